@@ -67,6 +67,8 @@ codes! {
     LateInput = "late_input", "22000";
     /// A load would close more keys than `max_missing_fraction` allows.
     MassDeletion = "mass_deletion", "23514";
+    /// A load would change more keys than `max_changed_fraction` allows.
+    MassChange = "mass_change", "23514";
     /// The load would store overlapping, empty or inverted versions.
     InvalidTimeline = "invalid_timeline", "23514";
     /// The versions already stored for a key are broken.

@@ -188,6 +188,8 @@ pub struct Field {
     pub ty: SqlType,
     /// The database computes it, so nothing can be written to it.
     pub generated: bool,
+    /// The labels of the enums in its type, in order. Renaming one changes hashes, but no row.
+    pub labels: Vec<String>,
 }
 
 impl Field {
@@ -196,6 +198,7 @@ impl Field {
             name: name.into(),
             ty,
             generated: false,
+            labels: Vec::new(),
         }
     }
 }

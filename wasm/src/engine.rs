@@ -39,6 +39,19 @@ struct Known {
 }
 
 impl Known {
+    /// Gives each column that `renamed` names its new name, so that it keeps its inferred type.
+    fn rename(&mut self, spec: &Spec) {
+        let sources = self.sources.iter_mut().map(|(_, columns)| columns);
+        for columns in sources.chain([&mut self.seen]) {
+            for (new, old) in &spec.renamed {
+                let is_done = columns.iter().any(|it| it.field.name == *new);
+                for column in columns.iter_mut().filter(|it| it.field.name == *old && !is_done) {
+                    column.field.name.clone_from(new);
+                }
+            }
+        }
+    }
+
     fn learn(&mut self, source: String, columns: Vec<Column>) {
         let is_renewed = |old: &Column| columns.iter().any(|new| new.field.name == old.field.name);
         self.seen.retain(|old| !is_renewed(old));
@@ -218,24 +231,22 @@ impl Engine {
         let text = request.spec.as_deref().unwrap_or(self.dimension.spec());
         let spec = Spec::parse_with(text, request.r#override.as_deref())?;
         let stored = self.dimension.columns();
-        let (mut sources, mut retyped, mut known) = (Vec::new(), Vec::new(), self.known.clone());
+        let mut before = self.known.clone();
+        before.rename(&spec);
+        let (mut sources, mut retyped, mut known) = (Vec::new(), Vec::new(), before.clone());
         for sheet in request.sheets {
-            let earlier = self
-                .known
-                .sources
-                .iter()
-                .find(|(name, _)| *name == sheet.name);
+            let earlier = before.sources.iter().find(|(name, _)| *name == sheet.name);
             let reader = Reader {
                 spec: &spec,
                 earlier: earlier.map_or(&[], |(_, columns)| columns),
-                seen: &self.known.seen,
+                seen: &before.seen,
                 is_target: false,
             };
             let read = reader.read(&sheet)?;
             for (was, ty) in read.retyped {
-                if stored.iter().any(|(field, _)| *field == was) {
-                    retyped.push(Field::new(was.name, ty));
-                }
+                let names = [Some(&was.name), spec.renamed.get(&was.name)];
+                let stored_as = |name: &&String| stored.iter().any(|(it, _)| (&it.name, &it.ty) == (name, &was.ty));
+                retyped.extend(names.into_iter().flatten().find(stored_as).map(|name| Field::new(name, ty)));
             }
             sources.push(read.table);
             known.learn(sheet.name, read.columns);

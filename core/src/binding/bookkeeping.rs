@@ -189,13 +189,7 @@ pub(super) fn surround(spec: &Spec, source: &[Field], loaded: Vec<Wanted>) -> Re
                 Err(clash(spec, path, name))
             };
         }
-        let column = Column {
-            name: name.to_owned(),
-            ty,
-            role,
-            source: None,
-            change: None,
-        };
+        let column = Column::new(name, ty, role);
         let place = if matches!(role, Role::VersionId | Role::Parent) {
             0
         } else {

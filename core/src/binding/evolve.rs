@@ -3,9 +3,9 @@
 use super::names::same_letters;
 use super::{Binding, Role, SchemaChange, Transition};
 use crate::order::Order;
-use crate::spec::{Detect, Flag, Setting};
-use crate::state::{Shape, ShapeColumn};
-use crate::{Code, Error, Field, Result};
+use crate::spec::{Flag, Setting};
+use crate::state::{Shape, ShapeColumn, StoredEra};
+use crate::{Code, Error, Field, Result, Spec};
 
 impl Binding {
     /// What the next load needs to know of this one.
@@ -48,6 +48,7 @@ impl Binding {
                     ty: column.ty.clone(),
                     source_type: column.source.as_ref().map(|field| field.ty.clone()),
                     follows: follows(position),
+                    labels: column.labels.clone(),
                 })
                 .collect(),
             ignored: self.spec.ignore.clone(),
@@ -59,6 +60,9 @@ impl Binding {
                 .map(|_| flag_values(&self.spec.layout.is_deleted).0.to_owned()),
             current: (yes.to_owned(), no.map(str::to_owned)),
             latecomers: self.names(&self.transition.latecomers),
+            unmanaged: self.names(&self.unmanaged),
+            renamed: self.spec.renamed.clone().into_iter().collect(),
+            eras: self.stored_eras.clone(),
         }
     }
 }
@@ -69,74 +73,54 @@ fn flag_values(setting: &Setting<Flag>) -> (&str, Option<&str>) {
         .map_or(("true", Some("false")), Flag::values)
 }
 
-/// Refuses what stored history cannot follow, and works out the transition for the rest.
-pub(super) fn follow(
-    binding: &mut Binding,
-    source: &[Field],
-    target_exists: bool,
-    last: Option<&Shape>,
-) -> Result<()> {
-    if !target_exists {
-        return Ok(());
+/// Gives a shape of release 0.1.0 its era.
+pub(super) fn upgraded(mut shape: Shape, spec: &Spec) -> Shape {
+    if shape.eras.is_empty() {
+        shape.eras = vec![StoredEra::of_shape(&shape, spec.keeps_history())];
     }
+    shape
+}
+
+/// Refuses what stored history cannot follow, and works out the transition for the rest.
+pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shape>) -> Result<()> {
     let now = binding.shape();
     if let Some(last) = last {
         refuse_changes(binding, source, last, &now)?;
     }
-    let is_new = |column: usize| {
+    let came_late = |&column: &usize| {
         let column = &binding.columns[column];
-        let was_loaded = |last: &Shape| {
-            last.column(&column.name)
-                .is_some_and(|it| it.role.is_loaded())
+        let was_missed = |last: &Shape| {
+            let was = last.column(&column.name);
+            !was.is_some_and(|it| it.role.is_loaded()) || last.latecomers.contains(&column.name)
         };
-        column.change == Some(SchemaChange::Add) || last.is_some_and(|last| !was_loaded(last))
-    };
-    let is_newly_compared = |column: usize| {
-        binding.compared.contains(&column)
-            && last.is_some_and(|last| !last.compared.contains(&binding.columns[column].name))
-    };
-    let rehashed = |column: usize| binding.spec.rehash && binding.opens.contains(&column);
-    let (fill, settled): (Vec<usize>, Vec<usize>) = binding
-        .loaded
-        .iter()
-        .partition(|&&column| is_new(column) || is_newly_compared(column) || rehashed(column));
-
-    // The load that changes what a change is still goes by the old meaning too.
-    let is_evidence = |column: &usize| match last {
-        _ if binding.spec.rehash => binding.columns[*column].role == Role::Track,
-        Some(last) if changes_detection(&last.detect, &now.detect) => {
-            last.opens.contains(&binding.columns[*column].name)
-        }
-        _ => binding.opens.contains(column),
+        column.change == Some(SchemaChange::Add) || last.is_some_and(was_missed)
     };
     let derives = binding.marks.row_hash.is_some()
         || binding.parent.is_some()
         || !binding.overwrite.is_empty()
         || binding.data != binding.loaded;
-    let adds_mark = binding
-        .target_columns()
-        .iter()
-        .any(|column| column.change.is_some() && column.source.is_none());
+    let adds_column = binding.columns.iter().any(|column| column.change.is_some());
     let same_columns = last.is_some_and(|last| {
-        stored(last).eq(stored(&now)) && last.compared == now.compared && last.opens == now.opens
+        stored(last).eq(stored(&now))
+            && (&last.compared, &last.opens) == (&now.compared, &now.opens)
+            && keeps_labels(last, &now)
     });
     let moves_open_end = last.is_some_and(|last| last.open_end != now.open_end);
     let rewrites_flag = last.is_some_and(|last| last.current != now.current);
-    let came_late = |&column: &usize| {
-        let name = &binding.columns[column].name;
-        is_new(column) || last.is_some_and(|last| last.latecomers.contains(name))
+    let last_era = binding.transition.last_era;
+    let is_stale = match last {
+        Some(_) => !same_columns,
+        None => derives,
     };
     binding.transition = Transition {
-        evidence: settled.into_iter().filter(is_evidence).collect(),
-        fill,
-        retracked: last.is_some_and(|last| last.opens != now.opens) && !binding.spec.rehash,
-        refresh: moves_open_end
+        last_era,
+        is_new_shape: !binding.renames.is_empty() || last.is_none_or(|last| !means_the_same(last, &now)),
+        is_new_watermark: last.is_some_and(|last| last.watermark != now.watermark),
+        refresh: is_stale
+            || adds_column
+            || moves_open_end
             || rewrites_flag
-            || if last.is_some() {
-                !same_columns
-            } else {
-                derives || adds_mark
-            },
+            || binding.era().is_ahead_of(last_era),
         trusts_hashes: same_columns,
         moves_open_end,
         rewrites_flag,
@@ -149,11 +133,25 @@ pub(super) fn follow(
     Ok(())
 }
 
-fn changes_detection(was: &Detect, now: &Detect) -> bool {
-    match (was, now) {
-        (Detect::Hash(was), Detect::Hash(now)) => !same_letters(was, now),
-        _ => was != now,
-    }
+/// Whether an undo would have nothing to take back in a load that only moved from one shape to the other.
+fn means_the_same(last: &Shape, now: &Shape) -> bool {
+    let meaning = |shape: &Shape| {
+        let mut shape = shape.clone();
+        // None of these is the load's own doing, or bears on a load that edits no row.
+        (shape.unmanaged, shape.renamed, shape.eras, shape.latecomers) = Default::default();
+        shape.columns.iter_mut().for_each(|it| it.labels.clear());
+        shape
+    };
+    meaning(last) == meaning(now)
+}
+
+/// Whether enums have at most gained labels, so that stored values hash as they did.
+fn keeps_labels(last: &Shape, now: &Shape) -> bool {
+    now.columns.iter().all(|column| {
+        let was = last.column(&column.name).map_or(&column.labels, |it| &it.labels);
+        let mut labels = column.labels.iter();
+        was.is_empty() == column.labels.is_empty() && was.iter().all(|old| labels.any(|it| it == old))
+    })
 }
 
 fn stored(shape: &Shape) -> impl Iterator<Item = impl PartialEq> {
@@ -177,6 +175,15 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
         })
     };
     let tombstone = |shape: &Shape| shape.tombstone.clone().unwrap_or("nothing".to_owned());
+    // Another column in one of these jobs would not say what the stored one says.
+    let job = |role: Role| {
+        let column = |shape: &Shape| {
+            let found = shape.columns.iter().find(|it| it.role == role);
+            found.map(|it| format!("column \"{}\"", it.name))
+        };
+        let was = column(last).or((role == Role::ValidTo).then(|| "nothing".to_owned()))?;
+        Some((was, column(now).unwrap_or("nothing".to_owned())))
+    };
     let settings = [
         (
             "input",
@@ -199,6 +206,9 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
             "layout.is_deleted",
             last.tombstone.clone().map(|was| (was, tombstone(now))),
         ),
+        ("layout.is_deleted", job(Role::IsDeleted)),
+        ("layout.valid_from", job(Role::ValidFrom)),
+        ("layout.valid_to", job(Role::ValidTo)),
     ];
     for (path, values) in settings {
         if let Some((was, is)) = values.filter(|(was, is)| was != is) {
@@ -208,7 +218,7 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
             )
             .at(binding.spec.place(path))
             .detail("The stored versions were built on the old setting.")
-            .hint("Restore the setting, or load a new target."));
+            .hint("Restore the setting, or load a new target. If a column only has a new name, list it under renamed."));
         }
     }
     let is_named = |name: &str| {
@@ -229,5 +239,5 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
 
 pub(super) fn left_the_source(name: &str) -> Error {
     Error::new(Code::MissingColumn, format!("loaded column \"{name}\" is no longer in the source"))
-        .hint("Put it back, or list it under ignore: stored values stay, and new versions leave it empty.")
+        .hint("Put it back, or list it under ignore: stored values stay, and new versions leave it empty. If it has a new name, list that under renamed.")
 }

@@ -4,20 +4,25 @@
 //! order, then source columns that are read but not stored, then the event log's own.
 
 mod bookkeeping;
+mod era;
 mod evolve;
 mod names;
 mod place;
+mod rename;
 mod resolve;
 mod roles;
 
 use serde::{Deserialize, Serialize};
 
-use crate::spec::{Input, Strategy};
-use crate::state::Shape;
+use crate::spec::{Detect, Input, Setting, Strategy};
+use crate::state::{Shape, State, StoredEra};
 use crate::time::{Axis, Time, Zone};
 use crate::{Field, Result, Spec, SqlType, Value};
 
+pub use era::Era;
 pub use names::{feeds, find};
+pub use rename::Rename;
+use rename::Renamed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -55,6 +60,28 @@ pub enum Role {
     Event,
 }
 
+impl Column {
+    fn new(name: &str, ty: SqlType, role: Role) -> Self {
+        Self {
+            name: name.to_owned(),
+            ty,
+            role,
+            source: None,
+            change: None,
+            labels: Vec::new(),
+        }
+    }
+
+    /// A column that a source's field feeds.
+    fn fed_by(field: &Field, role: Role) -> Self {
+        Self {
+            source: Some(field.clone()),
+            labels: field.labels.clone(),
+            ..Self::new(&field.name, field.ty.clone(), role)
+        }
+    }
+}
+
 impl Role {
     /// Whether the column stores a source column other than the key.
     pub fn is_loaded(self) -> bool {
@@ -81,6 +108,8 @@ pub struct Column {
     /// The source column that feeds it.
     pub source: Option<Field>,
     pub change: Option<SchemaChange>,
+    /// See [`Field::labels`].
+    pub labels: Vec<String>,
 }
 
 /// What the host must do to a target's column before the load.
@@ -111,12 +140,19 @@ pub struct Marks {
     pub source_name: Option<usize>,
 }
 
-/// The event log of `input: changes`.
+/// The rows that a key has beside its versions: the events of a feed, or a snapshot's notes.
 #[derive(Clone, Debug)]
 pub struct Log {
     /// Every column that it stores.
     pub columns: Vec<usize>,
     pub time: usize,
+    pub era: usize,
+    /// Absent for notes.
+    pub event: Option<EventColumns>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EventColumns {
     pub kind: usize,
     pub pinned: usize,
     pub unchanged: usize,
@@ -138,12 +174,12 @@ pub struct Parent {
 /// How this load differs from the last one (rule 10).
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
-    /// Columns that are new or newly compared. They fill the open versions in place.
-    pub fill: Vec<usize>,
-    /// A version opens only if one of these differs too.
-    pub evidence: Vec<usize>,
-    /// What opens a version is not what it was.
-    pub retracked: bool,
+    /// The era of the last load.
+    pub last_era: u32,
+    /// The columns, their roles or the layout are not what they were.
+    pub is_new_shape: bool,
+    /// The watermark is another column, so the marks so far mean nothing.
+    pub is_new_watermark: bool,
     /// Every key's derived columns must be worked out anew.
     pub refresh: bool,
     /// Stored hashes cover the columns that this load compares.
@@ -203,42 +239,92 @@ pub struct Binding {
     /// Sightings outside it are left out.
     pub time_range: std::ops::Range<Time>,
     pub transition: Transition,
+    pub renames: Vec<Rename>,
+    /// The last is this load's. Only a change feed keeps the earlier ones.
+    pub eras: Vec<Era>,
+    stored_eras: Vec<StoredEra>,
 }
 
 impl Binding {
     /// Binds for a load. `target` is `None` if the load is to create it.
-    pub fn new(
-        spec: Spec,
-        source: &[Field],
-        target: Option<&[Field]>,
-        last: Option<&Shape>,
-    ) -> Result<Self> {
+    pub fn new(spec: Spec, source: &[Field], target: Option<&[Field]>, state: &State) -> Result<Self> {
         let source = &names::rename_source_key(&spec, source)?;
-        let mut binding = Self::bind(spec, source, target, last, Purpose::Load)?;
-        evolve::follow(&mut binding, source, target.is_some(), last)?;
+        let Some(target) = target else {
+            let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
+            binding.transition.is_new_shape = true;
+            return resolve::with_log(binding);
+        };
+        let last = state.shape.clone().map(|last| evolve::upgraded(last, &spec));
+        let renamed = Renamed::follow(&spec, source, target, last.as_ref())?;
+        renamed.refuse_reuse(&spec, source)?;
+        let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
+        binding.enter_era(renamed.last.as_ref(), state.newest);
+        evolve::follow(&mut binding, source, renamed.last.as_ref())?;
+        resolve::with_log(binding)
+    }
+
+    /// Binds to a target alone, to check, repair or erase. It asks for no schema change.
+    pub fn of_target(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
+        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
+        // A spec may use a column's new name before any load has renamed it, or its old name afterwards.
+        Renamed::follow(&spec, &[], target, last.as_ref())
+            .and_then(|renamed| Self::inspect(spec.clone(), &renamed))
+            .or_else(|error| Self::of_last_load(spec, target, last.as_ref()).map_err(|_| error))
+    }
+
+    /// Like [`Binding::of_target`], but keeps to the names of the last load.
+    pub fn of_last_load(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
+        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
+        let renamed = Renamed::as_known(&spec, target, last.as_ref());
+        Self::inspect(spec, &renamed)
+    }
+
+    fn inspect(mut spec: Spec, renamed: &Renamed) -> Result<Self> {
+        // A table that is yet to be taken over may lack the column that `detect` will go by.
+        let stamp = match &spec.detect {
+            Detect::Values => None,
+            Detect::Time => spec.time.as_ref(),
+            Detect::Hash(column) => Some(column),
+        };
+        if stamp.is_some_and(|name| matches!(names::find_field(name, &renamed.target), Ok(None))) {
+            (spec.detect, spec.layout.row_hash) = (Detect::Values, Setting::Off);
+        }
+        let source = roles::implied_source(&spec, &renamed.target, renamed.last.as_ref());
+        let mut binding = Self::bind(spec, &source, Some(renamed), Purpose::Inspect)?;
+        if let Some(last) = renamed.last.as_ref().filter(|it| it.input == binding.spec.input) {
+            binding.set_eras(last.eras.clone());
+        }
+        resolve::with_log(binding)
+    }
+
+    fn bind(spec: Spec, source: &[Field], target: Option<&Renamed>, purpose: Purpose) -> Result<Self> {
+        let (fields, last) = (target.map(|it| &it.target[..]), target.and_then(|it| it.last.as_ref()));
+        let loaded = roles::assign(&spec, source, fields, last)?;
+        let wanted = bookkeeping::surround(&spec, source, loaded)?;
+        let columns = match fields {
+            Some(fields) => place::in_target(&spec, wanted, fields, last, purpose)?,
+            None => place::in_new_target(&spec, wanted)?,
+        };
+        let mut binding = resolve::positions(spec, source, columns)?;
+        binding.renames = target.map(|it| it.renames.clone()).unwrap_or_default();
+        binding.set_eras(vec![binding.first_era()]);
         Ok(binding)
     }
 
-    /// Binds to a target alone, to check, repair, undo or erase. It asks for no schema change.
-    pub fn of_target(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
-        let source = roles::implied_source(&spec, target, last);
-        Self::bind(spec, &source, Some(target), last, Purpose::Inspect)
+    /// A column's name in the target, as the call found that. `None` if the load adds it.
+    pub fn stored_name(&self, column: usize) -> Option<&str> {
+        self.earlier_name(column, |rename| &rename.stored)
     }
 
-    fn bind(
-        spec: Spec,
-        source: &[Field],
-        target: Option<&[Field]>,
-        last: Option<&Shape>,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        let loaded = roles::assign(&spec, source, target, last)?;
-        let wanted = bookkeeping::surround(&spec, source, loaded)?;
-        let columns = match target {
-            Some(target) => place::in_target(&spec, wanted, target, last, purpose)?,
-            None => place::in_new_target(&spec, wanted)?,
-        };
-        resolve::positions(spec, source, columns)
+    /// Likewise in the log.
+    pub fn logged_name(&self, column: usize) -> Option<&str> {
+        self.earlier_name(column, |rename| &rename.known)
+    }
+
+    fn earlier_name<'a>(&'a self, column: usize, pick: fn(&Rename) -> &String) -> Option<&'a str> {
+        let column = &self.columns[column];
+        let rename = self.renames.iter().find(|it| it.name == column.name);
+        (column.change != Some(SchemaChange::Add)).then(|| rename.map_or(&column.name, pick).as_str())
     }
 
     pub fn target_columns(&self) -> &[Column] {

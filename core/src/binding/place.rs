@@ -44,16 +44,12 @@ pub(super) fn in_target(
     last: Option<&Shape>,
     purpose: Purpose,
 ) -> Result<Vec<Column>> {
-    let unused = |field: &Field| Column {
-        name: field.name.clone(),
-        ty: field.ty.clone(),
-        role: if field.generated {
-            Role::Generated
-        } else {
-            Role::Unmanaged
-        },
-        source: None,
-        change: None,
+    let unused = |field: &Field| {
+        let role = if field.generated { Role::Generated } else { Role::Unmanaged };
+        Column {
+            labels: field.labels.clone(),
+            ..Column::new(&field.name, field.ty.clone(), role)
+        }
     };
     let mut columns: Vec<Column> = target.iter().map(unused).collect();
     // A column that matches exactly is not also offered to one that differs in letter case.
@@ -139,6 +135,7 @@ fn fit(column: Column, stored: &Field, last: Option<&Shape>) -> Result<Column> {
         return Ok(Column {
             name,
             ty: stored.ty.clone(),
+            labels: stored.labels.clone(),
             ..column
         });
     }

@@ -1,7 +1,7 @@
 //! From placed columns to the positions that the rules work with.
 
 use super::names::{find, require};
-use super::{Binding, Column, Follower, Log, Marks, Parent, Role, Transition, bookkeeping, roles};
+use super::{Binding, Column, EventColumns, Follower, Log, Marks, Parent, Role, Transition, bookkeeping, roles};
 use crate::order::Order;
 use crate::spec::{Deleted, Detect, Input, Literal};
 use crate::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
@@ -24,26 +24,11 @@ impl Columns<'_> {
         self.all.iter().position(|column| column.role == role)
     }
 
-    fn push(&mut self, name: &str, ty: SqlType, role: Role, source: Option<Field>) -> usize {
-        self.all.push(Column {
-            name: name.to_owned(),
-            ty,
-            role,
-            source,
-            change: None,
-        });
-        self.all.len() - 1
-    }
-
     /// A copy of a source column in the source's own type, which the target does not store.
     fn unstored(&mut self, path: &str, name: &str) -> Result<usize> {
         let field = &self.source[require(self.spec, path, name, self.source)?];
-        Ok(self.push(
-            &field.name,
-            field.ty.clone(),
-            Role::Input,
-            Some(field.clone()),
-        ))
+        self.all.push(Column::fed_by(field, Role::Input));
+        Ok(self.all.len() - 1)
     }
 
     fn fed_by(&self, path: &str, name: &str) -> Result<Option<usize>> {
@@ -162,14 +147,6 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
     let unstored_order = order.iter().copied().filter(|&column| column >= width);
     let identity: Vec<usize> = loaded.iter().copied().chain(unstored_order).collect();
     let previous = columns.followers("previous", Role::Previous, &spec.previous)?;
-    let log = (spec.input == Input::Changes).then(|| {
-        let kept = key
-            .iter()
-            .chain(&identity)
-            .copied()
-            .chain(previous.iter().map(|it| it.column));
-        event_log(&mut columns, kept.collect(), marks.valid_from)
-    });
     let time_setting = |path: &str, text: Option<&String>| {
         let time = text.map(|text| axis.parse(text, &zone)).transpose();
         time.map_err(|error| error.about(path).at(spec.place(path)))
@@ -208,11 +185,11 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         time_range: time_setting("time_range.from", range.from.as_ref())?
             .unwrap_or(MINUS_INFINITY + 1)
             ..time_setting("time_range.to", range.to.as_ref())?.unwrap_or(INFINITY),
-        transition: Transition {
-            evidence: opens.clone(),
-            ..Transition::default()
-        },
-        log: log.transpose()?,
+        transition: Transition::default(),
+        log: None,
+        renames: Vec::new(),
+        eras: Vec::new(),
+        stored_eras: Vec::new(),
         key,
         order,
         loaded,
@@ -386,31 +363,54 @@ fn parent(columns: &Columns<'_>, own_key: &[usize], marks: &Marks) -> Result<Opt
     Ok(Some(Parent { column, key }))
 }
 
-fn event_log(columns: &mut Columns<'_>, mut kept: Vec<usize>, valid_from: usize) -> Result<Log> {
-    let own = [
-        ("scd2_time", columns.all[valid_from].ty.clone()),
-        ("scd2_event", SqlType::Text),
-        ("scd2_pinned", SqlType::Boolean),
-        ("scd2_unchanged", SqlType::Text),
-    ];
-    if let Some((name, _)) = own
-        .iter()
-        .find(|(name, _)| kept.iter().any(|&column| columns.all[column].name == *name))
-    {
-        return Err(Error::new(
-            Code::AmbiguousColumn,
-            format!("the event log needs the name \"{name}\" for itself"),
-        )
-        .hint("Rename the source's column in a view."));
+/// Adds the columns of the event log or the notes, where the binding has a use for either.
+pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
+    let is_feed = binding.spec.input == Input::Changes;
+    let takes_notes = binding.spec.is_snapshot()
+        && (binding.first_valid_from.is_some() || binding.era().is_ahead_of(0));
+    if !is_feed && !takes_notes {
+        return Ok(binding);
     }
-    let own = own.map(|(name, ty)| columns.push(name, ty, Role::Event, None));
-    kept.extend(own);
-    let [time, kind, pinned, unchanged] = own;
-    Ok(Log {
-        columns: kept,
-        time,
-        kind,
-        pinned,
-        unchanged,
-    })
+    let mut kept = binding.key.clone();
+    if is_feed {
+        // A logged row keeps the columns of its own era, though this load may have no use for them.
+        for (name, ty) in binding.stored_eras.iter().flat_map(|era| &era.tie_break) {
+            if binding.columns.iter().all(|column| column.name != *name) {
+                binding.columns.push(Column::new(name, ty.clone(), Role::Input));
+            }
+        }
+        binding.set_eras(binding.stored_eras.clone());
+        let previous = binding.previous.iter().map(|it| &it.column);
+        let of_eras = binding.eras.iter().flat_map(|era| era.loaded.iter().chain(&era.tie_break));
+        for &column in binding.identity.iter().chain(previous).chain(of_eras) {
+            if !kept.contains(&column) {
+                kept.push(column);
+            }
+        }
+    }
+    let time_type = binding.columns[binding.marks.valid_from].ty.clone();
+    let mut own = |name: &str, ty| {
+        if kept.iter().any(|&column| binding.columns[column].name == name) {
+            return Err(Error::new(
+                Code::AmbiguousColumn,
+                format!("the event log needs the name \"{name}\" for itself"),
+            )
+            .hint("Rename the source's column in a view."));
+        }
+        kept.push(binding.columns.len());
+        binding.columns.push(Column::new(name, ty, Role::Event));
+        Ok(binding.columns.len() - 1)
+    };
+    let time = own("scd2_time", time_type)?;
+    let event = match is_feed {
+        true => Some(EventColumns {
+            kind: own("scd2_event", SqlType::Text)?,
+            pinned: own("scd2_pinned", SqlType::Boolean)?,
+            unchanged: own("scd2_unchanged", SqlType::Text)?,
+        }),
+        false => None,
+    };
+    let era = own("scd2_era", SqlType::Integer)?;
+    binding.log = Some(Log { columns: kept, time, era, event });
+    Ok(binding)
 }

@@ -64,13 +64,7 @@ pub(super) fn assign(
     };
     let loaded = source.iter().zip(roles).filter_map(|(field, role)| {
         let role = role.unwrap_or(others)?;
-        let column = Column {
-            name: field.name.clone(),
-            ty: field.ty.clone(),
-            role,
-            source: Some(field.clone()),
-            change: None,
-        };
+        let column = Column::fed_by(field, role);
         let if_absent = if role == Role::Key {
             IfAbsent::Refuse("key")
         } else {

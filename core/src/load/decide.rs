@@ -1,8 +1,10 @@
 //! One key's turn in a load: its input's rules, then the integrity test, then the edits.
 
+use std::collections::BTreeSet;
+
 use super::Load;
 use super::extracts::scope_of;
-use super::report::{Action, Step, findings};
+use super::report::{Action, Step, changed_values, findings};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row, differ};
 use crate::integrity::{self, Violation};
@@ -10,6 +12,7 @@ use crate::order::Order;
 use crate::revision::{Decision, Revision};
 use crate::spec::{Detect, Input, Missing, NullKeys};
 use crate::time::Time;
+use crate::timeline::note::read_era;
 use crate::timeline::snapshot::no_as_of;
 use crate::timeline::{Verdicts, Version, changes, settle, sightings, versions};
 use crate::{Code, Error, Result};
@@ -113,28 +116,40 @@ impl Load<'_> {
 
         let mut verdicts = Verdicts::default();
         let mut log = Revision::default();
-        let mut effective = None;
-        let mut versions = match (&binding.log, binding.spec.input) {
+        let (mut effective, mut is_new_era) = (None, false);
+        let event_log = binding.log.as_ref().and_then(|log| Some((log, log.event?)));
+        // A feed's logged rows say for themselves what its open version has yet to catch up on.
+        let logged_eras = event_log.iter().flat_map(|(log, _)| logged.iter().map(|row| read_era(log, row)));
+        let seen = logged_eras.max().map_or(binding.transition.last_era, Option::unwrap_or_default);
+        let mut versions = match (event_log, binding.spec.input) {
             (Some(columns), _) => {
-                let changes = changes::apply(
-                    cx,
-                    columns,
-                    &stored,
-                    logged,
-                    self.dated(cx, incoming)?,
-                    &mut verdicts,
-                )?;
-                (log, effective) = (changes.log, Some(changes.effective));
+                let incoming = self.dated(cx, incoming)?;
+                let changes = changes::apply(cx, columns, &stored, logged, incoming, &mut verdicts)?;
+                (log, effective, is_new_era) = (changes.log, Some(changes.effective), changes.is_new_era);
                 changes.versions
             }
             (_, Input::Sightings) => {
                 sightings::apply(cx, &stored, incoming, &self.source_names, &mut verdicts)?
             }
             (_, Input::Versions) => self.prepared(cx, &stored, incoming, &mut verdicts)?,
-            (_, Input::StackedSnapshots) => self.stacked(cx, &stored, incoming, &mut verdicts)?,
-            _ => self.snapshot(cx, &stored, incoming, &mut verdicts)?,
+            _ => {
+                let (versions, note) = self.snapshots(cx, (&stored, logged), incoming, &mut verdicts, key_row)?;
+                log = note;
+                versions
+            }
         };
-        settle::fix_first_start(cx, &stored, &mut versions);
+        // A NULL marker with nothing before it stands for NULL, which is what was sent.
+        let is_misread = |column: &usize| {
+            let mut markers = binding.unchanged_markers.iter();
+            markers.any(|(marked, marker)| marked == column && !marker.is_null())
+        };
+        if let Some(column) = verdicts.unresolved.filter(is_misread) {
+            self.unresolved.get_or_insert_with(|| (cx.show_key(&key_row()), column, 0)).2 += 1;
+        }
+        let weighs_changes = self.weighs_changes()
+            && !binding.spec.is_snapshot()
+            && stored.last().is_some_and(Version::is_live);
+        let mut changed = BTreeSet::new();
 
         // Rows that change nothing leave the key alone, just as a sift would have.
         let is_idle = verdicts.unchanged + verdicts.late.len() as u64 == rows
@@ -152,6 +167,9 @@ impl Load<'_> {
         findings(cx, &stored, &versions, |finding| {
             found_any = true;
             self.counts.count(finding.action);
+            if let Some((old, new)) = finding.old.zip(finding.new).filter(|_| weighs_changes) {
+                changed.extend(changed_values(cx, old, new, seen));
+            }
             if let (Action::Versioned, Some(old), Some(new), Input::Snapshot, Detect::Values) = (
                 finding.action,
                 finding.old,
@@ -176,6 +194,9 @@ impl Load<'_> {
                 });
             }
         });
+        if weighs_changes {
+            self.extracts.at(0).count_change(changed);
+        }
         let late = verdicts.late.len() as u64;
         self.counts.late += late;
         self.counts.unchanged += match effective {
@@ -194,6 +215,8 @@ impl Load<'_> {
         let target = settle::revision(stored, versions);
         // Rule 2: rows dated only by the clock are no news unless they change something.
         if target.is_empty()
+            && event_log.is_some()
+            && !is_new_era
             && binding.time.is_none()
             && self.dated_by_clock
             && !binding.transition.refresh
@@ -282,7 +305,7 @@ impl Load<'_> {
         };
         let versions = versions::apply(cx, stored, rows, is_dropped, verdicts)?;
         self.extracts.open += stored.len() as u64;
-        self.extracts.by_time.entry(0).or_default().missed += dropped;
+        self.extracts.at(0).missed += dropped;
         Ok(versions)
     }
 }

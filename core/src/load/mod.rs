@@ -66,6 +66,9 @@ pub struct Load<'a> {
     refusal: Refusal,
     /// By column, how many keys got a version for that column alone.
     sole_causes: BTreeMap<usize, u64>,
+    /// The first key and column that a row left "as before" with no earlier value, and how many keys did.
+    unresolved: Option<(String, usize, u64)>,
+    is_first_fill: bool,
     edited: bool,
 }
 
@@ -77,7 +80,7 @@ pub struct Outcome {
     /// The instants of the snapshots that were loaded, which a later splice needs.
     pub instants: Vec<Time>,
     pub state: State,
-    /// Whether any row was written, in the target or the event log.
+    /// Whether any row was written, or the shape changed.
     pub edited: bool,
 }
 
@@ -91,15 +94,10 @@ impl<'a> Load<'a> {
         source_names: Vec<String>,
     ) -> Result<Self> {
         let mut state = state.clone();
-        let shape = binding.shape();
-        if state
-            .shape
-            .as_ref()
-            .is_some_and(|last| last.watermark != shape.watermark)
-        {
+        if binding.transition.is_new_watermark {
             state.watermarks.clear();
         }
-        state.shape = Some(shape);
+        state.shape = Some(binding.shape());
         let mut load = Self {
             binding,
             state,
@@ -112,7 +110,9 @@ impl<'a> Load<'a> {
             counts: Counts::default(),
             refusal: Refusal::default(),
             sole_causes: BTreeMap::new(),
-            edited: false,
+            unresolved: None,
+            is_first_fill: false,
+            edited: binding.transition.is_new_shape,
         };
         if binding.spec.input != Input::StackedSnapshots {
             load.extracts.by_time.insert(0, Extract::default());
@@ -182,6 +182,32 @@ impl<'a> Load<'a> {
         self.instants = instants;
     }
 
+    /// Says that the target is empty: whatever was read before is gone, so everything is read again.
+    pub fn start_empty(&mut self) {
+        self.state.watermarks.clear();
+        self.is_first_fill = true;
+    }
+
+    /// The instant at which the keys of a first fill were first seen.
+    fn began(&self) -> Option<Time> {
+        match self.binding.spec.input {
+            _ if !self.is_first_fill => self.state.began,
+            Input::Snapshot => self.as_of,
+            Input::StackedSnapshots => self.extracts.by_time.keys().next().copied(),
+            _ => None,
+        }
+    }
+
+    /// Whether the load is held to `max_changed_fraction`, and so needs [`Load::set_open_keys`].
+    pub fn weighs_changes(&self) -> bool {
+        self.binding.spec.max_changed_fraction.is_some_and(|limit| limit < 1.0)
+    }
+
+    /// Gives the number of keys that have a live version before the load.
+    pub fn set_open_keys(&mut self, keys: u64) {
+        self.extracts.all_open = Some(keys);
+    }
+
     pub fn sweep(&self) -> Sweep {
         match self.binding.spec.missing {
             _ if self.binding.transition.refresh => Sweep::All,
@@ -198,7 +224,6 @@ impl<'a> Load<'a> {
             && marks.valid_to.or(marks.is_current).is_some()
             && !self.is_late()
             && !transition.refresh
-            && transition.fill.is_empty()
     }
 
     /// Whether [`Load::observe`] looks at any cell.
@@ -320,6 +345,7 @@ impl<'a> Load<'a> {
         if self.binding.spec.late() == Late::Skip {
             instants.retain(|&instant| !self.is_old(instant));
         }
+        self.state.began = self.began();
         self.state.newest = self.state.newest.max(instants.last().copied());
         Ok(Outcome {
             warnings: self.warnings(),
@@ -346,6 +372,11 @@ impl<'a> Load<'a> {
                 if late == 1 { "" } else { "s" }
             ));
         }
+        if let Some((key, column, keys)) = &self.unresolved {
+            let name = &self.binding.columns[*column].name;
+            let others = if *keys > 1 { format!(", as do {} more keys", keys - 1) } else { String::new() };
+            warnings.push(format!("key {key} has the unchanged_marker in column \"{name}\" with no earlier value{others}; NULL stands in until an earlier row is loaded"));
+        }
         let seen_again = versioned + updated + unchanged;
         for (&column, &keys) in &self.sole_causes {
             if keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
@@ -358,7 +389,6 @@ impl<'a> Load<'a> {
 }
 
 /// The load's instant on the target's axis. `None` where time is an integer and none was given.
-/// The instant of a load, on the target's axis.
 pub fn resolve_as_of(binding: &Binding, as_of: Option<&AsOf>, now: Time) -> Result<Option<Time>> {
     let (axis, zone) = (binding.axis, &binding.zone);
     let time = match as_of {

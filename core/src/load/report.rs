@@ -148,6 +148,20 @@ impl<C: Cell> Finding<'_, C> {
     }
 }
 
+/// The columns in which a load changes what a key says, and does not merely fill it in.
+pub(super) fn changed_values<H: Host>(
+    cx: &Context<'_, H>,
+    old: &[H::Cell],
+    new: &[H::Cell],
+    seen: u32,
+) -> impl Iterator<Item = usize> {
+    let era = cx.binding.era();
+    let stamp = era.stamp.filter(|_| era.is_change(old, new, |_| seen));
+    let values = era.values.iter().filter(move |_| era.stamp.is_none() || stamp.is_some());
+    let watched = values.chain(&era.in_place).copied().chain(stamp);
+    watched.filter(move |&column| !old[column].same(&new[column]) && !era.fills(column, seen))
+}
+
 /// Compares settled versions with the stored ones.
 pub(super) fn findings<'a, H: Host>(
     cx: &Context<'_, H>,

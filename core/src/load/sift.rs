@@ -219,7 +219,7 @@ impl Sift {
     }
 
     /// Whether nothing but a change of value could make a source row matter: it is no deletion,
-    /// and has no key or time that a load refuses.
+    /// has no key or time that a load refuses, and has the stamp that `detect` goes by.
     #[inline]
     pub fn is_plain<'c>(binding: &Binding, cell: impl Fn(usize) -> &'c [u8]) -> bool {
         let has_key = binding.spec.null_keys == NullKeys::Allow
@@ -234,6 +234,7 @@ impl Sift {
                 .is_some_and(crate::time::is_finite)
         };
         has_key
+            && binding.era().stamp.is_none_or(|stamp| !canonical::is_null(cell(stamp)))
             && binding.time.is_none_or(is_dated)
             && binding
                 .deleted

@@ -23,11 +23,6 @@ impl Load<'_> {
             .insert(self.binding.watermark_name(source), mark);
     }
 
-    /// For a target that is empty: whatever was read before is gone, so everything is read again.
-    pub fn forget_watermarks(&mut self) {
-        self.state.watermarks.clear();
-    }
-
     /// Whether the marks are to be found among the stored rows, as for sightings that are taken over.
     pub fn seeds_watermarks(&self) -> bool {
         let binding = self.binding;

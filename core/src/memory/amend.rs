@@ -116,8 +116,11 @@ impl Dimension {
                 fields[column].ty = new.ty.clone();
             }
         }
-        let shape = self.memory.state.shape.as_ref();
-        let binding = Binding::of_target(binding.spec.clone(), &fields, shape)?;
+        let mut binding = Binding::clone(binding);
+        binding.renames.clear();
+        for (column, field) in binding.columns.iter_mut().zip(fields) {
+            (column.ty, column.change) = (field.ty, None);
+        }
         store.reshaped(Rc::new(binding))
     }
 
@@ -133,11 +136,12 @@ impl Dimension {
             let undo = record.undo.take();
             if let (Some(undo), Some(store)) = (&undo, &undone.store) {
                 let Undo { slot, entries, .. } = &**undo;
-                let mut store = undone.rebound(
-                    store,
-                    Spec::parse_with(&slot.spec, slot.overrides.as_deref())?,
-                )?;
-                reverse(&mut store, slot, entries, &mut counts, undone.has_erased)?;
+                let (binding, journal) = slot.bind(&store.fields(), undone.memory.state.shape.as_ref())?;
+                slot.renames_back(&binding)?;
+                let mut store = store.reshaped(Rc::new(binding))?;
+                reverse(&mut store, &journal, entries, &mut counts, undone.has_erased)?;
+                store.rename(&Vec::from_iter(slot.renames.iter().map(|it| (it.name.clone(), it.known.clone()))));
+                undone.memory = slot.before.clone();
                 if !undo.retyped.is_empty() {
                     store = undone.retyped(&store, &undo.retyped)?;
                 }
@@ -188,7 +192,7 @@ impl Dimension {
                 &cx,
                 &mut store,
                 decisions,
-                Some(&Journal::new(&binding, &slot)?),
+                Some(&Journal::new(&binding, &slot, None)?),
             )?;
             let undo = Undo {
                 slot,
@@ -229,8 +233,9 @@ impl Dimension {
             .iter_mut()
             .filter_map(|record| record.undo.as_mut())
         {
+            let journal = Journal::of_keys(&binding, &undo.slot);
             undo.entries
-                .retain(|entry| !entry.key(&cx).is_ok_and(|row| store.key(&row) == key));
+                .retain(|entry| !journal.key(&cx, entry).is_ok_and(|row| store.key(&row) == key));
         }
         self.has_erased = true;
         Ok(removed)
@@ -239,7 +244,7 @@ impl Dimension {
 
 fn reverse(
     store: &mut Store,
-    slot: &Slot,
+    journal: &Journal,
     entries: &[Entry],
     counts: &mut Counts,
     has_erased: bool,
@@ -250,10 +255,9 @@ fn reverse(
         last_id: 0.into(),
     };
     let cx = Context::new(&binding, &host)?;
-    let journal = Journal::new(&binding, slot)?;
     let mut touched = Vec::new();
     for entry in entries.iter().rev() {
-        let key = store.key(&entry.key(&cx)?);
+        let key = store.key(&journal.key(&cx, entry)?);
         let member = store.members.get(&key).cloned().unwrap_or_default();
         let decision = journal.reverse(&cx, entry, member.stored, member.logged)?;
         counts.count_mending(&binding, &decision.target);

@@ -60,8 +60,8 @@ impl Dimension {
             spec,
             call.overrides.as_deref(),
             false,
-        );
-        let journal = Journal::new(&binding, &slot)?;
+        ).renaming(&binding);
+        let journal = Journal::new(&binding, &slot, None)?;
         let host = Values {
             binding: &binding,
             last_id: last_id.into(),
@@ -166,7 +166,7 @@ impl Dimension {
             spec,
             &sources[0].1.fields,
             target.as_deref(),
-            state.shape.as_ref(),
+            state,
         )?);
         let store = match store {
             Some(Cow::Borrowed(store)) if store.fits(&binding) => Cow::Borrowed(store),
@@ -196,11 +196,16 @@ impl Dimension {
             load.set_instants(self.instants().collect());
         }
         if store.rows().next().is_none() {
-            load.forget_watermarks();
+            load.start_empty();
         } else if load.seeds_watermarks() {
             store
                 .rows()
                 .try_for_each(|row| load.seed_watermark(&cx, row))?;
+        }
+
+        if load.weighs_changes() {
+            let newest = store.members.values().filter_map(|it| cx.versions(it.stored.clone()).pop());
+            load.set_open_keys(newest.filter(|version| version.is_live()).count() as u64);
         }
 
         let mut incoming = Vec::new();
@@ -318,7 +323,7 @@ fn read(
                 value.clone()
             } else {
                 value
-                    .cast(&to.ty, &binding.zone)
+                    .convert(&table.fields[field].ty, &to.ty, &binding.zone)
                     .map_err(|error| error.about(format_args!("column \"{}\"", to.name)))?
             };
         }

@@ -173,23 +173,33 @@ impl Store {
         shape(&self.binding) == shape(other)
     }
 
+    /// Gives columns other names, from and to.
+    pub fn rename(&mut self, renames: &[(String, String)]) {
+        for column in &mut Rc::make_mut(&mut self.binding).columns {
+            if let Some((_, to)) = renames.iter().find(|(from, _)| *from == column.name) {
+                column.name.clone_from(to);
+            }
+        }
+    }
+
     /// The same rows in the shape of another binding.
     pub fn reshaped(&self, binding: Rc<Binding>) -> Result<Self> {
         let old = &self.binding;
-        let origin = |(position, column): (usize, &crate::binding::Column)| {
+        let origin = |position: usize| {
             let mut same_part = if position < binding.width {
                 0..old.width
             } else {
                 old.width..old.columns.len()
             };
-            same_part.find(|&from| old.columns[from].name == column.name)
+            let name = binding.stored_name(position)?;
+            same_part.find(|&from| old.columns[from].name == name)
         };
-        let origins: Vec<_> = binding.columns.iter().enumerate().map(origin).collect();
+        let origins: Vec<_> = (0..binding.columns.len()).map(origin).collect();
         let reshape = |row: &Row<Value>| -> Result<Row<Value>> {
             let cell = |(origin, column): (&Option<usize>, &crate::binding::Column)| match *origin {
                 Some(from) if old.columns[from].ty == column.ty => Ok(row[from].clone()),
                 Some(from) if column.role != Role::Input || binding.log.is_some() => {
-                    row[from].cast(&column.ty, &binding.zone)
+                    row[from].convert(&old.columns[from].ty, &column.ty, &binding.zone)
                 }
                 _ => Ok(Value::NULL),
             };

@@ -56,6 +56,8 @@ pub struct Spec {
     pub scope: Vec<String>,
     /// Refuse a load that closes a larger share of the open keys. 1 allows anything.
     pub max_missing_fraction: Option<f64>,
+    /// Refuse a load that changes a larger share of the open keys.
+    pub max_changed_fraction: Option<f64>,
     /// The column that marks a row as a deletion.
     pub deleted: Setting<Deleted>,
     /// For changes: a value, or null, that means "as before".
@@ -75,6 +77,8 @@ pub struct Spec {
     pub null_keys: NullKeys,
     /// What to do with a source column that the target lacks.
     pub new_columns: NewColumns,
+    /// As new_name: old_name. Renames the target's column, unless that is done.
+    pub renamed: Derived,
     /// A self-reference to the current version of another member.
     pub parent: Option<Parent>,
     /// How many loads can be undone. By default 7; 0 keeps no journal.

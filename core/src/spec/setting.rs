@@ -87,5 +87,5 @@ pub(super) fn present<'de, D: Deserializer<'de>>(
     Literal::deserialize(deserializer).map(Some)
 }
 
-/// New columns, each with the column that it follows, in the order written.
+/// New names, each with the column that it follows or renames, in the order written.
 pub type Derived = indexmap::IndexMap<String, String, xxhash_rust::xxh3::Xxh3DefaultBuilder>;

@@ -26,6 +26,7 @@ pub(super) fn contradictions(spec: &Spec) -> Vec<(String, String)> {
         "\"key\" is required: name the business key's columns",
     );
     check_roles(spec, &mut found);
+    check_renames(spec, &mut found);
     check_inputs(spec, &mut found);
     check_combinations(spec, &mut found);
     check_layout(spec, &mut found);
@@ -50,6 +51,23 @@ fn check_roles(spec: &Spec, found: &mut Found) {
     );
 }
 
+fn check_renames(spec: &Spec, found: &mut Found) {
+    let mut renamed = BTreeMap::new();
+    for (new, old) in &spec.renamed {
+        let path = format!("renamed.{new}");
+        let older = std::iter::successors(Some(old), |name| spec.renamed.get(*name));
+        found.refuse(
+            older.take(spec.renamed.len()).any(|name| name == new),
+            &path,
+            "names cannot be swapped; go through a free name, a load at a time",
+        );
+        if let Some(other) = renamed.insert(old, new) {
+            let message = format!("column \"{old}\" is already renamed to \"{other}\"");
+            found.refuse(true, &path, message);
+        }
+    }
+}
+
 /// Settings that only some inputs have a use for.
 fn check_inputs(spec: &Spec, found: &mut Found) {
     use Input::*;
@@ -57,7 +75,7 @@ fn check_inputs(spec: &Spec, found: &mut Found) {
     let snapshots: &[Input] = &[Snapshot, StackedSnapshots];
     let timelines: &[Input] = &[Snapshot, StackedSnapshots, Changes];
     let versioned: &[Input] = &[Snapshot, StackedSnapshots, Changes, Versions];
-    let uses: [(&str, bool, &[Input]); 27] = [
+    let uses: [(&str, bool, &[Input]); 28] = [
         ("missing", spec.missing_ending().is_some(), snapshots),
         ("missing", spec.missing == Missing::Delete, &[Versions]),
         (
@@ -73,6 +91,11 @@ fn check_inputs(spec: &Spec, found: &mut Found) {
             &[Changes],
         ),
         ("per_load", spec.per_load != PerLoad::All, &[Changes]),
+        (
+            "max_changed_fraction",
+            spec.max_changed_fraction.is_some(),
+            versioned,
+        ),
         ("late", spec.late.is_some(), timelines),
         ("detect", spec.detect == Detect::Time, &[Snapshot, Changes]),
         ("detect", matches!(spec.detect, Detect::Hash(_)), versioned),
@@ -162,12 +185,12 @@ fn check_combinations(spec: &Spec, found: &mut Found) {
     found.refuse(
         splices && spec.input == Input::Snapshot && !spec.can_splice_snapshots(),
         "late",
-        "splicing a snapshot needs missing: close or tombstone, and no scope, time or layout.first_valid_from",
+        "splicing a snapshot needs missing: close or tombstone, and no scope or time",
     );
     found.refuse(
         splices && spec.input == Input::StackedSnapshots && !spec.can_splice_snapshots(),
         "late",
-        "splicing snapshots needs missing: close or tombstone, and no scope or layout.first_valid_from",
+        "splicing snapshots needs missing: close or tombstone, and no scope",
     );
     found.refuse(
         spec.watermark.is_some()
@@ -176,12 +199,13 @@ fn check_combinations(spec: &Spec, found: &mut Found) {
         "watermark",
         "a watermark hides old rows, which would all count as missing; it needs missing: keep",
     );
-    found.refuse(
-        spec.max_missing_fraction
-            .is_some_and(|share| !(0.0..=1.0).contains(&share)),
-        "max_missing_fraction",
-        "expected a share from 0 to 1, such as 0.2",
-    );
+    for (path, share) in [
+        ("max_missing_fraction", spec.max_missing_fraction),
+        ("max_changed_fraction", spec.max_changed_fraction),
+    ] {
+        let is_no_share = share.is_some_and(|share| !(0.0..=1.0).contains(&share));
+        found.refuse(is_no_share, path, "expected a share from 0 to 1, such as 0.2");
+    }
     found.refuse(
         Zone::named(spec.zone_name()).is_none(),
         "time_zone",
@@ -290,7 +314,6 @@ impl Spec {
     pub(crate) fn can_splice_snapshots(&self) -> bool {
         self.missing_ending().is_some()
             && self.scope.is_empty()
-            && self.layout.first_valid_from.is_none()
             && (self.time.is_none() || self.input == Input::StackedSnapshots)
     }
 }

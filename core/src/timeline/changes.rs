@@ -2,39 +2,44 @@
 
 use super::event_log;
 use super::events::{self, Event};
+use super::reconcile::{Reconciled, keep_stored_values, reconcile};
 use super::settle::fix_first_start;
-use super::{Verdicts, Version, late, live_at};
-use crate::binding::{Log, Role};
+use super::{Verdicts, Version, late};
+use crate::Result;
+use crate::binding::{EventColumns, Log};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row, copy, differ};
-use crate::order::Order;
 use crate::revision::Revision;
-use crate::spec::{Detect, Late, PerLoad};
+use crate::spec::{Late, PerLoad};
 use crate::time::Time;
-use crate::{Code, Error, Result};
 
 pub(crate) struct Changes<C> {
     pub versions: Vec<Version<C>>,
     pub log: Revision<C>,
     /// How many source rows changed something, provided that the versions change at all.
     pub effective: u64,
+    /// The log has no row of this era yet, so its edits matter even if no version changes.
+    pub is_new_era: bool,
 }
 
 pub(crate) fn apply<H: Host>(
     cx: &Context<'_, H>,
-    log: &Log,
+    log: (&Log, EventColumns),
     stored: &[Version<H::Cell>],
     logged: Vec<Row<H::Cell>>,
     incoming: Vec<(Time, Row<H::Cell>)>,
     verdicts: &mut Verdicts,
 ) -> Result<Changes<H::Cell>> {
+    let era = cx.binding.era();
     let incoming = in_order(cx, incoming)?;
-    let known = event_log::read(cx, log, &logged);
-    let known = reconcile(cx, stored, known, &incoming)?;
+    let Reconciled { events: known, replayed } = reconcile(cx, stored, event_log::read(cx, log, &logged))?;
+    let is_new_era = known.last().is_some_and(|newest| era.is_ahead_of(newest.era));
     let events = merge(cx, stored, known, incoming, verdicts)?;
     let mut replay = events::replay(cx, &events)?;
     fix_first_start(cx, stored, &mut replay.versions);
     events::adopt(cx, stored, &mut replay.versions);
+    keep_stored_values(cx, (stored, &replayed), &events, &mut replay.versions);
+    verdicts.unresolved = replay.unresolved;
     let effective = events
         .iter()
         .zip(replay.effective)
@@ -44,6 +49,7 @@ pub(crate) fn apply<H: Host>(
         versions: replay.versions,
         log: event_log::revise(cx, log, logged, events)?,
         effective: effective as u64,
+        is_new_era,
     })
 }
 
@@ -58,10 +64,10 @@ fn in_order<H: Host>(
         .map(|(time, row)| Event {
             fresh: true,
             ending: cx.ending(&row),
-            ..Event::new(row, time, None)
+            ..Event::new(row, time, None, binding.era().number)
         })
         .collect();
-    sorted.order_by(|a, b| events::order(cx, a, b));
+    sorted.sort_by(|a, b| events::order(cx, a, b));
     for pair in sorted
         .windows(2)
         .filter(|pair| events::order(cx, &pair[0], &pair[1]).is_eq())
@@ -99,114 +105,6 @@ fn in_order<H: Host>(
     Ok(sorted)
 }
 
-/// Makes the log replay as the stored versions. It does not after a takeover, a repair, an edit by
-/// hand or a change of spec; then the versions are right, and the log is seeded from them.
-fn reconcile<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    known: Vec<Event<H::Cell>>,
-    incoming: &[Event<H::Cell>],
-) -> Result<Vec<Event<H::Cell>>> {
-    let binding = cx.binding;
-    let mut replayed = events::replay(cx, &known)?.versions;
-    fix_first_start(cx, stored, &mut replayed);
-    let span = |version: &Version<H::Cell>| (version.from, version.to, version.deleted);
-    let same_spans = replayed.iter().map(span).eq(stored.iter().map(span));
-    if !same_spans
-        && !known.is_empty()
-        && binding.transition.retracked
-        && binding.spec.late() == Late::Splice
-    {
-        return Err(Error::new(Code::SpecChanged, "the new set of tracked columns would rewrite old history at the next splice")
-            .hint("Restore the roles, or load once with the override \"late: error\" to keep the versions as they stand."));
-    }
-    let filled = fill(cx, stored, &known, incoming);
-    let stored = filled.as_deref().unwrap_or(stored);
-    let newest = stored.iter().rposition(|version| !version.deleted);
-    let same_values = stored
-        .iter()
-        .zip(&replayed)
-        .enumerate()
-        .all(|(index, (old, new))| {
-            let mut own = binding.loaded.iter().filter(|&&column| {
-                binding.columns[column].role != Role::Overwrite || Some(index) == newest
-            });
-            old.deleted || own.all(|&column| old.row[column].same(&new.row[column]))
-        });
-    Ok(if same_spans && same_values {
-        known
-    } else {
-        reseed(cx, stored, known)
-    })
-}
-
-/// Rule 10: a new or newly compared column fills the open version from the key's next row.
-fn fill<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    known: &[Event<H::Cell>],
-    incoming: &[Event<H::Cell>],
-) -> Option<Vec<Version<H::Cell>>> {
-    let transition = &cx.binding.transition;
-    let live = stored
-        .last()
-        .filter(|version| version.is_live() && !transition.fill.is_empty())?;
-    let is_news = |event: &&Event<H::Cell>| {
-        event.time >= live.from
-            && known
-                .last()
-                .is_none_or(|newest| events::order(cx, event, newest).is_ge())
-    };
-    let next = incoming
-        .iter()
-        .find(is_news)
-        .filter(|next| events::agrees(stored, next, &transition.evidence))?;
-    let given: Vec<usize> = transition
-        .fill
-        .iter()
-        .copied()
-        .filter(|column| !next.unchanged.contains(column) && !cx.binding.order.contains(column))
-        .collect();
-    let mut filled = stored.to_vec();
-    copy(&given, &next.row, &mut filled.last_mut()?.row);
-    Some(filled)
-}
-
-/// Seeds, plus the old events that merely confirm a version, since a later splice needs those.
-fn reseed<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    known: Vec<Event<H::Cell>>,
-) -> Vec<Event<H::Cell>> {
-    let binding = cx.binding;
-    let mut events = events::seeds(cx, stored);
-    let seeded: Vec<Time> = events.iter().map(|seed| seed.time).collect();
-    let is_confirmable = binding.spec.detect != Detect::Time || !binding.spec.keeps_history();
-    for old in known
-        .into_iter()
-        .filter(|old| seeded.binary_search(&old.time).is_err())
-    {
-        match (live_at(stored, old.time), old.ending) {
-            (None, Some(_)) if !stored.is_empty() => events.push(Event {
-                pinned: false,
-                ..old
-            }),
-            (Some(version), None)
-                if is_confirmable && seeded.first().is_some_and(|&first| first < old.time) =>
-            {
-                let mut row = version.row.clone();
-                copy(&binding.order, &old.row, &mut row);
-                if !differ(&binding.compared, &row, &version.row) {
-                    events.push(Event::new(row, old.time, None));
-                }
-            }
-            _ => {}
-        }
-    }
-    events.order_by(|a, b| events::order(cx, a, b));
-    events
-}
-
 /// Adds the incoming events to the known ones. Of two in the same place, the incoming one stays.
 fn merge<H: Host>(
     cx: &Context<'_, H>,
@@ -215,46 +113,75 @@ fn merge<H: Host>(
     incoming: Vec<Event<H::Cell>>,
     verdicts: &mut Verdicts,
 ) -> Result<Vec<Event<H::Cell>>> {
-    let binding = cx.binding;
-    let decisive = if binding.spec.keeps_history() {
-        &binding.transition.evidence
-    } else {
-        &binding.compared
-    };
+    let (binding, era) = (cx.binding, cx.binding.era());
+    let newest_era = known.iter().map(|event| event.era).max().unwrap_or(era.number);
     let mut fixed_values = stored
         .last()
-        .map(|version| Event::new(version.row.clone(), version.from, None));
+        .filter(|_| !binding.fixed.is_empty())
+        .map(|version| Event::new(version.row.clone(), version.from, None, newest_era));
     let mut merged = Vec::with_capacity(known.len() + incoming.len());
     let mut known = known.into_iter().peekable();
     for mut event in incoming {
         merged.extend(std::iter::from_fn(|| {
-            known.next_if(|old| events::order(cx, old, &event).is_lt())
+            known.next_if(|old| events::order(cx, old, &event).is_le())
         }));
-        let replaced = known.next_if(|old| events::order(cx, old, &event).is_eq());
-        let is_repeat = replaced.as_ref().is_some_and(|old| {
-            (old.ending, &old.unchanged) == (event.ending, &event.unchanged)
-                && (old.ending.is_some() || !differ(&binding.identity, &old.row, &event.row))
-        });
-        // A row is old if something later is known, and harmless if outranked within its own instant.
-        let contradicts = known.peek().is_some_and(|next| next.time > event.time)
-            && !events::agrees(stored, &event, decisive);
-        if is_repeat || (contradicts && binding.spec.late() == Late::Skip) {
-            verdicts.late.extend((!is_repeat).then_some(event.time));
-            merged.extend(replaced);
+        let in_its_place = merged.iter().rev().take_while(|old| events::order(cx, old, &event).is_eq());
+        let first_replaced = merged.len() - in_its_place.count();
+        let replaced = merged[first_replaced..].last();
+        if let Some(old) = replaced.filter(|old| is_repeat(cx, old, &event)) {
+            if known.peek().is_none() && fills_in(cx, old, &event) {
+                require_fixed(cx, &mut fixed_values, &event)?;
+                merged.push(Event { supplements: true, ..event });
+            }
             continue;
         }
-        if contradicts && binding.spec.late() == Late::Error {
-            return Err(late(cx.show_time(event.time)));
+        let seen = merged.last().map_or(era.number, |before| before.era);
+        let differs = |stored: &[H::Cell], row: &[H::Cell]| match era.keeps_history {
+            true => era.is_change(stored, row, |_| seen),
+            false => differ(&binding.compared, stored, row),
+        };
+        // A row is old if something later is known, and harmless if outranked within its own instant.
+        let contradicts = known.peek().is_some_and(|next| next.time > event.time)
+            && !events::agrees(stored, &event, differs);
+        match binding.spec.late() {
+            Late::Error if contradicts => return Err(late(cx.show_time(event.time))),
+            Late::Skip if contradicts => verdicts.late.push(event.time),
+            _ => {
+                require_fixed(cx, &mut fixed_values, &event)?;
+                let mut replaced = merged.drain(first_replaced..);
+                event.pinned = replaced.any(|old| old.pinned && old.ending.is_none() && event.ending.is_none());
+                drop(replaced);
+                merged.push(event);
+            }
         }
-        if event.ending.is_none() && !binding.fixed.is_empty() {
-            require_fixed(cx, &mut fixed_values, &event)?;
-        }
-        event.pinned = replaced
-            .is_some_and(|old| old.pinned && old.ending.is_none() && event.ending.is_none());
-        merged.push(event);
     }
     merged.extend(known);
     Ok(merged)
+}
+
+/// Whether an event says what a logged one said, in the columns that were loaded then.
+fn is_repeat<H: Host>(cx: &Context<'_, H>, old: &Event<H::Cell>, event: &Event<H::Cell>) -> bool {
+    let (binding, era) = (cx.binding, cx.binding.era());
+    let then = binding.era_numbered(old.era);
+    // A value in a column that the source has gained since makes it another row. One that was ignored does not.
+    let is_news = |column: usize| {
+        !event.row[column].is_null() && era.newcomers.iter().any(|it| it.column == column && !it.was_ignored)
+    };
+    let same = |&column: &usize| {
+        (old.row[column].same(&event.row[column])
+            && old.unchanged.contains(&column) == event.unchanged.contains(&column))
+            || (then.absent.contains(&column) && !is_news(column))
+            || (era.stamp == Some(column) && era.fills(column, old.era))
+    };
+    old.ending == event.ending && (old.ending.is_some() || binding.identity.iter().all(same))
+}
+
+/// Whether a repeat of a key's newest event has a value for a column that is yet to be filled in (rule 10).
+/// A NULL in a column that the first sending lacked is none: that is how a table shows its older rows.
+fn fills_in<H: Host>(cx: &Context<'_, H>, old: &Event<H::Cell>, event: &Event<H::Cell>) -> bool {
+    let then = cx.binding.era_numbered(old.era);
+    let is_given = |column: usize| !event.row[column].is_null() || !then.absent.contains(&column);
+    event.ending.is_none() && cx.binding.era().fill(|_| old.era).any(is_given)
 }
 
 /// Holds an event to the `fixed` values seen so far, and notes those that it is first to give.
@@ -263,13 +190,16 @@ fn require_fixed<H: Host>(
     seen: &mut Option<Event<H::Cell>>,
     event: &Event<H::Cell>,
 ) -> Result<()> {
+    if event.ending.is_some() || cx.binding.fixed.is_empty() {
+        return Ok(());
+    }
     let seen = seen.get_or_insert_with(|| event.clone());
     copy(&seen.unchanged, &event.row, &mut seen.row);
     seen.unchanged
         .retain(|column| event.unchanged.contains(column));
     let mut row = event.row.clone();
     copy(&event.unchanged, &seen.row, &mut row);
-    cx.require_fixed(&seen.row, &row)?;
-    copy(&cx.binding.transition.fillable, &row, &mut seen.row);
+    cx.require_fixed(&seen.row, &row, seen.era)?;
+    (seen.row, seen.era) = (row, event.era);
     Ok(())
 }

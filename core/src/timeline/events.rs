@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
+use super::note::hidden_start;
 use super::{Timeline, Version};
 use crate::Result;
+use crate::binding::Era;
 use crate::context::Context;
-use crate::host::{Cell, Host, Row, compare_rows, copy, differ};
+use crate::host::{Cell, Host, Row, compare_rows, copy};
 use crate::spec::Ending;
 use crate::time::Time;
 
@@ -19,6 +21,10 @@ pub(super) struct Event<C> {
     pub pinned: bool,
     /// Columns that are "as before".
     pub unchanged: Vec<usize>,
+    /// The era in which it was loaded.
+    pub era: u32,
+    /// It is the event before it, sent again in a later era. It only fills in what that one lacked.
+    pub supplements: bool,
     /// Its place in the stored log.
     pub origin: Option<usize>,
     /// It came with this load, and the log did not have it.
@@ -26,13 +32,15 @@ pub(super) struct Event<C> {
 }
 
 impl<C> Event<C> {
-    pub fn new(row: Row<C>, time: Time, ending: Option<Ending>) -> Self {
+    pub fn new(row: Row<C>, time: Time, ending: Option<Ending>, era: u32) -> Self {
         Self {
             row,
             time,
             ending,
             pinned: false,
             unchanged: Vec::new(),
+            era,
+            supplements: false,
             origin: None,
             fresh: false,
         }
@@ -53,6 +61,33 @@ pub(super) struct Replay<C> {
     pub versions: Vec<Version<C>>,
     /// For each event, whether it changed anything.
     pub effective: Vec<bool>,
+    /// A column that a fresh event left "as before", with no earlier value.
+    pub unresolved: Option<usize>,
+}
+
+/// For each column, the era in which a row's value was loaded.
+#[derive(Clone)]
+struct Provenance {
+    /// That of every column that is not listed.
+    era: u32,
+    others: Vec<(usize, u32)>,
+}
+
+impl Provenance {
+    fn all(era: u32) -> Self {
+        Self { era, others: Vec::new() }
+    }
+
+    fn of(&self, column: usize) -> u32 {
+        let listed = self.others.iter().find(|(other, _)| *other == column);
+        listed.map_or(self.era, |(_, era)| *era)
+    }
+
+    /// That of an event's row, once the columns `taken` have come from a row of this provenance.
+    fn passed_to(&self, era: u32, taken: &[usize]) -> Self {
+        let others = taken.iter().map(|&column| (column, self.of(column)));
+        Self { era, others: others.filter(|(_, other)| *other != era).collect() }
+    }
 }
 
 /// The versions that events, in order, amount to. Only the last event of an instant counts.
@@ -61,31 +96,52 @@ pub(super) fn replay<H: Host>(
     events: &[Event<H::Cell>],
 ) -> Result<Replay<H::Cell>> {
     let binding = cx.binding;
-    let mut timeline = Timeline::new(cx, Vec::new());
-    let mut effective = vec![false; events.len()];
-    let mut before: Option<Row<H::Cell>> = None;
+    let mut timeline = Timeline::new(cx, Vec::new(), 0);
+    let (mut effective, mut unresolved) = (vec![false; events.len()], None);
     let has_markers = events.iter().any(|event| !event.unchanged.is_empty());
+    let mut before: Option<(Row<H::Cell>, Provenance)> = None;
+    let mut live_provenance = Provenance::all(0);
     for (index, event) in events.iter().enumerate() {
-        let mut row = event.row.clone();
+        let era = binding.era_numbered(event.era);
+        // A row says nothing of a column that was not loaded in its era.
+        let absent = &era.absent;
+        let (mut row, mut provenance) = (event.row.clone(), Provenance::all(event.era));
         if has_markers && event.ending.is_none() {
-            if let Some(before) = &before {
-                copy(&event.unchanged, before, &mut row);
+            let mut carried = row.clone();
+            let mut carried_provenance = provenance.clone();
+            match &before {
+                Some((earlier, of_earlier)) => {
+                    copy(&event.unchanged, earlier, &mut row);
+                    provenance = of_earlier.passed_to(event.era, &event.unchanged);
+                    let kept = [&event.unchanged[..], absent].concat();
+                    copy(&kept, earlier, &mut carried);
+                    carried_provenance = of_earlier.passed_to(event.era, &kept);
+                }
+                None if event.fresh => unresolved = event.unchanged.first().copied(),
+                None => {}
             }
-            before = Some(row.clone());
+            before = Some((carried, carried_provenance));
         }
-        if events
-            .get(index + 1)
-            .is_some_and(|next| next.time == event.time)
-        {
+        let later = events[index + 1..].iter().take_while(|it| it.time == event.time);
+        if later.into_iter().any(|next| !next.supplements) {
             continue;
         }
+        let seen = |column| live_provenance.of(column);
         let opens = |live: &Version<H::Cell>| {
-            binding.spec.keeps_history() && differ(&binding.opens, &live.row, &row)
+            // After a late row of a newer era, what that era tracks counts too.
+            let newer = binding.era_numbered(live_provenance.era);
+            (era.keeps_history && era.is_change(&live.row, &row, seen))
+                || (newer.number > era.number
+                    && newer.keeps_history
+                    && newer.is_change(&live.row, &row, |_| era.number))
         };
         effective[index] = true;
         match (event.ending, timeline.live()) {
-            (None, Some(live)) if !event.pinned && !opens(live) => {
-                effective[index] = timeline.absorb(&mut row, &[])?
+            (None, Some(live)) if event.supplements || !(event.pinned || opens(live)) => {
+                copy(absent, &live.row, &mut row);
+                effective[index] = timeline.absorb(&mut row, era, seen)?;
+                let kept = live_provenance.passed_to(event.era, absent);
+                provenance.others.extend(kept.others);
             }
             (None, _) => timeline.open(row, event.time)?,
             (Some(ending), Some(_)) => timeline.end(event.time, ending),
@@ -99,19 +155,21 @@ pub(super) fn replay<H: Host>(
                 });
             }
         }
+        live_provenance = provenance;
     }
     Ok(Replay {
         versions: timeline.versions,
         effective,
+        unresolved,
     })
 }
 
-/// The fewest events that replay as these versions.
+/// The fewest events of an era that replay as these versions.
 pub(super) fn seeds<H: Host>(
     cx: &Context<'_, H>,
     versions: &[Version<H::Cell>],
+    era: &Era,
 ) -> Vec<Event<H::Cell>> {
-    let binding = cx.binding;
     let mut events = Vec::new();
     for (index, version) in versions.iter().enumerate() {
         let continued = versions[..index]
@@ -120,23 +178,15 @@ pub(super) fn seeds<H: Host>(
         let pinned = match continued {
             _ if version.deleted => continued.is_none(),
             Some(earlier) => {
-                !binding.spec.keeps_history() || !differ(&binding.opens, &earlier.row, &version.row)
+                !era.keeps_history || !era.is_change(&earlier.row, &version.row, |_| era.number)
             }
             None => false,
         };
-        // A fixed first start hides the real one, which the time column may still hold.
-        let own_time = binding
-            .time
-            .and_then(|column| cx.time(&version.row[column]));
-        let hidden = own_time.filter(|&own| {
-            Some(version.from) == binding.first_valid_from
-                && own > version.from
-                && version.to.is_none_or(|to| own < to)
-        });
+        let start = hidden_start(cx, version, None, None).unwrap_or(version.from);
         let ending = version.deleted.then_some(Ending::Tombstone);
         let mut event = Event {
             pinned,
-            ..Event::new(version.row.clone(), hidden.unwrap_or(version.from), ending)
+            ..Event::new(version.row.clone(), start, ending, era.number)
         };
         if version.deleted && !pinned {
             event.row = key_only(cx, &version.row);
@@ -148,7 +198,7 @@ pub(super) fn seeds<H: Host>(
         {
             events.push(Event {
                 pinned: version.deleted,
-                ..Event::new(key_only(cx, &version.row), end, Some(Ending::Close))
+                ..Event::new(key_only(cx, &version.row), end, Some(Ending::Close), era.number)
             });
         }
     }
@@ -194,16 +244,18 @@ pub(super) fn adopt<H: Host>(
     }
 }
 
-/// Whether stored history already says what this event says, in these columns.
-pub(super) fn agrees<C: Cell>(stored: &[Version<C>], event: &Event<C>, columns: &[usize]) -> bool {
+/// Whether stored history already says what this event says, as far as `differs` can tell.
+pub(super) fn agrees<C: Cell>(
+    stored: &[Version<C>],
+    event: &Event<C>,
+    differs: impl Fn(&[C], &[C]) -> bool,
+) -> bool {
     match super::live_at(stored, event.time) {
-        Some(version) => {
-            let mut given = columns
-                .iter()
-                .filter(|column| !event.unchanged.contains(column));
-            event.ending.is_none()
-                && given.all(|&column| version.row[column].same(&event.row[column]))
+        Some(version) if event.ending.is_none() => {
+            let mut row = event.row.clone();
+            copy(&event.unchanged, &version.row, &mut row);
+            !differs(&version.row, &row)
         }
-        None => event.ending.is_some(),
+        live => live.is_none() && event.ending.is_some(),
     }
 }

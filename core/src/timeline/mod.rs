@@ -6,6 +6,8 @@
 pub(crate) mod changes;
 mod event_log;
 mod events;
+pub(crate) mod note;
+mod reconcile;
 pub(crate) mod settle;
 pub(crate) mod sightings;
 pub(crate) mod snapshot;
@@ -13,11 +15,11 @@ pub(crate) mod splice;
 mod surrogate;
 pub(crate) mod versions;
 
-use crate::binding::{Role, Transition};
+use crate::binding::{Era, Role};
 use crate::context::Context;
-use crate::host::{Cell, Host, Row, copy, differ};
+use crate::host::{Cell, Host, Row};
 use crate::order::Order;
-use crate::spec::{Detect, Ending, Input};
+use crate::spec::{Ending, Input};
 use crate::time::{self, MINUS_INFINITY, Time};
 use crate::{Code, Error, Result};
 
@@ -69,6 +71,8 @@ pub(crate) struct Verdicts {
     pub unchanged: u64,
     /// The times of the rows that were skipped.
     pub late: Vec<Time>,
+    /// A column that a row left "as before", though the key has no earlier value.
+    pub unresolved: Option<usize>,
 }
 
 impl<H: Host> Context<'_, H> {
@@ -197,12 +201,12 @@ impl<H: Host> Context<'_, H> {
         )))
     }
 
-    /// Refuses a row that changes a Type 0 column.
-    pub(crate) fn require_fixed(&self, old: &[H::Cell], new: &[H::Cell]) -> Result<()> {
+    /// Refuses a row that changes a Type 0 column of one that was stored in the era `seen`.
+    pub(crate) fn require_fixed(&self, old: &[H::Cell], new: &[H::Cell], seen: u32) -> Result<()> {
         let binding = self.binding;
-        let Transition { fill, fillable, .. } = &binding.transition;
         let fills = |&column: &usize| {
-            fill.contains(&column) || (old[column].is_null() && fillable.contains(&column))
+            binding.era().fills(column, seen)
+                || (old[column].is_null() && binding.transition.fillable.contains(&column))
         };
         let mut watched = binding.fixed.iter().filter(|column| !fills(column));
         let Some(&column) = watched.find(|&&column| !old[column].same(&new[column])) else {
@@ -220,10 +224,10 @@ impl<H: Host> Context<'_, H> {
         .hint("Correct the source, or give the column another role."))
     }
 
-    /// Whether a row differs from a stored one enough to open a version, allowing for rule 10.
+    /// Whether a row differs enough to open a version from one that the last load stored.
     pub(crate) fn is_change(&self, stored: &[H::Cell], row: &[H::Cell]) -> bool {
-        differ(&self.binding.opens, stored, row)
-            && differ(&self.binding.transition.evidence, stored, row)
+        let binding = self.binding;
+        binding.era().is_change(stored, row, |_| binding.transition.last_era)
     }
 }
 
@@ -255,11 +259,13 @@ pub(crate) fn late(at: String) -> Error {
 pub(crate) struct Timeline<'a, H: Host> {
     cx: &'a Context<'a, H>,
     pub versions: Vec<Version<H::Cell>>,
+    /// The era in which a snapshot last held the key.
+    pub seen: u32,
 }
 
 impl<'a, H: Host> Timeline<'a, H> {
-    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>) -> Self {
-        Self { cx, versions }
+    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>, seen: u32) -> Self {
+        Self { cx, versions, seen }
     }
 
     pub fn live(&self) -> Option<&Version<H::Cell>> {
@@ -295,35 +301,28 @@ impl<'a, H: Host> Timeline<'a, H> {
         }));
     }
 
-    /// Takes a row into the newest version without opening another. Says whether that changed it.
+    /// Takes a row of this era into the newest version without opening another. Says whether that changed it.
     ///
-    /// `also` lists columns to take besides those that always change in place.
-    pub fn absorb(&mut self, row: &mut [H::Cell], also: &[usize]) -> Result<bool> {
+    /// `seen` gives the era in which each of the version's values was loaded.
+    pub fn absorb(&mut self, row: &mut [H::Cell], era: &Era, seen: impl Fn(usize) -> u32) -> Result<bool> {
         let binding = self.cx.binding;
         let Some(last) = self.versions.last_mut() else {
             return Ok(false);
         };
-        // With no history to keep, what would have opened a version is written in place.
-        let replaced = !binding.spec.keeps_history()
-            && binding.spec.detect != Detect::Values
-            && differ(&binding.opens, &last.row, row);
-        let taken: &[&[usize]] = &[
-            &binding.in_place,
-            &binding.transition.fillable,
-            also,
-            if replaced { &binding.opens } else { &[] },
-        ];
-        let changed = taken.iter().any(|columns| differ(columns, &last.row, row));
         carry_previous(self.cx, &last.row, row)?;
-        for follower in binding
-            .previous
-            .iter()
-            .filter(|it| binding.in_place.contains(&it.of))
-        {
+        for follower in binding.previous.iter().filter(|it| binding.in_place.contains(&it.of)) {
             last.row[follower.column] = row[follower.column].clone();
         }
-        for columns in taken {
-            copy(columns, row, &mut last.row);
+        // Where the time column is itself the start, a later time would move the version.
+        let is_start = |column: &usize| *column == binding.marks.valid_from && era.keeps_history;
+        let fillable = binding.transition.fillable.iter().copied();
+        let taken = (era.in_place.iter().copied())
+            .chain(era.stamp.into_iter().chain(era.fill(seen)).filter(|it| !is_start(it)))
+            .chain(fillable.filter(|&column| !row[column].is_null()));
+        let mut changed = false;
+        for column in taken {
+            changed |= !last.row[column].same(&row[column]);
+            last.row[column] = row[column].clone();
         }
         Ok(changed)
     }

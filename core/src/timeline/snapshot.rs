@@ -1,7 +1,7 @@
 //! `input: snapshot`: what one row, or its absence, does to a timeline (rules 5 and 6).
 
 use super::{Timeline, Version};
-use crate::host::{Cell, Host, Row, differ};
+use crate::host::{Cell, Host, Row};
 use crate::spec::{Detect, Ending};
 use crate::time::Time;
 use crate::{Code, Error, Result};
@@ -39,16 +39,14 @@ impl When {
 }
 
 impl<H: Host> Timeline<'_, H> {
-    /// Takes a key's row from a snapshot. `fills` is true for its first row of the load (rule 10).
-    pub fn observe(&mut self, mut row: Row<H::Cell>, when: When, fills: bool) -> Result<Effect> {
+    /// Takes a key's row from a snapshot.
+    pub fn observe(&mut self, mut row: Row<H::Cell>, when: When) -> Result<Effect> {
         let (cx, binding) = (self.cx, self.cx.binding);
+        let (era, seen) = (binding.era(), self.seen);
         if let (Some(live), Some(column), Some(own)) = (self.live(), binding.time, when.own)
             && binding.spec.detect == Detect::Time
-            && !live.row[column].is_null()
-            && cx
-                .host
-                .compare(column, &row[column], &live.row[column])
-                .is_lt()
+            && era.trusts(&live.row[column], seen)
+            && cx.host.compare(column, &row[column], &live.row[column]).is_lt()
         {
             return Ok(Effect::Late(own));
         }
@@ -56,33 +54,33 @@ impl<H: Host> Timeline<'_, H> {
             return self.delete(when, ending);
         }
         if let Some(last) = self.versions.last() {
-            cx.require_fixed(&last.row, &row)?;
+            cx.require_fixed(&last.row, &row, seen)?;
         }
-        let fill: &[usize] = if fills { &binding.transition.fill } else { &[] };
-        let continues = |version: &Version<H::Cell>, row: &[H::Cell]| {
-            let changed = if fills {
-                cx.is_change(&version.row, row)
-            } else {
-                differ(&binding.opens, &version.row, row)
-            };
-            !(version.deleted || (changed && binding.spec.keeps_history()))
+        self.seen = era.number;
+        let continues = |version: &Version<H::Cell>, row: &[H::Cell], seen: u32| {
+            !(version.deleted || (era.keeps_history && era.is_change(&version.row, row, |_| seen)))
         };
-        if self.live().is_some_and(|live| continues(live, &row)) {
-            return Ok(if self.absorb(&mut row, fill)? {
+        if self.live().is_some_and(|live| continues(live, &row, seen)) {
+            return Ok(if self.absorb(&mut row, era, |_| seen)? {
                 Effect::Edited
             } else {
                 Effect::None
             });
         }
 
+        let lacks = |version: &Version<H::Cell>, row: &[H::Cell]| {
+            let mut filled = era.fill(|_| 0).filter(|column| era.values.contains(column));
+            filled.any(|column| !version.row[column].same(&row[column]))
+        };
         let at = when.after(self.versions.last())?;
         let corrected = self
             .versions
             .pop_if(|last| last.to.is_none() && last.from == at);
         match self.versions.last_mut() {
-            Some(last) if last.to == Some(at) && continues(last, &row) => {
+            // A closed version is not filled in, so it carries on only if it already equals the row.
+            Some(last) if last.to == Some(at) && continues(last, &row, era.number) && !lacks(last, &row) => {
                 last.to = None;
-                self.absorb(&mut row, fill)?;
+                self.absorb(&mut row, era, |_| seen)?;
             }
             _ => {
                 self.open(row, at)?;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::events::{self, Event};
 use super::{Verdicts, Version, late, live_at};
 use crate::context::Context;
-use crate::host::{Host, Row};
-use crate::spec::Late;
+use crate::binding::Era;
+use crate::host::{Cell, Host, Row, copy};
+use crate::spec::{Input, Late};
 use crate::time::Time;
 use crate::{Code, Error, Result};
 
@@ -17,36 +18,51 @@ pub(crate) struct Glimpse<C> {
 }
 
 /// Deals with old snapshots, in order of time, as `late` says. `instants` are those of the
-/// snapshots loaded before, in order.
+/// snapshots loaded before, in order, and `reaches_newest` says that the source has the last of those too.
 pub(crate) fn apply<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     glimpses: Vec<Glimpse<H::Cell>>,
-    instants: &[Time],
+    (instants, reaches_newest): (&[Time], bool),
     verdicts: &mut Verdicts,
 ) -> Result<Vec<Version<H::Cell>>> {
-    let binding = cx.binding;
+    let (binding, era) = (cx.binding, cx.binding.era());
     let mut incoming = Vec::new();
     for Glimpse { time, row } in glimpses {
         let is_row = row.is_some();
+        // Old extracts that come alone are meant to be spliced. With the newest, they are an archive read again.
+        let is_reread = binding.spec.input == Input::StackedSnapshots
+            && (binding.spec.late() != Late::Splice || (reaches_newest && instants.binary_search(&time).is_ok()));
         let event = match row {
-            Some(row) => Event {
-                fresh: true,
-                ending: cx.ending(&row),
-                ..Event::new(row, time, None)
-            },
-            None => Event::new(cx.empty_row(), time, binding.spec.missing_ending()),
+            Some(mut row) => {
+                if let Some(live) = live_at(stored, time).filter(|_| is_reread) {
+                    excuse_newcomers(era, live, time, &mut row);
+                }
+                Event {
+                    fresh: true,
+                    ending: cx.ending(&row),
+                    ..Event::new(row, time, None, era.number)
+                }
+            }
+            None => Event::new(cx.empty_row(), time, binding.spec.missing_ending(), era.number),
         };
         if let Some(last) = stored.last().filter(|_| event.ending.is_none()) {
-            cx.require_fixed(&last.row, &event.row)?;
+            cx.require_fixed(&last.row, &event.row, binding.transition.last_era)?;
         }
         // A fixed first start claims time in which the key was not yet seen.
         let before_first = !is_row
             && live_at(stored, time).is_some_and(|it| Some(it.from) == binding.first_valid_from);
-        let agrees = before_first || events::agrees(stored, &event, &binding.transition.evidence);
-        match binding.spec.late() {
-            Late::Error if !agrees => return Err(late(cx.show_time(time))),
-            Late::Skip if !agrees => verdicts.late.extend(is_row.then_some(time)),
+        let agrees = before_first || events::agrees(stored, &event, |old, new| cx.is_change(old, new));
+        let new_column = era.fill(|_| binding.transition.last_era).next();
+        match (binding.spec.late(), new_column) {
+            (Late::Error, _) if !agrees => return Err(late(cx.show_time(time))),
+            (Late::Skip, _) if !agrees => verdicts.late.extend(is_row.then_some(time)),
+            (Late::Splice, Some(column)) if !is_reread => {
+                let name = &binding.columns[column].name;
+                let message = format!("a late snapshot cannot bring the new column \"{name}\"");
+                return Err(Error::new(Code::SpecChanged, message)
+                    .hint("Load a current snapshot first, or list the column under ignore."));
+            }
             _ => verdicts.unchanged += u64::from(is_row && agrees),
         }
         incoming.push(event);
@@ -54,15 +70,17 @@ pub(crate) fn apply<H: Host>(
     if binding.spec.late() != Late::Splice {
         return Ok(stored.to_vec());
     }
-    if let Some(&column) = binding.transition.fill.first() {
-        let message = format!(
-            "a late snapshot cannot bring the new column \"{}\"",
-            binding.columns[column].name
-        );
-        return Err(Error::new(Code::SpecChanged, message)
-            .hint("Load a current snapshot first, or list the column under ignore."));
-    }
     splice(cx, stored, incoming, instants)
+}
+
+/// An archive that is read again shows its old extracts with the columns that it has gained since.
+/// They were loaded without those, so there the stored values stand (rule 10).
+fn excuse_newcomers<C: Cell>(era: &Era, live: &Version<C>, time: Time, row: &mut [C]) {
+    for newcomer in &era.newcomers {
+        if newcomer.arrived_after >= Some(time) {
+            row[newcomer.column] = live.row[newcomer.column].clone();
+        }
+    }
 }
 
 fn splice<H: Host>(
@@ -71,7 +89,8 @@ fn splice<H: Host>(
     incoming: Vec<Event<H::Cell>>,
     instants: &[Time],
 ) -> Result<Vec<Version<H::Cell>>> {
-    let mut by_time: BTreeMap<Time, _> = events::seeds(cx, stored)
+    let era = cx.binding.era();
+    let mut by_time: BTreeMap<Time, _> = events::seeds(cx, stored, era)
         .into_iter()
         .map(|seed| (seed.time, seed))
         .collect();
@@ -84,11 +103,23 @@ fn splice<H: Host>(
         by_time
             .entry(next)
             .or_insert_with(|| match live_at(stored, next) {
-                Some(version) => Event::new(version.row.clone(), next, None),
-                None => Event::new(cx.empty_row(), next, cx.binding.spec.missing_ending()),
+                Some(version) => Event::new(version.row.clone(), next, None, era.number),
+                None => Event::new(cx.empty_row(), next, cx.binding.spec.missing_ending(), era.number),
             });
     }
-    by_time.extend(incoming.into_iter().map(|event| (event.time, event)));
+    for mut event in incoming {
+        // A snapshot that agrees with the version that starts there changes only what changes in place.
+        let agrees = |old: &&Event<H::Cell>| {
+            old.ending.is_none() && event.ending.is_none() && !cx.is_change(&old.row, &event.row)
+        };
+        if let Some(old) = by_time.get(&event.time).filter(agrees) {
+            let mut row = old.row.clone();
+            copy(&era.in_place, &event.row, &mut row);
+            copy(era.stamp.as_slice(), &event.row, &mut row);
+            (event.row, event.pinned) = (row, old.pinned);
+        }
+        by_time.insert(event.time, event);
+    }
     let mut versions = events::replay(cx, &by_time.into_values().collect::<Vec<_>>())?.versions;
     events::adopt(cx, stored, &mut versions);
     Ok(versions)

@@ -4,7 +4,7 @@ use super::{Verdicts, Version};
 use crate::Result;
 use crate::binding::Role;
 use crate::context::Context;
-use crate::host::{Cell, Host, Row, copy, differ};
+use crate::host::{Cell, Host, Row, differ};
 use crate::time::Time;
 
 /// `rows` are in order of time, each once. `is_dropped` says which unmatched stored versions go.
@@ -27,7 +27,7 @@ pub(crate) fn apply<H: Host>(
         .map(|(_, row)| row.clone());
     for (time, row) in rows {
         if let Some(first) = &first_values {
-            cx.require_fixed(stored.last().map_or(first, |version| &version.row), &row)?;
+            cx.require_fixed(stored.last().map_or(first, |version| &version.row), &row, cx.binding.transition.last_era)?;
         }
         let passed = std::iter::from_fn(|| unmatched.next_if(|old| old.from < time));
         versions.extend(passed.filter(|old| !is_dropped(old)).cloned());
@@ -69,11 +69,13 @@ fn upsert<H: Host>(
             Role::Overwrite => is_newest,
             _ => false,
         };
-        if taken || (changed && binding.opens.contains(&column)) || brought.contains(&Some(column))
+        if taken
+            || Some(column) == binding.era().stamp
+            || binding.era().fills(column, binding.transition.last_era)
+            || brought.contains(&Some(column))
         {
             version.row[column] = row[column].clone();
         }
     }
-    copy(&binding.transition.fill, row, &mut version.row);
     version
 }

@@ -5,14 +5,14 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Slot;
+use super::{Retyped, Slot};
 use crate::binding::{Binding, Role};
 use crate::context::Context;
 use crate::hash::with_joined;
 use crate::host::{Cell, Host, Row};
 use crate::order::Order;
 use crate::revision::{Decision, Revised, Revision};
-use crate::state::Memory;
+use crate::state::{Memory, Shape};
 use crate::{Code, Error, Result};
 
 type Text = Option<String>;
@@ -41,6 +41,7 @@ struct Part(
 struct Edits(Vec<usize>, Vec<(usize, Image)>, Vec<Image>);
 
 /// Writes and reads the entries of one load.
+#[derive(Default)]
 pub struct Journal {
     /// For each of the slot's columns, its position in the binding at hand.
     positions: Vec<Option<usize>>,
@@ -48,6 +49,7 @@ pub struct Journal {
     checked_in_log: Vec<usize>,
     stored: Vec<usize>,
     logged: Vec<usize>,
+    retyped: Vec<Retyped>,
 }
 
 impl Slot {
@@ -82,7 +84,14 @@ impl Slot {
                 .iter()
                 .flat_map(|log| log.columns.clone())
                 .collect(),
+            types: binding.columns.iter().map(|it| (it.ty.clone(), it.labels.clone())).collect(),
+            renames: Vec::new(),
         }
+    }
+
+    /// The slot of a load, which makes the binding's renames.
+    pub fn renaming(self, binding: &Binding) -> Self {
+        Self { renames: binding.renames.clone(), ..self }
     }
 }
 
@@ -108,19 +117,16 @@ pub fn fingerprint<'a, C: Cell + 'a>(
     columns: &[usize],
     rows: impl Iterator<Item = &'a Row<C>>,
 ) -> u64 {
-    ranked(columns, rows).0
+    ranked(rows.map(|row| hash_row(columns, row))).0
 }
 
-/// The fingerprint, and the rows' positions in the order of their own fingerprints.
-fn ranked<'a, C: Cell + 'a>(
-    columns: &[usize],
-    rows: impl Iterator<Item = &'a Row<C>>,
-) -> (u64, smallvec::SmallVec<[(u64, usize); 4]>) {
-    let hash = |(position, row): (usize, &Row<C>)| {
-        let cells = columns.iter().map(|&column| &row[column]);
-        (with_joined(cells, xxh3_64), position)
-    };
-    let mut order: smallvec::SmallVec<_> = rows.enumerate().map(hash).collect();
+fn hash_row<C: Cell>(columns: &[usize], row: &[C]) -> u64 {
+    with_joined(columns.iter().map(|&column| &row[column]), xxh3_64)
+}
+
+/// The fingerprint of rows with these hashes, and their positions in the order of those.
+fn ranked(hashes: impl IntoIterator<Item = u64>) -> (u64, smallvec::SmallVec<[(u64, usize); 4]>) {
+    let mut order: smallvec::SmallVec<_> = hashes.into_iter().zip(0..).collect();
     order.order();
     (
         order
@@ -131,8 +137,8 @@ fn ranked<'a, C: Cell + 'a>(
 }
 
 impl Journal {
-    /// Fails if a column that the load wrote is gone.
-    pub fn new(binding: &Binding, slot: &Slot) -> Result<Self> {
+    /// Fails if a column that the load wrote is gone. `shape` is the one that the load left.
+    pub fn new(binding: &Binding, slot: &Slot, shape: Option<&Shape>) -> Result<Self> {
         // An unstored copy of a source column can share its name with one of the target's.
         let position = |(index, name): (usize, &String)| {
             let repeats = slot.columns[..index]
@@ -156,7 +162,16 @@ impl Journal {
             };
             columns.iter().map(resolve).collect()
         };
+        let retyped = |(index, position): (usize, &Option<usize>)| {
+            let now = &binding.columns[(*position)?];
+            let was = match slot.types.get(index) {
+                Some((ty, labels)) => (ty, labels.as_slice()),
+                None => (&shape?.column(&now.name)?.ty, &[][..]),
+            };
+            Retyped::new((*position)?, was, (&now.ty, &now.labels))
+        };
         Ok(Self {
+            retyped: positions.iter().enumerate().filter_map(retyped).collect(),
             checked: resolve(&slot.checked)?,
             checked_in_log: resolve(&slot.checked_in_log)?,
             stored: binding.writable(),
@@ -223,12 +238,13 @@ impl Journal {
         let Part(expected, edits) = part;
         let all_added = Edits((0..rows.len()).collect(), Vec::new(), Vec::new());
         let Edits(added, changed, removed) = edits.as_deref().unwrap_or(&all_added);
-        let (found, order) = ranked(checked, rows.iter());
+        let hashes = rows.iter().map(|row| self.old_hash(cx, checked, row));
+        let (found, order) = ranked(hashes.collect::<Result<Vec<_>>>()?);
         let ranks = added.iter().chain(changed.iter().map(|(rank, _)| rank));
         if found != *expected || ranks.max().is_some_and(|&rank| rank >= order.len()) {
             let message = format!(
                 "the rows of key {} have changed since the load",
-                cx.show_key(&entry.key(cx)?)
+                cx.show_key(&self.key(cx, entry)?)
             );
             return Err(Error::new(Code::RowsChanged, message).hint(
                 "Put them back as the load left them, or correct the history with another load.",
@@ -267,22 +283,60 @@ impl Journal {
             .filter_map(|(column, text)| Some(((*self.positions.get(*column)?)?, text)));
         surviving
             .map(|(column, text)| {
-                cell(cx, column, text)
+                self.cell(cx, column, text)
                     .map(|cell| row[column] = cell)
                     .map(|()| column)
             })
             .collect()
     }
-}
 
-impl Entry {
-    /// A row that holds the entry's key.
-    pub fn key<H: Host>(&self, cx: &Context<'_, H>) -> Result<Row<H::Cell>> {
+    /// A row's hash in the types that its columns had.
+    fn old_hash<H: Host>(&self, cx: &Context<'_, H>, columns: &[usize], row: &[H::Cell]) -> Result<u64> {
+        if self.retyped.is_empty() {
+            return Ok(hash_row(columns, row));
+        }
+        let mut bytes = Vec::new();
+        for &column in columns {
+            match self.retyped.iter().find(|it| it.column == column) {
+                Some(retyped) => bytes.extend(retyped.old_bytes(cx, &row[column])?),
+                None => bytes.extend(row[column].canonical()),
+            }
+        }
+        Ok(xxh3_64(&bytes))
+    }
+
+    fn cell<H: Host>(&self, cx: &Context<'_, H>, column: usize, text: &Text) -> Result<H::Cell> {
+        let (binding, retyped) = (cx.binding, self.retyped.iter().find(|it| it.column == column));
+        match (text, retyped) {
+            (None, _) => Ok(H::Cell::NULL),
+            (Some(text), None) => cx.host.parse(column, text),
+            (Some(text), Some(retyped)) => {
+                cx.host.parse(column, &retyped.new_text(text, &binding.columns[column].ty, &binding.zone))
+            }
+        }
+    }
+
+    /// A row that holds an entry's key.
+    pub fn key<H: Host>(&self, cx: &Context<'_, H>, entry: &Entry) -> Result<Row<H::Cell>> {
         let mut row = cx.empty_row();
-        for (column, text) in key_columns(cx.binding).into_iter().zip(&self.0) {
-            row[column] = cell(cx, column, text)?;
+        for (column, text) in key_columns(cx.binding).into_iter().zip(&entry.0) {
+            row[column] = self.cell(cx, column, text)?;
         }
         Ok(row)
+    }
+
+    /// For finding a key in a load's entries, which works even where its other columns are gone.
+    pub fn of_keys(binding: &Binding, slot: &Slot) -> Self {
+        let was = |name: &String| slot.types.get(slot.columns.iter().position(|it| it == name)?);
+        let retyped = |&column: &usize| {
+            let now = &binding.columns[column];
+            let (ty, labels) = was(&now.name)?;
+            Retyped::new(column, (ty, labels), (&now.ty, &now.labels))
+        };
+        Self {
+            retyped: binding.key.iter().filter_map(retyped).collect(),
+            ..Self::default()
+        }
     }
 }
 
@@ -297,11 +351,6 @@ fn text<H: Host>(cx: &Context<'_, H>, column: usize, row: &[H::Cell]) -> Result<
     (!row[column].is_null())
         .then(|| cx.host.text(column, &row[column]))
         .transpose()
-}
-
-fn cell<H: Host>(cx: &Context<'_, H>, column: usize, text: &Text) -> Result<H::Cell> {
-    text.as_ref()
-        .map_or(Ok(H::Cell::NULL), |text| cx.host.parse(column, text))
 }
 
 fn part<H: Host>(
@@ -319,7 +368,7 @@ fn part<H: Host>(
             .map(|&column| Ok((column, text(cx, column, row)?)))
             .collect()
     };
-    let (sum, order) = ranked(checked, revision.after.iter().map(|revised| &revised.row));
+    let (sum, order) = ranked(revision.after.iter().map(|it| hash_row(checked, &it.row)));
     if revision.before.is_empty() {
         return Ok(Some(Part(sum, None)));
     }

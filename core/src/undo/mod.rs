@@ -1,14 +1,18 @@
 //! Rule 12: which loads can be taken back, and what it takes to do so.
 
 mod journal;
+mod retype;
 
 use serde::{Deserialize, Serialize};
 
 pub use journal::{Entry, Journal, fingerprint};
 
+pub use retype::Retyped;
+
+use crate::binding::{Binding, Rename};
 use crate::load::Outcome;
-use crate::state::Memory;
-use crate::{Code, Error, Result, Spec};
+use crate::state::{Memory, Shape};
+use crate::{Code, Error, Field, Result, Spec, SqlType};
 
 /// What a load leaves behind, besides its journal, so that it can be undone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +28,43 @@ pub struct Slot {
     pub checked: Vec<usize>,
     /// The same for the event log.
     pub checked_in_log: Vec<usize>,
+    /// The type and labels that each of `columns` had. Release 0.1.0 left that to the shape.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub types: Vec<(SqlType, Vec<String>)>,
+    /// The columns that the load renamed, in the target or only in the companions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renames: Vec<Rename>,
+}
+
+impl Slot {
+    /// Binds the load's spec to the target as it is now, given the shape that the load left.
+    pub fn bind(&self, target: &[Field], shape: Option<&Shape>) -> Result<(Binding, Journal)> {
+        let spec = Spec::parse_with(&self.spec, self.overrides.as_deref())?;
+        let with_journal = |binding: Binding| Ok((Journal::new(&binding, self, shape)?, binding));
+        // A repair leaves the shape alone, though its spec may know a column by a newer name.
+        let (journal, binding) = Binding::of_last_load(spec.clone(), target, shape)
+            .and_then(with_journal)
+            .or_else(|error| Binding::of_target(spec, target, shape).and_then(with_journal).map_err(|_| error))?;
+        Ok((binding, journal))
+    }
+
+    /// What undo must rename in the target, from and to. Fails if a name has been taken since.
+    pub fn renames_back(&self, binding: &Binding) -> Result<Vec<(String, String)>> {
+        let mut back = Vec::new();
+        for Rename { name, stored, .. } in self.renames.iter().filter(|it| it.stored != it.name) {
+            let columns = || (0..binding.width).map(|it| (&binding.columns[it].name, binding.stored_name(it)));
+            let Some((_, Some(now))) = columns().find(|(other, _)| *other == name) else {
+                continue;
+            };
+            if now != stored && columns().any(|(_, other)| other == Some(stored)) {
+                let message = format!("column \"{name}\" cannot be renamed back to \"{stored}\", which another column is called");
+                return Err(Error::new(Code::CannotUndo, message)
+                    .hint("Undo the later loads first, and drop or rename that column."));
+            }
+            back.extend((now != stored).then(|| (now.to_owned(), stored.clone())));
+        }
+        Ok(back)
+    }
 }
 
 /// Rule 2: a load takes an undo slot only if it changed something other than the newest `as_of`.
@@ -31,7 +72,6 @@ pub fn takes_slot(before: &Memory, spec: Option<&str>, outcome: &Outcome) -> boo
     let meaning = |text: Option<&str>| text.and_then(|text| Spec::parse(text).ok());
     outcome.edited
         || before.state.watermarks != outcome.state.watermarks
-        || before.state.shape != outcome.state.shape
         || (spec.is_some()
             && spec != before.spec.as_deref()
             && meaning(spec) != meaning(before.spec.as_deref()))

@@ -1,5 +1,5 @@
 title: Another way to detect changes
-about: The switch opens no version, in either direction.
+about: The switch itself opens no version, and a value that differs is never written over.
 spec: |
   key: id
   time: at
@@ -30,7 +30,8 @@ steps:
     rows: |
       id | v | at
       1  | b | 2024-01-02
-    counts: {versioned: 0, updated: 1}
+    counts: {versioned: 1, updated: 0}
     table: |
       v | valid_from | valid_to
-      b | 2024-01-01 |
+      a | 2024-01-01 | 2024-01-02
+      b | 2024-01-02 |

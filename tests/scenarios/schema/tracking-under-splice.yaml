@@ -1,5 +1,5 @@
-title: Tracked columns cannot change under a change feed
-about: The next late row would replay the key's events under the new rule, and rewrite old history.
+title: Tracked columns change under a change feed
+about: Each logged row is judged by the roles that it was loaded under, so old history is not redrawn.
 spec: |
   key: id
   input: changes
@@ -19,4 +19,12 @@ steps:
     rows: |
       id | a | b  | at
       1  | a | b3 | 30
-    error: {code: spec_changed, mentions: [track]}
+    counts: {versioned: 1}
+  - rows: |
+      id | a | b  | at
+      1  | z | b0 | 5
+    table: |
+      a | b  | valid_from | valid_to
+      z | b0 | 5          | 10
+      a | b2 | 10         | 30
+      a | b3 | 30         |

@@ -1,0 +1,222 @@
+//! A story: how a dimension starts, and what happens to it. Any part of one is a story too.
+
+use fastrand::Rng;
+
+pub const KEYS: usize = 3;
+pub const ATTRIBUTES: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Input {
+    Snapshot,
+    /// A snapshot whose rows have a time of their own.
+    DatedSnapshot,
+    Stacked,
+    Changes,
+    Versions,
+    Sightings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Track,
+    Overwrite,
+    OverwriteCurrent,
+    Untracked,
+    Ignore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detect {
+    Values,
+    Time,
+    Hash,
+}
+
+/// What stays the same all through a story.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub input: Input,
+    pub closes_missing: bool,
+    pub tombstones: bool,
+    pub first_valid_from: bool,
+    pub inclusive_end: bool,
+}
+
+/// The source's columns that can be renamed.
+#[derive(Clone, Copy, Debug)]
+pub enum Column {
+    Key,
+    Time,
+    Hash,
+    Attribute(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Load(Delivery),
+    Rename(Column),
+    /// Adds the attribute to the source, or drops it.
+    AddOrDrop(usize),
+    /// An attribute, or else the key.
+    Widen(Option<usize>),
+    Assign(usize, Role),
+    /// A hash comes in a new column.
+    Switch(Detect),
+    Rehash,
+    /// Turns one of the layout's options on or off.
+    Toggle(usize),
+    /// The table passes to a new dimension, which finds its time and hash dropped or empty.
+    TakeOver { drops: bool },
+    /// Takes back this many loads.
+    Undo(usize),
+    Erase(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Delivery {
+    pub extracts: Vec<Extract>,
+    /// Everything that was sent before comes again too.
+    pub resends: bool,
+    pub is_repeated: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Extract {
+    pub when: When,
+    pub rows: Vec<Sent>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum When {
+    Next,
+    Again,
+    /// So many half steps before the newest.
+    Late(i32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sent {
+    pub key: usize,
+    pub edit: Option<(usize, Option<u8>)>,
+    /// Its time moves, though no value may.
+    pub is_touched: bool,
+    pub is_deletion: bool,
+    /// The attribute that it leaves "as before".
+    pub marker: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub setting: Setting,
+    pub events: Vec<Event>,
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn one_in(rng: &mut Rng, times: u32) -> bool {
+    rng.u32(..times) == 0
+}
+
+impl Story {
+    pub fn random(seed: u64) -> Self {
+        use Input::*;
+        let rng = &mut Rng::with_seed(seed);
+        let inputs = [Snapshot, Changes, DatedSnapshot, Stacked, Changes, Snapshot, Versions, Sightings];
+        Self {
+            setting: Setting {
+                input: inputs[seed as usize % inputs.len()],
+                closes_missing: rng.bool(),
+                tombstones: rng.bool(),
+                first_valid_from: one_in(rng, 3),
+                inclusive_end: one_in(rng, 4),
+            },
+            events: (0..rng.usize(8..32)).map(|_| Event::random(rng)).collect(),
+        }
+    }
+
+    /// Every story that is this one less an event, an extract, a row or an option.
+    pub fn simpler(&self) -> Vec<Self> {
+        let mut stories = Vec::new();
+        let mut vary = |change: &dyn Fn(&mut Self)| {
+            let mut story = self.clone();
+            change(&mut story);
+            if format!("{story:?}") != format!("{self:?}") {
+                stories.push(story);
+            }
+        };
+        (0..self.events.len()).rev().for_each(|at| vary(&|story| _ = story.events.remove(at)));
+        vary(&|story| story.setting.first_valid_from = false);
+        vary(&|story| story.setting.inclusive_end = false);
+        vary(&|story| story.setting.tombstones = false);
+        for (at, event) in self.events.iter().enumerate() {
+            let Event::Load(delivery) = event else { continue };
+            let mut vary = |change: &dyn Fn(&mut Delivery)| {
+                vary(&|story| {
+                    if let Event::Load(delivery) = &mut story.events[at] {
+                        change(delivery);
+                    }
+                })
+            };
+            vary(&|it| it.resends = false);
+            vary(&|it| it.is_repeated = false);
+            for (extract, Extract { rows, .. }) in delivery.extracts.iter().enumerate() {
+                vary(&|it| _ = it.extracts.remove(extract));
+                for row in 0..rows.len() {
+                    vary(&|it| _ = it.extracts[extract].rows.remove(row));
+                    vary(&|it| it.extracts[extract].rows[row].edit = None);
+                    vary(&|it| it.extracts[extract].rows[row].marker = None);
+                }
+            }
+        }
+        stories
+    }
+}
+
+impl Event {
+    fn random(rng: &mut Rng) -> Self {
+        use Role::*;
+        let attribute = rng.usize(..ATTRIBUTES);
+        let any = Column::Attribute(attribute);
+        match rng.u8(..32) {
+            0..2 => Self::Rename(pick(rng, &[Column::Key, Column::Time, Column::Hash, any, any, any])),
+            2..4 => Self::AddOrDrop(pick(rng, &[attribute, ATTRIBUTES - 1])),
+            4 => Self::Widen((!one_in(rng, 4)).then_some(attribute)),
+            5..8 => Self::Assign(attribute, pick(rng, &[Track, Track, Overwrite, OverwriteCurrent, Untracked, Ignore])),
+            8..10 => Self::Switch(pick(rng, &[Detect::Values, Detect::Time, Detect::Hash])),
+            10 => Self::Rehash,
+            11 => Self::Toggle(rng.usize(..6)),
+            12 => Self::TakeOver { drops: rng.bool() },
+            13..15 => Self::Undo(pick(rng, &[1, 1, 2, 3])),
+            15 => Self::Erase(rng.usize(..KEYS)),
+            _ => Self::Load(Delivery {
+                extracts: (0..pick(rng, &[1, 1, 2, 3])).map(|_| Extract::random(rng)).collect(),
+                resends: one_in(rng, 4),
+                is_repeated: one_in(rng, 3),
+            }),
+        }
+    }
+}
+
+impl Extract {
+    fn random(rng: &mut Rng) -> Self {
+        let late = When::Late(rng.i32(1..10));
+        let when = pick(rng, &[When::Next, When::Next, When::Next, When::Again, late]);
+        let sent = |key| {
+            let edit = (rng.usize(..ATTRIBUTES), pick(rng, &[Some(0), Some(1), Some(2), None]));
+            let sent = Sent {
+                key,
+                edit: rng.bool().then_some(edit),
+                is_touched: one_in(rng, 3),
+                is_deletion: one_in(rng, 8),
+                marker: one_in(rng, 3).then_some(rng.usize(..ATTRIBUTES)),
+            };
+            (!one_in(rng, 4)).then_some(sent)
+        };
+        Self {
+            when,
+            rows: (0..KEYS).filter_map(sent).collect(),
+        }
+    }
+}
