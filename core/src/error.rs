@@ -43,6 +43,8 @@ codes! {
     InvalidValue = "invalid_value", "22P02";
     /// Input is past a stated limit.
     LimitExceeded = "limit_exceeded", "54000";
+    /// The host has no memory left for the work.
+    OutOfMemory = "out_of_memory", "53200";
     /// The spec names a column that does not exist.
     UnknownColumn = "unknown_column", "42703";
     /// A name fits several columns, or two columns would share a name.

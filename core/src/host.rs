@@ -46,6 +46,11 @@ pub trait Host {
     /// Text that [`Host::parse`] reads back as this cell, which is not NULL.
     fn text(&self, column: usize, cell: &Self::Cell) -> Result<String>;
 
+    /// A key's cell as `CAST(cell AS varchar)` gives it, where the host knows that better than the rules do.
+    fn cast_text(&self, _column: usize, _cell: &Self::Cell) -> Option<String> {
+        None
+    }
+
     /// Orders two cells of a key or `tie_break` column, neither of them NULL.
     fn compare(&self, column: usize, a: &Self::Cell, b: &Self::Cell) -> Ordering;
 

@@ -2,7 +2,7 @@
 
 use jiff::civil::{DateTime, date};
 use jiff::fmt::temporal::Pieces;
-use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::tz::{self, AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::canonical::{self, Tag};
@@ -38,6 +38,21 @@ impl Zone {
 
     pub fn named(name: &str) -> Option<Self> {
         TimeZone::get(name).ok().map(Self)
+    }
+
+    /// After a time, Postgres takes a name for an abbreviation if it can, and those have no summer time.
+    /// These are its default abbreviations that are also the names of zones, less the spellings of UTC.
+    fn in_literal(name: &str) -> Option<Self> {
+        let hours = match name.to_ascii_uppercase().as_str() {
+            "EET" => 2,
+            "CET" | "MET" => 1,
+            "WET" => 0,
+            "EST" => -5,
+            "MST" => -7,
+            "HST" => -10,
+            _ => return Self::named(name),
+        };
+        Some(Self(TimeZone::fixed(tz::offset(hours))))
     }
 
     fn offset_at(&self, instant: Time) -> i64 {
@@ -180,7 +195,7 @@ impl Axis {
         }
         let (text, own_zone) = match text.rsplit_once(' ') {
             Some((head, name)) if name.starts_with(|c: char| c.is_ascii_alphabetic()) => {
-                (head, Some(Zone::named(name)?))
+                (head, Some(Zone::in_literal(name)?))
             }
             _ => (text, None),
         };

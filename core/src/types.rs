@@ -37,7 +37,12 @@ impl SqlType {
     pub fn parse(name: &str) -> Self {
         let name = name.trim();
         if name.ends_with("[]") {
-            return Self::Array(Box::new(Self::parse(name.trim_end_matches("[]"))));
+            // All at once, so that no run of them can overflow the stack.
+            let mut element = name;
+            while let Some(rest) = element.strip_suffix("[]") {
+                element = rest.trim_end();
+            }
+            return Self::Array(Box::new(Self::parse(element)));
         }
         Self::parse_known(&name.to_ascii_lowercase())
             .unwrap_or_else(|| Self::Other(name.to_owned()))

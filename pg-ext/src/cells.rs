@@ -10,7 +10,7 @@ use scd2_core::context::Context;
 use scd2_core::host::{self, Host, Scalar};
 use scd2_core::{Code, Error, Result, SqlType};
 
-use crate::pg::{self, Datum, Order, Relation, Spi, Type, Zone};
+use crate::pg::{self, Cast, Datum, Order, Relation, Spi, Type, Zone};
 use crate::sequence::Sequence;
 
 /// A datum and its canonical bytes, both in a batch's arena.
@@ -49,6 +49,9 @@ pub struct Columns<'a> {
     pub types: Vec<Type>,
     pub zone: Zone,
     orders: Vec<OnceCell<Option<Order>>>,
+    /// For surrogate keys that are made from text: key columns of types that core does not know, with their casts.
+    text_casts: Vec<(usize, Cast)>,
+    varchar: Type,
 }
 
 impl<'a> Columns<'a> {
@@ -99,12 +102,28 @@ impl<'a> Columns<'a> {
             .into_iter()
             .filter_map(|ty| ty.or_else(|| named.next()))
             .collect();
+        let (zone, varchar) = (Zone::named(binding.spec.zone_name())?, Type::varchar());
+        let spells_key = binding.marks.version_id.is_some() && binding.primary_key().is_none();
+        let text_casts = binding
+            .key
+            .iter()
+            .filter(|&&it| {
+                spells_key
+                    && matches!(
+                        binding.columns[it].ty,
+                        SqlType::Other(_) | SqlType::Array(_)
+                    )
+            })
+            .filter_map(|&it| Some((it, Cast::explicit(&types[it], &varchar, zone)?)))
+            .collect();
         let columns = Self {
             spi,
             binding,
             orders: types.iter().map(|_| OnceCell::new()).collect(),
             types,
-            zone: Zone::named(binding.spec.zone_name())?,
+            zone,
+            text_casts,
+            varchar,
         };
         // Refused now, since comparing cannot fail.
         for &column in binding
@@ -176,9 +195,21 @@ impl<'a> Columns<'a> {
             sequence,
             buffer: RefCell::default(),
             ends: RefCell::default(),
+            spelling: Spelling::Session.into(),
         };
         pg::with_scratch(|| work(&Context::new(self.binding, &cells)?))
     }
+}
+
+/// How values are printed and parsed, where that depends on `lc_monetary` or `search_path`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// As the caller would.
+    Session,
+    /// The same in every session.
+    Portable,
+    /// As some earlier session did, in a journal of release 0.1.0.
+    Unrecorded,
 }
 
 pub struct Cells<'a> {
@@ -189,6 +220,7 @@ pub struct Cells<'a> {
     buffer: RefCell<Vec<u8>>,
     /// Where each value in the buffer ends.
     ends: RefCell<Vec<usize>>,
+    spelling: std::cell::Cell<Spelling>,
 }
 
 impl<'a> Cells<'a> {
@@ -235,6 +267,27 @@ impl<'a> Cells<'a> {
         })
     }
 
+    /// Runs `work` with [`Host::text`] and [`Host::parse`] in this spelling.
+    pub fn spelling<T>(&self, spelling: Spelling, work: impl FnOnce() -> T) -> T {
+        let outer = self.spelling.replace(spelling);
+        let result = work();
+        self.spelling.set(outer);
+        result
+    }
+
+    fn spelled<T>(&self, ty: &Type, convert: impl FnOnce() -> T) -> T {
+        match self.spelling.get() {
+            Spelling::Portable => ty.portably(convert),
+            Spelling::Session | Spelling::Unrecorded => convert(),
+        }
+    }
+
+    /// The rules make no check of their own while they copy a key's rows and describe them.
+    pub fn require_room_to_decide(&self, rows: usize) {
+        let row = self.columns.types.len() * size_of::<Cell<'_>>();
+        pg::require_room(rows.saturating_mul(4 * row + 512));
+    }
+
     /// The memory that the batch's values take.
     pub fn bytes(&self) -> usize {
         self.arena.allocated_bytes()
@@ -264,10 +317,25 @@ impl<'a> Host for Cells<'a> {
 
     fn parse(&self, column: usize, text: &str) -> Result<Cell<'a>> {
         let name = &self.columns.binding.columns[column].name;
-        self.cell(
-            column,
-            Some(self.columns.types[column].parse(text, self.columns.zone, name)),
-        )
+        let ty = &self.columns.types[column];
+        let datum = self.spelled(ty, || ty.parse(text, self.columns.zone, name));
+        // Another locale's amount may be read without complaint, as a hundred times as much.
+        if self.spelling.get() == Spelling::Unrecorded
+            && ty.holds_money()
+            && ty.print(datum) != text
+        {
+            let message = format!("column \"{name}\" was journalled under another lc_monetary");
+            return Err(Error::new(Code::CannotUndo, message)
+                .hint("Set lc_monetary as it was for the load."));
+        }
+        self.cell(column, Some(datum))
+    }
+
+    fn cast_text(&self, column: usize, cell: &Cell<'a>) -> Option<String> {
+        let columns = self.columns;
+        let (_, cast) = columns.text_casts.iter().find(|(it, _)| *it == column)?;
+        let text = cast.apply(cell.datum()?, &columns.binding.columns[column].name);
+        Some(text.map_or_else(String::new, |text| columns.varchar.print(text)))
     }
 
     fn text(&self, column: usize, cell: &Cell<'a>) -> Result<String> {
@@ -277,7 +345,10 @@ impl<'a> Host for Cells<'a> {
                 canonical::as_i64(cell.canonical, Tag::Integer),
             ) {
                 (ty, Some(integer)) if ty.is_integer() => integer.to_string(),
-                _ => self.columns.types[column].print(cell.datum.into()),
+                _ => {
+                    let ty = &self.columns.types[column];
+                    self.spelled(ty, || ty.print(cell.datum.into()))
+                }
             },
         )
     }

@@ -37,15 +37,16 @@ pub fn erase(target: &str, key: &Json) -> Result<u64> {
     };
     for chunk in ledger.chunks(None)? {
         dimension.columns.batch(None, |cx| {
-            let (key, entries) = (cx.key_from_json(key)?, ledger.entries(chunk)?);
+            let (key, (entries, spelling)) = (cx.key_from_json(key)?, ledger.entries(chunk)?);
             let mut others = Vec::with_capacity(entries.len());
             for entry in &entries {
-                if compare_rows(cx.host, &binding.key, &entry.key(cx)?, &key).is_ne() {
+                let its_key = cx.host.spelling(spelling, || entry.key(cx))?;
+                if compare_rows(cx.host, &binding.key, &its_key, &key).is_ne() {
                     others.push(entry.clone());
                 }
             }
             if others.len() < entries.len() {
-                ledger.replace_entries(chunk, &others)
+                ledger.replace_entries(chunk, &others, spelling)
             } else {
                 Ok(())
             }

@@ -22,6 +22,12 @@ fn required(call: &Call, index: usize, name: &str) -> Result<String> {
     })
 }
 
+/// An argument that is about to be parsed as YAML.
+fn document(call: &Call, index: usize) -> Option<String> {
+    call.text(index)
+        .inspect(|text| pg::require_room_for_spec(text))
+}
+
 /// Runs a function of a target, which is its first argument and is named in any error.
 fn on_target(call: &Call, work: impl FnOnce(&str) -> Result<Reply>) -> Result<Reply> {
     let target = required(call, 0, "target")?;
@@ -32,7 +38,7 @@ fn request(call: &Call, target: &str) -> Request {
     Request {
         target: target.to_owned(),
         source: call.text(1),
-        spec: call.text(2),
+        spec: document(call, 2),
         ..Request::default()
     }
 }
@@ -67,7 +73,7 @@ pub fn scd2_apply(call: &Call) -> Result<Reply> {
         let request = Request {
             as_of: call.as_of(3)?,
             run_id: call.integer(4),
-            overrides: call.text(5),
+            overrides: document(call, 5),
             ..request(call, target)
         };
         counted(|| load::apply(&request))
@@ -91,7 +97,7 @@ pub fn scd2_plan(call: &Call) -> Result<Reply> {
             call.rows(),
             Request {
                 as_of: call.as_of(3)?,
-                overrides: call.text(4),
+                overrides: document(call, 4),
                 ..request(call, target)
             },
         );
@@ -124,20 +130,40 @@ pub fn scd2_register(call: &Call) -> Result<Reply> {
 pub fn scd2_check(call: &Call) -> Result<Reply> {
     on_target(call, |target| {
         let rows = call.rows();
-        inspect::check(target, call.text(1), |key, found| {
+        inspect::check(target, document(call, 1), |key, found| {
             rows.push(&texts([&found.rule.name(), key, &found.detail]))
         })?;
         Ok(Reply::Nothing)
     })
 }
 
+/// No rows, or only sound ones, must not pass for all clear.
+fn warn_of_gaps(audited: usize) -> Result<()> {
+    const MOST_NAMED: usize = 5;
+    if audited == 0 {
+        pg::warn("the audit checked nothing, since the caller owns no dimension that it can read");
+    }
+    let left_out = Ledger::left_out(Spi::ReadOnly)?;
+    if !left_out.is_empty() {
+        let more = match left_out.len().saturating_sub(MOST_NAMED) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        pg::warn(&format!(
+            "the audit left out the dimensions of {}{more}; audit them as their owner, or call scd2_check for the reason",
+            left_out[..left_out.len().min(MOST_NAMED)].join(", ")
+        ));
+    }
+    Ok(())
+}
+
 pub fn scd2_audit(call: &Call) -> Result<Reply> {
     let rows = call.rows();
     let mut failures = Vec::new();
-    for (target, ledger) in dimensions()?
-        .into_iter()
-        .filter(|(_, ledger)| ledger.memory.spec.is_some())
-    {
+    let mut dimensions = dimensions()?;
+    dimensions.retain(|(_, ledger)| ledger.memory.spec.is_some());
+    warn_of_gaps(dimensions.len())?;
+    for (target, ledger) in dimensions {
         let (mut violations, mut first) = (0u64, None);
         // In full, since `$user` on `search_path` is about to mean the owner.
         let name = Name::of(ledger.target).map_or(target.clone(), |(name, _)| name.sql());
@@ -176,7 +202,7 @@ pub fn scd2_audit(call: &Call) -> Result<Reply> {
 pub fn scd2_repair(call: &Call) -> Result<Reply> {
     on_target(call, |target| {
         let (rows, dry_run) = (call.rows(), call.boolean(2) != Some(false));
-        inspect::repair(target, call.text(1), dry_run, |key, fix| {
+        inspect::repair(target, document(call, 1), dry_run, |key, fix| {
             rows.push(&texts([
                 &fix.rule.name(),
                 key,
@@ -203,7 +229,7 @@ pub fn scd2_erase(call: &Call) -> Result<Reply> {
 
 pub fn scd2_validate_spec(call: &Call) -> Result<Reply> {
     let rows = call.rows();
-    let spec = call.text(0).unwrap_or_default();
+    let spec = document(call, 0).unwrap_or_default();
     for mistake in Spec::mistakes(&spec) {
         rows.push(
             &[&mistake.place.path, &mistake.with_line()]
@@ -216,7 +242,7 @@ pub fn scd2_validate_spec(call: &Call) -> Result<Reply> {
 pub fn scd2_import_spec(call: &Call) -> Result<Reply> {
     import::import_spec(
         &required(call, 0, "tool")?,
-        &call.text(1).unwrap_or_default(),
+        &document(call, 1).unwrap_or_default(),
     )
     .map(Reply::Text)
 }

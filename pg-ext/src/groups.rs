@@ -159,7 +159,7 @@ impl Groups {
                 if batch.len() >= self.batch_keys
                     || (cx.host.bytes() > self.budget / 2 && !batch.is_empty())
                 {
-                    return Ok(batch);
+                    break;
                 }
                 batch.push(Group {
                     rows: Vec::with_capacity(1),
@@ -186,6 +186,8 @@ impl Groups {
             pg::check_for_interrupts();
             self.sorter.advance();
         }
+        cx.host
+            .require_room_to_decide(batch.iter().map(|group| group.rows.len()).sum());
         Ok(batch)
     }
 

@@ -69,7 +69,7 @@ fn once_readable(
     once_locked(opened.ok().map(|it| it.relation).as_slice(), work)
 }
 
-/// Sorts the whole target, and visits each key's rows.
+/// Sorts the whole target, and visits each key's rows. Warns if it has no versions, lest that pass for sound.
 fn each_key(
     dimension: &Dimension<'_>,
     mut visit: impl for<'a> FnMut(&'a Cx<'a>, Vec<Row<'a>>) -> Result<()>,
@@ -84,6 +84,7 @@ fn each_key(
             });
             Ok(())
         })?;
+    let mut has_versions = false;
     while columns.batch(None, |cx| {
         let batch = groups.next_batch(cx)?;
         groups.weigh(
@@ -93,10 +94,19 @@ fn each_key(
         );
         let has_more = !batch.is_empty();
         batch.into_iter().try_for_each(|group| {
+            pg::check_memory();
+            has_versions =
+                has_versions || group.rows.iter().any(|(_, row)| !cx.is_placeholder(row));
             visit(cx, group.rows.into_iter().map(|(_, row)| row).collect())
         })?;
         Ok(has_more)
     })? {}
+    if !has_versions {
+        let target = dimension.target.relation.name.as_regclass();
+        pg::warn(&format!(
+            "{target}: nothing was checked, since it has no versions, unknown members aside"
+        ));
+    }
     Ok(())
 }
 

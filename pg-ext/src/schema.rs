@@ -1,6 +1,7 @@
 //! The DDL that a load may need: a new target, new and wider columns, and the view of `table_suffix`.
 
 use scd2_core::binding::{Binding, SchemaChange};
+use scd2_core::spec::NullKeys;
 use scd2_core::{Code, Error, Result};
 
 use crate::cells::Columns;
@@ -49,7 +50,7 @@ pub fn create_target(name: &Name, columns: &Columns<'_>, source: &Relation) -> R
         None => definition(columns, column),
     };
     // The free space lets a version be closed within its page, with no write to any index.
-    SPI.run(&format!(
+    SPI.define(&format!(
         "CREATE TABLE {} ({}) WITH (fillfactor = 90)",
         name.sql(),
         sql::list((0..binding.width).map(define))
@@ -75,26 +76,81 @@ pub fn complete_target(
         });
         // Citus allows no unique index that lacks the distribution column.
         let spread = Spread::of(SPI, target)?.map(|it| format!(", {}", quote(&it.column)));
-        SPI.run(&format!(
+        SPI.define(&format!(
             "ALTER TABLE {table} ADD PRIMARY KEY ({id}{})",
             spread.unwrap_or_default()
         ))?;
-        default.map_or(Ok(()), |default| SPI.run(&default))?;
+        default.map_or(Ok(()), |default| SPI.define(&default))?;
     }
-    SPI.run(&format!(
+    SPI.define(&format!(
         "CREATE UNIQUE INDEX ON {table} ({})",
         column_list(binding, &binding.address())
     ))?;
+    if binding.primary_key().is_none() {
+        provide_replica_identity(binding, target)?;
+    }
     binding.parent.as_ref().map_or(Ok(()), |parent| {
-        SPI.run(&format!(
+        SPI.define(&format!(
             "CREATE INDEX ON {table} ({})",
             column_list(binding, &parent.key)
         ))
     })
 }
 
+/// The comment on an index whose columns are `NOT NULL` only so that it can be the replica identity.
+const IDENTITY: &str = "scd2: the replica identity";
+
+fn alter_each(binding: &Binding, columns: &[usize], action: &str) -> String {
+    sql::list(
+        binding
+            .names(columns)
+            .iter()
+            .map(|name| format!("ALTER {} {action}", quote(name))),
+    )
+}
+
+/// Postgres refuses to update a published table that has none. The whole row is the last resort, since a
+/// subscriber must then compare every column, which it cannot do for json.
+fn provide_replica_identity(binding: &Binding, target: &Relation) -> Result<()> {
+    let table = target.name.sql();
+    let newest =
+        "SELECT max(indexrelid) FROM pg_index WHERE indrelid = $1::regclass AND indisunique";
+    let index = SPI
+        .value(newest, &[Some(&table)])?
+        .and_then(|oid| Name::of(oid.parse::<u32>().ok()?.into()))
+        .filter(|_| {
+            binding.spec.null_keys == NullKeys::Error && binding.marks.record_source.is_none()
+        });
+    let Some((index, _)) = index else {
+        return SPI.define(&format!("ALTER TABLE {table} REPLICA IDENTITY FULL"));
+    };
+    SPI.define(&format!(
+        "ALTER TABLE {table} {}; ALTER TABLE {table} REPLICA IDENTITY USING INDEX {}; COMMENT ON INDEX {} IS '{IDENTITY}'",
+        alter_each(binding, &binding.address(), "SET NOT NULL"),
+        quote(&index.name),
+        index.sql()
+    ))
+}
+
+/// Takes back what [`provide_replica_identity`] asked of the key.
+fn admit_null_keys(binding: &Binding, target: &Relation) -> Result<()> {
+    let table = target.name.sql();
+    let ours = "SELECT true FROM pg_index
+                WHERE indrelid = $1::regclass AND indisreplident AND obj_description(indexrelid, 'pg_class') = $2";
+    if SPI.value(ours, &[Some(&table), Some(IDENTITY)])?.is_none() {
+        return Ok(());
+    }
+    SPI.define(&format!(
+        "ALTER TABLE {table} REPLICA IDENTITY FULL; ALTER TABLE {table} {}",
+        alter_each(binding, &binding.key, "DROP NOT NULL")
+    ))
+}
+
 /// Adds and widens columns as the binding asks.
 pub fn alter_target(columns: &Columns<'_>, target: Relation) -> Result<Relation> {
+    if columns.binding.spec.null_keys == NullKeys::Allow {
+        admit_null_keys(columns.binding, &target)?;
+    }
     let changed = |change| {
         (0..columns.binding.width)
             .filter(move |&column| columns.binding.columns[column].change == Some(change))
@@ -132,19 +188,42 @@ pub fn alter(
         .map(|&column| format!("ADD {}", definition(columns, column)))
         .chain(retyped.iter().map(retype));
     let alter = format!("ALTER TABLE {} {}", table.name.sql(), sql::list(actions));
-    let (drops, restores) = dependent_views(&table, &columns.binding.names(retyped))?;
-    drops.iter().try_for_each(|statement| SPI.run(statement))?;
-    // Stored values are converted as the source's would be.
-    pg::with_pinned_formats(columns.zone, || SPI.run(&alter))?;
-    restores
+    let views = dependent_views(&table, &columns.binding.names(retyped))?;
+    views
         .iter()
-        .try_for_each(|statement| SPI.run(statement))?;
+        .rev()
+        .try_for_each(|view| SPI.define(&view.drop))?;
+    // Stored values are converted as the source's would be.
+    pg::with_pinned_formats(columns.zone, || SPI.define(&alter))?;
+    views.iter().try_for_each(View::restore)?;
     open(&table.name)
 }
 
+/// A row of `dependent_views.sql`.
+struct View {
+    drop: String,
+    create: String,
+    query: String,
+    rest: String,
+    with_expressions: Option<String>,
+    refresh: Option<String>,
+}
+
+impl View {
+    fn restore(&self) -> Result<()> {
+        let query = pg::respelled(&self.query);
+        SPI.define(&format!("{} {query} {}", self.create, self.rest))?;
+        // These cannot be respelled, and on `search_path` a planted function might fit the wider column better.
+        self.with_expressions
+            .iter()
+            .try_for_each(|sql| SPI.run(sql))?;
+        self.refresh.iter().try_for_each(|sql| SPI.define(sql))
+    }
+}
+
 /// Postgres retypes no column that a view uses, so such views are dropped first and made again afterwards.
-fn dependent_views(table: &Relation, columns: &[String]) -> Result<(Vec<String>, Vec<String>)> {
-    let (mut drops, mut restores) = (Vec::new(), Vec::new());
+fn dependent_views(table: &Relation, columns: &[String]) -> Result<Vec<View>> {
+    let mut views = Vec::new();
     let params = [
         table.oid.to_u32().to_string(),
         serde_json::Value::from(columns).to_string(),
@@ -153,17 +232,34 @@ fn dependent_views(table: &Relation, columns: &[String]) -> Result<(Vec<String>,
         include_str!("dependent_views.sql"),
         &[Some(&params[0]), Some(&params[1])],
     )? {
-        let [Some(name), Some(drop), restore] = &view[..] else {
+        let Ok(
+            [
+                Some(name),
+                Some(drop),
+                Some(create),
+                Some(query),
+                rest,
+                with_expressions,
+                refresh,
+            ],
+        ) = <[_; 7]>::try_from(view)
+        else {
             continue;
         };
-        let restore = restore.clone().ok_or_else(|| {
+        let rest = rest.ok_or_else(|| {
             Error::new(Code::TypeMismatch, format!("column \"{}\" must be widened, but view {name} uses it and cannot be made again", columns.join("\", \"")))
                 .hint("Widen the column yourself, or cast the source's column back in a view.")
         })?;
-        drops.insert(0, drop.clone());
-        restores.push(restore);
+        views.push(View {
+            drop,
+            create,
+            query,
+            rest,
+            with_expressions,
+            refresh,
+        });
     }
-    Ok((drops, restores))
+    Ok(views)
 }
 
 /// Under `layout.table_suffix`: creates the view, or gives it the table's new columns.
@@ -220,7 +316,7 @@ pub fn provide_view(binding: &Binding, target: &Relation) -> Result<()> {
     let select = |name: &&str| match *name {
         _ if *name == start => format!("{time} AS {}", quote(name)),
         _ if Some(*name) == end => format!(
-            "lead({time}) OVER (PARTITION BY {} ORDER BY {time}) AS {}",
+            "pg_catalog.lead({time}) OVER (PARTITION BY {} ORDER BY {time}) AS {}",
             column_list(binding, &binding.key),
             quote(name)
         ),
@@ -228,7 +324,7 @@ pub fn provide_view(binding: &Binding, target: &Relation) -> Result<()> {
     };
     // Replacing a view would otherwise clear its options, `security_invoker` among them.
     let options = "SELECT 'WITH (' || array_to_string(reloptions, ', ') || ')' FROM pg_class WHERE oid = to_regclass($1)";
-    SPI.run(&format!(
+    SPI.define(&format!(
         "CREATE OR REPLACE VIEW {} {} AS SELECT {} FROM {}",
         name.sql(),
         SPI.value(options, &[Some(&name.sql())])?
@@ -237,7 +333,7 @@ pub fn provide_view(binding: &Binding, target: &Relation) -> Result<()> {
         target.name.sql()
     ))?;
     if existing.is_none() {
-        SPI.run(&format!(
+        SPI.define(&format!(
             "ALTER VIEW {} OWNER TO {}",
             name.sql(),
             pg::role_sql(target.owner)

@@ -61,23 +61,25 @@ impl Sequence {
         };
         // Another target's first load may be creating the same one.
         if name.relation().is_none() && name.reserve().map(|()| name.relation().is_none())? {
-            SPI.run(&format!(
+            SPI.define(&format!(
                 "CREATE SEQUENCE {0}; ALTER SEQUENCE {0} OWNER TO {1}",
                 name.sql(),
                 pg::role_sql(target.owner)
             ))?;
             if named.is_none() {
-                SPI.run(&format!(
+                SPI.define(&format!(
                     "ALTER SEQUENCE {} OWNED BY {table}.{}",
                     name.sql(),
                     quote(column)
                 ))?;
             }
         }
-        let oid = name
+        // The lock keeps it from being dropped or renamed.
+        let sequence = name
             .relation()
-            .filter(|&oid| Kind::of(oid) == Kind::Sequence);
-        let oid = oid.ok_or_else(|| {
+            .filter(|&oid| Kind::of(oid) == Kind::Sequence)
+            .and_then(Relation::open);
+        let Relation { oid, name, .. } = sequence.ok_or_else(|| {
             Error::new(
                 Code::UnsupportedRelation,
                 format!("{} is not a sequence", name.display()),
@@ -91,7 +93,10 @@ impl Sequence {
             )?
             .as_deref()
             == Some("t");
-        let greatest = format!("SELECT max({})::int8 FROM {table}", quote(column));
+        let greatest = format!(
+            "SELECT pg_catalog.max({})::bigint FROM {table}",
+            quote(column)
+        );
         Ok(Some(Self {
             oid,
             name,
@@ -109,7 +114,10 @@ impl Sequence {
 
     /// The default for a new target's column.
     pub fn default_sql(&self) -> String {
-        format!("nextval('{}'::regclass)", self.oid.to_u32())
+        format!(
+            "pg_catalog.nextval('{}'::pg_catalog.regclass)",
+            self.oid.to_u32()
+        )
     }
 
     #[inline]
@@ -147,7 +155,14 @@ impl Sequence {
                 self.name.sql()
             ))?,
         };
-        let start = last.max(number(&self.greatest)?).max(0);
+        // Planning a query of the target can run its owner's functions, which need the caller's `search_path`.
+        let greatest = pg::with_scratch(|| SPI.texts(&self.greatest, &[]))?
+            .concat()
+            .pop()
+            .flatten();
+        let start = last
+            .max(greatest.and_then(|text| text.parse().ok()).unwrap_or(0))
+            .max(0);
         if start > last && start > 0 {
             self.set(start)?;
         }

@@ -13,6 +13,11 @@ pub fn operator(schema: &str, symbol: &str) -> String {
     format!("OPERATOR({}.{symbol})", quote(schema))
 }
 
+/// Unlike `IS NULL`, this is false for a composite whose fields are all NULL. It can use an index just as well.
+pub fn is_null(value: &str) -> String {
+    format!("{value} IS NOT DISTINCT FROM NULL")
+}
+
 pub fn join(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
     parts.into_iter().collect::<Vec<_>>().join(separator)
 }

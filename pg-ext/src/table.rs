@@ -19,7 +19,7 @@ pub enum Address {
     Physical,
     /// By key and start, which also works across partitions and servers.
     Logical,
-    /// Both, to tell exact duplicates apart in a partitioned table.
+    /// Both, to tell exact duplicates apart, and `tableoid` too: partitions and children repeat each other's `ctid`.
     Both,
 }
 
@@ -32,6 +32,7 @@ pub struct Table {
     stored: Vec<usize>,
     pub address: Address,
     tid: Type,
+    table_oid: Type,
     /// It is one local table with an index on the key, so looking up each key beats any join.
     pub probes: bool,
     pub is_distributed: bool,
@@ -78,6 +79,7 @@ impl Table {
                 Address::Logical
             },
             tid: Type::tid(),
+            table_oid: Type::table_oid(),
             probes: is_indexed && !is_distributed,
             is_distributed,
             has_triggers,
@@ -89,6 +91,15 @@ impl Table {
     pub fn tell_duplicates_apart(&mut self) {
         if self.address == Address::Logical && !self.is_distributed {
             self.address = Address::Both;
+        }
+    }
+
+    /// The system columns that a fetched row carries after the binding's.
+    fn locators(&self) -> Vec<(&'static str, &Type)> {
+        match self.address {
+            Address::Logical => Vec::new(),
+            Address::Physical => vec![("t.ctid", &self.tid)],
+            Address::Both => vec![("t.tableoid", &self.table_oid), ("t.ctid", &self.tid)],
         }
     }
 
@@ -156,12 +167,12 @@ impl Table {
         rows: &[&Row<'a>],
     ) -> Result<Vec<Vec<Row<'a>>>> {
         let columns = cx.host.columns;
-        let has_tid = self.address != Address::Logical;
+        let locators = self.locators();
         let list = sql::list(
             self.stored
                 .iter()
                 .map(|&column| self.column(columns, column))
-                .chain(has_tid.then(|| "t.ctid".to_owned())),
+                .chain(locators.iter().map(|&(name, _)| name.to_owned())),
         );
         let mut found: Vec<Vec<Row<'a>>> = vec![Vec::new(); rows.len()];
         for positions in by_null_pattern(naming, rows.iter().copied()) {
@@ -189,21 +200,22 @@ impl Table {
                 format!("SELECT {position}, {list} FROM {keys}, {name} t WHERE {matches}")
             };
             let mut types = columns.placed(&self.stored, 1);
-            types.extend(has_tid.then_some((self.stored.len() + 1, self.tid.oid)));
+            let placed = || (self.stored.len() + 1..).zip(locators.iter().map(|&(_, ty)| ty));
+            types.extend(placed().map(|(place, ty)| (place, ty.oid)));
             let each = |tuple: &Tuple<'_>| {
-                let mut row = Vec::with_capacity(columns.types.len() + 1);
+                let mut row = Vec::with_capacity(columns.types.len() + locators.len());
                 row.resize(columns.types.len(), scd2_core::host::Cell::NULL);
                 for (index, &column) in self.stored.iter().enumerate() {
                     row[column] = cx.host.cell(column, tuple.get(index + 1))?;
                 }
-                row.extend(
-                    has_tid.then(|| cx.host.opaque(&self.tid, tuple.get(self.stored.len() + 1))),
-                );
+                row.extend(placed().map(|(place, ty)| cx.host.opaque(ty, tuple.get(place))));
                 found[tuple.integer(0).unwrap_or_default() as usize].push(row);
                 Ok(())
             };
             self.stream(&sql, &arrays.params, expecting(types, each))?;
         }
+        cx.host
+            .require_room_to_decide(found.iter().map(Vec::len).sum());
         Ok(found)
     }
 
@@ -255,9 +267,9 @@ impl Table {
         let columns = cx.host.columns;
         let condition = |(&stored, &given): (&usize, &usize)| {
             let column = self.column(columns, stored);
-            // `IS NOT DISTINCT FROM` could use no index.
+            // `IS NOT DISTINCT FROM` a parameter could use no index.
             if rows.iter().all(|row| row[given].is_null()) {
-                return Ok(format!("{column} IS NULL"));
+                return Ok(sql::is_null(&column));
             }
             let value = arrays.add(
                 &columns.types[given],
@@ -305,6 +317,11 @@ impl Table {
                 // This lets the rows be visited once each, in page order.
                 let all = arrays.param(self.tid.array(tids.clone()));
                 conditions.push(format!("t.ctid {equals} ANY ({all})"));
+                if self.address == Address::Both {
+                    let tables = rows.iter().map(|row| row.iter().nth_back(1)?.datum());
+                    let table = arrays.add(&self.table_oid, tables);
+                    conditions.push(format!("t.tableoid {equals} {table}"));
+                }
                 if arrays.has_relation() {
                     conditions.push(format!("t.ctid {equals} {}", arrays.add(&self.tid, tids)));
                 }

@@ -84,17 +84,19 @@ fn reverse(
         dimension.columns.batch(None, |cx| {
             let mut entries = Vec::new();
             for &chunk in group {
-                entries.extend(ledger.entries(chunk)?);
+                let (more, spelling) = ledger.entries(chunk)?;
+                entries.extend(more.into_iter().map(|entry| (entry, spelling)));
             }
             let keys = entries
                 .iter()
-                .map(|entry| entry.key(cx))
+                .map(|(entry, spelling)| cx.host.spelling(*spelling, || entry.key(cx)))
                 .collect::<Result<Vec<_>>>()?;
             let members = dimension.fetch(cx, &keys.iter().collect::<Vec<_>>())?;
-            let decisions = entries
-                .iter()
-                .zip(members)
-                .map(|(entry, now)| journal.reverse(cx, entry, now.stored, now.logged));
+            let decisions = entries.iter().zip(members).map(|((entry, spelling), now)| {
+                cx.host.spelling(*spelling, || {
+                    journal.reverse(cx, entry, now.stored, now.logged)
+                })
+            });
             let decisions = decisions.collect::<Result<Vec<_>>>()?;
             decisions
                 .iter()

@@ -45,10 +45,7 @@ pub(super) fn assign<H: Host>(
                 Strategy::Sequence => cx.integer_cell(column, cx.host.next_id()?)?,
                 Strategy::Hash => hashed(cx, column, version, attempt)?,
                 Strategy::Md5 => md5(cx, column, earlier.last(), version, attempt)?,
-                Strategy::Natural => match binding.key[..] {
-                    [only] => cx.convert(only, column, &version.row[only])?,
-                    _ => cx.host.parse(column, &key_texts(cx, version)?.join("|"))?,
-                },
+                Strategy::Natural => natural(cx, column, stored, version)?,
             };
             if !derived || taken.insert(version.row[column].canonical().to_vec()) {
                 break;
@@ -56,6 +53,33 @@ pub(super) fn assign<H: Host>(
         }
     }
     Ok(())
+}
+
+fn natural<H: Host>(
+    cx: &Context<'_, H>,
+    column: usize,
+    stored: &[Version<H::Cell>],
+    version: &Version<H::Cell>,
+) -> Result<H::Cell> {
+    let (binding, row) = (cx.binding, &version.row);
+    let printed = match binding.key[..] {
+        [only] => cx.convert(only, column, &row[only])?,
+        _ => {
+            let text = |&part: &usize| Ok(cx.text(part, &row[part])?.unwrap_or_default());
+            let texts: Vec<_> = binding.key.iter().map(text).collect::<Result<_>>()?;
+            cx.host.parse(column, &texts.join("|"))?
+        }
+    };
+    let ty = &binding.columns[column].ty;
+    let is_copy = matches!(binding.key[..], [only] if binding.columns[only].ty == *ty);
+    // Release 0.1.0 printed the key where it should have cast it. Facts hold those ids, so such a key keeps its own.
+    let is_kept = stored
+        .last()
+        .is_some_and(|old| old.row[column].same(&printed));
+    if is_copy || is_kept || printed.is_null() || !ty.is_text() {
+        return Ok(printed);
+    }
+    cx.host.parse(column, &key_texts(cx, version)?.join("|"))
 }
 
 fn hashed<H: Host>(
@@ -97,7 +121,11 @@ fn md5<H: Host>(
     cx.hash_cell(column, Md5::digest(parts.join("|")).into())
 }
 
+/// Each part as a cast gives it, which for `inet` and the like is not how it prints.
 fn key_texts<H: Host>(cx: &Context<'_, H>, version: &Version<H::Cell>) -> Result<Vec<String>> {
-    let text = |&part: &usize| Ok(cx.text(part, &version.row[part])?.unwrap_or_default());
+    let text = |&part: &usize| match cx.host.cast_text(part, &version.row[part]) {
+        Some(text) => Ok(text),
+        None => Ok(cx.text(part, &version.row[part])?.unwrap_or_default()),
+    };
     cx.binding.key.iter().map(text).collect()
 }

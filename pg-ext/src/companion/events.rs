@@ -28,7 +28,7 @@ impl Ledger {
                 "every change row loaded, from which late ones are spliced in",
             )?;
             // Without this, a publication of all tables would refuse its deletes.
-            self.spi.run(&format!(
+            self.spi.define(&format!(
                 "ALTER TABLE {} REPLICA IDENTITY FULL",
                 self.family.member(EVENTS).sql()
             ))?;
@@ -50,7 +50,7 @@ impl Ledger {
     }
 
     pub fn index_event_log(&self, columns: &Columns<'_>) -> Result<()> {
-        self.spi.run(&format!(
+        self.spi.define(&format!(
             "CREATE INDEX ON {} ({})",
             self.family.member(EVENTS).sql(),
             schema::column_list(columns.binding, &columns.binding.key)

@@ -1,4 +1,6 @@
 //! The undo journal: each row is a chunk of a load, as a JSON list with an entry for each key.
+//!
+//! The list is wrapped as `{"portable": LIST}`. Release 0.1.0 wrote it bare, in its session's own spelling.
 
 use scd2_core::revision::Decision;
 use scd2_core::undo::{Entry, Journal};
@@ -6,23 +8,25 @@ use scd2_core::{Code, Error, Result};
 
 use super::ledger::to_json;
 use super::{Family, JOURNAL, Ledger, not_a_companion};
-use crate::cells::{Cell, Cx};
-use crate::pg::{Oid, Spi};
+use crate::cells::{Cell, Cx, Spelling};
+use crate::pg::{self, Oid, Spi};
 
 /// A chunk ends once its text is this large.
 const CHUNK_BYTES: usize = 256 << 10;
 /// Undo takes a group of chunks at a time, so one ends once the rows that it is about are this large.
 const GROUP_ROW_BYTES: usize = 4 << 20;
 
+const PORTABLE: &str = r#"{"portable":"#;
+
 pub(super) fn create(family: &Family, owner: Oid) -> Result<()> {
     family.create(
         JOURNAL,
-        "load_id bigint, chunk integer, first_of_group integer, entries text, PRIMARY KEY (load_id, chunk)",
+        "load_id bigint, chunk integer, first_of_group integer, entries pg_catalog.text, PRIMARY KEY (load_id, chunk)",
         owner,
         "what it takes to undo the latest loads",
     )?;
     // Compressing would cost a load more time than all the rest of its journal.
-    Spi::Writing.run(&format!(
+    Spi::Writing.define(&format!(
         "ALTER TABLE {} ALTER entries SET STORAGE EXTERNAL",
         family.member(JOURNAL).sql()
     ))
@@ -42,6 +46,20 @@ impl Chunk {
     }
 }
 
+/// Text that is checked as it grows, since escapes can make it six times as long as its values.
+struct Checked<'a>(&'a mut Vec<u8>);
+
+impl std::io::Write for Checked<'_> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        pg::check_memory();
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
 pub struct JournalWriter {
     journal: Journal,
     table: String,
@@ -53,10 +71,14 @@ pub struct JournalWriter {
 impl JournalWriter {
     pub fn record<'a>(&mut self, cx: &Cx<'a>, decisions: &[Decision<Cell<'a>>]) -> Result<()> {
         for decision in decisions {
-            if let Some(entry) = self.journal.record(cx, decision)? {
-                self.json
-                    .push(if self.json.is_empty() { b'[' } else { b',' });
-                serde_json::to_writer(&mut self.json, &entry)
+            let record = || self.journal.record(cx, decision);
+            if let Some(entry) = cx.host.spelling(Spelling::Portable, record)? {
+                if self.json.is_empty() {
+                    self.json.extend(PORTABLE.bytes().chain(*b"["));
+                } else {
+                    self.json.push(b',');
+                }
+                serde_json::to_writer(Checked(&mut self.json), &entry)
                     .expect("an entry has no map, and memory takes any write");
             }
             if self.json.len() > CHUNK_BYTES {
@@ -78,7 +100,7 @@ impl JournalWriter {
 
     fn write_chunk(&mut self) -> Result<()> {
         if !self.json.is_empty() {
-            self.json.push(b']');
+            self.json.extend(b"]}");
             let sql = format!(
                 "INSERT INTO {} (load_id, chunk, first_of_group, entries) VALUES ({}, {}, {}, $1)",
                 self.table, self.next.load_id, self.next.number, self.next.group
@@ -157,7 +179,7 @@ impl Ledger {
         Ok(chunks)
     }
 
-    pub fn entries(&self, chunk: Chunk) -> Result<Vec<Entry>> {
+    pub fn entries(&self, chunk: Chunk) -> Result<(Vec<Entry>, Spelling)> {
         let json = self.spi.value(
             &format!(
                 "SELECT entries FROM {} WHERE {}",
@@ -166,11 +188,30 @@ impl Ledger {
             ),
             &[],
         )?;
-        serde_json::from_str(&json.unwrap_or_default())
+        let json = json.unwrap_or_default();
+        let (list, spelling) = match json
+            .strip_prefix(PORTABLE)
+            .and_then(|it| it.strip_suffix('}'))
+        {
+            Some(list) => (list, Spelling::Portable),
+            None => (json.as_str(), Spelling::Unrecorded),
+        };
+        pg::require_room_for_json(list.as_bytes());
+        serde_json::from_str(list)
+            .map(|entries| (entries, spelling))
             .map_err(|_| not_a_companion(&self.family.member(JOURNAL)))
     }
 
-    pub fn replace_entries(&self, chunk: Chunk, entries: &[Entry]) -> Result<()> {
+    pub fn replace_entries(
+        &self,
+        chunk: Chunk,
+        entries: &[Entry],
+        spelling: Spelling,
+    ) -> Result<()> {
+        let json = match spelling {
+            Spelling::Portable => format!("{PORTABLE}{}}}", to_json(&entries)),
+            Spelling::Session | Spelling::Unrecorded => to_json(&entries),
+        };
         self.spi
             .query(
                 &format!(
@@ -178,7 +219,7 @@ impl Ledger {
                     self.journal()?,
                     chunk.condition()
                 ),
-                &[Some(&to_json(&entries))],
+                &[Some(&json)],
             )
             .map(drop)
     }

@@ -1,5 +1,7 @@
 //! The ledger: finding it, creating it, and its head row, which holds what the dimension remembers.
 
+use std::collections::HashSet;
+
 use scd2_core::state::Memory;
 use scd2_core::{Code, Error, Result};
 
@@ -62,6 +64,12 @@ const READABLE: &str = "
       AND ($2 IS NULL OR relowner = $2::oid)
     ORDER BY oid";
 
+/// All tables with a ledger's name, which any role can see in the catalog.
+const NAMED: &str = "
+    SELECT oid, oid::regclass AS name FROM pg_class
+    WHERE relkind = 'r' AND right(relname, length($1)) = $1 AND NOT pg_is_other_temp_schema(relnamespace)
+    ORDER BY oid";
+
 impl Ledger {
     pub(super) fn table(&self) -> String {
         self.family.member(LEDGER).sql()
@@ -114,6 +122,8 @@ impl Ledger {
             )
             .hint("Upgrade scd2."));
         }
+        spec.as_deref()
+            .inspect(|spec| pg::require_room_for_spec(spec));
         let state = serde_json::from_str(&state).map_err(|_| not_a_companion(&relation.name))?;
         let mut target = target.parse::<u32>().unwrap_or_default().into();
         // A dump spells a dropped target as its old number, which any table may have after a restore.
@@ -170,6 +180,26 @@ impl Ledger {
         ledgers.sort_by_key(|(is_astray, ledger)| (ledger.target.to_u32(), *is_astray));
         ledgers.dedup_by_key(|(_, ledger)| ledger.target);
         Ok(ledgers.into_iter().map(|(_, ledger)| ledger).collect())
+    }
+
+    /// The names of the ledgers that [`Ledger::all`] passes over, though their targets may exist.
+    pub fn left_out(spi: Spi) -> Result<Vec<String>> {
+        let known: HashSet<Oid> = Self::readable(spi, None)?
+            .filter(|it| it.target_name().is_none_or(|(_, owner)| owner == it.owner))
+            .filter_map(|it| it.family.member(LEDGER).relation())
+            .collect();
+        let unknown = |row: pg::Texts| {
+            let [oid, name] = <[_; 2]>::try_from(row).ok()?;
+            name.filter(|_| {
+                oid.and_then(|oid| oid.parse::<u32>().ok())
+                    .is_some_and(|oid| !known.contains(&oid.into()))
+            })
+        };
+        Ok(spi
+            .query(NAMED, &[Some(LEDGER)])?
+            .into_iter()
+            .filter_map(unknown)
+            .collect())
     }
 
     fn target_name(&self) -> Option<(Name, Oid)> {
@@ -248,7 +278,11 @@ impl Ledger {
 
     pub fn create(target: &Relation) -> Result<Self> {
         let (spi, family) = (Spi::Writing, Self::home(target, None)?);
-        let columns = sql::list(COLUMNS.iter().map(|(name, ty)| format!("{name} {ty}")));
+        let columns = sql::list(COLUMNS.iter().map(|&(name, ty)| match ty {
+            // SQL's own words take no schema, and need none.
+            "bigint" | "bigint[]" | "boolean" | "integer" => format!("{name} {ty}"),
+            _ => format!("{name} pg_catalog.{ty}"),
+        }));
         family.create(
             LEDGER,
             &format!("{columns}, PRIMARY KEY (load_id)"),

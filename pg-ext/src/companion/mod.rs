@@ -102,19 +102,19 @@ impl Family {
     /// Creates a member that nobody but `owner` has privileges on, whatever the default grants.
     fn create(&self, suffix: &str, columns: &str, owner: Oid, purpose: &str) -> Result<()> {
         let (spi, name) = (Spi::Writing, self.member(suffix).sql());
-        spi.run(&format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} OWNER TO {}; COMMENT ON TABLE {name} IS 'scd2: {purpose}'", pg::role_sql(owner)))?;
+        spi.define(&format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} OWNER TO {}; COMMENT ON TABLE {name} IS 'scd2: {purpose}'", pg::role_sql(owner)))?;
         let holders = "SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
                        FROM pg_class, aclexplode(relacl) WHERE oid = $1::regclass AND grantee <> relowner";
         spi.value(holders, &[Some(&name)])?
             .map_or(Ok(()), |holders| {
-                spi.run(&format!("REVOKE ALL ON {name} FROM {holders}"))
+                spi.define(&format!("REVOKE ALL ON {name} FROM {holders}"))
             })
     }
 
     fn drop(&self, owner: Oid) -> Result<()> {
         self.members().try_for_each(|(suffix, _)| {
             self.open(suffix, owner)?;
-            Spi::Writing.run(&format!("DROP TABLE {}", self.member(suffix).sql()))
+            Spi::Writing.define(&format!("DROP TABLE {}", self.member(suffix).sql()))
         })
     }
 
@@ -126,14 +126,14 @@ impl Family {
                     .unwrap_or_default()
             };
             if self.0.name != other.0.name {
-                Spi::Writing.run(&format!(
+                Spi::Writing.define(&format!(
                     "ALTER TABLE {} RENAME TO {}",
                     current(),
                     quote(&other.member(suffix).name)
                 ))?;
             }
             if self.0.schema != other.0.schema {
-                Spi::Writing.run(&format!(
+                Spi::Writing.define(&format!(
                     "ALTER TABLE {} SET SCHEMA {}",
                     current(),
                     other.0.schema_sql()

@@ -9,7 +9,7 @@ use super::{read, sift};
 use crate::cells::{Cell, Columns, Cx};
 use crate::dimension::Dimension;
 use crate::groups::{Group, Groups};
-use crate::pg::{Progress, Relation};
+use crate::pg::{self, Progress, Relation};
 use crate::sequence::Sequence;
 
 /// The rows that survived the sift, sorted, and what they are to be decided against.
@@ -97,6 +97,7 @@ impl<'a> Run<'a> {
             self.looked_up += batch.len() as u64;
             let (mut decisions, mut steps) = (Vec::with_capacity(batch.len()), Vec::new());
             for group in batch {
+                pg::check_memory();
                 let key = Key {
                     incoming: group.rows,
                     ..stored.next().unwrap_or_default()

@@ -139,7 +139,7 @@ pub(super) fn live_condition(
     } in cx.live_conditions()?
     {
         let name = target.column(columns, column);
-        let mut alternatives = Vec::from_iter(or_null.then(|| format!("{name} IS NULL")));
+        let mut alternatives = Vec::from_iter(or_null.then(|| sql::is_null(&name)));
         if let Some(value) = value.datum() {
             params.push(columns.types[column].param(value));
             alternatives.push(format!(

@@ -9,6 +9,7 @@ use scd2_core::load::AsOf;
 use scd2_core::{Code, Error, Result, SqlType};
 
 use super::error::{boundary, raise};
+use super::heap::{check_memory, make_room_for_error};
 use super::session::Scratch;
 use super::text::{text_datum, to_server};
 use super::types::{Type, sql_type};
@@ -33,9 +34,20 @@ pub(super) unsafe fn enter(
     function: impl FnOnce(&Call) -> Result<Reply>,
 ) -> Datum {
     let call = Call(fcinfo);
-    // SAFETY: as required.
+    // SAFETY: as required. The callback is taken off before its frame ends, or else by whoever catches the error.
     unsafe {
-        boundary(|| function(&call).map_or_else(|error| raise(&error), |reply| call.datum(reply)))
+        let mut callback = pg_sys::ErrorContextCallback {
+            previous: pg_sys::error_context_stack,
+            callback: Some(make_room_for_error),
+            arg: null_mut(),
+        };
+        pg_sys::error_context_stack = &raw mut callback;
+        let datum = boundary(|| {
+            check_memory();
+            function(&call).map_or_else(|error| raise(&error), |reply| call.datum(reply))
+        });
+        pg_sys::error_context_stack = callback.previous;
+        datum
     }
 }
 
@@ -203,6 +215,7 @@ pub struct Rows {
 impl Rows {
     /// Adds a row, given as the text of each column.
     pub fn push(&self, texts: &[Option<String>]) {
+        check_memory();
         // SAFETY: the store copies the tuple.
         self.scratch
             .run(|| unsafe { pg_sys::tuplestore_puttuple(self.store, tuple(self.columns, texts)) });

@@ -18,6 +18,20 @@ pub struct Cast {
 impl Cast {
     /// `None` if Postgres has no assignment cast between the types.
     pub fn new(from: &Type, to: &Type, zone: Zone) -> Option<Self> {
+        Self::within(pg_sys::CoercionContext::COERCION_ASSIGNMENT, from, to, zone)
+    }
+
+    /// The cast that `CAST` makes.
+    pub fn explicit(from: &Type, to: &Type, zone: Zone) -> Option<Self> {
+        Self::within(pg_sys::CoercionContext::COERCION_EXPLICIT, from, to, zone)
+    }
+
+    fn within(
+        context: pg_sys::CoercionContext::Type,
+        from: &Type,
+        to: &Type,
+        zone: Zone,
+    ) -> Option<Self> {
         // SAFETY: as in PL/pgSQL's assignments, a CaseTestExpr stands for the value to be cast.
         unsafe {
             let value =
@@ -30,10 +44,6 @@ impl Cast {
                 typeMod: from.typmod,
                 collation: from.collation,
             });
-            let (context, form) = (
-                pg_sys::CoercionContext::COERCION_ASSIGNMENT,
-                pg_sys::CoercionForm::COERCE_IMPLICIT_CAST,
-            );
             let cast = pg_sys::coerce_to_target_type(
                 null_mut(),
                 value.cast(),
@@ -41,7 +51,7 @@ impl Cast {
                 to.oid,
                 to.typmod,
                 context,
-                form,
+                pg_sys::CoercionForm::COERCE_IMPLICIT_CAST,
                 -1,
             );
             (!cast.is_null()).then(|| Self {

@@ -8,6 +8,7 @@ use scd2_core::Result;
 use scd2_core::canonical::{self as put, Sign, Tag};
 use scd2_core::time::{INFINITY, MINUS_INFINITY};
 
+use super::heap::{check_memory, require_room_for_value};
 use super::text::{content, is_utf8, utf8_bytes};
 use super::types::Output;
 
@@ -145,6 +146,7 @@ impl Encoder {
         out: &mut Vec<u8>,
         owner: pg_sys::MemoryContext,
     ) -> Result<()> {
+        check_memory();
         // SAFETY: as for `encode`.
         unsafe {
             match self {
@@ -158,11 +160,11 @@ impl Encoder {
                 }
                 Self::Float4 => put::put_float(out, f32::from_bits(datum.value() as u32)),
                 Self::Float8 => put::put_float(out, f64::from_bits(datum.value() as u64)),
-                Self::CString => put::put_sized(
-                    out,
-                    Tag::Text,
-                    utf8_bytes(CStr::from_ptr(datum.cast_mut_ptr()).to_bytes()),
-                ),
+                Self::CString => {
+                    let text = utf8_bytes(CStr::from_ptr(datum.cast_mut_ptr()).to_bytes());
+                    require_room_for_value(text.len());
+                    put::put_sized(out, Tag::Text, text);
+                }
                 Self::Bytea => put::put_sized(out, Tag::Bytes, content(datum)),
                 Self::Json(output) => put::put_json(out, output.print(datum))?,
                 Self::Printed(output) => put::put_sized(out, Tag::Text, output.print(datum)),
@@ -268,7 +270,10 @@ unsafe fn items<'a>(datum: Datum) -> (&'a [i32], impl Iterator<Item = Option<Dat
         );
         (
             shape,
-            (0..count as usize).map(move |item| (!*nulls.add(item)).then(|| *values.add(item))),
+            (0..count as usize).map(move |item| {
+                check_memory();
+                (!*nulls.add(item)).then(|| *values.add(item))
+            }),
         )
     }
 }

@@ -8,8 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, ErrorData};
-use scd2_core::Error;
+use scd2_core::{Code, Error};
 
+use super::heap::check_memory;
 use super::text::{from_server, to_server};
 
 unsafe extern "C-unwind" {
@@ -29,8 +30,11 @@ unsafe impl Send for Caught {}
 impl Caught {
     /// Puts what the error is about before its message.
     pub fn about(self, subject: &str) -> Self {
-        // SAFETY: the copy is ours, and its message is a string in the server's encoding.
+        // SAFETY: the copy is ours, and its message is null or a string in the server's encoding.
         unsafe {
+            if (*self.0).message.is_null() {
+                return self;
+            }
             let message = format!(
                 "{subject}: {}",
                 from_server(std::ffi::CStr::from_ptr((*self.0).message).to_bytes())
@@ -139,6 +143,13 @@ pub(super) fn raise(error: &Error) -> ! {
     unreachable!("an error does not return")
 }
 
+/// For a catalog lookup that found nothing, since no lock kept another session from dropping the object.
+#[cold]
+pub(super) fn dropped(what: &str) -> ! {
+    let message = format!("{what} that the call needs was dropped while it ran");
+    raise(&Error::new(Code::UnknownRelation, message).hint("Make it again, and retry the call."))
+}
+
 pub fn warn(message: &str) {
     report(pg_sys::WARNING, "01000", message, None);
 }
@@ -147,9 +158,10 @@ pub fn notice(message: &str) {
     report(pg_sys::NOTICE, "00000", message, None);
 }
 
-/// Answers a cancel, a timeout or a shutdown.
+/// Answers a cancel, a timeout, a shutdown or a lack of memory.
 #[inline]
 pub fn check_for_interrupts() {
+    check_memory();
     // SAFETY: this is CHECK_FOR_INTERRUPTS.
     unsafe {
         if (&raw const pg_sys::InterruptPending).read_volatile() != 0 {

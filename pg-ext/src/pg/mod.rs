@@ -10,6 +10,7 @@ mod cast;
 mod encode;
 mod error;
 mod expect;
+mod heap;
 mod packed;
 mod relation;
 mod scope;
@@ -24,6 +25,7 @@ pub use call::{Call, Reply};
 pub use cast::Cast;
 pub use error::{check_for_interrupts, notice, warn};
 pub use expect::expecting;
+pub use heap::{check_memory, require_room, require_room_for_json, require_room_for_spec};
 pub use packed::{Packer, unpack};
 pub use pgrx::pg_sys::{Datum, Oid};
 pub use relation::{Kind, Name, Relation, acts_as, lock_against_writers, role_sql};
@@ -32,7 +34,7 @@ pub use session::{
     Progress, Zone, clock, memory_budget, next_value, with_pinned_formats, with_scratch,
 };
 pub use sorter::Sorter;
-pub use spi::{Param, Spi, Texts, Tuple};
+pub use spi::{Param, Spi, Texts, Tuple, respelled};
 pub use text::{is_jsonb, spelled_within};
 pub use types::{Order, Type};
 

@@ -3,6 +3,7 @@
 use pgrx::pg_sys::{self, Oid};
 use scd2_core::{Field, Result};
 
+use super::error::dropped;
 use super::spi::Spi;
 use super::text::{from_c, text_datum, to_server};
 use super::types::{Type, base_type, sql_type, type_name};
@@ -29,13 +30,16 @@ pub struct Attribute {
 
 pub(super) fn declaration(ty: Oid, typmod: i32, collation: Oid) -> String {
     let name = type_name(ty, typmod);
-    // SAFETY: catalog lookups of a valid type and collation.
+    // SAFETY: catalog lookups of a valid type. The cached row is read before it is released.
     unsafe {
         if collation == Oid::INVALID || collation == pg_sys::get_typcollation(ty) {
             return name;
         }
         let row =
             pg_sys::SearchSysCache1(pg_sys::SysCacheIdentifier::COLLOID as i32, collation.into());
+        if row.is_null() {
+            dropped("a collation");
+        }
         let form = &*pg_sys::heap_tuple_get_struct::<pg_sys::FormData_pg_collation>(row);
         let collation = qualified(
             &schema_name(form.collnamespace),
@@ -46,9 +50,15 @@ pub(super) fn declaration(ty: Oid, typmod: i32, collation: Oid) -> String {
     }
 }
 
-fn schema_name(schema: Oid) -> String {
-    // SAFETY: a catalog lookup of a valid schema.
-    unsafe { from_c(pg_sys::get_namespace_name_or_temp(schema)) }
+pub(super) fn schema_name(schema: Oid) -> String {
+    // SAFETY: a catalog lookup, which gives null or a terminated string.
+    unsafe {
+        let name = pg_sys::get_namespace_name_or_temp(schema);
+        if name.is_null() {
+            dropped("a schema");
+        }
+        from_c(name)
+    }
 }
 
 impl Attribute {
@@ -116,14 +126,28 @@ impl Name {
         (oid != Oid::INVALID).then_some(oid)
     }
 
-    /// Where `CREATE TABLE` would put this name.
+    /// Where `CREATE TABLE` would put this name. The schema cannot be dropped until the transaction ends.
     pub fn for_creation(text: &str) -> Self {
         let parsed = Self::parse(text);
-        // SAFETY: a parsed name has a relation name.
+        let mut locked = Oid::INVALID;
+        // SAFETY: a parsed name has a relation name, and any oid can be locked.
         unsafe {
-            Self {
-                schema: pg_sys::RangeVarGetCreationNamespace(parsed),
-                name: from_c((*parsed).relname),
+            // The schema may have been dropped during the wait, so look again.
+            loop {
+                let schema = pg_sys::RangeVarGetCreationNamespace(parsed);
+                if schema == locked {
+                    return Self {
+                        schema,
+                        name: from_c((*parsed).relname),
+                    };
+                }
+                pg_sys::LockDatabaseObject(
+                    pg_sys::NamespaceRelationId,
+                    schema,
+                    0,
+                    pg_sys::AccessShareLock as i32,
+                );
+                locked = schema;
             }
         }
     }
@@ -184,10 +208,10 @@ impl Name {
 
     /// Qualified only where `search_path` would not find it.
     pub fn as_regclass(&self) -> String {
-        // SAFETY: a catalog lookup of an existing relation, and a terminated string.
+        // SAFETY: the name is a terminated string.
         unsafe {
             match self.relation() {
-                Some(oid) if pg_sys::RelationIsVisible(oid) => {
+                Some(oid) if pg_sys::RelnameGetRelid(to_server(&self.name)) == oid => {
                     from_c(pg_sys::quote_identifier(to_server(&self.name)))
                 }
                 _ => self.display(),

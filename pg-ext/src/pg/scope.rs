@@ -39,6 +39,11 @@ pub(super) fn with_catalog_path<T>(body: impl FnOnce() -> T) -> T {
     )
 }
 
+/// Runs `body` where money is spelled the same on every server.
+pub(super) fn with_plain_money<T>(body: impl FnOnce() -> T) -> T {
+    with_settings(&[(c"lc_monetary", c"C")], body)
+}
+
 /// Runs `body` without the settings under which a value's own text reads back as something else.
 pub fn with_faithful_input<T>(body: impl FnOnce() -> T) -> T {
     with_settings(&[(c"array_nulls", c"on"), (c"xmloption", c"content")], body)

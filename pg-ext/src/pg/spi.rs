@@ -6,9 +6,10 @@ use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
 use scd2_core::Result;
 
 use super::error::{boundary, catching};
+use super::heap::check_memory;
 use super::scope::with_catalog_path;
 use super::session::Scratch;
-use super::text::{decode, text_datum, to_server};
+use super::text::{decode, from_c, text_datum, to_server};
 use super::types::{Output, Type};
 
 unsafe extern "C-unwind" {
@@ -84,6 +85,33 @@ pub enum Spi {
     Writing,
 }
 
+/// Takes a query whose names are those of the system catalog unless qualified, and spells it so that it means the
+/// same under the caller's `search_path`.
+pub fn respelled(query: &str) -> String {
+    unsafe extern "C-unwind" {
+        fn pg_get_querydef(query: *mut pg_sys::Query, pretty: bool) -> *mut c_char;
+    }
+    let text = to_server(query);
+    // SAFETY: the list is checked to have a first statement, and the closure only borrows.
+    unsafe {
+        let analyzed = with_catalog_path(|| {
+            let statements = pg_sys::pg_parse_query(text);
+            assert!(!statements.is_null(), "a view has a query");
+            let statement = (*(*statements).elements).ptr_value.cast();
+            pg_sys::parse_analyze_fixedparams(
+                statement,
+                text,
+                std::ptr::null(),
+                0,
+                std::ptr::null_mut(),
+            )
+        });
+        from_c(
+            catching(|| pg_get_querydef(analyzed, false)).unwrap_or_else(|caught| caught.throw()),
+        )
+    }
+}
+
 #[repr(C)]
 struct Receiver<'a, F> {
     base: pg_sys::DestReceiver,
@@ -99,6 +127,7 @@ unsafe extern "C-unwind" fn receive<F: FnMut(&Tuple<'_>) -> Result<()>>(
     // SAFETY: `stream` passed a `Receiver<F>`, whose first field this is.
     unsafe {
         boundary(|| {
+            check_memory();
             let receiver = &mut *receiver.cast::<Receiver<'_, F>>();
             let result = receiver.scratch.run(|| (receiver.each)(&Tuple::of(slot)));
             result
@@ -221,6 +250,12 @@ impl Spi {
     /// [`Spi::query`], for a statement with no parameters or result.
     pub fn run(self, sql: &str) -> Result<()> {
         self.query(sql, &[]).map(drop)
+    }
+
+    /// Runs DDL under the caller's `search_path`, which event triggers, constraints and the like may rely on.
+    /// So every name in it must be qualified, those of types and functions too.
+    pub fn define(self, sql: &str) -> Result<()> {
+        super::with_scratch(|| self.execute(sql, &[])).map(drop)
     }
 
     /// The first column of the first row of [`Spi::query`].

@@ -5,7 +5,8 @@ use std::ffi::{CStr, c_char, c_int};
 
 use pgrx::pg_sys::{self, Datum};
 
-use super::error::catching;
+use super::error::{catching, dropped};
+use super::heap::require_room_for_value;
 
 const UTF8: c_int = pg_sys::pg_enc::PG_UTF8 as c_int;
 
@@ -111,8 +112,11 @@ pub fn is_jsonb(json: &str) -> bool {
 }
 
 /// # Safety
-/// `text` is a terminated string.
+/// `text` is a terminated string, or the null of a catalog lookup that found nothing.
 pub(super) unsafe fn from_c(text: *const c_char) -> String {
+    if text.is_null() {
+        dropped("an object");
+    }
     // SAFETY: as required.
     from_server(unsafe { CStr::from_ptr(text) }.to_bytes()).into_owned()
 }
@@ -161,6 +165,7 @@ pub(super) unsafe fn varlena<'a>(datum: Datum) -> (&'a [u8], usize) {
         } else {
             (pgrx::varsize_4b(pointer), 4)
         };
+        require_room_for_value(size);
         (std::slice::from_raw_parts(pointer.cast(), size), header)
     }
 }

@@ -9,8 +9,9 @@ use pgrx::pg_sys::{self, Datum, Oid};
 use scd2_core::{Result, SqlType};
 
 use super::encode::Encoder;
-use super::error::catching;
-use super::scope::with_catalog_path;
+use super::error::{catching, dropped};
+use super::heap::{check_memory, require_room_for_json, require_room_for_value};
+use super::scope::{with_catalog_path, with_plain_money};
 use super::session::{PinnedFormats, Zone};
 use super::spi::Param;
 use super::text::{decode, from_c, text_datum, to_server, utf8_bytes, varlena};
@@ -39,6 +40,7 @@ pub(super) struct Output {
     utc: Zone,
     /// It prints the name of a catalog object, which depends on `search_path`.
     prints_names: bool,
+    is_json: bool,
 }
 
 impl Output {
@@ -53,6 +55,7 @@ impl Output {
             function: function(output, owner),
             utc: Zone::utc(),
             prints_names: name.trim_start_matches('"').starts_with("reg"),
+            is_json: matches!(ty, pg_sys::JSONOID | pg_sys::JSONBOID),
         }
     }
 
@@ -69,11 +72,18 @@ impl Output {
                     .to_bytes(),
             )
         };
-        if self.prints_names {
+        let text = if self.prints_names {
             with_catalog_path(print)
         } else {
             print()
+        };
+        check_memory();
+        if self.is_json {
+            require_room_for_json(text);
+        } else {
+            require_room_for_value(text.len());
         }
+        text
     }
 }
 
@@ -91,6 +101,51 @@ pub struct Type {
     encoder: Encoder,
     output: OnceCell<Output>,
     input: OnceCell<(*mut pg_sys::FmgrInfo, Oid)>,
+    follows: OnceCell<Follows>,
+}
+
+/// The settings that a type's text follows, besides those that are always pinned.
+#[derive(Clone, Copy, Default)]
+struct Follows {
+    lc_monetary: bool,
+    search_path: bool,
+}
+
+impl Follows {
+    /// Takes in a type, and all that its values can hold.
+    fn add(&mut self, ty: Oid) {
+        // SAFETY: catalog lookups, which raise an error or give no oid for a type that is gone.
+        unsafe {
+            pg_sys::check_stack_depth();
+            match pg_sys::getBaseType(ty) {
+                pg_sys::MONEYOID => self.lc_monetary = true,
+                pg_sys::REGCLASSOID
+                | pg_sys::REGCOLLATIONOID
+                | pg_sys::REGCONFIGOID
+                | pg_sys::REGDICTIONARYOID
+                | pg_sys::REGOPEROID
+                | pg_sys::REGOPERATOROID
+                | pg_sys::REGPROCOID
+                | pg_sys::REGPROCEDUREOID
+                | pg_sys::REGTYPEOID => self.search_path = true,
+                ty if pg_sys::get_typ_typrelid(ty) != Oid::INVALID => {
+                    let fields = pg_sys::lookup_rowtype_tupdesc_copy(ty, -1);
+                    pgrx::PgTupleDesc::from_pg_unchecked(fields)
+                        .iter()
+                        .filter(|it| !it.attisdropped)
+                        .for_each(|it| self.add(it.atttypid));
+                }
+                ty => [
+                    pg_sys::get_element_type(ty),
+                    pg_sys::get_range_subtype(ty),
+                    pg_sys::get_multirange_range(ty),
+                ]
+                .into_iter()
+                .filter(|&inner| inner != Oid::INVALID)
+                .for_each(|inner| self.add(inner)),
+            }
+        }
+    }
 }
 
 /// The name of a type, in full unless it is one of SQL's own words.
@@ -135,6 +190,7 @@ impl Type {
             encoder: Encoder::new(oid, owner),
             output: OnceCell::new(),
             input: OnceCell::new(),
+            follows: OnceCell::new(),
         }
     }
 
@@ -148,6 +204,15 @@ impl Type {
 
     pub fn integer() -> Self {
         Self::new(pg_sys::INT4OID, -1, Oid::INVALID)
+    }
+
+    pub fn varchar() -> Self {
+        Self::new(pg_sys::VARCHAROID, -1, Oid::INVALID)
+    }
+
+    /// The type of `tableoid`.
+    pub fn table_oid() -> Self {
+        Self::new(pg_sys::OIDOID, -1, Oid::INVALID)
     }
 
     /// The type of `ctid`.
@@ -246,7 +311,32 @@ impl Type {
         copy.as_ptr().into()
     }
 
-    /// Text that [`Type::parse`] reads back, in any session.
+    fn follows(&self) -> Follows {
+        *self.follows.get_or_init(|| {
+            let mut follows = Follows::default();
+            follows.add(self.oid);
+            follows
+        })
+    }
+
+    pub fn holds_money(&self) -> bool {
+        self.follows().lc_monetary
+    }
+
+    /// Prints or parses a value as every session would.
+    pub fn portably<T>(&self, convert: impl FnOnce() -> T) -> T {
+        let follows = self.follows();
+        let convert = || match follows.search_path {
+            true => with_catalog_path(convert),
+            false => convert(),
+        };
+        match follows.lc_monetary {
+            true => with_plain_money(convert),
+            false => convert(),
+        }
+    }
+
+    /// Text that [`Type::parse`] reads back: in this session, or if both run [`Type::portably`], in any.
     pub fn print(&self, datum: Datum) -> String {
         let output = self
             .output
@@ -263,6 +353,7 @@ impl Type {
             unsafe { pg_sys::getTypeInputInfo(self.oid, &raw mut input, &raw mut param) };
             (function(input, self.owner), param)
         });
+        check_memory();
         let (text, _pinned) = (to_server(text), PinnedFormats::new(zone));
         // SAFETY: the text is terminated, and the closure only borrows.
         let parsed = unsafe { catching(|| InputFunctionCall(input, text, param, self.typmod)) };
@@ -335,6 +426,9 @@ impl Type {
             pg_sys::PrepareSortSupportFromOrderingOp(less, support.get());
             let operator =
                 pg_sys::SearchSysCache1(pg_sys::SysCacheIdentifier::OPEROID as i32, less.into());
+            if operator.is_null() {
+                dropped("an operator");
+            }
             let schema = (*pg_sys::heap_tuple_get_struct::<pg_sys::FormData_pg_operator>(operator))
                 .oprnamespace;
             pg_sys::ReleaseSysCache(operator);
@@ -342,7 +436,7 @@ impl Type {
                 less,
                 collation,
                 support,
-                schema: from_c(pg_sys::get_namespace_name(schema)),
+                schema: super::relation::schema_name(schema),
             })
         }
     }

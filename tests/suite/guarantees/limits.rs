@@ -85,6 +85,16 @@ fn rows_nested_past_the_stack_are_an_error() {
 }
 
 #[test]
+fn a_type_name_with_endless_brackets_is_a_mistake() {
+    let spec = format!(
+        "{{key: id, layout: {{time_type: 'date{}'}}}}",
+        "[] ".repeat(87_000)
+    );
+    let mistakes = format!("SELECT path FROM scd2_validate_spec({})", literal(&spec));
+    assert_eq!(Database::create().value(&mistakes), "layout.time_type");
+}
+
+#[test]
 fn no_argument_gives_an_internal_error() {
     let mut db = pending();
     let texts = [

@@ -6,11 +6,14 @@ mod constraints;
 mod erase;
 mod faults;
 mod limits;
+mod memory;
 mod names;
 mod planted;
 mod privileges;
 mod races;
+mod surroundings;
 mod undo;
+mod values;
 
 use std::process::Command;
 use std::thread::JoinHandle;
