@@ -2,9 +2,11 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo test test-postgres lint db db-stop install package playground bench wasm clean
+.PHONY: help demo test test-postgres lint fuzz db db-stop install package playground bench wasm clean
 
 POSTGRES ?= 16 17 18
+FUZZ ?= $(notdir $(wildcard fuzz/seeds/*))
+FUZZ_SECONDS ?= 60
 NODE_MODULES := node_modules/.package-lock.json
 SHELL_SCRIPTS := $(shell grep -rlE '^.(!/usr/bin/env | shellcheck shell=)bash' scripts .ci)
 
@@ -30,9 +32,18 @@ lint: wasm ## Run rustfmt, clippy, shellcheck, eslint and tsc
 	cargo fmt --all --check
 	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
 	scripts/extension clippy
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	scripts/tool shellcheck --external-sources $(SHELL_SCRIPTS)
 	npm run lint
 	npm run typecheck --workspaces
+
+fuzz: ## Fuzz each parser: FUZZ="spec time" FUZZ_SECONDS=60
+	set -e; for target in $(FUZZ); do \
+	  mkdir -p fuzz/corpus/$$target; \
+	  scripts/tool cargo-fuzz run --sanitizer none --debug-assertions --codegen-units 16 --target-dir target/fuzz \
+	    $$target fuzz/corpus/$$target fuzz/seeds/$$target -- -max_total_time=$(FUZZ_SECONDS) -timeout=10; \
+	done
 
 db: ## Start or reuse a private server with a current build, and print its URL
 	@scripts/server refresh
