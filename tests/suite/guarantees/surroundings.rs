@@ -1,7 +1,7 @@
 //! What surrounds a load in a real database: event triggers, publications, locales and other sessions' DDL.
 
 use super::{Background, assert_sound, contents, ordinary_role, pending};
-use crate::support::{Database, Session, literal, run, tool};
+use crate::support::{Database, Server, Session, run, tool};
 
 #[test]
 fn a_schema_or_sequence_cannot_be_dropped_under_a_load() {
@@ -136,30 +136,24 @@ fn every_table_that_a_load_creates_can_be_published() {
     }
 }
 
-/// Sets `lc_monetary` to a locale in which `$12.34` reads as 1234. It lasts as long as the folder.
-fn argentine_money(session: &mut Session) -> tempfile::TempDir {
+/// A server that knows `es_AR`, in which `$12.34` reads as 1234, for as long as the folder lasts.
+fn argentine_server() -> (Server, tempfile::TempDir) {
     let readable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-    // glibc takes a path for a locale's name, and would take what follows a dot for its encoding.
     let folder = tempfile::Builder::new()
-        .prefix("locale")
         .permissions(readable)
         .tempdir()
         .unwrap();
-    let locale = folder.path().join("argentine");
+    let locale = folder.path().join("es_AR.UTF-8");
     run(tool("localedef")
         .args(["-i", "es_AR", "-f", "UTF-8"])
-        .arg(&locale));
-    session.run(&format!(
-        "SET lc_monetary = {}",
-        literal(locale.to_str().unwrap())
-    ));
-    assert_eq!(session.value("SELECT '$12.34'::money::numeric"), "1234.00");
-    folder
+        .arg(locale));
+    (Server::with_locales(folder.path()), folder)
 }
 
 #[test]
 fn money_and_names_come_back_under_any_locale_and_path() {
-    let mut db = Database::create();
+    let (server, _locales) = argentine_server();
+    let mut db = server.database();
     db.run(
         "SET lc_monetary = 'C';
          CREATE DOMAIN price AS money;
@@ -172,7 +166,7 @@ fn money_and_names_come_back_under_any_locale_and_path() {
     );
     let before = contents(&mut db, "target");
     let mut abroad = db.connect();
-    let _locale = argentine_money(&mut abroad);
+    abroad.run("SET lc_monetary = 'es_AR.UTF-8'");
     abroad.run("SET search_path = other, public");
     let load = "UPDATE public.source SET m = 5, o = NULL, b = NULL; SELECT scd2_apply('target')";
     db.run(load);
@@ -191,7 +185,8 @@ fn money_and_names_come_back_under_any_locale_and_path() {
 
 #[test]
 fn money_in_a_journal_of_the_first_release_is_not_misread() {
-    let mut db = Database::create();
+    let (server, _locales) = argentine_server();
+    let mut db = server.database();
     db.run(
         r#"SET lc_monetary = 'C';
            CREATE TABLE source AS SELECT 1 AS id, 12.34::money AS m;
@@ -201,7 +196,7 @@ fn money_in_a_journal_of_the_first_release_is_not_misread() {
            UPDATE target__scd2_journal SET entries = entries::json ->> 'portable'"#,
     );
     let mut abroad = db.connect();
-    let _locale = argentine_money(&mut abroad);
+    abroad.run("SET lc_monetary = 'es_AR.UTF-8'");
     let error = abroad.error("SELECT scd2_undo('target')");
     assert!(error.message.contains("lc_monetary"), "{error:?}");
     db.run("SELECT scd2_undo('target')");
@@ -221,7 +216,7 @@ fn a_check_that_checked_nothing_warns() {
             assert!(notice.message.contains(words), "{notice:?}");
         }
     }
-    let (nothing, left_out) = ("checked nothing", "of target__scd2_ledger;");
+    let (nothing, left_out) = ("checked nothing", "of public.target__scd2_ledger;");
     assert_warns(&mut Database::create(), "scd2_audit()", &[nothing]);
     let mut db = pending();
     let (role, mut monitor) = ordinary_role(&mut db, "monitor");

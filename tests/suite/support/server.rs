@@ -1,6 +1,6 @@
 //! Further servers, for tests of crashes, replication and foreign tables.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Database, run, script, unique_name};
 
@@ -15,6 +15,16 @@ impl Server {
     #[track_caller]
     pub fn start(settings: &[&str]) -> Server {
         Server::start_named(new_name(), settings)
+    }
+
+    /// Starts a new server that also knows the locales compiled into this folder.
+    #[track_caller]
+    pub fn with_locales(folder: &Path) -> Server {
+        let name = new_name();
+        let url = run(script("server")
+            .args(["start", &name, "fsync=off"])
+            .env("LOCPATH", folder));
+        Server { name, url }
     }
 
     /// Starts a new server that lacks the extension. The folder is a `DESTDIR` that installs into it.
