@@ -17,7 +17,6 @@ pub mod import;
 pub mod integrity;
 pub mod load;
 pub mod memory;
-mod order;
 pub mod parent;
 pub mod repair;
 pub mod revision;

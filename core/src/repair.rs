@@ -4,7 +4,6 @@ use crate::Result;
 use crate::context::Context;
 use crate::host::{Host, Row};
 use crate::integrity::{self, Rule, Violation};
-use crate::order::Order;
 use crate::revision::Revision;
 use crate::spec::Input;
 use crate::timeline::Version;
@@ -108,7 +107,7 @@ fn remove_surplus<H: Host>(
     let reach = |version: &Version<H::Cell>| {
         std::cmp::Reverse(cx.stored_end(&version.row).unwrap_or(crate::time::INFINITY))
     };
-    versions.order_by(|a, b| {
+    versions.sort_by(|a, b| {
         (a.from, reach(a))
             .cmp(&(b.from, reach(b)))
             .then_with(|| crate::host::compare_rows(cx.host, &id, &a.row, &b.row))

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use crate::context::Context;
 use crate::host::{Cell, Host, Row};
-use crate::order::Order;
 use crate::time::{INFINITY, Time};
 
 /// A key's rows before and after. A row before that no row after stems from is deleted.
@@ -203,7 +202,7 @@ fn after_those_in_the_way(
     mut rounds: Vec<usize>,
 ) -> Option<Vec<usize>> {
     let mut growing: Vec<usize> = (0..spans.len()).filter(|&it| rounds[it] > 0).collect();
-    growing.order_by_key(|&it| spans[it].0.start);
+    growing.sort_by_key(|&it| spans[it].0.start);
     // One sweep there and back settles versions that keep their order, and the second confirms it.
     for _ in 0..2 {
         let mut is_settled = true;

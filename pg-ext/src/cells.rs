@@ -63,9 +63,10 @@ impl<'a> Columns<'a> {
         source: Option<&Relation>,
     ) -> Result<Self> {
         let attribute = |(position, column): (usize, &scd2_core::binding::Column)| {
-            let stored = target
-                .filter(|_| position < binding.width && column.change.is_none())
-                .and_then(|it| it.attribute(&column.name));
+            let replaced = target
+                .filter(|_| position < binding.width)
+                .and_then(|it| it.attribute(binding.stored_name(position)?));
+            let stored = replaced.filter(|_| column.change.is_none());
             let followed = binding
                 .previous
                 .iter()
@@ -77,9 +78,6 @@ impl<'a> Columns<'a> {
                     .attribute(binding.source_name(0, followed)?)
                     .filter(|it| it.field.ty == column.ty)
             };
-            let replaced = target
-                .filter(|_| position < binding.width)
-                .and_then(|it| it.attribute(&column.name));
             stored
                 .or_else(brought)
                 .map(|it| replaced.map_or_else(|| it.ty(), |old| it.ty_replacing(old)))

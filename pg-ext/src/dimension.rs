@@ -22,17 +22,27 @@ impl<'a> Dimension<'a> {
         columns: Columns<'a>,
         target: Relation,
         ledger: Option<&Ledger>,
+        is_altered: bool,
     ) -> Result<Self> {
         let binding = columns.binding;
-        let log = binding
-            .log
-            .as_ref()
-            .zip(ledger.map(Ledger::event_log).transpose()?.flatten());
+        let own = |column: usize| is_altered.then(|| binding.columns[column].name.as_str());
+        let log = binding.log.as_ref().zip(
+            ledger
+                .map(|it| it.event_log(binding))
+                .transpose()?
+                .flatten(),
+        );
         let log = log
-            .map(|(log, relation)| Table::new(spi, &columns, relation, &log.columns))
+            .map(|(log, relation)| {
+                Table::new(spi, &columns, relation, &log.columns, |it| {
+                    own(it).or(binding.logged_name(it))
+                })
+            })
             .transpose()?;
         Ok(Self {
-            target: Table::new(spi, &columns, target, &binding.writable())?,
+            target: Table::new(spi, &columns, target, &binding.writable(), |it| {
+                own(it).or(binding.stored_name(it))
+            })?,
             log,
             columns,
         })
@@ -50,6 +60,7 @@ impl<'a> Dimension<'a> {
             Columns::new(spi, binding, Some(target), None)?,
             target.clone(),
             ledger,
+            false,
         )
     }
 

@@ -3,6 +3,7 @@
 use scd2_core::Result;
 use scd2_core::host::compare_rows;
 use scd2_core::revision::Decision;
+use scd2_core::undo::Journal;
 use serde_json::Value as Json;
 
 use crate::dimension::Dimension;
@@ -36,11 +37,15 @@ pub fn erase(target: &str, key: &Json) -> Result<u64> {
         return Ok(removed);
     };
     for chunk in ledger.chunks(None)? {
+        let slot = ledger.slot(chunk.load_id)?;
+        let journal = slot
+            .map(|slot| Journal::of_keys(&binding, &slot))
+            .unwrap_or_default();
         dimension.columns.batch(None, |cx| {
             let (key, (entries, spelling)) = (cx.key_from_json(key)?, ledger.entries(chunk)?);
             let mut others = Vec::with_capacity(entries.len());
             for entry in &entries {
-                let its_key = cx.host.spelling(spelling, || entry.key(cx))?;
+                let its_key = cx.host.spelling(spelling, || journal.key(cx, entry))?;
                 if compare_rows(cx.host, &binding.key, &its_key, &key).is_ne() {
                     others.push(entry.clone());
                 }

@@ -200,7 +200,7 @@ fn mend(
     );
     let mut writer = Writer::new(
         &dimension,
-        Some(ledger.journal_writer(load_id, Journal::new(&binding, &slot)?)?),
+        Some(ledger.journal_writer(load_id, Journal::new(&binding, &slot, None)?)?),
     )?;
     let mut counts = Counts::default();
     while dimension.columns.batch(None, |cx| {

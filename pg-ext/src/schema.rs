@@ -1,6 +1,6 @@
 //! The DDL that a load may need: a new target, new and wider columns, and the view of `table_suffix`.
 
-use scd2_core::binding::{Binding, SchemaChange};
+use scd2_core::binding::{Binding, Rename, SchemaChange};
 use scd2_core::spec::NullKeys;
 use scd2_core::{Code, Error, Result};
 
@@ -146,8 +146,47 @@ fn admit_null_keys(binding: &Binding, target: &Relation) -> Result<()> {
     ))
 }
 
-/// Adds and widens columns as the binding asks.
-pub fn alter_target(columns: &Columns<'_>, target: Relation) -> Result<Relation> {
+pub fn rename_column(relation: &Relation, from: &str, to: &str) -> Result<()> {
+    SPI.define(&format!(
+        "ALTER TABLE {} RENAME {} TO {}",
+        relation.name.sql(),
+        quote(from),
+        quote(to)
+    ))
+}
+
+/// Renames a column of the view that `layout.table_suffix` keeps, if there is one.
+pub fn rename_in_view(binding: &Binding, target: &Relation, from: &str, to: &str) -> Result<()> {
+    let plain = binding
+        .spec
+        .layout
+        .table_suffix
+        .as_ref()
+        .and_then(|suffix| target.name.name.strip_suffix(suffix));
+    let view =
+        plain.and_then(|plain| Relation::open(target.name.sibling(plain.to_owned()).relation()?));
+    match view.filter(|it| {
+        it.kind == Kind::View && it.attribute(from).is_some() && it.attribute(to).is_none()
+    }) {
+        Some(view) => rename_column(&view, from, to),
+        None => Ok(()),
+    }
+}
+
+/// Renames, adds and widens columns as the binding asks.
+pub fn alter_target(columns: &Columns<'_>, mut target: Relation) -> Result<Relation> {
+    for Rename {
+        name,
+        stored,
+        known,
+    } in &columns.binding.renames
+    {
+        if stored != name && target.attribute(stored).is_some() {
+            rename_column(&target, stored, name)?;
+            target = open(&target.name)?;
+        }
+        rename_in_view(columns.binding, &target, known, name)?;
+    }
     if columns.binding.spec.null_keys == NullKeys::Allow {
         admit_null_keys(columns.binding, &target)?;
     }

@@ -36,10 +36,12 @@ const IS_PRIVATE: &str = "
 impl Sequence {
     /// Finds the sequence that the spec names or the column uses, or else creates one.
     pub fn open(binding: &Binding, target: &Relation, has_triggers: bool) -> Result<Option<Self>> {
-        let Some(column) = binding
-            .sequence_column()
-            .map(|column| binding.columns[column].name.as_str())
-        else {
+        let Some(column) = binding.sequence_column().map(|column| {
+            let stored = binding
+                .stored_name(column)
+                .filter(|it| target.attribute(it).is_some());
+            stored.unwrap_or(&binding.columns[column].name)
+        }) else {
             return Ok(None);
         };
         let table = target.name.sql();

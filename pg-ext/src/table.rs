@@ -28,6 +28,8 @@ pub struct Table {
     spi: Spi,
     pub relation: Relation,
     name: String,
+    /// For each of the binding's columns, its name here.
+    names: Vec<Option<String>>,
     /// The binding's columns that can be read from it.
     stored: Vec<usize>,
     pub address: Address,
@@ -52,10 +54,23 @@ const FACTS: &str = "
                OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = $1::oid)";
 
 impl Table {
-    /// `columns` are those that it has or, in a plan, would have.
-    pub fn new(spi: Spi, all: &Columns<'_>, relation: Relation, columns: &[usize]) -> Result<Self> {
+    /// `columns` are those that it has or, in a plan, would have, and `name_of` says what it calls each.
+    pub fn new<'b>(
+        spi: Spi,
+        all: &Columns<'b>,
+        relation: Relation,
+        columns: &[usize],
+        name_of: impl Fn(usize) -> Option<&'b str>,
+    ) -> Result<Self> {
         let binding = all.binding;
-        let key = serde_json::Value::from(binding.names(&binding.key)).to_string();
+        let name = |column| {
+            name_of(column)
+                .filter(|name| relation.attribute(name).is_some())
+                .map(str::to_owned)
+        };
+        let names: Vec<_> = (0..binding.columns.len()).map(name).collect();
+        let key = serde_json::Value::from_iter(binding.key.iter().filter_map(|&it| name_of(it)))
+            .to_string();
         let facts = spi
             .query(
                 FACTS,
@@ -71,8 +86,9 @@ impl Table {
             stored: columns
                 .iter()
                 .copied()
-                .filter(|&column| relation.attribute(&binding.columns[column].name).is_some())
+                .filter(|&column| names[column].is_some())
                 .collect(),
+            names,
             address: if is_plain && !has_triggers {
                 Address::Physical
             } else {
@@ -124,15 +140,22 @@ impl Table {
             .is_empty())
     }
 
+    pub fn quoted(&self, column: usize) -> String {
+        quote(self.names[column].as_deref().unwrap_or_default())
+    }
+
     /// A column of the table `t`, as the type that the binding gives it.
     pub fn column(&self, columns: &Columns<'_>, column: usize) -> String {
         let (name, ty) = (&columns.binding.columns[column], &columns.types[column]);
-        match self.relation.attribute(&name.name) {
+        match self.names[column]
+            .as_ref()
+            .and_then(|it| self.relation.attribute(it))
+        {
             // Operators do not take every domain, and a plan sees a column before it is widened.
             Some(stored) if stored.is_domain() || stored.field.ty != name.ty => {
-                format!("t.{}::{}", quote(&name.name), ty.cast_name())
+                format!("t.{}::{}", self.quoted(column), ty.cast_name())
             }
-            Some(_) => format!("t.{}", quote(&name.name)),
+            Some(_) => format!("t.{}", self.quoted(column)),
             None => format!("NULL::{}", ty.cast_name()),
         }
     }
@@ -357,7 +380,7 @@ impl Table {
                         .iter()
                         .map(|&position| new[position][column].datum()),
                 );
-                format!("{} = {value}", quote(&cx.binding.columns[column].name))
+                format!("{} = {value}", self.quoted(column))
             };
             format!(
                 "UPDATE {} t SET {}",
@@ -378,7 +401,7 @@ impl Table {
                 rows.iter().map(|row| row[column].datum()),
             )
         }));
-        let names = sql::list(cx.binding.names(columns).iter().map(|name| quote(name)));
+        let names = sql::list(columns.iter().map(|&column| self.quoted(column)));
         self.execute(
             &format!(
                 "INSERT INTO {} ({names}) OVERRIDING SYSTEM VALUE SELECT {values} FROM {}",

@@ -1,13 +1,14 @@
 //! `scd2_undo`: takes loads back from their journals, newest first.
 
-use scd2_core::binding::Binding;
+use scd2_core::Result;
 use scd2_core::load::Counts;
-use scd2_core::undo::{self, Journal, Slot};
-use scd2_core::{Result, Spec};
+use scd2_core::undo::{self, Slot};
 
+use crate::cells::Columns;
 use crate::companion::Ledger;
 use crate::dimension::Dimension;
 use crate::pg::{Progress, Relation, Spi};
+use crate::schema;
 use crate::target::{Access, Target};
 use crate::writer::Writer;
 
@@ -27,7 +28,7 @@ pub fn undo(target: &str, load_id: Option<i64>) -> Result<(i64, Counts)> {
         for load in &selected {
             if let Some(slot) = ledger.slot(load.load_id)? {
                 reverse(
-                    &relation,
+                    &schema::open(&relation.name)?,
                     &ledger,
                     load.load_id,
                     &slot,
@@ -65,10 +66,20 @@ fn reverse(
     counts: &mut Counts,
     progress: &Progress,
 ) -> Result<()> {
-    let spec = Spec::parse_with(&slot.spec, slot.overrides.as_deref())?;
-    let binding = Binding::of_target(spec, &relation.fields(), ledger.memory.state.shape.as_ref())?;
+    let (binding, journal) = slot.bind(&relation.fields(), ledger.memory.state.shape.as_ref())?;
+    let renames = slot.renames_back(&binding)?;
+    // The target's columns may have been widened by hand, and the log's not yet.
+    if let Some(log) = binding
+        .log
+        .as_ref()
+        .filter(|_| !slot.checked_in_log.is_empty())
+    {
+        ledger.provide_event_log(
+            &Columns::new(Spi::Writing, &binding, Some(relation), None)?,
+            log,
+        )?;
+    }
     let dimension = Dimension::of_target(Spi::Writing, &binding, relation, Some(ledger))?;
-    let journal = Journal::new(&binding, slot)?;
     let mut writer = Writer::new(&dimension, None)?;
     writer.inserted = binding.writable();
     writer
@@ -89,7 +100,7 @@ fn reverse(
             }
             let keys = entries
                 .iter()
-                .map(|(entry, spelling)| cx.host.spelling(*spelling, || entry.key(cx)))
+                .map(|(entry, spelling)| cx.host.spelling(*spelling, || journal.key(cx, entry)))
                 .collect::<Result<Vec<_>>>()?;
             let members = dimension.fetch(cx, &keys.iter().collect::<Vec<_>>())?;
             let decisions = entries.iter().zip(members).map(|((entry, spelling), now)| {
@@ -105,5 +116,13 @@ fn reverse(
             writer.write(cx, &decisions)
         })?;
     }
-    writer.finish()
+    writer.finish()?;
+    for (from, to) in &renames {
+        schema::rename_column(relation, from, to)?;
+        schema::rename_in_view(&binding, relation, from, to)?;
+    }
+    ledger.rename_logged(
+        &binding,
+        slot.renames.iter().map(|it| (&it.name, &it.known)),
+    )
 }

@@ -45,7 +45,10 @@ impl Known {
         for columns in sources.chain([&mut self.seen]) {
             for (new, old) in &spec.renamed {
                 let is_done = columns.iter().any(|it| it.field.name == *new);
-                for column in columns.iter_mut().filter(|it| it.field.name == *old && !is_done) {
+                for column in columns
+                    .iter_mut()
+                    .filter(|it| it.field.name == *old && !is_done)
+                {
                     column.field.name.clone_from(new);
                 }
             }
@@ -245,8 +248,18 @@ impl Engine {
             let read = reader.read(&sheet)?;
             for (was, ty) in read.retyped {
                 let names = [Some(&was.name), spec.renamed.get(&was.name)];
-                let stored_as = |name: &&String| stored.iter().any(|(it, _)| (&it.name, &it.ty) == (name, &was.ty));
-                retyped.extend(names.into_iter().flatten().find(stored_as).map(|name| Field::new(name, ty)));
+                let stored_as = |name: &&String| {
+                    stored
+                        .iter()
+                        .any(|(it, _)| (&it.name, &it.ty) == (name, &was.ty))
+                };
+                retyped.extend(
+                    names
+                        .into_iter()
+                        .flatten()
+                        .find(stored_as)
+                        .map(|name| Field::new(name, ty)),
+                );
             }
             sources.push(read.table);
             known.learn(sheet.name, read.columns);

@@ -74,8 +74,9 @@ impl Era {
     /// stored value was loaded. Without a stamp to trust on both sides, the values decide.
     #[inline]
     pub fn is_change<C: Cell>(&self, stored: &[C], row: &[C], seen: impl Fn(usize) -> u32) -> bool {
-        let differs =
-            |&column: &usize| !stored[column].same(&row[column]) && !self.fills(column, seen(column));
+        let differs = |&column: &usize| {
+            !stored[column].same(&row[column]) && !self.fills(column, seen(column))
+        };
         let stamp = self
             .stamp
             .filter(|&it| !stored[it].is_null() && !row[it].is_null());
@@ -101,7 +102,8 @@ impl Era {
             (it.since > 0 || it.arrived_after.is_some()).then_some(Newcomer {
                 column,
                 since: it.since,
-                arrived_after: it.arrived_after, was_ignored: it.was_ignored,
+                arrived_after: it.arrived_after,
+                was_ignored: it.was_ignored,
             })
         };
         let name = |&(column, it): &(usize, &EraColumn)| {
@@ -115,7 +117,11 @@ impl Era {
             stamp,
             in_place: with(&|_, role| matches!(role, Role::Overwrite | Role::OverwriteCurrent)),
             overwrite: with(&|_, role| role == Role::Overwrite),
-            tie_break: stored.tie_break.iter().filter_map(|it| position(&it.0)).collect(),
+            tie_break: stored
+                .tie_break
+                .iter()
+                .filter_map(|it| position(&it.0))
+                .collect(),
             keeps_history: stored.keeps_history,
             newcomers: loaded.iter().filter_map(newcomer).collect(),
             names: loaded.iter().map(name).collect(),
@@ -141,9 +147,15 @@ impl Binding {
         let bound = eras.iter().map(|era| Era::bound(era, &self.columns));
         self.eras = bound.collect();
         self.stored_eras = eras;
-        let ever: BTreeSet<usize> = self.eras.iter().flat_map(|era| era.loaded.clone()).collect();
+        let ever: BTreeSet<usize> = self
+            .eras
+            .iter()
+            .flat_map(|era| era.loaded.clone())
+            .collect();
         for era in &mut self.eras {
-            era.absent = (&ever - &era.loaded.iter().copied().collect()).into_iter().collect();
+            era.absent = (&ever - &era.loaded.iter().copied().collect())
+                .into_iter()
+                .collect();
         }
     }
 
@@ -154,7 +166,8 @@ impl Binding {
             sent_as: None,
             role: self.columns[column].role,
             since: 0,
-            arrived_after: None, was_ignored: false,
+            arrived_after: None,
+            was_ignored: false,
         };
         let typed = |&it: &usize| (self.columns[it].name.clone(), self.columns[it].ty.clone());
         let tie_break = self.order.iter().filter(|&&it| Some(it) != self.time);
@@ -213,7 +226,9 @@ impl StoredEra {
     pub(super) fn of_shape(shape: &Shape, keeps_history: bool) -> Self {
         let loaded = shape.columns.iter().filter(|it| it.role.is_loaded());
         let stamp = (shape.detect != Detect::Values).then(|| shape.opens.concat());
-        let tracks = loaded.clone().any(|it| it.role == Role::Track && Some(&it.name) != stamp.as_ref());
+        let tracks = loaded
+            .clone()
+            .any(|it| it.role == Role::Track && Some(&it.name) != stamp.as_ref());
         Self {
             number: 0,
             columns: loaded
@@ -222,7 +237,8 @@ impl StoredEra {
                     sent_as: None,
                     role: column.role,
                     since: 0,
-                    arrived_after: None, was_ignored: false,
+                    arrived_after: None,
+                    was_ignored: false,
                 })
                 .collect(),
             keeps_history: tracks || keeps_history,
@@ -240,7 +256,9 @@ impl StoredEra {
     /// Whether a stored value in the column is kept equal to the source's, as a stamp must be.
     fn keeps_fresh(&self, column: &EraColumn) -> bool {
         match &self.stamp {
-            Some(stamp) if column.role == Role::Track || *stamp == column.name => *stamp == column.name,
+            Some(stamp) if column.role == Role::Track || *stamp == column.name => {
+                *stamp == column.name
+            }
             _ => column.role != Role::Untracked,
         }
     }
@@ -255,7 +273,14 @@ impl StoredEra {
             };
             let is_newly_tracked = column.role == Role::Track
                 && (old.role != Role::Track || self.stamp.is_none() != before.stamp.is_none());
-            holds.then_some((old.since, if is_newly_tracked { newest } else { old.arrived_after }))
+            holds.then_some((
+                old.since,
+                if is_newly_tracked {
+                    newest
+                } else {
+                    old.arrived_after
+                },
+            ))
         };
         let origins: Vec<_> = self.columns.iter().map(carried).collect();
         for (column, origin) in self.columns.iter_mut().zip(origins) {
@@ -274,7 +299,12 @@ impl StoredEra {
             let same = other.column(&it.name);
             same.is_some_and(|same| (same.role, &same.sent_as) == (it.role, &None))
         };
-        let names = |era: &Self| era.tie_break.iter().map(|it| it.0.clone()).collect::<Vec<_>>();
+        let names = |era: &Self| {
+            era.tie_break
+                .iter()
+                .map(|it| it.0.clone())
+                .collect::<Vec<_>>()
+        };
         self.columns.len() == other.columns.len()
             && self.columns.iter().all(has)
             && names(self) == names(other)

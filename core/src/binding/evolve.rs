@@ -2,7 +2,6 @@
 
 use super::names::same_letters;
 use super::{Binding, Role, SchemaChange, Transition};
-use crate::order::Order;
 use crate::spec::{Flag, Setting};
 use crate::state::{Shape, ShapeColumn, StoredEra};
 use crate::{Code, Error, Field, Result, Spec};
@@ -31,7 +30,7 @@ impl Binding {
             .filter(|(_, it)| it.role.is_managed() || it.role == Role::Input);
         let name = |column: usize| self.columns[column].name.clone();
         let mut key = self.names(&self.key);
-        key.order();
+        key.sort();
         let (yes, no) = flag_values(&self.spec.layout.is_current);
         Shape {
             input: self.spec.input,
@@ -114,7 +113,8 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
     };
     binding.transition = Transition {
         last_era,
-        is_new_shape: !binding.renames.is_empty() || last.is_none_or(|last| !means_the_same(last, &now)),
+        is_new_shape: !binding.renames.is_empty()
+            || last.is_none_or(|last| !means_the_same(last, &now)),
         is_new_watermark: last.is_some_and(|last| last.watermark != now.watermark),
         refresh: is_stale
             || adds_column
@@ -148,9 +148,12 @@ fn means_the_same(last: &Shape, now: &Shape) -> bool {
 /// Whether enums have at most gained labels, so that stored values hash as they did.
 fn keeps_labels(last: &Shape, now: &Shape) -> bool {
     now.columns.iter().all(|column| {
-        let was = last.column(&column.name).map_or(&column.labels, |it| &it.labels);
+        let was = last
+            .column(&column.name)
+            .map_or(&column.labels, |it| &it.labels);
         let mut labels = column.labels.iter();
-        was.is_empty() == column.labels.is_empty() && was.iter().all(|old| labels.any(|it| it == old))
+        was.is_empty() == column.labels.is_empty()
+            && was.iter().all(|old| labels.any(|it| it == old))
     })
 }
 

@@ -247,14 +247,22 @@ pub struct Binding {
 
 impl Binding {
     /// Binds for a load. `target` is `None` if the load is to create it.
-    pub fn new(spec: Spec, source: &[Field], target: Option<&[Field]>, state: &State) -> Result<Self> {
+    pub fn new(
+        spec: Spec,
+        source: &[Field],
+        target: Option<&[Field]>,
+        state: &State,
+    ) -> Result<Self> {
         let source = &names::rename_source_key(&spec, source)?;
         let Some(target) = target else {
             let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
             binding.transition.is_new_shape = true;
             return resolve::with_log(binding);
         };
-        let last = state.shape.clone().map(|last| evolve::upgraded(last, &spec));
+        let last = state
+            .shape
+            .clone()
+            .map(|last| evolve::upgraded(last, &spec));
         let renamed = Renamed::follow(&spec, source, target, last.as_ref())?;
         renamed.refuse_reuse(&spec, source)?;
         let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
@@ -291,14 +299,26 @@ impl Binding {
         }
         let source = roles::implied_source(&spec, &renamed.target, renamed.last.as_ref());
         let mut binding = Self::bind(spec, &source, Some(renamed), Purpose::Inspect)?;
-        if let Some(last) = renamed.last.as_ref().filter(|it| it.input == binding.spec.input) {
+        if let Some(last) = renamed
+            .last
+            .as_ref()
+            .filter(|it| it.input == binding.spec.input)
+        {
             binding.set_eras(last.eras.clone());
         }
         resolve::with_log(binding)
     }
 
-    fn bind(spec: Spec, source: &[Field], target: Option<&Renamed>, purpose: Purpose) -> Result<Self> {
-        let (fields, last) = (target.map(|it| &it.target[..]), target.and_then(|it| it.last.as_ref()));
+    fn bind(
+        spec: Spec,
+        source: &[Field],
+        target: Option<&Renamed>,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let (fields, last) = (
+            target.map(|it| &it.target[..]),
+            target.and_then(|it| it.last.as_ref()),
+        );
         let loaded = roles::assign(&spec, source, fields, last)?;
         let wanted = bookkeeping::surround(&spec, source, loaded)?;
         let columns = match fields {
@@ -324,7 +344,8 @@ impl Binding {
     fn earlier_name<'a>(&'a self, column: usize, pick: fn(&Rename) -> &String) -> Option<&'a str> {
         let column = &self.columns[column];
         let rename = self.renames.iter().find(|it| it.name == column.name);
-        (column.change != Some(SchemaChange::Add)).then(|| rename.map_or(&column.name, pick).as_str())
+        (column.change != Some(SchemaChange::Add))
+            .then(|| rename.map_or(&column.name, pick).as_str())
     }
 
     pub fn target_columns(&self) -> &[Column] {

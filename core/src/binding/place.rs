@@ -2,7 +2,6 @@
 
 use super::names::{find, unknown};
 use super::{Column, IfAbsent, Purpose, Role, SchemaChange, Wanted};
-use crate::order::Order;
 use crate::spec::NewColumns;
 use crate::state::Shape;
 use crate::{Code, Error, Field, Result, Spec};
@@ -33,7 +32,7 @@ pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Wanted>) -> Result<Vec<Colu
         })?] = rank;
     }
     let mut ranked: Vec<_> = ranks.into_iter().zip(columns).collect();
-    ranked.order_by_key(|(rank, _)| *rank);
+    ranked.sort_by_key(|(rank, _)| *rank);
     Ok(ranked.into_iter().map(|(_, column)| column).collect())
 }
 
@@ -45,7 +44,11 @@ pub(super) fn in_target(
     purpose: Purpose,
 ) -> Result<Vec<Column>> {
     let unused = |field: &Field| {
-        let role = if field.generated { Role::Generated } else { Role::Unmanaged };
+        let role = if field.generated {
+            Role::Generated
+        } else {
+            Role::Unmanaged
+        };
         Column {
             labels: field.labels.clone(),
             ..Column::new(&field.name, field.ty.clone(), role)

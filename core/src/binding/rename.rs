@@ -26,10 +26,16 @@ pub(super) struct Renamed {
 
 impl Renamed {
     /// Follows the renames that were made by hand, and makes those of `renamed` that are not done.
-    pub fn follow(spec: &Spec, source: &[Field], target: &[Field], last: Option<&Shape>) -> Result<Self> {
+    pub fn follow(
+        spec: &Spec,
+        source: &[Field],
+        target: &[Field],
+        last: Option<&Shape>,
+    ) -> Result<Self> {
         let mut renames = last.map_or(Ok(Vec::new()), |last| by_hand(spec, target, last))?;
         for (new, old) in in_order_of_age(spec) {
-            let is_done = last.is_some_and(|it| it.renamed.iter().any(|(a, b)| (a, b) == (new, old)));
+            let is_done =
+                last.is_some_and(|it| it.renamed.iter().any(|(a, b)| (a, b) == (new, old)));
             let spelled = find_field(new, source)?.map_or(new, |field| &source[field].name);
             if !is_done {
                 rename(spec, (spelled, old), target, last, &mut renames)?;
@@ -112,8 +118,13 @@ fn rename(
     let path = format!("renamed.{new}");
     // A source column that is only read, such as a tie-break, has a name in the companions alone.
     let unstored = last.into_iter().flat_map(|last| &last.columns);
-    let unstored = unstored.filter(|it| it.role == Role::Input && target.iter().all(|field| field.name != it.name));
-    let mut stored: Vec<&String> = target.iter().map(|it| &it.name).chain(unstored.map(|it| &it.name)).collect();
+    let unstored = unstored
+        .filter(|it| it.role == Role::Input && target.iter().all(|field| field.name != it.name));
+    let mut stored: Vec<&String> = target
+        .iter()
+        .map(|it| &it.name)
+        .chain(unstored.map(|it| &it.name))
+        .collect();
     stored.dedup();
     let name_now = |stored: &&String| {
         let rename = renames.iter().find(|it| it.stored == **stored);
@@ -124,7 +135,9 @@ fn rename(
     match (find(old, names.clone())?, find(new, names.clone())?) {
         (Some(column), Some(other)) if column != other => Err(Error::new(
             Code::AmbiguousColumn,
-            format!("column \"{old}\" cannot be renamed to \"{new}\", which another column is called"),
+            format!(
+                "column \"{old}\" cannot be renamed to \"{new}\", which another column is called"
+            ),
         )
         .at(spec.place(&path))
         .hint("Drop or rename that column first, or choose another name.")),
@@ -141,7 +154,13 @@ fn rename(
             }
             Ok(())
         }
-        (None, None) if !spec.renamed.values().chain(&spec.ignore).any(|it| same_letters(it, new)) => {
+        (None, None)
+            if !spec
+                .renamed
+                .values()
+                .chain(&spec.ignore)
+                .any(|it| same_letters(it, new)) =>
+        {
             Err(unknown(spec, &path, old, names))
         }
         (None, _) => Ok(()),
@@ -153,7 +172,12 @@ fn rename(
 /// A renamed column keeps its place, and a new one comes last. So between two columns that kept their
 /// names, an unknown name is that of the column which was there.
 fn by_hand(spec: &Spec, target: &[Field], last: &Shape) -> Result<Vec<Rename>> {
-    let known: Vec<&String> = last.columns.iter().filter(|it| it.role.is_managed()).map(|it| &it.name).collect();
+    let known: Vec<&String> = last
+        .columns
+        .iter()
+        .filter(|it| it.role.is_managed())
+        .map(|it| &it.name)
+        .collect();
     let is_known = |name: &String| {
         known.contains(&name) || last.unmanaged.contains(name) || last.ignored.contains(name)
     };
@@ -168,7 +192,10 @@ fn by_hand(spec: &Spec, target: &[Field], last: &Shape) -> Result<Vec<Rename>> {
     for (new, old) in &spec.renamed {
         let old = find(old, known.iter().map(|name| name.as_str()))?.map(|it| known[it]);
         let new = find_field(new, target)?.map(|it| &target[it]);
-        if let Some((old, new)) = old.zip(new).filter(|(old, new)| place(old).is_none() && !is_known(&new.name)) {
+        if let Some((old, new)) = old
+            .zip(new)
+            .filter(|(old, new)| place(old).is_none() && !is_known(&new.name))
+        {
             renames.push(renamed(old, new));
         }
     }
@@ -179,18 +206,26 @@ fn by_hand(spec: &Spec, target: &[Field], last: &Shape) -> Result<Vec<Rename>> {
             && !spec.ignore.iter().any(|it| same_letters(it, name))
     };
     let is_stranger = |field: &&Field| {
-        !is_known(&field.name) && !field.generated && declared.iter().all(|it| it.stored != field.name)
+        !is_known(&field.name)
+            && !field.generated
+            && declared.iter().all(|it| it.stored != field.name)
     };
     let mut start = 0;
     for run in known.split_inclusive(|name| place(name).is_some()) {
         let end = run.last().and_then(|name| place(name));
-        let between = target.get(start..end.unwrap_or(target.len())).unwrap_or_default();
+        let between = target
+            .get(start..end.unwrap_or(target.len()))
+            .unwrap_or_default();
         start = end.map_or(start, |end| end + 1);
         let gone: Vec<_> = run.iter().filter(is_gone).collect();
         let strangers: Vec<_> = between.iter().filter(is_stranger).collect();
         match (gone.first(), strangers.first()) {
             _ if gone.len() == strangers.len() && end.is_some() => {
-                renames.extend(gone.iter().zip(strangers).map(|(old, new)| renamed(old, new)));
+                renames.extend(
+                    gone.iter()
+                        .zip(strangers)
+                        .map(|(old, new)| renamed(old, new)),
+                );
             }
             (Some(old), Some(Field { name: new, .. })) => {
                 return Err(Error::new(
@@ -207,13 +242,24 @@ fn by_hand(spec: &Spec, target: &[Field], last: &Shape) -> Result<Vec<Rename>> {
 
 /// Two columns in each other's places have swapped names. Two last ones may only have been dropped and added again.
 fn refuse_swap(known: &[&String], target: &[Field]) -> Result<()> {
-    let now: Vec<&String> = target.iter().map(|it| &it.name).filter(|name| known.contains(name)).collect();
-    let before: Vec<&String> = known.iter().copied().filter(|name| now.contains(name)).collect();
+    let now: Vec<&String> = target
+        .iter()
+        .map(|it| &it.name)
+        .filter(|name| known.contains(name))
+        .collect();
+    let before: Vec<&String> = known
+        .iter()
+        .copied()
+        .filter(|name| now.contains(name))
+        .collect();
     let moved: Vec<usize> = (0..now.len()).filter(|&it| now[it] != before[it]).collect();
     match moved[..] {
         [first, second] if first + 2 < now.len() => Err(Error::new(
             Code::AmbiguousColumn,
-            format!("columns \"{}\" and \"{}\" have swapped names", before[first], before[second]),
+            format!(
+                "columns \"{}\" and \"{}\" have swapped names",
+                before[first], before[second]
+            ),
         )
         .hint("Swap them back. Then go through a free name with renamed, a load at a time.")),
         _ => Ok(()),

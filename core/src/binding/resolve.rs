@@ -1,8 +1,10 @@
 //! From placed columns to the positions that the rules work with.
 
 use super::names::{find, require};
-use super::{Binding, Column, EventColumns, Follower, Log, Marks, Parent, Role, Transition, bookkeeping, roles};
-use crate::order::Order;
+use super::{
+    Binding, Column, EventColumns, Follower, Log, Marks, Parent, Role, Transition, bookkeeping,
+    roles,
+};
 use crate::spec::{Deleted, Detect, Input, Literal};
 use crate::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
@@ -140,7 +142,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
     let mut compared =
         columns.with(|role| matches!(role, Role::Overwrite | Role::OverwriteCurrent | Role::Fixed));
     compared.extend(opens.iter().chain(brought.iter().flatten()));
-    compared.order();
+    compared.sort();
     compared.dedup();
 
     let loaded = columns.with(Role::is_loaded);
@@ -376,12 +378,17 @@ pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
         // A logged row keeps the columns of its own era, though this load may have no use for them.
         for (name, ty) in binding.stored_eras.iter().flat_map(|era| &era.tie_break) {
             if binding.columns.iter().all(|column| column.name != *name) {
-                binding.columns.push(Column::new(name, ty.clone(), Role::Input));
+                binding
+                    .columns
+                    .push(Column::new(name, ty.clone(), Role::Input));
             }
         }
         binding.set_eras(binding.stored_eras.clone());
         let previous = binding.previous.iter().map(|it| &it.column);
-        let of_eras = binding.eras.iter().flat_map(|era| era.loaded.iter().chain(&era.tie_break));
+        let of_eras = binding
+            .eras
+            .iter()
+            .flat_map(|era| era.loaded.iter().chain(&era.tie_break));
         for &column in binding.identity.iter().chain(previous).chain(of_eras) {
             if !kept.contains(&column) {
                 kept.push(column);
@@ -390,7 +397,10 @@ pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
     }
     let time_type = binding.columns[binding.marks.valid_from].ty.clone();
     let mut own = |name: &str, ty| {
-        if kept.iter().any(|&column| binding.columns[column].name == name) {
+        if kept
+            .iter()
+            .any(|&column| binding.columns[column].name == name)
+        {
             return Err(Error::new(
                 Code::AmbiguousColumn,
                 format!("the event log needs the name \"{name}\" for itself"),
@@ -411,6 +421,11 @@ pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
         false => None,
     };
     let era = own("scd2_era", SqlType::Integer)?;
-    binding.log = Some(Log { columns: kept, time, era, event });
+    binding.log = Some(Log {
+        columns: kept,
+        time,
+        era,
+        event,
+    });
     Ok(binding)
 }

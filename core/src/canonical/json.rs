@@ -3,7 +3,6 @@
 use serde_json::Value as Json;
 
 use super::{Tag, put_bool, put_nested, put_null, put_number, put_sized};
-use crate::order::Order;
 use crate::{Code, Error, Result};
 
 /// The nesting that `serde_json` reads.
@@ -38,7 +37,7 @@ fn put_tree(out: &mut Vec<u8>, json: &Json) -> Result<()> {
         })?,
         Json::Object(members) => {
             let mut members: Vec<_> = members.iter().collect();
-            members.order_by_key(|(key, _)| *key);
+            members.sort_by_key(|(key, _)| *key);
             put_nested(out, Tag::Object, |out| {
                 members.into_iter().try_for_each(|(key, value)| {
                     put_sized(out, Tag::Text, key.as_bytes());

@@ -8,7 +8,6 @@ use super::report::{Action, Step, changed_values, findings};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row, differ};
 use crate::integrity::{self, Violation};
-use crate::order::Order;
 use crate::revision::{Decision, Revision};
 use crate::spec::{Detect, Input, Missing, NullKeys};
 use crate::time::Time;
@@ -119,13 +118,19 @@ impl Load<'_> {
         let (mut effective, mut is_new_era) = (None, false);
         let event_log = binding.log.as_ref().and_then(|log| Some((log, log.event?)));
         // A feed's logged rows say for themselves what its open version has yet to catch up on.
-        let logged_eras = event_log.iter().flat_map(|(log, _)| logged.iter().map(|row| read_era(log, row)));
-        let seen = logged_eras.max().map_or(binding.transition.last_era, Option::unwrap_or_default);
+        let logged_eras = event_log
+            .iter()
+            .flat_map(|(log, _)| logged.iter().map(|row| read_era(log, row)));
+        let seen = logged_eras
+            .max()
+            .map_or(binding.transition.last_era, Option::unwrap_or_default);
         let mut versions = match (event_log, binding.spec.input) {
             (Some(columns), _) => {
                 let incoming = self.dated(cx, incoming)?;
-                let changes = changes::apply(cx, columns, &stored, logged, incoming, &mut verdicts)?;
-                (log, effective, is_new_era) = (changes.log, Some(changes.effective), changes.is_new_era);
+                let changes =
+                    changes::apply(cx, columns, &stored, logged, incoming, &mut verdicts)?;
+                (log, effective, is_new_era) =
+                    (changes.log, Some(changes.effective), changes.is_new_era);
                 changes.versions
             }
             (_, Input::Sightings) => {
@@ -133,7 +138,8 @@ impl Load<'_> {
             }
             (_, Input::Versions) => self.prepared(cx, &stored, incoming, &mut verdicts)?,
             _ => {
-                let (versions, note) = self.snapshots(cx, (&stored, logged), incoming, &mut verdicts, key_row)?;
+                let (versions, note) =
+                    self.snapshots(cx, (&stored, logged), incoming, &mut verdicts, key_row)?;
                 log = note;
                 versions
             }
@@ -144,7 +150,9 @@ impl Load<'_> {
             markers.any(|(marked, marker)| marked == column && !marker.is_null())
         };
         if let Some(column) = verdicts.unresolved.filter(is_misread) {
-            self.unresolved.get_or_insert_with(|| (cx.show_key(&key_row()), column, 0)).2 += 1;
+            self.unresolved
+                .get_or_insert_with(|| (cx.show_key(&key_row()), column, 0))
+                .2 += 1;
         }
         let weighs_changes = self.weighs_changes()
             && !binding.spec.is_snapshot()
@@ -280,7 +288,7 @@ impl Load<'_> {
         verdicts: &mut Verdicts,
     ) -> Result<Dated<H::Cell>> {
         let mut rows = self.dated(cx, incoming)?;
-        rows.order_by_key(|(time, _)| *time);
+        rows.sort_by_key(|(time, _)| *time);
         for pair in rows.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             cx.require_duplicate(&pair[0].1, &pair[1].1)?;
             verdicts.unchanged += 1;

@@ -61,7 +61,9 @@ impl Extract {
 
     /// Counts an open key as changed, if it is in any column.
     pub fn count_change(&mut self, columns: impl IntoIterator<Item = usize>) {
-        let counted = columns.into_iter().map(|column| *self.causes.entry(column).or_default() += 1);
+        let counted = columns
+            .into_iter()
+            .map(|column| *self.causes.entry(column).or_default() += 1);
         self.changed += u64::from(counted.count() > 0);
     }
 }
@@ -74,16 +76,34 @@ impl Extracts {
     pub fn guard(&self, binding: &Binding, source_rows: u64) -> Result<()> {
         let mut growth = 0;
         for (&time, extract) in &self.by_time {
-            let open = |before: u64| extract.open_then.unwrap_or(before.saturating_add_signed(growth));
+            let open = |before: u64| {
+                extract
+                    .open_then
+                    .unwrap_or(before.saturating_add_signed(growth))
+            };
             let subject = || match binding.spec.input {
                 Input::StackedSnapshots => {
-                    format!("the snapshot of {}", binding.axis.sql_text(time, &binding.zone))
+                    format!(
+                        "the snapshot of {}",
+                        binding.axis.sql_text(time, &binding.zone)
+                    )
                 }
                 _ if source_rows == 0 => "the source is empty, so the load".to_owned(),
                 _ => "the load".to_owned(),
             };
-            guard_missing(binding, extract.missed, open(self.open), source_rows, subject)?;
-            guard_changed(binding, extract, open(self.all_open.unwrap_or(self.open)), subject)?;
+            guard_missing(
+                binding,
+                extract.missed,
+                open(self.open),
+                source_rows,
+                subject,
+            )?;
+            guard_changed(
+                binding,
+                extract,
+                open(self.all_open.unwrap_or(self.open)),
+                subject,
+            )?;
             growth += extract.growth;
         }
         Ok(())
@@ -114,7 +134,12 @@ fn guard_missing(
     ))
 }
 
-fn guard_changed(binding: &Binding, extract: &Extract, open: u64, subject: impl Fn() -> String) -> Result<()> {
+fn guard_changed(
+    binding: &Binding,
+    extract: &Extract,
+    open: u64,
+    subject: impl Fn() -> String,
+) -> Result<()> {
     let changed = extract.changed;
     let limit = binding.spec.max_changed_fraction.unwrap_or(1.0);
     if changed == 0 || changed as f64 / open.max(changed) as f64 <= limit {
@@ -122,7 +147,9 @@ fn guard_changed(binding: &Binding, extract: &Extract, open: u64, subject: impl 
     }
     let mut causes: Vec<_> = extract.causes.iter().collect();
     causes.sort_by_key(|(_, keys)| std::cmp::Reverse(**keys));
-    let cause = |(column, keys): &(&usize, &u64)| format!("\"{}\" in {keys}", binding.columns[**column].name);
+    let cause = |(column, keys): &(&usize, &u64)| {
+        format!("\"{}\" in {keys}", binding.columns[**column].name)
+    };
     let causes: Vec<_> = causes.iter().take(COLUMNS_NAMED).map(cause).collect();
     let message = format!(
         "{} would change {changed} of {open} open keys: {}",

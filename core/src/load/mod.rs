@@ -22,7 +22,6 @@ use crate::canonical::Tag;
 use crate::context::Context;
 use crate::hash::Hash;
 use crate::host::{Cell, Host, Row};
-use crate::order::Order;
 use crate::spec::{Input, Late, Missing};
 use crate::state::State;
 use crate::time::{self, Time};
@@ -178,7 +177,7 @@ impl<'a> Load<'a> {
 
     /// Gives the [`Outcome::instants`] of every load that stands.
     pub fn set_instants(&mut self, mut instants: Vec<Time>) {
-        instants.order();
+        instants.sort();
         self.instants = instants;
     }
 
@@ -200,7 +199,10 @@ impl<'a> Load<'a> {
 
     /// Whether the load is held to `max_changed_fraction`, and so needs [`Load::set_open_keys`].
     pub fn weighs_changes(&self) -> bool {
-        self.binding.spec.max_changed_fraction.is_some_and(|limit| limit < 1.0)
+        self.binding
+            .spec
+            .max_changed_fraction
+            .is_some_and(|limit| limit < 1.0)
     }
 
     /// Gives the number of keys that have a live version before the load.
@@ -374,7 +376,11 @@ impl<'a> Load<'a> {
         }
         if let Some((key, column, keys)) = &self.unresolved {
             let name = &self.binding.columns[*column].name;
-            let others = if *keys > 1 { format!(", as do {} more keys", keys - 1) } else { String::new() };
+            let others = if *keys > 1 {
+                format!(", as do {} more keys", keys - 1)
+            } else {
+                String::new()
+            };
             warnings.push(format!("key {key} has the unchanged_marker in column \"{name}\" with no earlier value{others}; NULL stands in until an earlier row is loaded"));
         }
         let seen_again = versioned + updated + unchanged;

@@ -157,7 +157,10 @@ pub(super) fn changed_values<H: Host>(
 ) -> impl Iterator<Item = usize> {
     let era = cx.binding.era();
     let stamp = era.stamp.filter(|_| era.is_change(old, new, |_| seen));
-    let values = era.values.iter().filter(move |_| era.stamp.is_none() || stamp.is_some());
+    let values = era
+        .values
+        .iter()
+        .filter(move |_| era.stamp.is_none() || stamp.is_some());
     let watched = values.chain(&era.in_place).copied().chain(stamp);
     watched.filter(move |&column| !old[column].same(&new[column]) && !era.fills(column, seen))
 }

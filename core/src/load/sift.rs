@@ -234,7 +234,10 @@ impl Sift {
                 .is_some_and(crate::time::is_finite)
         };
         has_key
-            && binding.era().stamp.is_none_or(|stamp| !canonical::is_null(cell(stamp)))
+            && binding
+                .era()
+                .stamp
+                .is_none_or(|stamp| !canonical::is_null(cell(stamp)))
             && binding.time.is_none_or(is_dated)
             && binding
                 .deleted

@@ -66,9 +66,15 @@ impl Load<'_> {
         verdicts: &mut Verdicts,
     ) -> Result<()> {
         let row = incoming.pop().map(|(_, row)| row);
-        let own = row.as_ref().map(|row| cx.row_time(row)).transpose()?.flatten();
+        let own = row
+            .as_ref()
+            .map(|row| cx.row_time(row))
+            .transpose()?
+            .flatten();
         if let Some(row) = &row {
-            incoming.iter().try_for_each(|(_, other)| cx.require_duplicate(other, row))?;
+            incoming
+                .iter()
+                .try_for_each(|(_, other)| cx.require_duplicate(other, row))?;
         }
         match self.as_of.filter(|_| self.is_late()) {
             Some(as_of) if self.binding.spec.late() == Late::Skip => {
@@ -81,7 +87,10 @@ impl Load<'_> {
             }
             None => {
                 verdicts.unchanged += incoming.len() as u64;
-                let when = When { own, as_of: self.as_of };
+                let when = When {
+                    own,
+                    as_of: self.as_of,
+                };
                 match row {
                     Some(row) => self.hold(cx, timeline, (0, when), row, verdicts),
                     None => self.miss(timeline, 0, when),
@@ -103,7 +112,11 @@ impl Load<'_> {
         let weighed = timeline.live().filter(|_| self.weighs_changes());
         let before = weighed.map(|live| live.row.clone());
         // An archive shows NULL for a new column in its old extracts, which leaves that yet to be filled in.
-        let (seen, is_reread) = (timeline.seen, self.binding.spec.input == Input::StackedSnapshots && Some(extract) == self.state.newest);
+        let (seen, is_reread) = (
+            timeline.seen,
+            self.binding.spec.input == Input::StackedSnapshots
+                && Some(extract) == self.state.newest,
+        );
         let is_blank = |column: usize| row[column].is_null();
         let stays_behind = is_reread && was_live && self.binding.era().fill(|_| seen).any(is_blank);
         let effect = timeline.observe(row, when)?;
@@ -159,15 +172,28 @@ impl Load<'_> {
             self.weigh_glimpses(cx, &timeline.versions, &glimpses);
         }
         let was_live = timeline.live().is_some();
-        let reaches_newest = self.state.newest.is_some_and(|it| self.extracts.by_time.contains_key(&it));
-        timeline.versions = splice::apply(cx, &timeline.versions, glimpses, (&self.instants, reaches_newest), verdicts)?;
+        let reaches_newest = self
+            .state
+            .newest
+            .is_some_and(|it| self.extracts.by_time.contains_key(&it));
+        timeline.versions = splice::apply(
+            cx,
+            &timeline.versions,
+            glimpses,
+            (&self.instants, reaches_newest),
+            verdicts,
+        )?;
         let growth = i64::from(timeline.live().is_some()) - i64::from(was_live);
         self.extracts.at(self.extract_of(last)).growth += growth;
         Ok(())
     }
 
     fn extract_of(&self, time: Time) -> Time {
-        if self.binding.spec.input == Input::Snapshot { 0 } else { time }
+        if self.binding.spec.input == Input::Snapshot {
+            0
+        } else {
+            time
+        }
     }
 
     /// The guards weigh each spliced snapshot against what held at its time, once those before it are in.
@@ -180,7 +206,9 @@ impl Load<'_> {
         let loaded_by = |time| self.instants.partition_point(|&instant| instant <= time);
         let mut weighed = Vec::new();
         for (index, Glimpse { time, row }) in glimpses.iter().enumerate() {
-            let governing = glimpses[..index].last().filter(|it| loaded_by(it.time) == loaded_by(*time));
+            let governing = glimpses[..index]
+                .last()
+                .filter(|it| loaded_by(it.time) == loaded_by(*time));
             let held = match governing {
                 Some(earlier) => earlier.row.as_ref().filter(|row| cx.ending(row).is_none()),
                 None => live_at(stored, *time).map(|version| &version.row),
@@ -192,7 +220,10 @@ impl Load<'_> {
             let extract = self.extracts.at(extract);
             *extract.open_then.get_or_insert(0) += 1;
             extract.missed += u64::from(row.is_none());
-            if let Some(row) = row.as_ref().filter(|row| weighs_changes && cx.ending(row).is_none()) {
+            if let Some(row) = row
+                .as_ref()
+                .filter(|row| weighs_changes && cx.ending(row).is_none())
+            {
                 extract.count_change(changed_values(cx, held, row, seen));
             }
         }
@@ -224,7 +255,10 @@ impl Load<'_> {
             let Some(time) = next else {
                 return Ok(());
             };
-            let when = When { own: None, as_of: Some(time) };
+            let when = When {
+                own: None,
+                as_of: Some(time),
+            };
             match rows.next_if(|(own, _)| *own == time) {
                 Some((_, row)) => self.hold(cx, timeline, (time, when), row, verdicts)?,
                 None => self.miss(timeline, time, when)?,
@@ -233,7 +267,10 @@ impl Load<'_> {
         }
     }
 
-    fn extract_times(&self, span: (Bound<Time>, Bound<Time>)) -> impl DoubleEndedIterator<Item = Time> {
+    fn extract_times(
+        &self,
+        span: (Bound<Time>, Bound<Time>),
+    ) -> impl DoubleEndedIterator<Item = Time> {
         self.extracts.by_time.range(span).map(|(&time, _)| time)
     }
 
@@ -242,9 +279,15 @@ impl Load<'_> {
     /// A splice takes in a correction of the newest one too, or it would splice against what that replaces.
     fn last_old_extract(&self) -> Option<Time> {
         let newest = self.state.newest?;
-        let older = self.extract_times((Bound::Unbounded, Bound::Excluded(newest))).next_back()?;
+        let older = self
+            .extract_times((Bound::Unbounded, Bound::Excluded(newest)))
+            .next_back()?;
         let splices = self.binding.spec.late() == Late::Splice;
-        Some(if splices && self.extracts.by_time.contains_key(&newest) { newest } else { older })
+        Some(if splices && self.extracts.by_time.contains_key(&newest) {
+            newest
+        } else {
+            older
+        })
     }
 
     /// What the snapshots up to `last` say of a key. Its absence is news only where it was live, or
@@ -255,23 +298,32 @@ impl Load<'_> {
         rows: &mut Peekable<impl Iterator<Item = (Time, Row<C>)>>,
         last: Time,
     ) -> Vec<Glimpse<C>> {
-        let mut glimpses: Vec<Glimpse<C>> = std::iter::from_fn(|| rows.next_if(|(time, _)| *time <= last))
-            .map(|(time, row)| Glimpse { time, row: Some(row) })
-            .collect();
+        let mut glimpses: Vec<Glimpse<C>> =
+            std::iter::from_fn(|| rows.next_if(|(time, _)| *time <= last))
+                .map(|(time, row)| Glimpse {
+                    time,
+                    row: Some(row),
+                })
+                .collect();
         if self.binding.spec.missing_ending().is_none() {
             return glimpses;
         }
         let mut absent = BTreeSet::new();
         for version in stored.iter().filter(|version| !version.deleted) {
             let times = self.extract_times((Bound::Included(version.from), Bound::Unbounded));
-            let within = times.take_while(|&time| time <= last && version.to.is_none_or(|to| time < to));
+            let within =
+                times.take_while(|&time| time <= last && version.to.is_none_or(|to| time < to));
             absent.extend(within.filter(|&time| self.is_covered(time, version)));
         }
         for glimpse in glimpses.iter().filter(|it| it.time < last) {
-            let next = self.extract_times((Bound::Excluded(glimpse.time), Bound::Included(last))).next();
+            let next = self
+                .extract_times((Bound::Excluded(glimpse.time), Bound::Included(last)))
+                .next();
             absent.extend(next.filter(|&next| live_at(stored, next).is_none()));
         }
-        glimpses.iter().for_each(|glimpse| _ = absent.remove(&glimpse.time));
+        glimpses
+            .iter()
+            .for_each(|glimpse| _ = absent.remove(&glimpse.time));
         glimpses.extend(absent.into_iter().map(|time| Glimpse { time, row: None }));
         glimpses.sort_by_key(|glimpse| glimpse.time);
         glimpses

@@ -9,7 +9,6 @@ use crate::binding::Binding;
 use crate::context::Context;
 use crate::host::Row;
 use crate::load::{Counts, Stamp};
-use crate::order::Order;
 use crate::repair::{self, Fix};
 use crate::revision::{Decision, Revision};
 use crate::time::Time;
@@ -136,11 +135,22 @@ impl Dimension {
             let undo = record.undo.take();
             if let (Some(undo), Some(store)) = (&undo, &undone.store) {
                 let Undo { slot, entries, .. } = &**undo;
-                let (binding, journal) = slot.bind(&store.fields(), undone.memory.state.shape.as_ref())?;
+                let (binding, journal) =
+                    slot.bind(&store.fields(), undone.memory.state.shape.as_ref())?;
                 slot.renames_back(&binding)?;
                 let mut store = store.reshaped(Rc::new(binding))?;
-                reverse(&mut store, &journal, entries, &mut counts, undone.has_erased)?;
-                store.rename(&Vec::from_iter(slot.renames.iter().map(|it| (it.name.clone(), it.known.clone()))));
+                reverse(
+                    &mut store,
+                    &journal,
+                    entries,
+                    &mut counts,
+                    undone.has_erased,
+                )?;
+                store.rename(&Vec::from_iter(
+                    slot.renames
+                        .iter()
+                        .map(|it| (it.name.clone(), it.known.clone())),
+                ));
                 undone.memory = slot.before.clone();
                 if !undo.retyped.is_empty() {
                     store = undone.retyped(&store, &undo.retyped)?;
@@ -234,8 +244,11 @@ impl Dimension {
             .filter_map(|record| record.undo.as_mut())
         {
             let journal = Journal::of_keys(&binding, &undo.slot);
-            undo.entries
-                .retain(|entry| !journal.key(&cx, entry).is_ok_and(|row| store.key(&row) == key));
+            undo.entries.retain(|entry| {
+                !journal
+                    .key(&cx, entry)
+                    .is_ok_and(|row| store.key(&row) == key)
+            });
         }
         self.has_erased = true;
         Ok(removed)
@@ -266,7 +279,7 @@ fn reverse(
     }
     // A restored row may point at a version that has been erased since.
     if has_erased {
-        touched.order();
+        touched.sort();
         for (key, decision) in repointed(&cx, store, &touched)? {
             store.write(&cx, key, decision);
         }

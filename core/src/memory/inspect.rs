@@ -6,7 +6,6 @@ use crate::binding::{Binding, Role};
 use crate::context::Context;
 use crate::host::{Cell, Row};
 use crate::integrity::{self, Violation};
-use crate::order::Order;
 use crate::{Field, Result, Value};
 
 /// Columns with their values.
@@ -52,7 +51,7 @@ pub(super) fn key_members(binding: &Binding, row: &[Value]) -> Members {
 /// A key's rows in order of start.
 fn in_order<'a>(binding: &Binding, rows: &'a [Row<Value>]) -> Vec<&'a Row<Value>> {
     let mut rows: Vec<_> = rows.iter().collect();
-    rows.order_by_key(|row| {
+    rows.sort_by_key(|row| {
         binding
             .axis
             .read(row[binding.marks.valid_from].canonical(), &binding.zone)

@@ -10,7 +10,6 @@ use crate::binding::{self, Binding};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row};
 use crate::load::{Action, Counts, Key, Load, Outcome, Stamp, Step, Sweep};
-use crate::order::Order;
 use crate::revision::Decision;
 use crate::undo::{self, Journal, Slot};
 use crate::{Code, Error, Result, Spec, Value};
@@ -60,7 +59,8 @@ impl Dimension {
             spec,
             call.overrides.as_deref(),
             false,
-        ).renaming(&binding);
+        )
+        .renaming(&binding);
         let journal = Journal::new(&binding, &slot, None)?;
         let host = Values {
             binding: &binding,
@@ -204,7 +204,10 @@ impl Dimension {
         }
 
         if load.weighs_changes() {
-            let newest = store.members.values().filter_map(|it| cx.versions(it.stored.clone()).pop());
+            let newest = store
+                .members
+                .values()
+                .filter_map(|it| cx.versions(it.stored.clone()).pop());
             load.set_open_keys(newest.filter(|version| version.is_live()).count() as u64);
         }
 
@@ -216,7 +219,7 @@ impl Dimension {
                     .map(|row| (store.key(&row), (position, row))),
             );
         }
-        incoming.order_by(|a, b| a.0.cmp(&b.0));
+        incoming.sort_by(|a, b| a.0.cmp(&b.0));
 
         let mut decisions = Vec::new();
         let mut incoming = incoming.into_iter().peekable();

@@ -204,7 +204,11 @@ fn check_combinations(spec: &Spec, found: &mut Found) {
         ("max_changed_fraction", spec.max_changed_fraction),
     ] {
         let is_no_share = share.is_some_and(|share| !(0.0..=1.0).contains(&share));
-        found.refuse(is_no_share, path, "expected a share from 0 to 1, such as 0.2");
+        found.refuse(
+            is_no_share,
+            path,
+            "expected a share from 0 to 1, such as 0.2",
+        );
     }
     found.refuse(
         Zone::named(spec.zone_name()).is_none(),

@@ -32,8 +32,13 @@ pub(crate) fn apply<H: Host>(
 ) -> Result<Changes<H::Cell>> {
     let era = cx.binding.era();
     let incoming = in_order(cx, incoming)?;
-    let Reconciled { events: known, replayed } = reconcile(cx, stored, event_log::read(cx, log, &logged))?;
-    let is_new_era = known.last().is_some_and(|newest| era.is_ahead_of(newest.era));
+    let Reconciled {
+        events: known,
+        replayed,
+    } = reconcile(cx, stored, event_log::read(cx, log, &logged))?;
+    let is_new_era = known
+        .last()
+        .is_some_and(|newest| era.is_ahead_of(newest.era));
     let events = merge(cx, stored, known, incoming, verdicts)?;
     let mut replay = events::replay(cx, &events)?;
     fix_first_start(cx, stored, &mut replay.versions);
@@ -114,7 +119,11 @@ fn merge<H: Host>(
     verdicts: &mut Verdicts,
 ) -> Result<Vec<Event<H::Cell>>> {
     let (binding, era) = (cx.binding, cx.binding.era());
-    let newest_era = known.iter().map(|event| event.era).max().unwrap_or(era.number);
+    let newest_era = known
+        .iter()
+        .map(|event| event.era)
+        .max()
+        .unwrap_or(era.number);
     let mut fixed_values = stored
         .last()
         .filter(|_| !binding.fixed.is_empty())
@@ -125,13 +134,19 @@ fn merge<H: Host>(
         merged.extend(std::iter::from_fn(|| {
             known.next_if(|old| events::order(cx, old, &event).is_le())
         }));
-        let in_its_place = merged.iter().rev().take_while(|old| events::order(cx, old, &event).is_eq());
+        let in_its_place = merged
+            .iter()
+            .rev()
+            .take_while(|old| events::order(cx, old, &event).is_eq());
         let first_replaced = merged.len() - in_its_place.count();
         let replaced = merged[first_replaced..].last();
         if let Some(old) = replaced.filter(|old| is_repeat(cx, old, &event)) {
             if known.peek().is_none() && fills_in(cx, old, &event) {
                 require_fixed(cx, &mut fixed_values, &event)?;
-                merged.push(Event { supplements: true, ..event });
+                merged.push(Event {
+                    supplements: true,
+                    ..event
+                });
             }
             continue;
         }
@@ -149,7 +164,8 @@ fn merge<H: Host>(
             _ => {
                 require_fixed(cx, &mut fixed_values, &event)?;
                 let mut replaced = merged.drain(first_replaced..);
-                event.pinned = replaced.any(|old| old.pinned && old.ending.is_none() && event.ending.is_none());
+                event.pinned = replaced
+                    .any(|old| old.pinned && old.ending.is_none() && event.ending.is_none());
                 drop(replaced);
                 merged.push(event);
             }
@@ -165,7 +181,11 @@ fn is_repeat<H: Host>(cx: &Context<'_, H>, old: &Event<H::Cell>, event: &Event<H
     let then = binding.era_numbered(old.era);
     // A value in a column that the source has gained since makes it another row. One that was ignored does not.
     let is_news = |column: usize| {
-        !event.row[column].is_null() && era.newcomers.iter().any(|it| it.column == column && !it.was_ignored)
+        !event.row[column].is_null()
+            && era
+                .newcomers
+                .iter()
+                .any(|it| it.column == column && !it.was_ignored)
     };
     let same = |&column: &usize| {
         (old.row[column].same(&event.row[column])

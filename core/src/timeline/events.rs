@@ -75,7 +75,10 @@ struct Provenance {
 
 impl Provenance {
     fn all(era: u32) -> Self {
-        Self { era, others: Vec::new() }
+        Self {
+            era,
+            others: Vec::new(),
+        }
     }
 
     fn of(&self, column: usize) -> u32 {
@@ -86,7 +89,10 @@ impl Provenance {
     /// That of an event's row, once the columns `taken` have come from a row of this provenance.
     fn passed_to(&self, era: u32, taken: &[usize]) -> Self {
         let others = taken.iter().map(|&column| (column, self.of(column)));
-        Self { era, others: others.filter(|(_, other)| *other != era).collect() }
+        Self {
+            era,
+            others: others.filter(|(_, other)| *other != era).collect(),
+        }
     }
 }
 
@@ -122,7 +128,9 @@ pub(super) fn replay<H: Host>(
             }
             before = Some((carried, carried_provenance));
         }
-        let later = events[index + 1..].iter().take_while(|it| it.time == event.time);
+        let later = events[index + 1..]
+            .iter()
+            .take_while(|it| it.time == event.time);
         if later.into_iter().any(|next| !next.supplements) {
             continue;
         }
@@ -198,7 +206,12 @@ pub(super) fn seeds<H: Host>(
         {
             events.push(Event {
                 pinned: version.deleted,
-                ..Event::new(key_only(cx, &version.row), end, Some(Ending::Close), era.number)
+                ..Event::new(
+                    key_only(cx, &version.row),
+                    end,
+                    Some(Ending::Close),
+                    era.number,
+                )
             });
         }
     }

@@ -18,7 +18,6 @@ pub(crate) mod versions;
 use crate::binding::{Era, Role};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row};
-use crate::order::Order;
 use crate::spec::{Ending, Input};
 use crate::time::{self, MINUS_INFINITY, Time};
 use crate::{Code, Error, Result};
@@ -99,7 +98,7 @@ impl<H: Host> Context<'_, H> {
             .filter(|row| !self.is_placeholder(row))
             .map(read)
             .collect();
-        versions.order_by_key(|version| version.from);
+        versions.sort_by_key(|version| version.from);
         for (origin, version) in versions.iter_mut().enumerate() {
             version.origin = Some(origin);
         }
@@ -194,7 +193,7 @@ impl<H: Host> Context<'_, H> {
         let Some(column) = column else { return Ok(()) };
         let name = &binding.columns[column].name;
         let mut values = [self.show(column, &a[column]), self.show(column, &b[column])];
-        values.order();
+        values.sort();
         Err(duplicate(binding.spec.input).detail(format!(
             "\"{name}\" is both {} and {}",
             values[0], values[1]
@@ -227,7 +226,9 @@ impl<H: Host> Context<'_, H> {
     /// Whether a row differs enough to open a version from one that the last load stored.
     pub(crate) fn is_change(&self, stored: &[H::Cell], row: &[H::Cell]) -> bool {
         let binding = self.binding;
-        binding.era().is_change(stored, row, |_| binding.transition.last_era)
+        binding
+            .era()
+            .is_change(stored, row, |_| binding.transition.last_era)
     }
 }
 
@@ -304,20 +305,34 @@ impl<'a, H: Host> Timeline<'a, H> {
     /// Takes a row of this era into the newest version without opening another. Says whether that changed it.
     ///
     /// `seen` gives the era in which each of the version's values was loaded.
-    pub fn absorb(&mut self, row: &mut [H::Cell], era: &Era, seen: impl Fn(usize) -> u32) -> Result<bool> {
+    pub fn absorb(
+        &mut self,
+        row: &mut [H::Cell],
+        era: &Era,
+        seen: impl Fn(usize) -> u32,
+    ) -> Result<bool> {
         let binding = self.cx.binding;
         let Some(last) = self.versions.last_mut() else {
             return Ok(false);
         };
         carry_previous(self.cx, &last.row, row)?;
-        for follower in binding.previous.iter().filter(|it| binding.in_place.contains(&it.of)) {
+        for follower in binding
+            .previous
+            .iter()
+            .filter(|it| binding.in_place.contains(&it.of))
+        {
             last.row[follower.column] = row[follower.column].clone();
         }
         // Where the time column is itself the start, a later time would move the version.
         let is_start = |column: &usize| *column == binding.marks.valid_from && era.keeps_history;
         let fillable = binding.transition.fillable.iter().copied();
         let taken = (era.in_place.iter().copied())
-            .chain(era.stamp.into_iter().chain(era.fill(seen)).filter(|it| !is_start(it)))
+            .chain(
+                era.stamp
+                    .into_iter()
+                    .chain(era.fill(seen))
+                    .filter(|it| !is_start(it)),
+            )
             .chain(fillable.filter(|&column| !row[column].is_null()));
         let mut changed = false;
         for column in taken {

@@ -35,7 +35,12 @@ impl Note {
         before: Vec<Row<H::Cell>>,
         key: impl FnOnce() -> Row<H::Cell>,
     ) -> Result<Revision<H::Cell>> {
-        let Some(log) = cx.binding.log.as_ref().filter(|_| self != Self::read(cx, &before)) else {
+        let Some(log) = cx
+            .binding
+            .log
+            .as_ref()
+            .filter(|_| self != Self::read(cx, &before))
+        else {
             return Ok(Revision::default());
         };
         let mut after = Vec::new();
@@ -48,7 +53,11 @@ impl Note {
             if let Some(era) = self.seen {
                 row[log.era] = cx.integer_cell(log.era, era.into())?;
             }
-            after.push(Revised { row, origin: None, changed: Vec::new() });
+            after.push(Revised {
+                row,
+                origin: None,
+                changed: Vec::new(),
+            });
         }
         Ok(Revision { before, after })
     }
@@ -67,8 +76,12 @@ pub(crate) fn hidden_start<H: Host>(
     began: Option<Time>,
 ) -> Option<Time> {
     let binding = cx.binding;
-    let is_kept = |&column: &usize| matches!(binding.columns[column].role, Role::Untracked | Role::Track);
-    let own = binding.time.filter(is_kept).and_then(|column| cx.time(&first.row[column]));
+    let is_kept =
+        |&column: &usize| matches!(binding.columns[column].role, Role::Untracked | Role::Track);
+    let own = binding
+        .time
+        .filter(is_kept)
+        .and_then(|column| cx.time(&first.row[column]));
     let fits = |&start: &Time| start >= first.from && first.to.is_none_or(|to| start < to);
     let start = [note, own, began].into_iter().flatten().find(fits);
     start.filter(|_| Some(first.from) == binding.first_valid_from)

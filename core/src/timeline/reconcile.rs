@@ -35,7 +35,10 @@ pub(super) fn reconcile<H: Host>(
         known = reseed(cx, stored, known);
         replayed = replay(&known)?;
     }
-    Ok(Reconciled { events: known, replayed })
+    Ok(Reconciled {
+        events: known,
+        replayed,
+    })
 }
 
 /// The columns that have changed role, or left and come back. What loads wrote in one of those is
@@ -43,11 +46,16 @@ pub(super) fn reconcile<H: Host>(
 fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
     let binding = cx.binding;
     binding.loaded.iter().copied().filter(move |column| {
-        let loaded = binding.eras.iter().skip_while(|era| !era.loaded.contains(column));
+        let loaded = binding
+            .eras
+            .iter()
+            .skip_while(|era| !era.loaded.contains(column));
         let mut roles = loaded.map(|era| {
             [&era.loaded, &era.values, &era.in_place, &era.overwrite].map(|it| it.contains(column))
         });
-        roles.next().is_some_and(|first| roles.any(|role| role != first))
+        roles
+            .next()
+            .is_some_and(|first| roles.any(|role| role != first))
     })
 }
 
@@ -81,12 +89,18 @@ pub(super) fn keep_stored_values<H: Host>(
     for column in unsteady(cx) {
         let is_watched = cx.binding.columns[column].role != Role::Untracked;
         for version in versions.iter_mut() {
-            let Some((old, base)) = version.origin.and_then(|it| stored.get(it).zip(replayed.get(it))) else {
+            let Some((old, base)) = version
+                .origin
+                .and_then(|it| stored.get(it).zip(replayed.get(it)))
+            else {
                 continue;
             };
             let within = &events[events.partition_point(|event| event.time < version.from)..];
-            let mut within = within.iter().take_while(|it| version.to.is_none_or(|to| it.time < to));
-            let is_given = is_watched && within.any(|it| it.fresh && !it.unchanged.contains(&column));
+            let mut within = within
+                .iter()
+                .take_while(|it| version.to.is_none_or(|to| it.time < to));
+            let is_given =
+                is_watched && within.any(|it| it.fresh && !it.unchanged.contains(&column));
             if !is_given && version.row[column].same(&base.row[column]) {
                 version.row[column] = old.row[column].clone();
             }
@@ -99,9 +113,13 @@ fn pin_starts<C>(stored: &[Version<C>], replayed: &[Version<C>], known: &mut [Ev
     let mut has_pinned = false;
     for version in stored.iter().filter(|version| !version.deleted) {
         let at_start = known.partition_point(|event| event.time <= version.from);
-        let event = known[..at_start].iter_mut().rfind(|event| !event.supplements);
+        let event = known[..at_start]
+            .iter_mut()
+            .rfind(|event| !event.supplements);
         if let Some(event) = event.filter(|it| it.time == version.from && it.ending.is_none())
-            && replayed.binary_search_by_key(&version.from, |it| it.from).is_err()
+            && replayed
+                .binary_search_by_key(&version.from, |it| it.from)
+                .is_err()
         {
             (event.pinned, event.origin, has_pinned) = (true, None, true);
         }
@@ -119,10 +137,14 @@ fn reseed<H: Host>(
     let era = binding.era_numbered(known.iter().map(|event| event.era).max().unwrap_or(0));
     let mut events = events::seeds(cx, stored, era);
     let seeded: Vec<_> = events.iter().map(|seed| seed.time).collect();
-    let is_unseeded = |old: &Event<H::Cell>| !old.supplements && seeded.binary_search(&old.time).is_err();
+    let is_unseeded =
+        |old: &Event<H::Cell>| !old.supplements && seeded.binary_search(&old.time).is_err();
     for old in known.into_iter().filter(is_unseeded) {
         match (live_at(stored, old.time), old.ending) {
-            (None, Some(_)) if !stored.is_empty() => events.push(Event { pinned: false, ..old }),
+            (None, Some(_)) if !stored.is_empty() => events.push(Event {
+                pinned: false,
+                ..old
+            }),
             (Some(version), None) if seeded.first().is_some_and(|&first| first < old.time) => {
                 let mut row = version.row.clone();
                 copy(&binding.order, &old.row, &mut row);

@@ -8,7 +8,6 @@ use wildmatch::WildMatchPattern;
 use super::{Verdicts, Version};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row};
-use crate::order::Order;
 use crate::time::Time;
 use crate::{Code, Error, Result, canonical};
 
@@ -35,7 +34,7 @@ pub(crate) fn apply<H: Host>(
         }
     }
     // Of rows that differ only in extra columns, the same one is kept whatever their order.
-    incoming.order_by(|(a_source, a), (b_source, b)| {
+    incoming.sort_by(|(a_source, a), (b_source, b)| {
         let values = |column: &usize| a.row[*column].canonical().cmp(b.row[*column].canonical());
         let by_place = (place(cx, a), a_source).cmp(&(place(cx, b), b_source));
         binding
@@ -53,7 +52,7 @@ pub(crate) fn apply<H: Host>(
             verdicts.unchanged += 1;
         }
     }
-    versions.order_by_key(|version| version.from);
+    versions.sort_by_key(|version| version.from);
     Ok(versions)
 }
 

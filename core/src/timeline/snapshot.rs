@@ -46,7 +46,10 @@ impl<H: Host> Timeline<'_, H> {
         if let (Some(live), Some(column), Some(own)) = (self.live(), binding.time, when.own)
             && binding.spec.detect == Detect::Time
             && era.trusts(&live.row[column], seen)
-            && cx.host.compare(column, &row[column], &live.row[column]).is_lt()
+            && cx
+                .host
+                .compare(column, &row[column], &live.row[column])
+                .is_lt()
         {
             return Ok(Effect::Late(own));
         }
@@ -78,7 +81,11 @@ impl<H: Host> Timeline<'_, H> {
             .pop_if(|last| last.to.is_none() && last.from == at);
         match self.versions.last_mut() {
             // A closed version is not filled in, so it carries on only if it already equals the row.
-            Some(last) if last.to == Some(at) && continues(last, &row, era.number) && !lacks(last, &row) => {
+            Some(last)
+                if last.to == Some(at)
+                    && continues(last, &row, era.number)
+                    && !lacks(last, &row) =>
+            {
                 last.to = None;
                 self.absorb(&mut row, era, |_| seen)?;
             }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::events::{self, Event};
 use super::{Verdicts, Version, late, live_at};
-use crate::context::Context;
 use crate::binding::Era;
-use crate::host::{Cell, Host, Row, copy};
+use crate::context::Context;
+use crate::host::{Cell, Host, Row, copy, differ};
 use crate::spec::{Input, Late};
 use crate::time::Time;
 use crate::{Code, Error, Result};
@@ -32,11 +32,12 @@ pub(crate) fn apply<H: Host>(
         let is_row = row.is_some();
         // Old extracts that come alone are meant to be spliced. With the newest, they are an archive read again.
         let is_reread = binding.spec.input == Input::StackedSnapshots
-            && (binding.spec.late() != Late::Splice || (reaches_newest && instants.binary_search(&time).is_ok()));
+            && (binding.spec.late() != Late::Splice
+                || (reaches_newest && instants.binary_search(&time).is_ok()));
         let event = match row {
             Some(mut row) => {
                 if let Some(live) = live_at(stored, time).filter(|_| is_reread) {
-                    excuse_newcomers(era, live, time, &mut row);
+                    excuse_newcomers(era, live, (time, instants.last() == Some(&time)), &mut row);
                 }
                 Event {
                     fresh: true,
@@ -44,7 +45,12 @@ pub(crate) fn apply<H: Host>(
                     ..Event::new(row, time, None, era.number)
                 }
             }
-            None => Event::new(cx.empty_row(), time, binding.spec.missing_ending(), era.number),
+            None => Event::new(
+                cx.empty_row(),
+                time,
+                binding.spec.missing_ending(),
+                era.number,
+            ),
         };
         if let Some(last) = stored.last().filter(|_| event.ending.is_none()) {
             cx.require_fixed(&last.row, &event.row, binding.transition.last_era)?;
@@ -52,7 +58,8 @@ pub(crate) fn apply<H: Host>(
         // A fixed first start claims time in which the key was not yet seen.
         let before_first = !is_row
             && live_at(stored, time).is_some_and(|it| Some(it.from) == binding.first_valid_from);
-        let agrees = before_first || events::agrees(stored, &event, |old, new| cx.is_change(old, new));
+        let agrees =
+            before_first || events::agrees(stored, &event, |old, new| cx.is_change(old, new));
         let new_column = era.fill(|_| binding.transition.last_era).next();
         match (binding.spec.late(), new_column) {
             (Late::Error, _) if !agrees => return Err(late(cx.show_time(time))),
@@ -75,11 +82,23 @@ pub(crate) fn apply<H: Host>(
 
 /// An archive that is read again shows its old extracts with the columns that it has gained since.
 /// They were loaded without those, so there the stored values stand (rule 10).
-fn excuse_newcomers<C: Cell>(era: &Era, live: &Version<C>, time: Time, row: &mut [C]) {
+fn excuse_newcomers<C: Cell>(
+    era: &Era,
+    live: &Version<C>,
+    (time, is_newest): (Time, bool),
+    row: &mut [C],
+) {
+    let own_stamp = era.stamp.map(|stamp| (stamp, row[stamp].clone()));
     for newcomer in &era.newcomers {
         if newcomer.arrived_after >= Some(time) {
             row[newcomer.column] = live.row[newcomer.column].clone();
         }
+    }
+    // The newest extract can be corrected, which an excused stamp would hide.
+    if let Some((column, stamp)) =
+        own_stamp.filter(|_| is_newest && differ(&era.values, &live.row, row))
+    {
+        row[column] = stamp;
     }
 }
 
@@ -104,7 +123,12 @@ fn splice<H: Host>(
             .entry(next)
             .or_insert_with(|| match live_at(stored, next) {
                 Some(version) => Event::new(version.row.clone(), next, None, era.number),
-                None => Event::new(cx.empty_row(), next, cx.binding.spec.missing_ending(), era.number),
+                None => Event::new(
+                    cx.empty_row(),
+                    next,
+                    cx.binding.spec.missing_ending(),
+                    era.number,
+                ),
             });
     }
     for mut event in incoming {

@@ -27,7 +27,11 @@ pub(crate) fn apply<H: Host>(
         .map(|(_, row)| row.clone());
     for (time, row) in rows {
         if let Some(first) = &first_values {
-            cx.require_fixed(stored.last().map_or(first, |version| &version.row), &row, cx.binding.transition.last_era)?;
+            cx.require_fixed(
+                stored.last().map_or(first, |version| &version.row),
+                &row,
+                cx.binding.transition.last_era,
+            )?;
         }
         let passed = std::iter::from_fn(|| unmatched.next_if(|old| old.from < time));
         versions.extend(passed.filter(|old| !is_dropped(old)).cloned());

@@ -10,7 +10,6 @@ use crate::binding::{Binding, Role};
 use crate::context::Context;
 use crate::hash::with_joined;
 use crate::host::{Cell, Host, Row};
-use crate::order::Order;
 use crate::revision::{Decision, Revised, Revision};
 use crate::state::{Memory, Shape};
 use crate::{Code, Error, Result};
@@ -84,14 +83,21 @@ impl Slot {
                 .iter()
                 .flat_map(|log| log.columns.clone())
                 .collect(),
-            types: binding.columns.iter().map(|it| (it.ty.clone(), it.labels.clone())).collect(),
+            types: binding
+                .columns
+                .iter()
+                .map(|it| (it.ty.clone(), it.labels.clone()))
+                .collect(),
             renames: Vec::new(),
         }
     }
 
     /// The slot of a load, which makes the binding's renames.
     pub fn renaming(self, binding: &Binding) -> Self {
-        Self { renames: binding.renames.clone(), ..self }
+        Self {
+            renames: binding.renames.clone(),
+            ..self
+        }
     }
 }
 
@@ -127,7 +133,7 @@ fn hash_row<C: Cell>(columns: &[usize], row: &[C]) -> u64 {
 /// The fingerprint of rows with these hashes, and their positions in the order of those.
 fn ranked(hashes: impl IntoIterator<Item = u64>) -> (u64, smallvec::SmallVec<[(u64, usize); 4]>) {
     let mut order: smallvec::SmallVec<_> = hashes.into_iter().zip(0..).collect();
-    order.order();
+    order.sort();
     (
         order
             .iter()
@@ -291,7 +297,12 @@ impl Journal {
     }
 
     /// A row's hash in the types that its columns had.
-    fn old_hash<H: Host>(&self, cx: &Context<'_, H>, columns: &[usize], row: &[H::Cell]) -> Result<u64> {
+    fn old_hash<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        columns: &[usize],
+        row: &[H::Cell],
+    ) -> Result<u64> {
         if self.retyped.is_empty() {
             return Ok(hash_row(columns, row));
         }
@@ -306,13 +317,17 @@ impl Journal {
     }
 
     fn cell<H: Host>(&self, cx: &Context<'_, H>, column: usize, text: &Text) -> Result<H::Cell> {
-        let (binding, retyped) = (cx.binding, self.retyped.iter().find(|it| it.column == column));
+        let (binding, retyped) = (
+            cx.binding,
+            self.retyped.iter().find(|it| it.column == column),
+        );
         match (text, retyped) {
             (None, _) => Ok(H::Cell::NULL),
             (Some(text), None) => cx.host.parse(column, text),
-            (Some(text), Some(retyped)) => {
-                cx.host.parse(column, &retyped.new_text(text, &binding.columns[column].ty, &binding.zone))
-            }
+            (Some(text), Some(retyped)) => cx.host.parse(
+                column,
+                &retyped.new_text(text, &binding.columns[column].ty, &binding.zone),
+            ),
         }
     }
 
@@ -327,7 +342,10 @@ impl Journal {
 
     /// For finding a key in a load's entries, which works even where its other columns are gone.
     pub fn of_keys(binding: &Binding, slot: &Slot) -> Self {
-        let was = |name: &String| slot.types.get(slot.columns.iter().position(|it| it == name)?);
+        let was = |name: &String| {
+            slot.types
+                .get(slot.columns.iter().position(|it| it == name)?)
+        };
         let retyped = |&column: &usize| {
             let now = &binding.columns[column];
             let (ty, labels) = was(&now.name)?;
@@ -343,7 +361,7 @@ impl Journal {
 /// In table order, which a spec that lists its key in another order does not change.
 fn key_columns(binding: &Binding) -> smallvec::SmallVec<[usize; 4]> {
     let mut columns = smallvec::SmallVec::from_slice(&binding.key);
-    columns.order();
+    columns.sort();
     columns
 }
 

@@ -44,7 +44,11 @@ impl Slot {
         // A repair leaves the shape alone, though its spec may know a column by a newer name.
         let (journal, binding) = Binding::of_last_load(spec.clone(), target, shape)
             .and_then(with_journal)
-            .or_else(|error| Binding::of_target(spec, target, shape).and_then(with_journal).map_err(|_| error))?;
+            .or_else(|error| {
+                Binding::of_target(spec, target, shape)
+                    .and_then(with_journal)
+                    .map_err(|_| error)
+            })?;
         Ok((binding, journal))
     }
 
@@ -52,12 +56,16 @@ impl Slot {
     pub fn renames_back(&self, binding: &Binding) -> Result<Vec<(String, String)>> {
         let mut back = Vec::new();
         for Rename { name, stored, .. } in self.renames.iter().filter(|it| it.stored != it.name) {
-            let columns = || (0..binding.width).map(|it| (&binding.columns[it].name, binding.stored_name(it)));
+            let columns = || {
+                (0..binding.width).map(|it| (&binding.columns[it].name, binding.stored_name(it)))
+            };
             let Some((_, Some(now))) = columns().find(|(other, _)| *other == name) else {
                 continue;
             };
             if now != stored && columns().any(|(_, other)| other == Some(stored)) {
-                let message = format!("column \"{name}\" cannot be renamed back to \"{stored}\", which another column is called");
+                let message = format!(
+                    "column \"{name}\" cannot be renamed back to \"{stored}\", which another column is called"
+                );
                 return Err(Error::new(Code::CannotUndo, message)
                     .hint("Undo the later loads first, and drop or rename that column."));
             }

@@ -174,7 +174,9 @@ impl Value {
 
     /// Like [`Value::cast`], for a value of type `from`. A real that becomes a double shows its error.
     pub fn convert(&self, from: &SqlType, to: &SqlType, zone: &Zone) -> Result<Self> {
-        let real = self.text(zone).filter(|_| (from, to) == (&SqlType::Real, &SqlType::Double));
+        let real = self
+            .text(zone)
+            .filter(|_| (from, to) == (&SqlType::Real, &SqlType::Double));
         match real.and_then(|text| text.parse::<f32>().ok()) {
             Some(real) => Ok(f64::from(real).into()),
             None => self.cast(to, zone),

@@ -34,7 +34,7 @@ pub(super) fn create(family: &Family, owner: Oid) -> Result<()> {
 
 #[derive(Clone, Copy)]
 pub struct Chunk {
-    load_id: i64,
+    pub load_id: i64,
     number: i64,
     /// The number of the first chunk of its group, which holds whole batches of the load.
     pub group: i64,

@@ -1,8 +1,8 @@
 //! A target's companions: plain tables beside it, private to its owner, that hold all its state.
 //!
 //! They share a stem, which is the target's name where that is free: `STEM__scd2_ledger`,
-//! `STEM__scd2_journal` and `STEM__scd2_events`. The ledger names its target by `regclass`, which
-//! survives a rename and a dump, and the next load moves the three to follow it.
+//! `STEM__scd2_journal`, and `STEM__scd2_events` or `STEM__scd2_notes`. The ledger names its target by `regclass`, which
+//! survives a rename and a dump, and the next load moves them to follow it.
 
 mod events;
 mod journal;
@@ -21,6 +21,7 @@ use crate::sql::{self, quote};
 const LEDGER: &str = "__scd2_ledger";
 const JOURNAL: &str = "__scd2_journal";
 const EVENTS: &str = "__scd2_events";
+const NOTES: &str = "__scd2_notes";
 
 /// A schema and a stem.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +57,7 @@ impl Family {
     }
 
     fn members(&self) -> impl Iterator<Item = (&'static str, Oid)> {
-        [LEDGER, JOURNAL, EVENTS]
+        [LEDGER, JOURNAL, EVENTS, NOTES]
             .into_iter()
             .filter_map(|suffix| Some((suffix, self.member(suffix).relation()?)))
     }

@@ -48,13 +48,17 @@ pub fn apply(request: &Request) -> Result<(i64, Counts)> {
 
     let is_new = target.relation().is_none();
     let (columns, relation, mut ledger) = provide_tables(&binding, target, ledger, &sources[0])?;
+    ledger.rename_logged(
+        &binding,
+        binding.renames.iter().map(|it| (&it.known, &it.name)),
+    )?;
     let is_new_log = binding
         .log
         .as_ref()
         .map(|log| ledger.provide_event_log(&columns, log))
         .transpose()?
         == Some(true);
-    let mut dimension = Dimension::new(spi, columns, relation.clone(), Some(&ledger))?;
+    let mut dimension = Dimension::new(spi, columns, relation.clone(), Some(&ledger), true)?;
     let sequence = Sequence::open(&binding, &relation, dimension.target.has_triggers)?;
     // Both get their index before anything is looked up in them.
     dimension.target.probes |= is_new && !dimension.target.is_distributed;
@@ -67,9 +71,10 @@ pub fn apply(request: &Request) -> Result<(i64, Counts)> {
         &spec,
         request.overrides.as_deref(),
         dimension.target.has_triggers,
-    );
+    )
+    .renaming(&binding);
     let journal = (binding.spec.undo_loads() > 0)
-        .then(|| ledger.journal_writer(load_id, Journal::new(&binding, &slot)?));
+        .then(|| ledger.journal_writer(load_id, Journal::new(&binding, &slot, None)?));
     let mut writer = Writer::new(&dimension, journal.transpose()?)?;
     let mut run = Run::read(
         &mut load,
@@ -168,7 +173,7 @@ fn plan_locked(
     let columns = || Columns::new(spi, &binding, target.relation(), Some(&sources[0]));
     let dimension = target
         .relation()
-        .map(|relation| Dimension::new(spi, columns()?, relation.clone(), ledger.as_ref()))
+        .map(|relation| Dimension::new(spi, columns()?, relation.clone(), ledger.as_ref(), false))
         .transpose()?;
     let columns = columns()?;
     let mut run = Run::read(&mut load, &columns, dimension.as_ref(), &sources, &progress)?;

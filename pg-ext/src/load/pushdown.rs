@@ -175,7 +175,7 @@ impl<'a> Pushdown<'a> {
         };
         // With a cast on the key, Citus would not see that the join is local.
         let stored = |column: usize| match binding.key.contains(&column) {
-            true => format!("t.{}", quote(&binding.columns[column].name)),
+            true => format!("t.{}", target.quoted(column)),
             false => target.column(columns, column),
         };
         let list = |columns: &[usize], value: &dyn Fn(usize) -> String| {
@@ -202,6 +202,12 @@ impl<'a> Pushdown<'a> {
                 format!("pg_catalog.isfinite({time})")
             }
         }));
+        can_pair.extend(
+            binding
+                .era()
+                .stamp
+                .map(|it| format!("NOT {}", sql::is_null(&brought(it)))),
+        );
         can_pair.extend(binding.deleted.as_ref().map(|(column, _)| {
             format!("{} {differs} ${}", hash(&[*column], &brought), params.len())
         }));

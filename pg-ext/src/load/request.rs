@@ -85,7 +85,7 @@ impl Request {
             spec,
             &sources[0].fields(),
             fields.as_deref(),
-            memory.and_then(|it| it.state.shape.as_ref()),
+            memory.map_or(&Default::default(), |it| &it.state),
         )?;
         Ok(Bound {
             target,

@@ -48,12 +48,18 @@ impl<'a> Run<'a> {
             None => Groups::for_empty_target(columns, fed)?,
         };
         match filled {
-            None => load.forget_watermarks(),
+            None => load.start_empty(),
             Some(dimension) if load.seeds_watermarks() => read::seed_watermarks(load, dimension)?,
             Some(_) => {}
         }
 
-        let pushdown = filled.map(|it| Pushdown::new(load, it, sources));
+        if let Some(dimension) = filled.filter(|_| load.weighs_changes()) {
+            load.set_open_keys(sift::count_live_keys(dimension)?);
+        }
+
+        let pushdown = filled
+            .filter(|it| !has_events || !it.columns.binding.era().is_ahead_of(0))
+            .map(|it| Pushdown::new(load, it, sources));
         match pushdown.transpose()?.flatten() {
             Some(pushdown) => pushdown.read(load, &mut groups, progress)?,
             None => read_here(load, columns, filled, sources, &mut groups, progress)?,

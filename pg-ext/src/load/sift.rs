@@ -85,7 +85,43 @@ pub(super) fn of_live_versions(
         }
         Ok(())
     })?;
+    // A key that has yet to catch up must be decided, which a second entry for it brings about.
+    if let Some((log, notes)) = binding.log.as_ref().zip(dimension.log.as_ref()) {
+        let mut encoded = Encoded::new(binding, [&binding.key, &[], &[], &[]]);
+        let is_behind = format!("{} IS NOT NULL", notes.column(columns, log.era));
+        notes.scan(columns, &binding.key, (&is_behind, &[]), |note| {
+            encoded.fill(columns, |place, _| note.get(place))?;
+            if !sift.add(encoded.parts()[0], Hash::default()) {
+                groups.mark((0..).map(|index| note.get(index)), Some(&Hash::default()));
+            }
+            Ok(())
+        })?;
+    }
     Ok(Some(sift))
+}
+
+pub(super) fn count_live_keys(dimension: &Dimension<'_>) -> Result<u64> {
+    let (columns, target) = (&dimension.columns, &dimension.target);
+    let (binding, mut rows) = (columns.binding, target.relation.name.sql());
+    if binding
+        .marks
+        .valid_to
+        .or(binding.marks.is_current)
+        .is_none()
+    {
+        let key = sql::list(binding.key.iter().map(|&it| target.column(columns, it)));
+        let start = target.column(columns, binding.marks.valid_from);
+        rows = format!("(SELECT DISTINCT ON ({key}) * FROM {rows} t ORDER BY {key}, {start} DESC)");
+    }
+    columns.batch(None, |cx| {
+        let ((is_live, params), mut count) = (live_condition(cx, dimension)?, 0);
+        let sql = format!("SELECT pg_catalog.count(*) FROM {rows} t WHERE {is_live}");
+        target.stream(&sql, &params, |row| {
+            count = row.get(0).map_or(0, |it| it.value() as u64);
+            Ok(())
+        })?;
+        Ok(count)
+    })
 }
 
 /// The sift keeps no datums, so keys that went missing are read a second time.
@@ -130,7 +166,7 @@ pub(super) fn live_condition(
     dimension: &Dimension<'_>,
 ) -> Result<(String, Vec<Param>)> {
     let (columns, target) = (&dimension.columns, &dimension.target);
-    let (mut conditions, mut params) = (Vec::new(), Vec::new());
+    let (mut conditions, mut params) = (vec!["true".to_owned()], Vec::new());
     for Condition {
         column,
         comparison,

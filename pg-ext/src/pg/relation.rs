@@ -6,7 +6,7 @@ use scd2_core::{Field, Result};
 use super::error::dropped;
 use super::spi::Spi;
 use super::text::{from_c, text_datum, to_server};
-use super::types::{Type, base_type, sql_type, type_name};
+use super::types::{Type, base_type, labels, sql_type, type_name};
 use crate::sql::{qualified, quote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -270,6 +270,7 @@ impl Relation {
                     name: from_c(it.attname.data.as_ptr()),
                     ty: sql_type(it.atttypid, it.atttypmod),
                     generated: it.attgenerated != 0,
+                    labels: labels(it.atttypid),
                 },
                 ty: it.atttypid,
                 typmod: it.atttypmod,

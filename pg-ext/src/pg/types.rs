@@ -112,40 +112,59 @@ struct Follows {
 }
 
 impl Follows {
-    /// Takes in a type, and all that its values can hold.
     fn add(&mut self, ty: Oid) {
-        // SAFETY: catalog lookups, which raise an error or give no oid for a type that is gone.
-        unsafe {
-            pg_sys::check_stack_depth();
-            match pg_sys::getBaseType(ty) {
-                pg_sys::MONEYOID => self.lc_monetary = true,
-                pg_sys::REGCLASSOID
-                | pg_sys::REGCOLLATIONOID
-                | pg_sys::REGCONFIGOID
-                | pg_sys::REGDICTIONARYOID
-                | pg_sys::REGOPEROID
-                | pg_sys::REGOPERATOROID
-                | pg_sys::REGPROCOID
-                | pg_sys::REGPROCEDUREOID
-                | pg_sys::REGTYPEOID => self.search_path = true,
-                ty if pg_sys::get_typ_typrelid(ty) != Oid::INVALID => {
-                    let fields = pg_sys::lookup_rowtype_tupdesc_copy(ty, -1);
-                    pgrx::PgTupleDesc::from_pg_unchecked(fields)
-                        .iter()
-                        .filter(|it| !it.attisdropped)
-                        .for_each(|it| self.add(it.atttypid));
-                }
-                ty => [
-                    pg_sys::get_element_type(ty),
-                    pg_sys::get_range_subtype(ty),
-                    pg_sys::get_multirange_range(ty),
-                ]
-                .into_iter()
-                .filter(|&inner| inner != Oid::INVALID)
-                .for_each(|inner| self.add(inner)),
-            }
-        }
+        each_part(ty, &mut |part| match part {
+            pg_sys::MONEYOID => self.lc_monetary = true,
+            pg_sys::REGCLASSOID
+            | pg_sys::REGCOLLATIONOID
+            | pg_sys::REGCONFIGOID
+            | pg_sys::REGDICTIONARYOID
+            | pg_sys::REGOPEROID
+            | pg_sys::REGOPERATOROID
+            | pg_sys::REGPROCOID
+            | pg_sys::REGPROCEDUREOID
+            | pg_sys::REGTYPEOID => self.search_path = true,
+            _ => {}
+        });
     }
+}
+
+/// Visits a type without its domains, and then each type that its values can hold.
+fn each_part(ty: Oid, visit: &mut dyn FnMut(Oid)) {
+    // SAFETY: catalog lookups, which raise an error or give no oid for a type that is gone.
+    unsafe {
+        pg_sys::check_stack_depth();
+        let ty = pg_sys::getBaseType(ty);
+        visit(ty);
+        if pg_sys::get_typ_typrelid(ty) != Oid::INVALID {
+            let fields = pg_sys::lookup_rowtype_tupdesc_copy(ty, -1);
+            let fields = pgrx::PgTupleDesc::from_pg_unchecked(fields);
+            let kept = fields.iter().filter(|it| !it.attisdropped);
+            return kept.for_each(|it| each_part(it.atttypid, visit));
+        }
+        let inner = [
+            pg_sys::get_element_type(ty),
+            pg_sys::get_range_subtype(ty),
+            pg_sys::get_multirange_range(ty),
+        ];
+        let inner = inner.into_iter().filter(|&inner| inner != Oid::INVALID);
+        inner.for_each(|inner| each_part(inner, visit));
+    }
+}
+
+/// The labels of every enum in a type, in order.
+pub(super) fn labels(ty: Oid) -> Vec<String> {
+    let mut labels = Vec::new();
+    each_part(ty, &mut |part| {
+        // SAFETY: a catalog lookup of a valid type.
+        if unsafe { pg_sys::type_is_enum(part) } {
+            let sql =
+                "SELECT enumlabel FROM pg_enum WHERE enumtypid = $1::oid ORDER BY enumsortorder";
+            let found = super::Spi::ReadOnly.query(sql, &[Some(&part.to_u32().to_string())]);
+            labels.extend(found.into_iter().flatten().flatten().flatten());
+        }
+    });
+    labels
 }
 
 /// The name of a type, in full unless it is one of SQL's own words.

@@ -27,39 +27,56 @@ impl History {
             let end = number("valid_to").filter(|&end| end != OPEN_END);
             Version {
                 key: stored(&source.key).unwrap() as usize,
-                from: number("valid_from").or_else(|| stored(&source.time)).unwrap(),
+                from: number("valid_from")
+                    .or_else(|| stored(&source.time))
+                    .unwrap(),
                 to: end.map(|end| end + i32::from(source.setting.inclusive_end)),
                 is_tombstone: cell("is_deleted") == Some("true"),
-                values: source.attributes.each_ref().map(|it| stored(&it.column).map(|it| it as u8)),
+                values: source
+                    .attributes
+                    .each_ref()
+                    .map(|it| stored(&it.column).map(|it| it as u8)),
             }
         };
         let mut versions: Vec<_> = table.rows.iter().map(version).collect();
         versions.sort();
         for index in 0..versions.len() {
-            let next = versions.get(index + 1).filter(|next| next.key == versions[index].key);
+            let next = versions
+                .get(index + 1)
+                .filter(|next| next.key == versions[index].key);
             let next = next.map(|next| next.from);
             let version = &mut versions[index];
             if !source.has_intervals() {
                 version.to = next;
             }
             let end = version.to.unwrap_or(i32::MAX);
-            ensure!(version.from < end && next.is_none_or(|next| end <= next), "a broken timeline at {version:?}");
+            ensure!(
+                version.from < end && next.is_none_or(|next| end <= next),
+                "a broken timeline at {version:?}"
+            );
         }
         Ok(Self(versions))
     }
 
     pub fn at(&self, key: usize, time: i32) -> Option<&Version> {
-        let holds = |it: &&Version| it.key == key && it.from <= time && it.to.is_none_or(|to| time < to);
-        self.0.iter().find(holds).filter(|version| !version.is_tombstone)
+        let holds =
+            |it: &&Version| it.key == key && it.from <= time && it.to.is_none_or(|to| time < to);
+        self.0
+            .iter()
+            .find(holds)
+            .filter(|version| !version.is_tombstone)
     }
 
     pub fn starts(&self, key: usize, time: i32) -> bool {
-        self.at(key, time).is_some_and(|version| version.from == time)
+        self.at(key, time)
+            .is_some_and(|version| version.from == time)
     }
 
     /// With each key's first start moved to this one.
     pub fn starting(mut self, start: i32) -> Self {
-        self.0.chunk_by_mut(|a, b| a.key == b.key).for_each(|of_key| of_key[0].from = start);
+        self.0
+            .chunk_by_mut(|a, b| a.key == b.key)
+            .for_each(|of_key| of_key[0].from = start);
         self
     }
 }

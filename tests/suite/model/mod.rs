@@ -27,9 +27,12 @@ fn stories_on_postgres() {
 
 fn tell(seeds: Range<u64>, mut session: Option<&mut Session>) {
     let setting = |name| Some(std::env::var(name).ok()?.parse::<u64>().unwrap());
-    let deadline = setting("SCD2_MINUTES").map(|minutes| Instant::now() + Duration::from_secs(60 * minutes));
+    let deadline =
+        setting("SCD2_MINUTES").map(|minutes| Instant::now() + Duration::from_secs(60 * minutes));
     let seeds = match (setting("SCD2_SEED"), setting("SCD2_SEEDS")) {
-        (Some(first), count) if count.is_some() || deadline.is_none() => first..first + count.unwrap_or(1),
+        (Some(first), count) if count.is_some() || deadline.is_none() => {
+            first..first + count.unwrap_or(1)
+        }
         (first, _) if deadline.is_some() => first.unwrap_or(seeds.start)..u64::MAX,
         (_, count) => seeds.start..count.map_or(seeds.end, |count| seeds.start + count),
     };
@@ -48,7 +51,9 @@ fn tell(seeds: Range<u64>, mut session: Option<&mut Session>) {
 fn shrink(mut story: Story, session: &mut Option<&mut Session>) -> Story {
     // Shrinking is far quicker in memory, unless only Postgres goes wrong.
     let needs_postgres = run::play(&story, None).is_ok();
-    let mut fails = |story: &Story| run::play(story, session.as_deref_mut().filter(|_| needs_postgres)).is_err();
+    let mut fails = |story: &Story| {
+        run::play(story, session.as_deref_mut().filter(|_| needs_postgres)).is_err()
+    };
     while let Some(simpler) = story.simpler().into_iter().find(&mut fails) {
         story = simpler;
     }
@@ -59,6 +64,13 @@ fn report(seed: u64, story: &Story, session: Option<&mut Session>) -> ! {
     let (error, steps) = run::play(story, session).expect_err("the story fails");
     let path = root().join(format!("target/model-failure-{seed}.yaml"));
     let about = serde_json::json!(error.root_cause().to_string().lines().next());
-    std::fs::write(&path, format!("title: Story {seed}\nabout: {about}\n{steps}")).unwrap();
-    panic!("{steps}\n{error:#}\nThe scenario is in {}. Repeat it with SCD2_SEED={seed}", path.display());
+    std::fs::write(
+        &path,
+        format!("title: Story {seed}\nabout: {about}\n{steps}"),
+    )
+    .unwrap();
+    panic!(
+        "{steps}\n{error:#}\nThe scenario is in {}. Repeat it with SCD2_SEED={seed}",
+        path.display()
+    );
 }

@@ -86,16 +86,23 @@ impl Oracle {
         for (attribute, (role, was)) in roles.into_iter().zip(old_roles).enumerate() {
             self.is_recast[attribute] |= role != was || stamp != old_stamp;
             let is_overwritten = matches!(role, Role::Overwrite | Role::OverwriteCurrent);
-            let is_filled = (is_watched(role) && !is_watched(was)) || (was == Role::Ignore && role != was);
+            let is_filled =
+                (is_watched(role) && !is_watched(was)) || (was == Role::Ignore && role != was);
             if source.setting.input != Input::Sightings && (is_overwritten || is_filled) {
-                self.sightings.values_mut().for_each(|it| it.is_kept[attribute] = false);
+                self.sightings
+                    .values_mut()
+                    .for_each(|it| it.is_kept[attribute] = false);
             }
             if !is_watched(role) {
-                self.members.iter_mut().for_each(|it| it.values[attribute] = Known::Nothing);
+                self.members
+                    .iter_mut()
+                    .for_each(|it| it.values[attribute] = Known::Nothing);
             }
         }
         if stamp != old_stamp {
-            self.members.iter_mut().for_each(|member| member.stamp = Known::Nothing);
+            self.members
+                .iter_mut()
+                .for_each(|member| member.stamp = Known::Nothing);
         }
     }
 
@@ -104,19 +111,52 @@ impl Oracle {
         if input == Input::Sightings && self.sightings.contains_key(&(key, instant)) {
             return;
         }
-        let rewrites = self.sightings.range((key, instant)..(key + 1, i32::MIN)).next().is_some();
-        let is_newest = self.sightings.range((key, instant + 1)..(key + 1, i32::MIN)).next().is_none();
+        let rewrites = self
+            .sightings
+            .range((key, instant)..(key + 1, i32::MIN))
+            .next()
+            .is_some();
+        let is_newest = self
+            .sightings
+            .range((key, instant + 1)..(key + 1, i32::MIN))
+            .next()
+            .is_none();
         if rewrites && source.has_intervals() {
             // A splice or a correction redraws versions by the columns that are tracked now.
-            for (&(_, at), sighting) in self.sightings.range_mut((key, i32::MIN)..(key + 1, i32::MIN)) {
+            for (&(_, at), sighting) in self
+                .sightings
+                .range_mut((key, i32::MIN)..(key + 1, i32::MIN))
+            {
                 sighting.is_void |= at > instant && sighting.is_inherited;
-                (0..ATTRIBUTES).for_each(|it| sighting.is_kept[it] &= roles[it] == Role::Track && !sighting.is_void);
+                (0..ATTRIBUTES).for_each(|it| {
+                    sighting.is_kept[it] &= roles[it] == Role::Track && !sighting.is_void
+                });
             }
         }
-        let kept = if input == Input::Sightings { Role::Untracked } else { Role::Track };
-        let is_excused = |it: usize| matches!(input, Input::Stacked | Input::Changes) && self.is_recast[it] && self.sightings.contains_key(&(key, instant));
-        let is_kept = std::array::from_fn(|it| roles[it] == kept && !is_excused(it));
-        let sighting = Sighting { row: row.cloned(), is_kept, is_inherited: false, is_void: false };
+        let kept = if input == Input::Sightings {
+            Role::Untracked
+        } else {
+            Role::Track
+        };
+        let is_excused = |it: usize| {
+            matches!(input, Input::Stacked | Input::Changes)
+                && self.is_recast[it]
+                && self.sightings.contains_key(&(key, instant))
+        };
+        // A marker may mean the inherited version that starts at its own instant, or the one before that.
+        let meets_inherited = self
+            .sightings
+            .get(&(key, instant))
+            .is_some_and(|it| it.is_inherited);
+        let is_open = |it: usize| meets_inherited && row.is_some_and(|row| row.marker == Some(it));
+        let is_kept =
+            std::array::from_fn(|it| roles[it] == kept && !is_excused(it) && !is_open(it));
+        let sighting = Sighting {
+            row: row.cloned(),
+            is_kept,
+            is_inherited: meets_inherited,
+            is_void: false,
+        };
         self.sightings.insert((key, instant), sighting);
 
         let member = &mut self.members[key];
@@ -124,10 +164,13 @@ impl Oracle {
             _ if !source.has_intervals() => {}
             Some(row) if !rewrites => {
                 let opens = member.opens(source, row).filter(|_| member.is_live);
-                self.openings.extend(opens.map(|opens| (key, row.time, opens)));
+                self.openings
+                    .extend(opens.map(|opens| (key, row.time, opens)));
                 member.take(source, row);
             }
-            Some(row) if is_newest && source.is_snapshot() && input != Input::Stacked => member.take(source, row),
+            Some(row) if is_newest && source.is_snapshot() && input != Input::Stacked => {
+                member.take(source, row)
+            }
             None if is_newest => member.is_live = false,
             _ => *member = Member::unsure(),
         }
@@ -137,6 +180,7 @@ impl Oracle {
         // The snapshots themselves stay loaded, as ones that lack the key.
         self.sightings.retain(|&(other, _), sighting| {
             sighting.row.take_if(|_| other == key);
+            sighting.is_inherited &= other != key;
             other != key || source.splices()
         });
         self.members[key] = Member::default();
@@ -145,7 +189,9 @@ impl Oracle {
 
     /// The new dimension cannot tell what was yet to be filled in, and finds no stamps.
     pub fn take_over(&mut self) {
-        self.sightings.values_mut().for_each(|it| it.is_inherited = true);
+        self.sightings
+            .values_mut()
+            .for_each(|it| it.is_inherited = true);
         for member in &mut self.members {
             member.doubt_fills();
             member.stamp = Known::Nothing;
@@ -159,13 +205,20 @@ impl Oracle {
             let Some(row) = &sighting.row else {
                 // Before it first came, `first_valid_from` has a key exist all the same.
                 let mut earlier = self.sightings.range((key, i32::MIN)..(key, instant));
-                let is_assumed = source.setting.first_valid_from && earlier.all(|(_, it)| it.row.is_none());
-                ensure!(version.is_none() || is_assumed, "key {key} was gone at {instant}");
+                let is_assumed =
+                    source.setting.first_valid_from && earlier.all(|(_, it)| it.row.is_none());
+                ensure!(
+                    version.is_none() || is_assumed,
+                    "key {key} was gone at {instant}"
+                );
                 continue;
             };
             ensure!(version.is_some(), "key {key} was there at {instant}");
             for attribute in (0..ATTRIBUTES).filter(|&it| sighting.is_kept[it]) {
-                let (name, value) = (&source.attributes[attribute].column.name, self.value(row, attribute));
+                let (name, value) = (
+                    &source.attributes[attribute].column.name,
+                    self.value(row, attribute),
+                );
                 ensure!(
                     value.is_none() || version.map(|it| it.values[attribute]) == value,
                     "key {key} had {name} = {value:?} at {instant}, and that is lost"
@@ -176,34 +229,60 @@ impl Oracle {
             let must = if opens { "must" } else { "must not" };
             let is_right = match source.setting.input {
                 // A row whose own time does not fit takes effect at `as_of`.
-                Input::DatedSnapshot if opens => history.starts(key, time) || history.starts(key, source.newest),
+                Input::DatedSnapshot if opens => {
+                    history.starts(key, time) || history.starts(key, source.newest)
+                }
                 Input::DatedSnapshot => !history.starts(key, source.newest),
                 _ => history.starts(key, time) == opens,
             };
             ensure!(is_right, "a version of key {key} {must} start at {time}");
         }
         for row in &self.current {
-            let open = history.at(row.key, i32::MAX - 1).map(|version| version.values);
-            let equals = |(it, role): (usize, Role)| !is_watched(role) || open.map(|open| open[it]) == Some(row.values[it]);
-            ensure!(source.roles().into_iter().enumerate().all(equals), "the open version of key {} is not the source's row", row.key);
+            let open = history
+                .at(row.key, i32::MAX - 1)
+                .map(|version| version.values);
+            let equals = |(it, role): (usize, Role)| {
+                !is_watched(role) || open.map(|open| open[it]) == Some(row.values[it])
+            };
+            ensure!(
+                source.roles().into_iter().enumerate().all(equals),
+                "the open version of key {} is not the source's row",
+                row.key
+            );
         }
-        let is_seen = |key| self.sightings.iter().any(|((other, _), it)| *other == key && it.row.is_some());
-        ensure!(history.0.iter().all(|it| is_seen(it.key)), "a key that was never sent, or was erased, has versions");
+        let is_seen = |key| {
+            self.sightings
+                .iter()
+                .any(|((other, _), it)| *other == key && (it.row.is_some() || it.is_inherited))
+        };
+        ensure!(
+            history.0.iter().all(|it| is_seen(it.key)),
+            "a key that was never sent, or was erased, has versions"
+        );
         Ok(())
     }
 
     /// What a row says of an attribute, with a marker followed back. `None` where that leads to no kept value.
     fn value(&self, row: &Row, attribute: usize) -> Option<Option<u8>> {
-        let earlier = self.sightings.range((row.key, i32::MIN)..=(row.key, row.instant)).rev();
-        let mut rows = earlier.filter_map(|(_, it)| Some((it.row.as_ref()?, it.is_kept[attribute])));
-        let (giver, is_kept) = rows.find(|(row, is_kept)| row.marker != Some(attribute) || !is_kept)?;
+        let earlier = self
+            .sightings
+            .range((row.key, i32::MIN)..=(row.key, row.instant))
+            .rev();
+        let mut rows =
+            earlier.filter_map(|(_, it)| Some((it.row.as_ref()?, it.is_kept[attribute])));
+        let (giver, is_kept) =
+            rows.find(|(row, is_kept)| row.marker != Some(attribute) || !is_kept)?;
         is_kept.then_some(giver.values[attribute])
     }
 }
 
 impl Member {
     fn unsure() -> Self {
-        Self { is_live: true, values: [const { Known::Unsure }; ATTRIBUTES], stamp: Known::Unsure }
+        Self {
+            is_live: true,
+            values: [const { Known::Unsure }; ATTRIBUTES],
+            stamp: Known::Unsure,
+        }
     }
 
     fn doubt_fills(&mut self) {
@@ -239,7 +318,9 @@ impl Member {
         for (attribute, role) in source.roles().into_iter().enumerate() {
             self.values[attribute] = match &self.values[attribute] {
                 _ if !is_watched(role) => Known::Nothing,
-                Known::Value(value) if row.marker == Some(attribute) && self.is_live => Known::Value(*value),
+                Known::Value(value) if row.marker == Some(attribute) && self.is_live => {
+                    Known::Value(*value)
+                }
                 _ if row.marker == Some(attribute) => Known::Unsure,
                 _ => Known::Value(row.values[attribute]),
             };

@@ -42,7 +42,10 @@ struct Chapter<'a> {
 }
 
 /// A failure comes with the steps that led to it, as a scenario file.
-pub fn play(story: &Story, mut session: Option<&mut Session>) -> Result<(), (anyhow::Error, String)> {
+pub fn play(
+    story: &Story,
+    mut session: Option<&mut Session>,
+) -> Result<(), (anyhow::Error, String)> {
     let mut state = State {
         source: Source::new(story.setting),
         oracle: Oracle::default(),
@@ -73,28 +76,35 @@ pub fn play(story: &Story, mut session: Option<&mut Session>) -> Result<(), (any
 
 impl State {
     fn spec(&self) -> String {
-        self.source.spec(&self.former_hashes, self.source.setting.first_valid_from)
+        self.source
+            .spec(&self.former_hashes, self.source.setting.first_valid_from)
     }
 
     fn erase(&mut self, key: usize) {
         self.oracle.erase(&self.source, key);
         self.source.erase(key);
         if let Some(name) = &self.source.key.stored {
-            self.twin.push(TwinStep::Erase(serde_json::json!({name: key})));
+            self.twin
+                .push(TwinStep::Erase(serde_json::json!({name: key})));
         }
     }
 }
 
 impl Chapter<'_> {
     /// Gives the table and the state that a takeover starts from, or `None` at the story's end.
-    fn play<'e>(&mut self, events: &mut impl Iterator<Item = &'e Event>) -> Result<Option<(Table, State)>> {
+    fn play<'e>(
+        &mut self,
+        events: &mut impl Iterator<Item = &'e Event>,
+    ) -> Result<Option<(Table, State)>> {
         for event in events {
             match event {
                 Event::Load(delivery) => self.load(delivery)?,
                 Event::Undo(loads) => self.undo(*loads)?,
                 Event::Erase(key) => self.erase(*key)?,
                 Event::TakeOver { drops } if !self.undoable.is_empty() => {
-                    return self.compare_with_twin().map(|()| Some(self.hand_over(*drops)));
+                    return self
+                        .compare_with_twin()
+                        .map(|()| Some(self.hand_over(*drops)));
                 }
                 change => self.change(change),
             }
@@ -104,8 +114,18 @@ impl Chapter<'_> {
 
     fn change(&mut self, change: &Event) {
         *self.names += 1;
-        let State { source, former_hashes, .. } = &mut self.next;
-        let name = |stem: &str| format!("{}{}", stem.trim_end_matches(|c: char| c.is_ascii_digit()), self.names);
+        let State {
+            source,
+            former_hashes,
+            ..
+        } = &mut self.next;
+        let name = |stem: &str| {
+            format!(
+                "{}{}",
+                stem.trim_end_matches(|c: char| c.is_ascii_digit()),
+                self.names
+            )
+        };
         source.has_changed = true;
         match *change {
             Event::Rename(column) => {
@@ -119,16 +139,24 @@ impl Chapter<'_> {
             Event::Widen(Some(index)) => source.attributes[index].column.widen(),
             Event::Widen(None) => source.key.widen(),
             Event::Assign(index, role) => source.attributes[index].role = role,
-            Event::Switch(detect) if source.can_detect(detect) && (detect, source.detect) != (Detect::Time, Detect::Time) => {
-                former_hashes.extend(std::mem::replace(&mut source.hash, Named::new(name("hash"))).stored);
+            Event::Switch(detect)
+                if source.can_detect(detect)
+                    && (detect, source.detect) != (Detect::Time, Detect::Time) =>
+            {
+                former_hashes
+                    .extend(std::mem::replace(&mut source.hash, Named::new(name("hash"))).stored);
                 (source.detect, source.formula, source.rehashes) = (detect, *self.names, false);
                 if detect == Detect::Time {
                     source.formula = 0;
                 }
             }
-            Event::Rehash if source.detect == Detect::Hash => (source.formula, source.rehashes) = (*self.names, true),
+            Event::Rehash if source.detect == Detect::Hash => {
+                (source.formula, source.rehashes) = (*self.names, true)
+            }
             // A table that is taken over must be described as it is, its open end included.
-            Event::Toggle(option) if self.start.1.is_none() || !self.undoable.is_empty() => source.options[option] ^= true,
+            Event::Toggle(option) if self.start.1.is_none() || !self.undoable.is_empty() => {
+                source.options[option] ^= true
+            }
             _ => {}
         }
     }
@@ -136,8 +164,16 @@ impl Chapter<'_> {
     fn load(&mut self, delivery: &Delivery) -> Result<()> {
         let spec = self.next.spec();
         // The twin has no fixed first start, which must make no other difference.
-        let twin_spec = self.next.source.spec(&self.next.former_hashes, self.twin_fixes_first_start());
-        let State { source, oracle, twin, .. } = &mut self.next;
+        let twin_spec = self
+            .next
+            .source
+            .spec(&self.next.former_hashes, self.twin_fixes_first_start());
+        let State {
+            source,
+            oracle,
+            twin,
+            ..
+        } = &mut self.next;
         let extracts = source.deliver(delivery);
         let is_one = matches!(source.setting.input, Input::Snapshot | Input::DatedSnapshot);
         if is_one && extracts.is_empty() {
@@ -149,19 +185,34 @@ impl Chapter<'_> {
         oracle.load(source, &extracts, !resent.is_empty());
         let load = |rows: &[Row], spec: &str| Load {
             spec: Some(spec.to_owned()),
-            as_of: extracts.keys().next().filter(|_| is_one).map(i32::to_string),
+            as_of: extracts
+                .keys()
+                .next()
+                .filter(|_| is_one)
+                .map(i32::to_string),
             overrides: source.rehashes.then(|| "rehash: true".to_owned()),
             ..Load::of(source.table(rows))
         };
-        let rows: Vec<Row> = resent.iter().chain(extracts.values().flatten()).cloned().collect();
+        let rows: Vec<Row> = resent
+            .iter()
+            .chain(extracts.values().flatten())
+            .cloned()
+            .collect();
         let batches: Vec<Vec<Row>> = match source.setting.input {
             Input::Changes if !rows.is_empty() => {
                 // A row at a time, backwards. Only what is sent again must come first, as it can fill a new column.
                 let mut rows = Vec::from_iter(rows.iter().rev());
-                rows.sort_by_key(|row| (!sent_before.contains_key(&(row.instant, row.key)), !resent.contains(row)));
+                rows.sort_by_key(|row| {
+                    (
+                        !sent_before.contains_key(&(row.instant, row.key)),
+                        !resent.contains(row),
+                    )
+                });
                 rows.into_iter().map(|row| vec![row.clone()]).collect()
             }
-            Input::Stacked if resent.is_empty() && !rows.is_empty() => extracts.values().cloned().collect(),
+            Input::Stacked if resent.is_empty() && !rows.is_empty() => {
+                extracts.values().cloned().collect()
+            }
             _ => vec![rows.clone()],
         };
         for (index, batch) in batches.iter().enumerate() {
@@ -173,20 +224,34 @@ impl Chapter<'_> {
         source.loaded();
 
         let load_id = self.rig.must_load(&load)?["load_id"];
-        self.undoable.push((load_id, std::mem::replace(&mut self.stored, self.next.clone())));
+        self.undoable.push((
+            load_id,
+            std::mem::replace(&mut self.stored, self.next.clone()),
+        ));
         self.judge()?;
         if delivery.is_repeated {
             let before = self.rig.table().clone();
             let counts = self.rig.must_load(&load)?;
-            self.rig.table().must_equal(&before).context("a repeat changed the table")?;
-            ensure!(EDITS.iter().all(|edit| counts[*edit] == 0), "a repeat counted {counts:?}");
+            self.rig
+                .table()
+                .must_equal(&before)
+                .context("a repeat changed the table")?;
+            ensure!(
+                EDITS.iter().all(|edit| counts[*edit] == 0),
+                "a repeat counted {counts:?}"
+            );
         }
         Ok(())
     }
 
     fn undo(&mut self, loads: usize) -> Result<()> {
         // A first load leaves its table behind, under that load's spec and names.
-        let Some(kept) = self.undoable.len().checked_sub(loads).filter(|&kept| kept > 0) else {
+        let Some(kept) = self
+            .undoable
+            .len()
+            .checked_sub(loads)
+            .filter(|&kept| kept > 0)
+        else {
             return Ok(());
         };
         let (load_id, before) = self.undoable.split_off(kept).swap_remove(0);
@@ -203,12 +268,21 @@ impl Chapter<'_> {
     }
 
     fn erase(&mut self, key: usize) -> Result<()> {
-        let Some(name) = self.stored.source.key.stored.clone().filter(|_| !self.undoable.is_empty()) else {
+        let Some(name) = self
+            .stored
+            .source
+            .key
+            .stored
+            .clone()
+            .filter(|_| !self.undoable.is_empty())
+        else {
             return Ok(());
         };
         self.rig.erase(&serde_json::json!({name: key}))??;
         let earlier = self.undoable.iter_mut().map(|(_, state)| state);
-        earlier.chain([&mut self.stored, &mut self.next]).for_each(|state| state.erase(key));
+        earlier
+            .chain([&mut self.stored, &mut self.next])
+            .for_each(|state| state.erase(key));
         self.judge()
     }
 
@@ -217,7 +291,9 @@ impl Chapter<'_> {
     }
 
     fn judge(&self) -> Result<()> {
-        self.stored.oracle.judge(&self.stored.source, &self.history()?)
+        self.stored
+            .oracle
+            .judge(&self.stored.source, &self.history()?)
     }
 
     fn twin_fixes_first_start(&self) -> bool {
@@ -234,13 +310,19 @@ impl Chapter<'_> {
         played.with_context(|| format!("in the twin\n{}", twin.transcript()))?;
         let source = &self.stored.source;
         let mut expected = History::read(twin.table(), source)?;
-        if source.setting.first_valid_from && source.has_intervals() && !self.twin_fixes_first_start() {
+        if source.setting.first_valid_from
+            && source.has_intervals()
+            && !self.twin_fixes_first_start()
+        {
             expected = expected.starting(FIRST_VALID_FROM);
         }
         // A new version leaves an ignored column empty, and which version is new depends on the batches.
         let comparable = |mut history: History| {
             for (attribute, _) in source.was_ignored.iter().enumerate().filter(|it| *it.1) {
-                history.0.iter_mut().for_each(|version| version.values[attribute] = None);
+                history
+                    .0
+                    .iter_mut()
+                    .for_each(|version| version.values[attribute] = None);
             }
             history
         };
@@ -254,12 +336,17 @@ impl Chapter<'_> {
     }
 
     fn hand_over(&self, drops: bool) -> (Table, State) {
-        let mut state = State { twin: Vec::new(), ..self.stored.clone() };
+        let mut state = State {
+            twin: Vec::new(),
+            ..self.stored.clone()
+        };
         let source = &mut state.source;
         let mut table = self.rig.table().without(&["row_hash"]);
         let time = Some(&mut source.time).filter(|_| self.stored.source.has_intervals());
         for column in time.into_iter().chain([&mut source.hash]) {
-            let Some(name) = column.stored.clone() else { continue };
+            let Some(name) = column.stored.clone() else {
+                continue;
+            };
             let position = table.position(&name).expect("a stored column");
             table.rows.iter_mut().for_each(|row| row[position] = None);
             if drops {

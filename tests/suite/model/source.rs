@@ -65,7 +65,10 @@ pub struct Source {
 
 impl Named {
     pub fn new(name: String) -> Self {
-        Self { name, ..Self::default() }
+        Self {
+            name,
+            ..Self::default()
+        }
     }
 
     pub fn rename(&mut self, name: String) {
@@ -124,7 +127,10 @@ impl Source {
     }
 
     pub fn is_snapshot(&self) -> bool {
-        matches!(self.setting.input, Input::Snapshot | Input::DatedSnapshot | Input::Stacked)
+        matches!(
+            self.setting.input,
+            Input::Snapshot | Input::DatedSnapshot | Input::Stacked
+        )
     }
 
     pub fn has_intervals(&self) -> bool {
@@ -147,7 +153,9 @@ impl Source {
     }
 
     pub fn roles(&self) -> [Role; ATTRIBUTES] {
-        self.attributes.each_ref().map(|it| it.role(self.setting.input))
+        self.attributes
+            .each_ref()
+            .map(|it| it.role(self.setting.input))
     }
 
     pub fn column(&mut self, column: Column) -> &mut Named {
@@ -161,16 +169,26 @@ impl Source {
 
     fn columns(&self) -> impl Iterator<Item = &Named> {
         let attributes = self.attributes.iter().map(|it| &it.column);
-        [&self.key, &self.time, &self.hash].into_iter().chain(attributes)
+        [&self.key, &self.time, &self.hash]
+            .into_iter()
+            .chain(attributes)
     }
 
     /// Takes note of a load of these columns.
     pub fn loaded(&mut self) {
         let roles = self.roles().map(|role| role != Role::Ignore);
-        (0..ATTRIBUTES).for_each(|it| self.was_ignored[it] |= !roles[it] && self.attributes[it].column.stored.is_some());
-        let own = [true, self.setting.input != Input::Snapshot, self.detect == Detect::Hash];
+        (0..ATTRIBUTES).for_each(|it| {
+            self.was_ignored[it] |= !roles[it] && self.attributes[it].column.stored.is_some()
+        });
+        let own = [
+            true,
+            self.setting.input != Input::Snapshot,
+            self.detect == Detect::Hash,
+        ];
         let attributes = self.attributes.iter_mut().map(|it| &mut it.column);
-        let columns = [&mut self.key, &mut self.time, &mut self.hash].into_iter().chain(attributes);
+        let columns = [&mut self.key, &mut self.time, &mut self.hash]
+            .into_iter()
+            .chain(attributes);
         for (column, is_loaded) in columns.zip(own.into_iter().chain(roles)) {
             if is_loaded || column.stored.is_some() {
                 column.stored = Some(column.name.clone());
@@ -187,7 +205,10 @@ impl Source {
     /// Forgets the renames, and everything that was sent.
     pub fn taken_over(&mut self) {
         let attributes = self.attributes.iter_mut().map(|it| &mut it.column);
-        for column in [&mut self.key, &mut self.time, &mut self.hash].into_iter().chain(attributes) {
+        for column in [&mut self.key, &mut self.time, &mut self.hash]
+            .into_iter()
+            .chain(attributes)
+        {
             column.entry = None;
         }
         self.archive.clear();
@@ -197,7 +218,10 @@ impl Source {
     /// `former` are the hash columns that the target has had.
     pub fn spec(&self, former: &[String], fixes_first_start: bool) -> String {
         let (input, time) = (self.setting.input, &self.time.name);
-        let mut lines = vec![format!("key: {}", self.key.name), "undo_loads: 99".to_owned()];
+        let mut lines = vec![
+            format!("key: {}", self.key.name),
+            "undo_loads: 99".to_owned(),
+        ];
         lines.push(match input {
             Input::Snapshot => "input: snapshot".to_owned(),
             Input::DatedSnapshot => format!("time: {time}"),
@@ -206,7 +230,11 @@ impl Source {
             Input::Versions => format!("input: versions\ntime: {time}"),
             Input::Sightings => format!("input: sightings\ntime: {time}"),
         });
-        let ending = if self.setting.tombstones { "tombstone" } else { "close" };
+        let ending = if self.setting.tombstones {
+            "tombstone"
+        } else {
+            "close"
+        };
         if input == Input::Changes {
             lines.push(format!("deleted: {{column: gone, as: {ending}}}"));
         } else if self.closes_missing() {
@@ -226,7 +254,9 @@ impl Source {
         ] {
             let listed = self.attributes.iter().filter(|it| it.role(input) == role);
             let exist = listed.filter(|it| it.is_in_source || it.column.stored.is_some());
-            let names = exist.map(|it| &it.column.name).chain(former.iter().filter(|_| role == Role::Ignore));
+            let names = exist
+                .map(|it| &it.column.name)
+                .chain(former.iter().filter(|_| role == Role::Ignore));
             let names: Vec<_> = names.cloned().collect();
             lines.extend((!names.is_empty()).then(|| format!("{list}: [{}]", names.join(", "))));
         }
@@ -236,18 +266,39 @@ impl Source {
 
         let first = &self.attributes[0];
         let follows = input != Input::Sightings && first.role(input) != Role::Ignore;
-        lines.extend((self.options[0] && follows).then(|| format!("latest: {{now: {}}}", first.column.name)));
-        lines.extend((self.options[1] && follows).then(|| format!("previous: {{was: {}}}", first.column.name)));
+        lines.extend(
+            (self.options[0] && follows).then(|| format!("latest: {{now: {}}}", first.column.name)),
+        );
+        lines.extend(
+            (self.options[1] && follows)
+                .then(|| format!("previous: {{was: {}}}", first.column.name)),
+        );
         let layout = [
             (input == Input::Snapshot, "time_type: integer".to_owned()),
             (self.options[2], "row_hash: false".to_owned()),
             (self.options[3], "source_time: copied".to_owned()),
-            (self.options[4] && self.has_intervals(), format!("open_end: {OPEN_END}")),
-            (self.options[5] && self.has_intervals(), "is_current: {column: flag, true_value: Y, false_value: N}".to_owned()),
-            (self.setting.inclusive_end && self.has_intervals(), "inclusive_end: true".to_owned()),
-            (fixes_first_start && self.has_intervals(), format!("first_valid_from: {FIRST_VALID_FROM}")),
+            (
+                self.options[4] && self.has_intervals(),
+                format!("open_end: {OPEN_END}"),
+            ),
+            (
+                self.options[5] && self.has_intervals(),
+                "is_current: {column: flag, true_value: Y, false_value: N}".to_owned(),
+            ),
+            (
+                self.setting.inclusive_end && self.has_intervals(),
+                "inclusive_end: true".to_owned(),
+            ),
+            (
+                fixes_first_start && self.has_intervals(),
+                format!("first_valid_from: {FIRST_VALID_FROM}"),
+            ),
         ];
-        let layout: Vec<_> = layout.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+        let layout: Vec<_> = layout
+            .into_iter()
+            .filter(|it| it.0)
+            .map(|it| it.1)
+            .collect();
         lines.push(format!("layout: {{{}}}", layout.join(", ")));
         lines.join("\n")
     }
@@ -257,13 +308,20 @@ impl Source {
         let input = self.setting.input;
         let is_one = matches!(input, Input::Snapshot | Input::DatedSnapshot);
         let (loaded_up_to, mut extracts) = (self.newest, BTreeMap::new());
-        for extract in delivery.extracts.iter().take(if is_one { 1 } else { usize::MAX }) {
+        for extract in delivery
+            .extracts
+            .iter()
+            .take(if is_one { 1 } else { usize::MAX })
+        {
             // A snapshot that is late, or comes with the whole archive, cannot bring a new column.
             let can_be_late = !self.is_snapshot() || (self.splices() && !self.has_changed);
-            let can_be_again = input != Input::DatedSnapshot && !(input == Input::Stacked && self.has_changed);
+            let can_be_again =
+                input != Input::DatedSnapshot && !(input == Input::Stacked && self.has_changed);
             let instant = match extract.when {
                 _ if input == Input::Stacked && delivery.resends => self.newest + 10,
-                When::Late(steps) if can_be_late && loaded_up_to > 5 * steps => loaded_up_to - 5 * steps,
+                When::Late(steps) if can_be_late && loaded_up_to > 5 * steps => {
+                    loaded_up_to - 5 * steps
+                }
                 When::Again if can_be_again && loaded_up_to > 0 => loaded_up_to,
                 _ => self.newest + 10,
             };
@@ -277,21 +335,42 @@ impl Source {
                 if let Some((attribute, value)) = sent.edit {
                     values[attribute] = value;
                 }
-                if sent.edit.is_some() || sent.is_touched || time == 0 || input != Input::DatedSnapshot {
+                if sent.edit.is_some()
+                    || sent.is_touched
+                    || time == 0
+                    || input != Input::DatedSnapshot
+                {
                     time = instant;
                 }
                 if !is_late {
                     self.members[sent.key] = (values, time);
                 }
-                let marker = sent.marker.filter(|&it| input == Input::Changes && self.attributes[it].is_in_source);
+                let marker = sent
+                    .marker
+                    .filter(|&it| input == Input::Changes && self.attributes[it].is_in_source);
                 // A hash would otherwise vouch for values that a neighbour was loaded without.
                 let is_unique = marker.is_some() || instant <= loaded_up_to;
-                let content = format!("{values:?}{}", if is_unique { format!("{instant}/{marker:?}") } else { String::new() });
+                let content = format!(
+                    "{values:?}{}",
+                    if is_unique {
+                        format!("{instant}/{marker:?}")
+                    } else {
+                        String::new()
+                    }
+                );
                 for (value, attribute) in values.iter_mut().zip(&self.attributes) {
                     value.take_if(|_| !attribute.is_in_source);
                 }
                 let is_deletion = sent.is_deletion && input == Input::Changes;
-                Row { key: sent.key, instant, time, values, is_deletion, marker, content }
+                Row {
+                    key: sent.key,
+                    instant,
+                    time,
+                    values,
+                    is_deletion,
+                    marker,
+                    content,
+                }
             });
             extracts.insert(instant, rows.collect());
         }
@@ -302,11 +381,14 @@ impl Source {
     pub fn archive(&mut self, extracts: &BTreeMap<i32, Vec<Row>>) -> Vec<Row> {
         let is_snapshot = self.is_snapshot();
         self.archive.retain(|(instant, key), _| {
-            extracts.get(instant).is_none_or(|rows| !is_snapshot && rows.iter().all(|row| row.key != *key))
+            extracts
+                .get(instant)
+                .is_none_or(|rows| !is_snapshot && rows.iter().all(|row| row.key != *key))
         });
         let earlier = self.archive.values().cloned().collect();
         let rows = extracts.values().flatten();
-        self.archive.extend(rows.map(|row| ((row.instant, row.key), row.clone())));
+        self.archive
+            .extend(rows.map(|row| ((row.instant, row.key), row.clone())));
         earlier
     }
 
@@ -315,7 +397,11 @@ impl Source {
         match self.detect {
             Detect::Values => None,
             Detect::Time => Some(row.time.to_string()),
-            Detect::Hash => Some(format!("h{:x}", xxhash_rust::xxh3::xxh3_64_with_seed(row.content.as_bytes(), self.formula.into()) as u32)),
+            Detect::Hash => Some(format!(
+                "h{:x}",
+                xxhash_rust::xxh3::xxh3_64_with_seed(row.content.as_bytes(), self.formula.into())
+                    as u32
+            )),
         }
     }
 
@@ -323,22 +409,51 @@ impl Source {
         let input = self.setting.input;
         let mut columns: Vec<(&str, &str, Vec<Cell>)> = Vec::new();
         let cells = |cell: &dyn Fn(&Row) -> Cell| rows.iter().map(cell).collect::<Vec<_>>();
-        columns.push((&self.key.name, TYPES[self.key.width], cells(&|row| Some(row.key.to_string()))));
+        columns.push((
+            &self.key.name,
+            TYPES[self.key.width],
+            cells(&|row| Some(row.key.to_string())),
+        ));
         if input != Input::Snapshot {
-            columns.push((&self.time.name, "integer", cells(&|row| Some(row.time.to_string()))));
+            columns.push((
+                &self.time.name,
+                "integer",
+                cells(&|row| Some(row.time.to_string())),
+            ));
         }
-        for (index, Attribute { column, .. }) in self.attributes.iter().enumerate().filter(|it| it.1.is_in_source) {
-            let value = |row: &Row| if row.marker == Some(index) { Some(MARKER) } else { row.values[index] };
-            columns.push((&column.name, TYPES[column.width], cells(&|row| value(row).map(|it| it.to_string()))));
+        for (index, Attribute { column, .. }) in self
+            .attributes
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_in_source)
+        {
+            let value = |row: &Row| {
+                if row.marker == Some(index) {
+                    Some(MARKER)
+                } else {
+                    row.values[index]
+                }
+            };
+            columns.push((
+                &column.name,
+                TYPES[column.width],
+                cells(&|row| value(row).map(|it| it.to_string())),
+            ));
         }
         if self.detect == Detect::Hash {
             columns.push((&self.hash.name, "text", cells(&|row| self.stamp(row))));
         }
         if input == Input::Changes {
-            columns.push(("gone", "boolean", cells(&|row| Some(row.is_deletion.to_string()))));
+            columns.push((
+                "gone",
+                "boolean",
+                cells(&|row| Some(row.is_deletion.to_string())),
+            ));
         }
         Table {
-            rows: (0..rows.len()).map(|row| columns.iter().map(|it| it.2[row].clone()).collect()).collect(),
+            rows: (0..rows.len())
+                .map(|row| columns.iter().map(|it| it.2[row].clone()).collect())
+                .collect(),
             ..Table::new(columns.iter().map(|it| (it.0, it.1)))
         }
     }

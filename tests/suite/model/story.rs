@@ -66,7 +66,9 @@ pub enum Event {
     /// Turns one of the layout's options on or off.
     Toggle(usize),
     /// The table passes to a new dimension, which finds its time and hash dropped or empty.
-    TakeOver { drops: bool },
+    TakeOver {
+        drops: bool,
+    },
     /// Takes back this many loads.
     Undo(usize),
     Erase(usize),
@@ -123,7 +125,16 @@ impl Story {
     pub fn random(seed: u64) -> Self {
         use Input::*;
         let rng = &mut Rng::with_seed(seed);
-        let inputs = [Snapshot, Changes, DatedSnapshot, Stacked, Changes, Snapshot, Versions, Sightings];
+        let inputs = [
+            Snapshot,
+            Changes,
+            DatedSnapshot,
+            Stacked,
+            Changes,
+            Snapshot,
+            Versions,
+            Sightings,
+        ];
         Self {
             setting: Setting {
                 input: inputs[seed as usize % inputs.len()],
@@ -146,12 +157,16 @@ impl Story {
                 stories.push(story);
             }
         };
-        (0..self.events.len()).rev().for_each(|at| vary(&|story| _ = story.events.remove(at)));
+        (0..self.events.len())
+            .rev()
+            .for_each(|at| vary(&|story| _ = story.events.remove(at)));
         vary(&|story| story.setting.first_valid_from = false);
         vary(&|story| story.setting.inclusive_end = false);
         vary(&|story| story.setting.tombstones = false);
         for (at, event) in self.events.iter().enumerate() {
-            let Event::Load(delivery) = event else { continue };
+            let Event::Load(delivery) = event else {
+                continue;
+            };
             let mut vary = |change: &dyn Fn(&mut Delivery)| {
                 vary(&|story| {
                     if let Event::Load(delivery) = &mut story.events[at] {
@@ -180,10 +195,19 @@ impl Event {
         let attribute = rng.usize(..ATTRIBUTES);
         let any = Column::Attribute(attribute);
         match rng.u8(..32) {
-            0..2 => Self::Rename(pick(rng, &[Column::Key, Column::Time, Column::Hash, any, any, any])),
+            0..2 => Self::Rename(pick(
+                rng,
+                &[Column::Key, Column::Time, Column::Hash, any, any, any],
+            )),
             2..4 => Self::AddOrDrop(pick(rng, &[attribute, ATTRIBUTES - 1])),
             4 => Self::Widen((!one_in(rng, 4)).then_some(attribute)),
-            5..8 => Self::Assign(attribute, pick(rng, &[Track, Track, Overwrite, OverwriteCurrent, Untracked, Ignore])),
+            5..8 => Self::Assign(
+                attribute,
+                pick(
+                    rng,
+                    &[Track, Track, Overwrite, OverwriteCurrent, Untracked, Ignore],
+                ),
+            ),
             8..10 => Self::Switch(pick(rng, &[Detect::Values, Detect::Time, Detect::Hash])),
             10 => Self::Rehash,
             11 => Self::Toggle(rng.usize(..6)),
@@ -191,7 +215,9 @@ impl Event {
             13..15 => Self::Undo(pick(rng, &[1, 1, 2, 3])),
             15 => Self::Erase(rng.usize(..KEYS)),
             _ => Self::Load(Delivery {
-                extracts: (0..pick(rng, &[1, 1, 2, 3])).map(|_| Extract::random(rng)).collect(),
+                extracts: (0..pick(rng, &[1, 1, 2, 3]))
+                    .map(|_| Extract::random(rng))
+                    .collect(),
                 resends: one_in(rng, 4),
                 is_repeated: one_in(rng, 3),
             }),
@@ -202,9 +228,15 @@ impl Event {
 impl Extract {
     fn random(rng: &mut Rng) -> Self {
         let late = When::Late(rng.i32(1..10));
-        let when = pick(rng, &[When::Next, When::Next, When::Next, When::Again, late]);
+        let when = pick(
+            rng,
+            &[When::Next, When::Next, When::Next, When::Again, late],
+        );
         let sent = |key| {
-            let edit = (rng.usize(..ATTRIBUTES), pick(rng, &[Some(0), Some(1), Some(2), None]));
+            let edit = (
+                rng.usize(..ATTRIBUTES),
+                pick(rng, &[Some(0), Some(1), Some(2), None]),
+            );
             let sent = Sent {
                 key,
                 edit: rng.bool().then_some(edit),
