@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::canonical::{self, Tag};
-use crate::host::Cell;
+use crate::row::Cell;
 
 /// A hash as the bytes of a uuid, most significant first.
 pub type Hash = [u8; 16];

@@ -3,28 +3,10 @@
 use std::cmp::Ordering;
 
 use crate::Result;
-use crate::canonical;
 use crate::hash::Hash;
 
-/// A value: canonical bytes, which the rules compare, and whatever the host needs to write it.
-pub trait Cell: Clone {
-    const NULL: Self;
-
-    fn canonical(&self) -> &[u8];
-
-    #[inline]
-    fn is_null(&self) -> bool {
-        canonical::is_null(self.canonical())
-    }
-
-    #[inline]
-    fn same(&self, other: &Self) -> bool {
-        self.canonical() == other.canonical()
-    }
-}
-
-/// One cell for each of a binding's columns. Source rows, versions and events all have this shape.
-pub type Row<C> = Vec<C>;
+pub(crate) use crate::row::copy;
+pub use crate::row::{Cell, Row, differ};
 
 /// A value that the rules make themselves, already suited to its column's type.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +14,17 @@ pub enum Scalar {
     /// An integer or a time, as the payload of its canonical form.
     Ticks(i64),
     Uuid(Hash),
+}
+
+/// How values are printed and parsed, where that depends on a session's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// As the caller would.
+    Session,
+    /// The same in every session.
+    Portable,
+    /// As some earlier session did, in a journal of format 1.
+    Unrecorded,
 }
 
 /// Columns are given by their position in the binding.
@@ -54,20 +47,9 @@ pub trait Host {
     /// Orders two cells of a key or `tie_break` column, neither of them NULL.
     fn compare(&self, column: usize, a: &Self::Cell, b: &Self::Cell) -> Ordering;
 
-    /// The next value of the target's sequence.
-    fn next_id(&self) -> Result<i64>;
-}
-
-/// Whether two rows differ in any of these columns.
-#[inline]
-pub fn differ<C: Cell>(columns: &[usize], a: &[C], b: &[C]) -> bool {
-    columns.iter().any(|&column| !a[column].same(&b[column]))
-}
-
-#[inline]
-pub(crate) fn copy<C: Cell>(columns: &[usize], from: &[C], to: &mut [C]) {
-    for &column in columns {
-        to[column] = from[column].clone();
+    /// Runs `work` with [`Host::text`] and [`Host::parse`] in this spelling.
+    fn spelling<T>(&self, _spelling: Spelling, work: impl FnOnce() -> T) -> T {
+        work()
     }
 }
 

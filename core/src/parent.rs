@@ -1,6 +1,6 @@
 //! `parent`: every version points at the current version of the member that it names.
 //!
-//! Hosts do this after a load's other writes, for the keys that it touched and for their children.
+//! The engine does this after a load's other writes, for the keys that it touched and for their children.
 
 use crate::Result;
 use crate::context::Context;
@@ -29,19 +29,19 @@ pub fn names_parent<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> bool {
         .is_some_and(|parent| parent.key.iter().any(|&column| !row[column].is_null()))
 }
 
-/// Points a key's rows at their parents. `id_for` is asked once for each row that names one, in order.
+/// Points a key's rows at their parents. `id_for` is asked for each row that names one.
 pub fn repoint<H: Host>(
     cx: &Context<'_, H>,
     rows: Vec<Row<H::Cell>>,
-    mut id_for: impl FnMut(&[H::Cell]) -> Result<H::Cell>,
-) -> Result<Revision<H::Cell>> {
+    id_for: impl Fn(&[H::Cell]) -> H::Cell,
+) -> Revision<H::Cell> {
     let mut revision = Revision::keeping(rows);
     let Some(parent) = &cx.binding.parent else {
-        return Ok(revision);
+        return revision;
     };
     for revised in &mut revision.after {
         let id = if names_parent(cx, &revised.row) {
-            id_for(&revised.row)?
+            id_for(&revised.row)
         } else {
             H::Cell::NULL
         };
@@ -50,5 +50,5 @@ pub fn repoint<H: Host>(
             revised.changed.push(parent.column);
         }
     }
-    Ok(revision)
+    revision
 }

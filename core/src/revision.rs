@@ -8,12 +8,12 @@ use crate::host::{Cell, Host, Row};
 use crate::time::{INFINITY, Time};
 
 /// A key's rows before and after. A row before that no row after stems from is deleted.
-///
-/// A host may append cells of its own to a stored row, such as its address. They are kept.
 #[derive(Clone, Debug)]
 pub struct Revision<C> {
     pub before: Vec<Row<C>>,
     pub after: Vec<Revised<C>>,
+    /// If set, these are only the versions that start later than this. The others are left as they are.
+    pub floor: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,9 +40,16 @@ pub struct Decision<C> {
 
 impl<C> Default for Revision<C> {
     fn default() -> Self {
+        Self::whole(Vec::new(), Vec::new())
+    }
+}
+
+impl<C> Revision<C> {
+    pub fn whole(before: Vec<Row<C>>, after: Vec<Revised<C>>) -> Self {
         Self {
-            before: Vec::new(),
-            after: Vec::new(),
+            before,
+            after,
+            floor: None,
         }
     }
 }
@@ -69,11 +76,8 @@ impl<C: Cell> Decision<C> {
         mut stored: Vec<Row<C>>,
         logged: Vec<Row<C>>,
     ) -> Self {
-        stored.retain(|row| !cx.is_placeholder(row));
-        let emptied = |before| Revision {
-            before,
-            after: Vec::new(),
-        };
+        cx.keep_versions(&mut stored, None);
+        let emptied = |before| Revision::whole(before, Vec::new());
         Self {
             target: emptied(stored),
             log: emptied(logged),
@@ -93,10 +97,8 @@ impl<C: Cell> Revision<C> {
             origin: Some(origin),
             changed: Vec::new(),
         });
-        Self {
-            after: after.collect(),
-            before: rows,
-        }
+        let after = after.collect();
+        Self::whole(rows, after)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -153,6 +155,12 @@ impl<C: Cell> Revision<C> {
 }
 
 impl<H: Host> Context<'_, H> {
+    /// Keeps those of a key's stored rows that a revision with this floor is about.
+    pub fn keep_versions(&self, rows: &mut Vec<Row<H::Cell>>, floor: Option<Time>) {
+        let start = |row: &Row<H::Cell>| self.time(&row[self.binding.marks.valid_from]);
+        rows.retain(|row| !self.is_placeholder(row) && (floor.is_none() || start(row) > floor));
+    }
+
     /// For each of a target's updates, the round in which to write it.
     ///
     /// Versions shrink before others grow, and a start is vacated before it is taken. So with deletes

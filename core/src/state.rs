@@ -12,7 +12,7 @@ use crate::time::Time;
 
 /// The source and spec of the last call that passed a spec, and what the loads left behind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memory {
+pub struct Remembered {
     pub source: Option<String>,
     pub spec: Option<String>,
     pub state: State,

@@ -231,8 +231,11 @@ impl Engine {
 impl Engine {
     /// The sources and arguments of a load, and what will be known if it succeeds.
     fn prepare(&self, request: Request) -> Result<(Vec<Table>, Call, Known)> {
-        let text = request.spec.as_deref().unwrap_or(self.dimension.spec());
-        let spec = Spec::parse_with(text, request.r#override.as_deref())?;
+        let text = request
+            .spec
+            .clone()
+            .unwrap_or_else(|| self.dimension.spec());
+        let spec = Spec::parse_with(&text, request.r#override.as_deref())?;
         let stored = self.dimension.columns();
         let mut before = self.known.clone();
         before.rename(&spec);

@@ -331,6 +331,16 @@ impl Binding {
         Ok(binding)
     }
 
+    /// The same with notes, which an earlier spec may have taken though this one takes none.
+    pub fn with_notes(self) -> Self {
+        let may_have = self.log.is_none() && self.spec.is_snapshot();
+        // That fails only for a key that no spec could have taken notes on.
+        may_have
+            .then(|| resolve::add_log(self.clone()).ok())
+            .flatten()
+            .unwrap_or(self)
+    }
+
     /// A column's name in the target, as the call found that. `None` if the load adds it.
     pub fn stored_name(&self, column: usize) -> Option<&str> {
         self.earlier_name(column, |rename| &rename.stored)
@@ -366,6 +376,14 @@ impl Binding {
             .collect()
     }
 
+    /// The column of stored hashes, if they are this load's.
+    pub fn trusted_hash(&self) -> Option<usize> {
+        let is_trusted = |&column: &usize| {
+            self.transition.trusts_hashes && self.columns[column].ty == SqlType::Uuid
+        };
+        self.marks.row_hash.filter(is_trusted)
+    }
+
     /// The surrogate key's column, if it comes from a sequence.
     pub fn sequence_column(&self) -> Option<usize> {
         self.marks
@@ -380,6 +398,30 @@ impl Binding {
             Strategy::Sequence | Strategy::Hash
         );
         self.marks.version_id.filter(|_| unique)
+    }
+
+    /// The columns that say which version a row is, and when it holds.
+    pub fn outline(&self) -> Vec<usize> {
+        let Marks {
+            version_id,
+            valid_from,
+            valid_to,
+            is_current,
+            is_deleted,
+            ..
+        } = self.marks;
+        let marks = [
+            version_id,
+            Some(valid_from),
+            valid_to,
+            is_current,
+            is_deleted,
+        ];
+        self.key
+            .iter()
+            .copied()
+            .chain(marks.into_iter().flatten())
+            .collect()
     }
 
     /// The columns that tell a target's rows apart.

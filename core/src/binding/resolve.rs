@@ -366,13 +366,18 @@ fn parent(columns: &Columns<'_>, own_key: &[usize], marks: &Marks) -> Result<Opt
 }
 
 /// Adds the columns of the event log or the notes, where the binding has a use for either.
-pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
+pub(super) fn with_log(binding: Binding) -> Result<Binding> {
     let is_feed = binding.spec.input == Input::Changes;
     let takes_notes = binding.spec.is_snapshot()
         && (binding.first_valid_from.is_some() || binding.era().is_ahead_of(0));
     if !is_feed && !takes_notes {
         return Ok(binding);
     }
+    add_log(binding)
+}
+
+pub(super) fn add_log(mut binding: Binding) -> Result<Binding> {
+    let is_feed = binding.spec.input == Input::Changes;
     let mut kept = binding.key.clone();
     if is_feed {
         // A logged row keeps the columns of its own era, though this load may have no use for them.

@@ -111,3 +111,10 @@ pub(crate) fn is_within(path: &str, outer: &str) -> bool {
     let inner = path.strip_prefix(outer);
     outer.is_empty() || inner.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
+
+/// The most memory that reading a spec or a configuration can take, with all its aliases and mistakes.
+pub fn bytes_to_read(text: &str) -> usize {
+    const PER_BYTE: usize = 512;
+    const FOR_ALIASES: usize = 8 << 20;
+    FOR_ALIASES + PER_BYTE * text.len().min(MAX_BYTES)
+}

@@ -23,6 +23,8 @@ pub struct Key<C> {
     pub incoming: Vec<(usize, Row<C>)>,
     pub stored: Vec<Row<C>>,
     pub logged: Vec<Row<C>>,
+    /// `stored` has only its newest versions: see [`Load::narrow`].
+    pub is_narrowed: bool,
 }
 
 impl<C> Default for Key<C> {
@@ -31,6 +33,7 @@ impl<C> Default for Key<C> {
             incoming: Vec::new(),
             stored: Vec::new(),
             logged: Vec::new(),
+            is_narrowed: false,
         }
     }
 }
@@ -93,12 +96,16 @@ impl Load<'_> {
             incoming,
             stored,
             logged,
+            is_narrowed,
         } = key;
         let rows = incoming.len() as u64;
         if let Some((_, row)) = incoming.first() {
             require_key(cx, row)?;
         }
-        let stored = cx.versions(stored);
+        let mut stored = cx.versions(stored);
+        if let Some(first) = stored.first_mut() {
+            first.is_anchor = is_narrowed;
+        }
         let damage = integrity::broken(cx, &stored).into_iter().next();
         if binding.spec.is_snapshot() {
             self.extracts.open += u64::from(stored.iter().any(Version::is_live));

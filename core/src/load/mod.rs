@@ -1,6 +1,6 @@
 //! A load, from its arguments to its counts.
 //!
-//! A host shows it every source row ([`Load::observe`]), hands it one key at a time in key order
+//! The engine shows it every source row ([`Load::observe`]), hands it one key at a time in key order
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
 mod decide;
@@ -10,12 +10,14 @@ mod report;
 mod sift;
 mod snapshots;
 mod watermark;
+mod window;
 
 use std::collections::BTreeMap;
 
 pub use decide::Key;
 pub use report::{Action, Counts, Step};
-pub use sift::{Condition, Sift, Sifted};
+pub use sift::{Comparison, Condition, Sift, Sifted};
+pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;
 use crate::canonical::Tag;

@@ -1,7 +1,7 @@
 //! The shortcut that passes over a snapshot's unchanged rows by key and hash.
 //!
 //! It only ever settles a row that [`super::Load::decide`] would find unchanged. Keys are matched by
-//! their canonical bytes, so a host uses it only where those agree with the key's own equality.
+//! their canonical bytes, so it is used only where those agree with the key's own equality.
 
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,15 +20,24 @@ pub enum Sifted {
     Unchanged,
     /// To be decided.
     Passed,
+    /// To be decided on the key's whole history.
+    Doubtful,
     /// An earlier row of this key was settled, and this one differs from it.
     Duplicate,
 }
 
-/// A test of a stored row, for a host to put in a query. No comparison with NULL holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Unequal,
+    Greater,
+    AtLeast,
+}
+
+/// A test of a row, for a store to put in a query. No comparison with NULL holds.
 pub struct Condition<C> {
     pub column: usize,
-    /// An SQL operator.
-    pub comparison: &'static str,
+    pub comparison: Comparison,
     pub value: C,
     /// A NULL in the column passes too.
     pub or_null: bool,
@@ -52,15 +61,30 @@ impl<H: Host> Context<'_, H> {
                 }
                 _ => self.time_cell(column, binding.axis, binding.open_from)?,
             };
-            conditions.push(condition(column, ">=", open_from, true));
+            conditions.push(condition(column, Comparison::AtLeast, open_from, true));
         } else if let Some(flag) = &self.is_current {
-            conditions.push(condition(flag.column, "=", flag.yes.clone(), false));
+            conditions.push(condition(
+                flag.column,
+                Comparison::Equal,
+                flag.yes.clone(),
+                false,
+            ));
         }
         if let Some(flag) = &self.is_deleted {
-            conditions.push(condition(flag.column, "<>", flag.yes.clone(), true));
+            conditions.push(condition(
+                flag.column,
+                Comparison::Unequal,
+                flag.yes.clone(),
+                true,
+            ));
         }
         if let Some(column) = binding.sequence_column() {
-            conditions.push(condition(column, ">", self.integer_cell(column, 0)?, true));
+            conditions.push(condition(
+                column,
+                Comparison::Greater,
+                self.integer_cell(column, 0)?,
+                true,
+            ));
         }
         Ok(conditions)
     }
@@ -69,8 +93,8 @@ impl<H: Host> Context<'_, H> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mark {
     Unseen,
-    /// The key has several live versions, so its rows must be decided.
-    UnseenAndBroken,
+    /// The key has several live versions, or has yet to catch up, so its rows must be decided.
+    Doubtful,
     Settled,
     Passed,
 }
@@ -80,6 +104,15 @@ struct Entry {
     hash: Hash,
     key_end: u32,
     mark: Mark,
+}
+
+impl Entry {
+    fn pass(&mut self) -> Sifted {
+        match std::mem::replace(&mut self.mark, Mark::Passed) {
+            Mark::Doubtful => Sifted::Doubtful,
+            _ => Sifted::Passed,
+        }
+    }
 }
 
 /// The live versions of a target, in the order in which they were read.
@@ -121,7 +154,7 @@ impl Sift {
         self.entries.len() * BYTES_PER_KEY + self.keys.len()
     }
 
-    /// Adds a live version. Returns false if the budget is spent and the host must keep it instead.
+    /// Adds a live version. Returns false if the budget is spent and the sort must take it instead.
     #[inline]
     pub fn add(&mut self, key: &[u8], hash: Hash) -> bool {
         if self.index.is_none() && self.bytes_used() + key.len() < self.budget {
@@ -133,9 +166,14 @@ impl Sift {
             });
             return true;
         }
+        self.doubt(key)
+    }
+
+    /// Has a key decided whatever its hash. Returns false if it does not hold the key.
+    pub fn doubt(&mut self, key: &[u8]) -> bool {
         let known = self.find(key);
         known
-            .inspect(|&position| self.entries[position].mark = Mark::UnseenAndBroken)
+            .inspect(|&position| self.entries[position].mark = Mark::Doubtful)
             .is_some()
     }
 
@@ -155,7 +193,7 @@ impl Sift {
             let hash = xxh3_64(key);
             match index.find(hash, |&other| self.key(other as usize) == key) {
                 Some(&first) => {
-                    self.entries[first as usize].mark = Mark::UnseenAndBroken;
+                    self.entries[first as usize].mark = Mark::Doubtful;
                     self.entries[position].mark = Mark::Passed;
                     self.seen += 1;
                 }
@@ -208,10 +246,9 @@ impl Sift {
             Mark::Settled if plain && entry.hash == whole => {}
             Mark::Settled => return Sifted::Duplicate,
             Mark::Passed => return Sifted::Passed,
-            Mark::Unseen | Mark::UnseenAndBroken => {
-                entry.mark = Mark::Passed;
+            Mark::Unseen | Mark::Doubtful => {
                 self.seen += 1;
-                return Sifted::Passed;
+                return entry.pass();
             }
         }
         self.settled_rows += 1;
@@ -255,16 +292,10 @@ impl Sift {
         self.seen < self.entries.len()
     }
 
-    /// Whether the source lacked this key. Says so once for each.
-    pub fn take_unseen(&mut self, key: &[u8]) -> bool {
-        let Some(position) = self.find(key) else {
-            return false;
-        };
-        let mark = &mut self.entries[position].mark;
-        let unseen = matches!(mark, Mark::Unseen | Mark::UnseenAndBroken);
-        if unseen {
-            *mark = Mark::Passed;
-        }
-        unseen
+    /// How to pass this key on, if the source lacked it. Says so once for each.
+    pub fn take_unseen(&mut self, key: &[u8]) -> Option<Sifted> {
+        let position = self.find(key)?;
+        let entry = &mut self.entries[position];
+        matches!(entry.mark, Mark::Unseen | Mark::Doubtful).then(|| entry.pass())
     }
 }

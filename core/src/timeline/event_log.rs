@@ -92,8 +92,6 @@ pub(super) fn revise<H: Host>(
             changed: Vec::new(),
         })
     };
-    Ok(Revision {
-        before,
-        after: events.into_iter().map(revised).collect::<Result<_>>()?,
-    })
+    let after = events.into_iter().map(revised).collect::<Result<_>>()?;
+    Ok(Revision::whole(before, after))
 }

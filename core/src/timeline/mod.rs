@@ -35,6 +35,8 @@ pub struct Version<C> {
     pub(crate) origin: Option<usize>,
     /// The columns in which it differs from its origin, once settled.
     pub(crate) changed: Vec<usize>,
+    /// It stands for a history that was not read further back, so it is never edited.
+    pub(crate) is_anchor: bool,
 }
 
 impl<C> Version<C> {
@@ -47,6 +49,7 @@ impl<C> Version<C> {
             dated: from,
             origin: None,
             changed: Vec::new(),
+            is_anchor: false,
         }
     }
 

@@ -59,7 +59,7 @@ impl Note {
                 changed: Vec::new(),
             });
         }
-        Ok(Revision { before, after })
+        Ok(Revision::whole(before, after))
     }
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn settle<H: Host>(
     stamp: Stamp,
 ) -> Result<()> {
     derive(cx, versions)?;
-    for version in versions.iter_mut() {
+    for version in versions.iter_mut().filter(|it| !it.is_anchor) {
         let old = version.origin.map(|origin| &stored[origin]);
         rebase(cx, old, version);
         write_interval(cx, old, version)?;
@@ -50,24 +50,19 @@ pub(crate) fn settle<H: Host>(
     surrogate::assign(cx, stored, versions)
 }
 
+/// The edits from the stored versions to the settled ones. An anchor is no part of them.
 pub(crate) fn revision<C>(stored: Vec<Version<C>>, versions: Vec<Version<C>>) -> Revision<C> {
+    let floor = stored.first().filter(|it| it.is_anchor).map(|it| it.from);
+    let skipped = usize::from(floor.is_some());
+    let revised = |version: Version<C>| Revised {
+        row: version.row,
+        origin: version.origin.map(|origin| origin - skipped),
+        changed: version.changed,
+    };
     Revision {
-        before: stored.into_iter().map(|version| version.row).collect(),
-        after: versions
-            .into_iter()
-            .map(
-                |Version {
-                     row,
-                     origin,
-                     changed,
-                     ..
-                 }| Revised {
-                    row,
-                    origin,
-                    changed,
-                },
-            )
-            .collect(),
+        before: stored.into_iter().skip(skipped).map(|it| it.row).collect(),
+        after: versions.into_iter().skip(skipped).map(revised).collect(),
+        floor,
     }
 }
 
@@ -88,6 +83,9 @@ fn derive<H: Host>(cx: &Context<'_, H>, versions: &mut [Version<H::Cell>]) -> Re
         let (earlier, [version, ..]) = versions.split_at_mut(index) else {
             break;
         };
+        if version.is_anchor {
+            continue;
+        }
         copy(&binding.overwrite, &newest, &mut version.row);
         for follower in &binding.latest {
             version.row[follower.column] =

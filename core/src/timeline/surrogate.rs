@@ -42,7 +42,7 @@ pub(super) fn assign<H: Host>(
         // A version that a splice moved keeps the key made from its old start, which may come up again.
         for attempt in 0.. {
             version.row[column] = match strategy {
-                Strategy::Sequence => cx.integer_cell(column, cx.host.next_id()?)?,
+                Strategy::Sequence => cx.integer_cell(column, (cx.next_id)()?)?,
                 Strategy::Hash => hashed(cx, column, version, attempt)?,
                 Strategy::Md5 => md5(cx, column, earlier.last(), version, attempt)?,
                 Strategy::Natural => natural(cx, column, stored, version)?,

@@ -5,13 +5,14 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Retyped, Slot};
+use super::{Fill, Retyped, Slot};
 use crate::binding::{Binding, Role};
 use crate::context::Context;
 use crate::hash::with_joined;
 use crate::host::{Cell, Host, Row};
 use crate::revision::{Decision, Revised, Revision};
-use crate::state::{Memory, Shape};
+use crate::state::{Remembered, Shape};
+use crate::time::Time;
 use crate::{Code, Error, Result};
 
 type Text = Option<String>;
@@ -27,17 +28,34 @@ pub struct Entry(
     #[serde(default, skip_serializing_if = "Option::is_none")] Option<Part>,
 );
 
-/// A fingerprint of the key's rows after the load, and its edits unless it had no rows before.
+/// A fingerprint of the key's rows after the load, its edits unless it had no rows before, and their
+/// [`Revision::floor`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Part(
     u64,
     #[serde(default, skip_serializing_if = "Option::is_none")] Option<Box<Edits>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<Time>,
 );
 
 /// The rows that a load added and those that it changed, by their rank in fingerprint order, and
 /// the rows that it removed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Edits(Vec<usize>, Vec<(usize, Image)>, Vec<Image>);
+
+impl Entry {
+    /// The bytes of its values.
+    pub fn text_bytes(&self) -> usize {
+        let edits = [&self.1, &self.2]
+            .into_iter()
+            .flatten()
+            .flat_map(|part| &part.1);
+        let images = edits.flat_map(|edits| edits.1.iter().map(|(_, image)| image).chain(&edits.2));
+        let texts = images.flatten().map(|(_, text)| text).chain(&self.0);
+        texts
+            .map(|text| text.as_ref().map_or(0, String::len) + size_of::<Text>())
+            .sum()
+    }
+}
 
 /// Writes and reads the entries of one load.
 #[derive(Default)]
@@ -55,7 +73,7 @@ impl Slot {
     /// `has_triggers` limits what is checked to the columns that no trigger may alter.
     pub fn new(
         binding: &Binding,
-        before: Memory,
+        before: Remembered,
         spec: &str,
         overrides: Option<&str>,
         has_triggers: bool,
@@ -89,6 +107,7 @@ impl Slot {
                 .map(|it| (it.ty.clone(), it.labels.clone()))
                 .collect(),
             renames: Vec::new(),
+            fill: None,
         }
     }
 
@@ -145,6 +164,17 @@ fn ranked(hashes: impl IntoIterator<Item = u64>) -> (u64, smallvec::SmallVec<[(u
 impl Journal {
     /// Fails if a column that the load wrote is gone. `shape` is the one that the load left.
     pub fn new(binding: &Binding, slot: &Slot, shape: Option<&Shape>) -> Result<Self> {
+        let names: Vec<_> = binding.columns.iter().map(|it| it.name.clone()).collect();
+        Self::under_names(binding, &names, slot, shape)
+    }
+
+    /// Like [`Journal::new`], where the load knew the binding's columns by these names.
+    pub fn under_names(
+        binding: &Binding,
+        names: &[String],
+        slot: &Slot,
+        shape: Option<&Shape>,
+    ) -> Result<Self> {
         // An unstored copy of a source column can share its name with one of the target's.
         let position = |(index, name): (usize, &String)| {
             let repeats = slot.columns[..index]
@@ -152,7 +182,7 @@ impl Journal {
                 .filter(|earlier| *earlier == name)
                 .count();
             (0..binding.columns.len())
-                .filter(|&column| binding.columns[column].name == *name)
+                .filter(|&column| names[column] == *name)
                 .nth(repeats)
         };
         let positions: Vec<_> = slot.columns.iter().enumerate().map(position).collect();
@@ -214,6 +244,23 @@ impl Journal {
         )))
     }
 
+    /// The share of a [`Fill`] that these rows have.
+    pub fn fill<'r, H: Host<Cell: 'r>>(
+        &self,
+        cx: &Context<'_, H>,
+        stored: impl Iterator<Item = &'r Row<H::Cell>>,
+        logged: impl Iterator<Item = &'r Row<H::Cell>>,
+    ) -> Result<Fill> {
+        let mut fill = Fill::default();
+        for row in stored {
+            fill += Fill(self.old_hash(cx, &self.checked, row)?, 0);
+        }
+        for row in logged {
+            fill += Fill(0, self.old_hash(cx, &self.checked_in_log, row)?);
+        }
+        Ok(fill)
+    }
+
     /// The edits that take an entry back, given the key's rows as they are now.
     pub fn reverse<H: Host>(
         &self,
@@ -222,7 +269,7 @@ impl Journal {
         mut stored: Vec<Row<H::Cell>>,
         logged: Vec<Row<H::Cell>>,
     ) -> Result<Decision<H::Cell>> {
-        stored.retain(|row| !cx.is_placeholder(row));
+        cx.keep_versions(&mut stored, entry.1.as_ref().and_then(|part| part.2));
         let reverse = |part: &Option<Part>, rows, checked| match part {
             Some(part) => self.reverse_part(cx, entry, part, rows, checked),
             None => Ok(Revision::default()),
@@ -241,7 +288,7 @@ impl Journal {
         rows: Vec<Row<H::Cell>>,
         checked: &[usize],
     ) -> Result<Revision<H::Cell>> {
-        let Part(expected, edits) = part;
+        let Part(expected, edits, floor) = part;
         let all_added = Edits((0..rows.len()).collect(), Vec::new(), Vec::new());
         let Edits(added, changed, removed) = edits.as_deref().unwrap_or(&all_added);
         let hashes = rows.iter().map(|row| self.old_hash(cx, checked, row));
@@ -256,7 +303,10 @@ impl Journal {
                 "Put them back as the load left them, or correct the history with another load.",
             ));
         }
-        let mut revision = Revision::keeping(rows);
+        let mut revision = Revision {
+            floor: *floor,
+            ..Revision::keeping(rows)
+        };
         for (rank, image) in changed {
             let revised = &mut revision.after[order[*rank].1];
             revised.changed = self.restore(cx, image, &mut revised.row)?;
@@ -388,7 +438,7 @@ fn part<H: Host>(
     };
     let (sum, order) = ranked(revision.after.iter().map(|it| hash_row(checked, &it.row)));
     if revision.before.is_empty() {
-        return Ok(Some(Part(sum, None)));
+        return Ok(Some(Part(sum, None, None)));
     }
     let (mut added, mut changed) = (Vec::new(), Vec::new());
     for (rank, (_, position)) in order.into_iter().enumerate() {
@@ -408,5 +458,6 @@ fn part<H: Host>(
     Ok(Some(Part(
         sum,
         Some(Box::new(Edits(added, changed, removed))),
+        revision.floor,
     )))
 }

@@ -6,19 +6,18 @@ mod retype;
 use serde::{Deserialize, Serialize};
 
 pub use journal::{Entry, Journal, fingerprint};
-
 pub use retype::Retyped;
 
 use crate::binding::{Binding, Rename};
 use crate::load::Outcome;
-use crate::state::{Memory, Shape};
+use crate::state::{Remembered, Shape};
 use crate::{Code, Error, Field, Result, Spec, SqlType};
 
 /// What a load leaves behind, besides its journal, so that it can be undone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Slot {
     /// What the dimension remembered before the load.
-    pub before: Memory,
+    pub before: Remembered,
     /// The spec that the load ran under.
     pub spec: String,
     pub overrides: Option<String>,
@@ -34,6 +33,25 @@ pub struct Slot {
     /// The columns that the load renamed, in the target or only in the companions.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub renames: Vec<Rename>,
+    /// Set in place of a journal, where the load filled an empty dimension with many keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fill: Option<Fill>,
+}
+
+/// The fingerprints of all the rows of the target, and of the log.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fill(u64, u64);
+
+impl std::ops::AddAssign for Fill {
+    fn add_assign(&mut self, more: Self) {
+        *self = Self(self.0.wrapping_add(more.0), self.1.wrapping_add(more.1));
+    }
+}
+
+impl std::ops::SubAssign for Fill {
+    fn sub_assign(&mut self, less: Self) {
+        *self = Self(self.0.wrapping_sub(less.0), self.1.wrapping_sub(less.1));
+    }
 }
 
 impl Slot {
@@ -76,7 +94,7 @@ impl Slot {
 }
 
 /// Rule 2: a load takes an undo slot only if it changed something other than the newest `as_of`.
-pub fn takes_slot(before: &Memory, spec: Option<&str>, outcome: &Outcome) -> bool {
+pub fn takes_slot(before: &Remembered, spec: Option<&str>, outcome: &Outcome) -> bool {
     let meaning = |text: Option<&str>| text.and_then(|text| Spec::parse(text).ok());
     outcome.edited
         || before.state.watermarks != outcome.state.watermarks
@@ -92,31 +110,28 @@ pub struct Standing {
     pub took_slot: bool,
     /// Its slot and journal have not been pruned.
     pub has_journal: bool,
+    /// How many chunks its journal was written in.
+    pub chunks: usize,
     pub undone: bool,
 }
 
-/// The loads to take back, newest first, out of all of a dimension's loads in order.
+/// The loads to take back, newest first, given those from `first` on in order.
 ///
-/// With no `load_id` that is the newest load that changed something, and any idle ones after it.
-/// A `load_id` that is already undone selects nothing, so that a retry is safe.
-pub fn select(loads: &[Standing], load_id: Option<i64>) -> Result<Vec<Standing>> {
+/// `first` is the load that was named, or else the newest that changed something. One that is already
+/// undone selects nothing, so that a retry is safe.
+pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
     let cannot = |message: String, hint| Error::new(Code::CannotUndo, message).hint(hint);
-    let first = match load_id {
+    let first = match first {
         Some(id) => loads.iter().find(|load| load.load_id == id).ok_or_else(|| {
             cannot(
                 format!("there is no load {id}"),
                 "See scd2_loads for the loads and their ids.",
             )
         }),
-        None => loads
-            .iter()
-            .rfind(|load| load.took_slot && !load.undone)
-            .ok_or_else(|| {
-                cannot(
-                    "there is no load to undo".to_owned(),
-                    "See scd2_loads for the loads so far.",
-                )
-            }),
+        None => Err(cannot(
+            "there is no load to undo".to_owned(),
+            "See scd2_loads for the loads so far.",
+        )),
     }?;
     let selected = loads
         .iter()
@@ -133,13 +148,4 @@ pub fn select(loads: &[Standing], load_id: Option<i64>) -> Result<Vec<Standing>>
         )),
         None => Ok(selected),
     }
-}
-
-/// Puts back what was remembered before the oldest undone load. `newest_instant` is that of the
-/// loads that still stand, since idle ones move it too.
-pub fn restore(memory: &mut Memory, oldest_slot: Option<Slot>, newest_instant: Option<i64>) {
-    if let Some(slot) = oldest_slot {
-        *memory = slot.before;
-    }
-    memory.state.newest = newest_instant;
 }

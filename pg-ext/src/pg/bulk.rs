@@ -1,28 +1,49 @@
 //! Fills a table that this load has just created, a page at a time as COPY does.
 
-use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
+use std::rc::Rc;
 
-use super::sorter::fill;
+use pgrx::pg_sys::{self, Oid, TupleTableSlot};
+
+use super::cells::DatumCell;
+use super::columns::ColumnTypes;
+use super::scratch::with_scratch;
+use super::spi::fill;
 
 const ROWS_AT_ONCE: usize = 256;
 
-/// It lives no longer than the memory context that it was made in.
 pub struct BulkWriter {
     relation: pg_sys::Relation,
     slots: Vec<*mut TupleTableSlot>,
+    /// The binding's columns that the table has. A further one takes each row's number.
+    written: Vec<usize>,
+    columns: Rc<ColumnTypes>,
 }
 
 impl BulkWriter {
     /// `None` if anything would have to run or be checked for each row, as an event trigger may have arranged.
-    /// The caller vouches that it gives no NULL for the column `never_null`.
-    pub fn new(table: Oid, types: &[Oid], never_null: Option<usize>) -> Option<Self> {
+    pub(super) fn new(
+        columns: &Rc<ColumnTypes>,
+        table: Oid,
+        written: &[usize],
+        is_numbered: bool,
+    ) -> Option<Self> {
+        let types = written.iter().map(|&column| columns.types[column].oid);
+        let types: Vec<Oid> = types
+            .chain(is_numbered.then_some(pg_sys::INT8OID))
+            .collect();
+        // The rules give every new version its surrogate key.
+        let is_never_null = |place: usize| {
+            written
+                .get(place)
+                .is_none_or(|&it| Some(it) == columns.binding.primary_key())
+        };
         // SAFETY: creating the table left it locked.
         unsafe {
             let relation = pg_sys::table_open(table, pg_sys::RowExclusiveLock as i32);
             let (class, descriptor) = (&*(*relation).rd_rel, (*relation).rd_att);
             let takes = |(place, column): (usize, &pg_sys::FormData_pg_attribute)| {
                 !column.attisdropped
-                    && (!column.attnotnull || Some(place) == never_null)
+                    && (!column.attnotnull || is_never_null(place))
                     && pg_sys::getBaseType(column.atttypid) == types[place]
                     && !pg_sys::DomainHasConstraints(column.atttypid)
             };
@@ -31,6 +52,7 @@ impl BulkWriter {
                 || class.relhasrules
                 || class.relrowsecurity
                 || class.relispartition)
+                && (*relation).rd_createSubid != 0
                 && class.relam == pg_sys::HEAP_TABLE_AM_OID
                 && (*descriptor)
                     .constr
@@ -45,19 +67,31 @@ impl BulkWriter {
                 pg_sys::table_close(relation, pg_sys::NoLock as i32);
                 return None;
             }
-            let descriptor = pg_sys::CreateTupleDescCopy(descriptor);
-            let slots = (0..ROWS_AT_ONCE).map(|_| {
-                pg_sys::MakeSingleTupleTableSlot(descriptor, &raw const pg_sys::TTSOpsVirtual)
+            let slots = columns.memory.hold(|| {
+                let descriptor = pg_sys::CreateTupleDescCopy(descriptor);
+                let slot = |_| {
+                    pg_sys::MakeSingleTupleTableSlot(descriptor, &raw const pg_sys::TTSOpsVirtual)
+                };
+                (0..ROWS_AT_ONCE).map(slot).collect()
             });
             Some(Self {
                 relation,
-                slots: slots.collect(),
+                slots,
+                written: written.to_vec(),
+                columns: columns.clone(),
             })
         }
     }
 
-    /// Each row has a value for each of the table's columns.
-    pub fn insert<R: Iterator<Item = Option<Datum>>>(&mut self, mut rows: impl Iterator<Item = R>) {
+    /// Rows are numbered from `first`.
+    pub(super) fn insert(&mut self, rows: &[&[DatumCell<'_>]], first: i64) {
+        let mut rows = rows.iter().zip(first..).map(|(row, number)| {
+            let values = self
+                .written
+                .iter()
+                .map(|&column| row[column].datum(&self.columns.types[column]));
+            values.chain([Some(number.into())])
+        });
         loop {
             // SAFETY: the values have the table's types, and outlive the insert.
             unsafe {
@@ -75,7 +109,7 @@ impl BulkWriter {
                     pg_sys::GetCurrentCommandId(true),
                     (pg_sys::TABLE_INSERT_SKIP_FSM | pg_sys::TABLE_INSERT_FROZEN) as i32,
                 );
-                super::with_scratch(|| {
+                with_scratch(|| {
                     pg_sys::heap_multi_insert(
                         self.relation,
                         self.slots.as_mut_ptr(),

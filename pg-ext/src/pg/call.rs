@@ -8,13 +8,15 @@ use scd2_core::hash::Hash;
 use scd2_core::load::AsOf;
 use scd2_core::{Code, Error, Result, SqlType};
 
+use super::encoding::to_server;
 use super::error::{boundary, raise};
 use super::heap::{check_memory, make_room_for_error};
-use super::session::Scratch;
-use super::text::{text_datum, to_server};
-use super::types::{Type, sql_type};
+use super::lookup::sql_type;
+use super::scratch::Scratch;
+use super::text::text_datum;
+use super::types::Type;
 
-pub struct Call(FunctionCallInfo);
+pub struct FunctionCall(FunctionCallInfo);
 
 pub enum Reply {
     /// No value, or rows that [`Rows`] has already taken.
@@ -29,11 +31,11 @@ pub enum Reply {
 /// # Safety
 /// `fcinfo` is the call in progress, and this is called straight from Postgres.
 #[inline]
-pub(super) unsafe fn enter(
+pub unsafe fn enter(
     fcinfo: FunctionCallInfo,
-    function: impl FnOnce(&Call) -> Result<Reply>,
+    function: impl FnOnce(&FunctionCall) -> Result<Reply>,
 ) -> Datum {
-    let call = Call(fcinfo);
+    let call = FunctionCall(fcinfo);
     // SAFETY: as required. The callback is taken off before its frame ends, or else by whoever catches the error.
     unsafe {
         let mut callback = pg_sys::ErrorContextCallback {
@@ -58,7 +60,7 @@ struct HashSite {
     bytes: Vec<u8>,
 }
 
-impl Call {
+impl FunctionCall {
     #[inline]
     fn argument(&self, index: usize) -> Option<Datum> {
         // SAFETY: there are `nargs` arguments.
@@ -77,8 +79,9 @@ impl Call {
 
     /// An argument of any type, as text.
     pub fn text(&self, index: usize) -> Option<String> {
+        // SAFETY: it is the argument's own type.
         self.argument(index)
-            .map(|datum| self.argument_type(index).print(datum))
+            .map(|datum| unsafe { self.argument_type(index).print(datum) })
     }
 
     /// An argument of type bigint.
@@ -95,7 +98,8 @@ impl Call {
             return Ok(None);
         };
         let mut bytes = Vec::new();
-        ty.encode(Some(datum), &mut bytes)?;
+        // SAFETY: it is the argument's own type.
+        unsafe { ty.encode(Some(datum), &mut bytes) }?;
         let time = [Tag::Integer, Tag::Date, Tag::Timestamp, Tag::Timestamptz]
             .into_iter()
             .find_map(|tag| Some(AsOf::Time(tag, canonical::as_i64(&bytes, tag)?)));
@@ -119,11 +123,14 @@ impl Call {
             &mut *function.fn_extra.cast::<HashSite>()
         };
         site.bytes.clear();
-        if let [only] = site.types.as_slice() {
-            only.spread(self.argument(0), &mut site.bytes, site.spreads_array)?;
-        } else {
-            for (index, ty) in site.types.iter().enumerate() {
-                ty.encode(self.argument(index), &mut site.bytes)?;
+        // SAFETY: these are the arguments' own types.
+        unsafe {
+            if let [only] = site.types.as_slice() {
+                only.spread(self.argument(0), &mut site.bytes, site.spreads_array)?;
+            } else {
+                for (index, ty) in site.types.iter().enumerate() {
+                    ty.encode(self.argument(index), &mut site.bytes)?;
+                }
             }
         }
         Ok(take(&site.bytes))

@@ -5,11 +5,11 @@ use std::ptr::null_mut;
 use pgrx::pg_sys::{self, Datum};
 
 use super::error::catching;
-use super::session::{PinnedFormats, Zone};
+use super::formats::{PinnedFormats, Zone};
 use super::types::Type;
 
 /// It lives no longer than the memory context that it was made in.
-pub struct Cast {
+pub(super) struct Cast {
     expression: *mut pg_sys::ExprState,
     context: *mut pg_sys::ExprContext,
     zone: Zone,
@@ -66,7 +66,10 @@ impl Cast {
     }
 
     /// The result is in the current memory context. An error is said to be about `column`.
-    pub fn apply(&self, datum: Datum, column: &str) -> Option<Datum> {
+    ///
+    /// # Safety
+    /// The datum is of the type cast from.
+    pub unsafe fn apply(&self, datum: Datum, column: &str) -> Option<Datum> {
         let _pinned = PinnedFormats::new(self.zone);
         let mut null = false;
         // SAFETY: the datum is of the type cast from, and the closure only borrows.

@@ -8,9 +8,10 @@ use scd2_core::Result;
 use scd2_core::canonical::{self as put, Sign, Tag};
 use scd2_core::time::{INFINITY, MINUS_INFINITY};
 
+use super::encoding::{is_utf8, utf8_bytes};
 use super::heap::{check_memory, require_room_for_value};
-use super::text::{content, is_utf8, utf8_bytes};
-use super::types::Output;
+use super::output::Output;
+use super::text::content;
 
 unsafe extern "C-unwind" {
     fn multirange_deserialize(

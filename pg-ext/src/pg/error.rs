@@ -10,8 +10,7 @@ use std::ptr::null_mut;
 use pgrx::pg_sys::{self, ErrorData};
 use scd2_core::{Code, Error};
 
-use super::heap::check_memory;
-use super::text::{from_server, to_server};
+use super::encoding::{from_server, to_server};
 
 unsafe extern "C-unwind" {
     fn ReThrowError(error: *mut ErrorData) -> !;
@@ -154,14 +153,13 @@ pub fn warn(message: &str) {
     report(pg_sys::WARNING, "01000", message, None);
 }
 
-pub fn notice(message: &str) {
+pub(super) fn notice(message: &str) {
     report(pg_sys::NOTICE, "00000", message, None);
 }
 
-/// Answers a cancel, a timeout, a shutdown or a lack of memory.
+/// Answers a cancel, a timeout or a shutdown.
 #[inline]
-pub fn check_for_interrupts() {
-    check_memory();
+pub(super) fn check_for_interrupts() {
     // SAFETY: this is CHECK_FOR_INTERRUPTS.
     unsafe {
         if (&raw const pg_sys::InterruptPending).read_volatile() != 0 {

@@ -158,7 +158,7 @@ fn run_out() -> ! {
 
 /// Raises `out_of_memory` if the reserve is spent and cannot be had again.
 #[inline(always)]
-pub fn check_memory() {
+pub(super) fn check_memory() {
     if HEAP.reserve.get().is_null() && !HEAP.renew() {
         run_out();
     }
@@ -185,7 +185,7 @@ pub(super) fn require_room_for_value(bytes: usize) {
 }
 
 /// [`require_room`] to parse this JSON, whose tree can be 150 times its size.
-pub fn require_room_for_json(text: &[u8]) {
+pub(super) fn require_room_for_json(text: &[u8]) {
     // A list with one item has space for four.
     const PER_NODE: usize = 4 * size_of::<serde_json::Value>() + 2 * OVERHEAD;
     if text.len() > SMALL / PER_NODE {
@@ -193,11 +193,4 @@ pub fn require_room_for_json(text: &[u8]) {
         let nodes = text.iter().filter(starts_node).count();
         require_room(4 * text.len() + nodes * PER_NODE);
     }
-}
-
-/// [`require_room`] to read a spec or a configuration, with all its aliases and mistakes.
-pub fn require_room_for_spec(text: &str) {
-    const PER_BYTE: usize = 512;
-    const FOR_ALIASES: usize = 8 << 20;
-    require_room(FOR_ALIASES + PER_BYTE * text.len().min(scd2_core::document::MAX_BYTES));
 }

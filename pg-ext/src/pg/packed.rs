@@ -25,12 +25,18 @@ enum Form {
 }
 
 #[derive(Default)]
-pub struct Packer(Vec<u8>);
+pub(super) struct Packer(Vec<u8>);
 
 impl Packer {
     /// A `bytea` that lasts until the next call.
+    ///
+    /// # Safety
+    /// Each datum is of the type beside it.
     #[inline]
-    pub fn pack<'t>(&mut self, values: impl Iterator<Item = (&'t Type, Option<Datum>)>) -> Datum {
+    pub unsafe fn pack<'t>(
+        &mut self,
+        values: impl Iterator<Item = (&'t Type, Option<Datum>)>,
+    ) -> Datum {
         let out = &mut self.0;
         out.resize(HEADER, 0);
         for (ty, value) in values {
@@ -38,7 +44,8 @@ impl Packer {
                 out.push(Form::Null as u8);
                 continue;
             };
-            match ty.bytes(value) {
+            // SAFETY: as required.
+            match unsafe { ty.bytes(value) } {
                 None => {
                     out.push(Form::Word as u8);
                     out.extend_from_slice(&value.value().to_ne_bytes());
@@ -65,13 +72,21 @@ impl Packer {
             }
             pgrx::set_varsize_4b(out.as_mut_ptr().cast(), out.len() as i32);
         }
-        out.as_ptr().into()
+        self.packed()
+    }
+
+    /// What was packed last.
+    pub fn packed(&self) -> Datum {
+        self.0.as_ptr().into()
     }
 }
 
 /// The values that [`Packer::pack`] was given with these types. They last as long as the arena's contents.
+///
+/// # Safety
+/// The datum was packed with these very types.
 #[inline]
-pub fn unpack<'t>(
+pub(super) unsafe fn unpack<'t>(
     packed: Datum,
     types: impl Iterator<Item = &'t Type>,
     arena: &Bump,
@@ -102,7 +117,8 @@ pub fn unpack<'t>(
             at = at.next_multiple_of(ALIGNMENT);
         }
         let value = bytes[at..].as_ptr().into();
-        at += ty.bytes(value)?.len();
+        // SAFETY: a value of this type starts here.
+        at += unsafe { ty.bytes(value) }?.len();
         Some(value)
     })
 }

@@ -50,7 +50,7 @@ pub fn with_faithful_input<T>(body: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `body` where values print as text that any other server reads back the same.
-pub fn with_portable_formats<T>(body: impl FnOnce() -> T) -> T {
+pub(super) fn with_portable_formats<T>(body: impl FnOnce() -> T) -> T {
     let settings = [
         (c"DateStyle", c"ISO"),
         (c"IntervalStyle", c"postgres"),
@@ -60,7 +60,7 @@ pub fn with_portable_formats<T>(body: impl FnOnce() -> T) -> T {
 }
 
 /// Gives read-only statements a snapshot of this moment, where the isolation level allows.
-pub fn with_new_snapshot<T>(body: impl FnOnce() -> T) -> T {
+pub(super) fn with_new_snapshot<T>(body: impl FnOnce() -> T) -> T {
     // SAFETY: this is what SPI does for each statement of a volatile function.
     unsafe {
         pg_sys::CommandCounterIncrement();
@@ -71,10 +71,8 @@ pub fn with_new_snapshot<T>(body: impl FnOnce() -> T) -> T {
     }
 }
 
-/// Reads tables that the caller never named as their owner, whose privileges the caller must have.
-///
-/// Merely planning a query can run the owner's functions, from an index's expression for one.
-pub fn as_owner<T>(owner: Oid, body: impl FnOnce() -> T) -> T {
+/// Runs `body` as a role whose privileges the caller has, and in which it can change nothing of the session.
+pub(super) fn as_owner<T>(owner: Oid, body: impl FnOnce() -> T) -> T {
     const FLAGS: u32 = pg_sys::SECURITY_LOCAL_USERID_CHANGE
         | pg_sys::SECURITY_RESTRICTED_OPERATION
         | pg_sys::SECURITY_NOFORCE_RLS;

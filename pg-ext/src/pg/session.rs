@@ -1,137 +1,39 @@
-//! The session around a load: its settings, memory, clock and progress.
+//! The session that a function was called in, as the store's way to Postgres.
 
-use std::cell::Cell;
-use std::ffi::{CStr, CString, c_int};
+use std::ops::ControlFlow;
+use std::rc::Rc;
 
-use pgrx::pg_sys::{self, Datum, Oid};
+use pgrx::pg_sys::{self, Datum};
+use scd2_core::Result;
+use scd2_core::binding::Binding;
+use scd2_core::store::{Environment, Limits};
 use scd2_core::time::Time;
-use scd2_core::{Code, Error, Result};
+use scd2_pg_store::session::{
+    Db, Driver, Listing, Mode, Name, Oid, Relation, Session, Texts, TypeFacts, TypeId,
+};
+use scd2_pg_store::sql::{self, quote};
 
-use super::text::to_server;
-
-unsafe extern "C" {
-    static mut bytea_output: c_int;
-}
-
-const BYTEA_OUTPUT_HEX: c_int = 1;
+use super::codec::Datums;
+use super::encoding::to_server;
+use super::formats::{PinnedFormats, Zone};
+use super::scope::{self, with_catalog_path};
+use super::scratch::with_scratch;
+use super::text::from_c;
+use super::{catalog, error, heap, lookup, progress, spi};
 
 #[derive(Clone, Copy)]
-pub struct Zone(*mut pg_sys::pg_tz);
+pub struct InServer;
 
-impl Zone {
-    pub fn named(name: &str) -> Result<Self> {
-        // SAFETY: Postgres keeps a loaded zone for the life of the process.
-        let zone = unsafe { pg_sys::pg_tzset(to_server(name)) };
-        if zone.is_null() {
-            return Err(Error::new(
-                Code::InvalidSpec,
-                format!("this server does not know the time zone \"{name}\""),
-            )
-            .hint("See pg_timezone_names."));
-        }
-        Ok(Self(zone))
+impl Driver for InServer {
+    type Codec = Datums;
+
+    fn session(&self, mode: Mode) -> Db {
+        Db(Rc::new(Spi(mode)))
     }
 
-    pub(super) fn utc() -> Self {
-        // SAFETY: GMT is built in, so this never fails.
-        Self(unsafe { pg_sys::pg_tzset(c"GMT".as_ptr()) })
+    fn codec(&self, mode: Mode, binding: &Rc<Binding>, types: &[TypeId]) -> Result<Datums> {
+        Datums::new(mode, binding, types)
     }
-}
-
-/// While it lives, values are read and printed the same way in every session.
-///
-/// It sets the variables behind the settings, since going through `SET` for each value is slow.
-/// Only input, output and cast functions run meanwhile, and those do not change settings.
-pub(super) struct PinnedFormats([c_int; 5], *mut pg_sys::pg_tz);
-
-impl PinnedFormats {
-    pub fn new(zone: Zone) -> Self {
-        let iso = [
-            pg_sys::USE_ISO_DATES,
-            pg_sys::DATEORDER_YMD,
-            pg_sys::INTSTYLE_POSTGRES,
-        ]
-        .map(|value| value as c_int);
-        let mut pinned = Self([iso[0], iso[1], iso[2], 1, BYTEA_OUTPUT_HEX], zone.0);
-        pinned.swap();
-        pinned
-    }
-
-    fn swap(&mut self) {
-        let variables = [
-            &raw mut pg_sys::DateStyle,
-            &raw mut pg_sys::DateOrder,
-            &raw mut pg_sys::IntervalStyle,
-            &raw mut pg_sys::extra_float_digits,
-            &raw mut bytea_output,
-        ];
-        // SAFETY: a backend has one thread.
-        unsafe {
-            for (variable, value) in variables.into_iter().zip(&mut self.0) {
-                std::ptr::swap(variable, value);
-            }
-            std::ptr::swap(&raw mut pg_sys::session_timezone, &raw mut self.1);
-        }
-    }
-}
-
-impl Drop for PinnedFormats {
-    fn drop(&mut self) {
-        self.swap();
-    }
-}
-
-/// A memory context under the current one. After an error, its parent frees it.
-pub(super) struct Scratch(pub pg_sys::MemoryContext);
-
-impl Scratch {
-    pub fn new() -> Self {
-        // SAFETY: the name is static.
-        Self(unsafe {
-            pg_sys::AllocSetContextCreateInternal(
-                pg_sys::CurrentMemoryContext,
-                c"scd2".as_ptr(),
-                0,
-                8 << 10,
-                8 << 20,
-            )
-        })
-    }
-
-    /// Runs `body` in this context, then frees what it allocated.
-    #[inline]
-    pub fn run<T>(&self, body: impl FnOnce() -> T) -> T {
-        // SAFETY: the context lives as long as `self`, and is no longer current when it is reset.
-        unsafe {
-            let outer = pg_sys::MemoryContextSwitchTo(self.0);
-            let result = body();
-            pg_sys::MemoryContextSwitchTo(outer);
-            if !(*self.0).isReset || !(*self.0).firstchild.is_null() {
-                pg_sys::MemoryContextReset(self.0);
-            }
-            result
-        }
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        if !std::thread::panicking() {
-            // SAFETY: `run` has switched back, so it is not current.
-            unsafe { pg_sys::MemoryContextDelete(self.0) };
-        }
-    }
-}
-
-/// Runs `body`, then frees whatever Postgres allocated for it.
-pub fn with_scratch<T>(body: impl FnOnce() -> T) -> T {
-    Scratch::new().run(body)
-}
-
-/// `maintenance_work_mem`, in bytes.
-pub fn memory_budget() -> usize {
-    // SAFETY: a backend has one thread.
-    unsafe { pg_sys::maintenance_work_mem as usize * 1024 }
 }
 
 pub fn clock() -> Time {
@@ -139,78 +41,141 @@ pub fn clock() -> Time {
     unsafe { pg_sys::GetCurrentTimestamp() }
 }
 
-/// `nextval`, with its check of privileges.
-pub fn next_value(sequence: Oid) -> i64 {
-    // SAFETY: `nextval_oid` takes an oid and returns a bigint.
-    unsafe {
-        pgrx::direct_function_call::<i64>(pg_sys::nextval_oid, &[Some(Datum::from(sequence))])
-            .unwrap_or_default()
+struct Spi(Mode);
+
+/// A cancel or a lack of memory is raised as Postgres's own error, and so never returned.
+impl Environment for Spi {
+    fn clock(&self) -> Time {
+        clock()
+    }
+
+    fn limits(&self) -> Limits {
+        // SAFETY: a backend has one thread.
+        Limits::within(unsafe { pg_sys::maintenance_work_mem as usize * 1024 })
+    }
+
+    fn show_progress(&self, phase: &str, rows: u64) {
+        progress::show(&format!("/* scd2: {phase}, {rows} rows */ "));
+    }
+
+    fn checkpoint(&self) -> Result<()> {
+        heap::check_memory();
+        error::check_for_interrupts();
+        Ok(())
+    }
+
+    fn require_room(&self, bytes: usize) -> Result<()> {
+        heap::require_room(bytes);
+        Ok(())
     }
 }
 
-/// Shows a load's phase and rows done in `pg_stat_activity.query`, before the statement's own text.
-pub struct Progress {
-    phase: Cell<&'static str>,
-    rows: Cell<u64>,
-}
-
-impl Progress {
-    const ROWS_BETWEEN_REPORTS: u64 = 1 << 12;
-
-    pub fn new() -> Self {
-        Self {
-            phase: Cell::new(""),
-            rows: Cell::new(0),
-        }
+impl Session for Spi {
+    fn resolve(&self, text: &str) -> Result<Option<Listing>> {
+        Ok(with_scratch(|| catalog::resolve(text)))
     }
 
-    pub fn phase(&self, phase: &'static str) {
-        self.phase.set(phase);
-        self.rows.set(0);
-        self.advance(0);
+    fn place_for(&self, text: &str) -> Result<Name> {
+        Ok(catalog::place_for(text))
     }
 
-    #[inline]
-    pub fn advance(&self, rows: u64) {
-        let before = self.rows.replace(self.rows.get() + rows);
-        if rows == 0
-            || before / Self::ROWS_BETWEEN_REPORTS != self.rows.get() / Self::ROWS_BETWEEN_REPORTS
-        {
-            show(&format!(
-                "/* scd2: {}, {} rows */ ",
-                self.phase.get(),
-                self.rows.get()
-            ));
-        }
+    fn listing(&self, relation: Oid) -> Result<Option<Listing>> {
+        Ok(with_scratch(|| catalog::listing(relation.into())))
     }
-}
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        show("");
+    fn named(&self, name: &Name) -> Result<Option<Listing>> {
+        Ok(with_scratch(|| catalog::named(name)))
     }
-}
 
-#[cold]
-fn show(prefix: &str) {
-    // SAFETY: the statement's text is null or terminated, and the report is copied. It raises no error.
-    unsafe {
-        let statement = pg_sys::debug_query_string;
-        let statement = if statement.is_null() {
-            &[]
-        } else {
-            CStr::from_ptr(statement).to_bytes()
+    fn open(&self, relation: Oid) -> Result<Option<Relation>> {
+        with_scratch(|| catalog::open(relation.into()))
+    }
+
+    fn lock_against_writers(&self, relation: Oid) -> Result<()> {
+        // SAFETY: any oid can be locked.
+        unsafe { pg_sys::LockRelationOid(relation.into(), pg_sys::ShareRowExclusiveLock as i32) };
+        Ok(())
+    }
+
+    fn types_named(&self, names: &[String]) -> Result<Vec<TypeId>> {
+        let (query, mut types) = (sql::nulls_of(names), Vec::new());
+        // SAFETY: there are no parameters.
+        with_catalog_path(|| unsafe {
+            spi::stream(self.0, &query, &[], |tuple| {
+                types = tuple.types();
+                Ok(ControlFlow::Continue(()))
+            })
+        })?;
+        Ok(types.into_iter().map(catalog::type_id).collect())
+    }
+
+    fn describe(&self, id: TypeId) -> Result<TypeFacts> {
+        let oid = id.oid.into();
+        Ok(with_scratch(|| TypeFacts {
+            id,
+            declaration: lookup::declaration(oid, id.typmod, id.collation.into()),
+            cast_name: lookup::type_name(oid, -1),
+            // SAFETY: a catalog lookup, which gives no oid for a type that is gone.
+            travels_as_text: unsafe { pg_sys::get_array_type(oid) } == pg_sys::Oid::INVALID,
+            operators: lookup::less_than(oid).map(lookup::schema_of_operator),
+        }))
+    }
+
+    fn acts_as(&self, role: Oid) -> Result<bool> {
+        // SAFETY: a catalog lookup.
+        Ok(unsafe { pg_sys::has_privs_of_role(pg_sys::GetUserId(), role.into()) })
+    }
+
+    fn role_sql(&self, role: Oid) -> Result<String> {
+        // SAFETY: a catalog lookup, which raises an error for a role that is gone.
+        Ok(quote(&unsafe {
+            from_c(pg_sys::GetUserNameFromId(role.into(), false))
+        }))
+    }
+
+    fn identifier(&self, name: &str) -> String {
+        // SAFETY: the name is a terminated string.
+        unsafe { from_c(pg_sys::quote_identifier(to_server(name))) }
+    }
+
+    fn query(&self, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>> {
+        with_catalog_path(|| spi::texts(self.0, sql, params))
+    }
+
+    fn select(&self, sql: &str) -> Result<Vec<Texts>> {
+        spi::texts(self.0, sql, &[])
+    }
+
+    fn command(&self, sql: &str) -> Result<Vec<Texts>> {
+        spi::texts(Mode::Writing, sql, &[])
+    }
+
+    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
+        let _pinned = PinnedFormats::new(Zone::named(zone)?);
+        self.command(sql).map(drop)
+    }
+
+    fn respell(&self, query: &str) -> Result<String> {
+        Ok(spi::respelled(query))
+    }
+
+    fn next_value(&self, sequence: Oid) -> Result<i64> {
+        // SAFETY: `nextval_oid` takes an oid and returns a bigint.
+        let value = unsafe {
+            pgrx::direct_function_call::<i64>(pg_sys::nextval_oid, &[Some(Datum::from(sequence))])
         };
-        if let Ok(text) = CString::new([prefix.as_bytes(), statement].concat()) {
-            let query_id = pg_sys::pgstat_get_my_query_id();
-            pg_sys::pgstat_report_activity(pg_sys::BackendState::STATE_RUNNING, text.as_ptr());
-            pg_sys::pgstat_report_query_id(query_id, false);
-        }
+        Ok(value.unwrap_or_default())
     }
-}
 
-/// Runs a statement whose casts must not depend on the session's date style or zone.
-pub fn with_pinned_formats<T>(zone: Zone, body: impl FnOnce() -> T) -> T {
-    let _pinned = PinnedFormats::new(zone);
-    body()
+    fn notice(&self, message: &str) {
+        error::notice(message);
+    }
+
+    fn with_new_snapshot(&self, work: &mut dyn FnMut()) {
+        scope::with_new_snapshot(work);
+    }
+
+    fn as_owner(&self, owner: Oid, work: &mut dyn FnMut()) {
+        scope::as_owner(owner.into(), work);
+    }
 }

@@ -1,73 +1,64 @@
 //! Postgres's own sort, which spills to disk past its budget.
+//!
+//! A sorted row is its key, its origin, its other values packed, and the hash that a live version brings.
 
 use std::ptr::null_mut;
+use std::rc::Rc;
 
-use pgrx::pg_sys::{self, Datum, TupleTableSlot};
+use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
+use scd2_core::Result;
+use scd2_core::hash::Hash;
+use scd2_core::host::Row;
+use scd2_core::store::Origin;
 
-use super::spi::Tuple;
-use super::types::{Order, Type};
+use super::cells::{Cells, DatumCell};
+use super::columns::{ColumnTypes, Streamed};
+use super::packed::Packer;
+use super::spi::{Tuple, fill};
 
-/// It lives no longer than the memory context that it was made in.
-pub struct Sorter {
+const KEY: i32 = -1;
+const DOUBT: i32 = -2;
+
+pub struct Tuplesort {
     state: *mut pg_sys::Tuplesortstate,
     input: *mut TupleTableSlot,
     output: *mut TupleTableSlot,
-    sorted: bool,
+    is_sorted: bool,
+    others: Vec<usize>,
+    packer: Packer,
+    /// Rows that were put back, the next one last, each with its key and other values.
+    returned: Vec<(Origin, Packer)>,
+    columns: Rc<ColumnTypes>,
 }
 
-/// Fills a virtual slot. Columns that `values` does not reach are NULL.
-///
-/// # Safety
-/// The slot is virtual, and the values have its columns' types.
-#[inline]
-pub(super) unsafe fn fill(
-    slot: *mut TupleTableSlot,
-    mut values: impl Iterator<Item = Option<Datum>>,
-) {
-    // SAFETY: the slot's arrays have an entry for each column. The rest is ExecStoreVirtualTuple.
-    unsafe {
-        let width = (*(*slot).tts_tupleDescriptor).natts;
-        for column in 0..width as usize {
-            let value = values.next().flatten();
-            *(*slot).tts_values.add(column) = value.unwrap_or(Datum::from(0));
-            *(*slot).tts_isnull.add(column) = value.is_none();
-        }
-        (*slot).tts_flags &= !(pg_sys::TTS_FLAG_EMPTY as u16);
-        (*slot).tts_nvalid = width as i16;
-    }
-}
-
-impl Sorter {
-    /// Sorts rows of these types by their first columns, one for each order, with NULLs last.
-    pub fn new(types: &[&Type], orders: &[&Order], budget: usize) -> Self {
-        let mut columns: Vec<i16> = (1..=orders.len() as i16).collect();
-        let (mut operators, mut collations): (Vec<_>, Vec<_>) = orders
+impl Tuplesort {
+    /// The key's columns must be sortable.
+    pub(super) fn new(columns: &Rc<ColumnTypes>, others: Vec<usize>, memory: usize) -> Self {
+        let key = &columns.binding.key;
+        let orders = key
             .iter()
-            .map(|order| (order.less, order.collation))
-            .unzip();
-        let mut nulls_first = vec![false; orders.len()];
-        // SAFETY: the arrays have one entry for each sort key, and are not kept.
-        unsafe {
-            let descriptor = pg_sys::CreateTemplateTupleDesc(types.len() as i32);
-            for (column, ty) in (1..).zip(types) {
-                pg_sys::TupleDescInitEntry(
-                    descriptor,
-                    column,
-                    std::ptr::null(),
-                    ty.oid,
-                    ty.typmod,
-                    0,
-                );
+            .map(|&column| columns.orders[column].as_ref().expect("a sortable key"));
+        let (mut operators, mut collations): (Vec<Oid>, Vec<Oid>) =
+            orders.map(|it| (it.less, it.collation)).unzip();
+        let (mut places, mut nulls_first) =
+            (Vec::from_iter(1..=key.len() as i16), vec![false; key.len()]);
+        let own = [pg_sys::INT4OID, pg_sys::BYTEAOID, pg_sys::UUIDOID].map(|oid| (oid, -1));
+        let types = key
+            .iter()
+            .map(|&it| (columns.types[it].oid, columns.types[it].typmod))
+            .chain(own);
+        let kilobytes = (memory / 1024).min(i32::MAX as usize) as i32;
+        // SAFETY: the arrays have one entry for each sort key, and are not kept. The context outlives `self`.
+        columns.memory.hold(|| unsafe {
+            let descriptor = pg_sys::CreateTemplateTupleDesc((key.len() + own.len()) as i32);
+            for (place, (oid, typmod)) in (1..).zip(types) {
+                pg_sys::TupleDescInitEntry(descriptor, place, std::ptr::null(), oid, typmod, 0);
             }
-            let (keys, kilobytes) = (
-                orders.len() as i32,
-                (budget / 1024).min(i32::MAX as usize) as i32,
-            );
             Self {
                 state: pg_sys::tuplesort_begin_heap(
                     descriptor,
-                    keys,
-                    columns.as_mut_ptr(),
+                    key.len() as i32,
+                    places.as_mut_ptr(),
                     operators.as_mut_ptr(),
                     collations.as_mut_ptr(),
                     nulls_first.as_mut_ptr(),
@@ -83,46 +74,126 @@ impl Sorter {
                     descriptor,
                     &raw const pg_sys::TTSOpsMinimalTuple,
                 ),
-                sorted: false,
+                is_sorted: false,
+                others,
+                packer: Packer::default(),
+                returned: Vec::new(),
+                columns: columns.clone(),
             }
-        }
+        })
     }
 
-    /// Adds a row, which is copied. All rows must be added before the first is taken.
+    /// # Safety
+    /// `value` gives a datum of each column's type.
     #[inline]
-    pub fn put(&mut self, values: impl Iterator<Item = Option<Datum>>) {
-        assert!(!self.sorted);
-        // SAFETY: the values have the sorter's types.
+    unsafe fn add(&mut self, origin: Origin, value: impl Fn(usize) -> Option<Datum>) {
+        assert!(!self.is_sorted, "a row put in after the sort");
+        let others = self
+            .others
+            .iter()
+            .map(|&column| (&self.columns.types[column], value(column)));
+        // SAFETY: as required, and the rest are of the sort's own three types. The row is copied.
         unsafe {
-            fill(self.input, values);
+            let own = match &origin {
+                Origin::Source(source) => [
+                    Some((*source as i32).into()),
+                    Some(self.packer.pack(others)),
+                    None,
+                ],
+                Origin::Key => [Some(KEY.into()), None, None],
+                Origin::Doubt => [Some(DOUBT.into()), None, None],
+                Origin::Live(hash) => [None, None, Some(hash.as_ptr().into())],
+            };
+            fill(
+                self.input,
+                self.columns
+                    .binding
+                    .key
+                    .iter()
+                    .map(|&column| value(column))
+                    .chain(own),
+            );
             pg_sys::tuplesort_puttupleslot(self.state, self.input);
         }
     }
 
-    /// Moves to the next row in order, and says whether there is one.
     #[inline]
-    pub fn advance(&mut self) -> bool {
-        // SAFETY: the row stays in the sort's memory until the next call.
+    pub(super) fn put_streamed(&mut self, origin: Origin, row: &Streamed<'_>) {
+        let values = row.values(&self.columns);
+        // SAFETY: the row has checked its types.
+        unsafe { self.add(origin, |column| values[column]) }
+    }
+
+    pub(super) fn put_key(&mut self, row: &[DatumCell<'_>]) {
+        let columns = self.columns.clone();
+        // SAFETY: each cell checks its type.
         unsafe {
-            if !std::mem::replace(&mut self.sorted, true) {
-                pg_sys::tuplesort_performsort(self.state);
-            }
-            pg_sys::tuplesort_gettupleslot(self.state, true, false, self.output, null_mut())
+            self.add(Origin::Key, |column| {
+                row[column].datum(&columns.types[column])
+            })
         }
     }
 
-    /// The row that [`Sorter::advance`] moved to.
+    fn carried(&self) -> Vec<usize> {
+        [&self.columns.binding.key[..], &self.others].concat()
+    }
+
     #[inline]
-    pub fn current(&self) -> Option<Tuple<'_>> {
-        // SAFETY: the slot is not empty, and keeps its row while `self` is borrowed.
+    pub(super) fn next<'b>(
+        &mut self,
+        cells: &Cells<'b>,
+    ) -> Result<Option<(Origin, Row<DatumCell<'b>>)>> {
+        assert!(
+            std::ptr::eq(cells.columns, &*self.columns),
+            "a batch of other columns"
+        );
+        let (key, mut row) = (
+            &self.columns.binding.key,
+            Row::nulls(self.columns.types.len()),
+        );
+        // SAFETY: rows are read as they were put in, and one stays in the sort's memory until the next is asked for.
         unsafe {
-            ((*self.output).tts_flags & pg_sys::TTS_FLAG_EMPTY as u16 == 0)
-                .then(|| Tuple::of(self.output))
+            if let Some((origin, packer)) = self.returned.pop() {
+                return cells
+                    .unpack(&self.carried(), packer.packed(), &mut row)
+                    .map(|()| Some((origin, row)));
+            }
+            if !std::mem::replace(&mut self.is_sorted, true) {
+                pg_sys::tuplesort_performsort(self.state);
+            }
+            if !pg_sys::tuplesort_gettupleslot(self.state, true, false, self.output, null_mut()) {
+                return Ok(None);
+            }
+            let tuple = Tuple::of(self.output);
+            for (place, &column) in key.iter().enumerate() {
+                row[column] = cells.copy(column, tuple.get(place))?;
+            }
+            let origin = match [0, 1, 2].map(|own| tuple.get(key.len() + own)) {
+                [Some(source), Some(packed), _] => {
+                    cells.unpack(&self.others, packed, &mut row)?;
+                    Origin::Source(source.value() as i32 as usize)
+                }
+                [_, _, Some(hash)] => Origin::Live(hash.cast_mut_ptr::<Hash>().read()),
+                [Some(mark), ..] if mark.value() as i32 == DOUBT => Origin::Doubt,
+                _ => Origin::Key,
+            };
+            Ok(Some((origin, row)))
         }
+    }
+
+    pub(super) fn take_back(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
+        let (types, mut packer) = (&self.columns.types, Packer::default());
+        let values = self
+            .carried()
+            .into_iter()
+            .map(|column| (&types[column], row[column].datum(&types[column])));
+        // SAFETY: each cell checks its type.
+        unsafe { packer.pack(values) };
+        self.returned.push((origin, packer));
     }
 }
 
-impl Drop for Sorter {
+impl Drop for Tuplesort {
     fn drop(&mut self) {
         // After an error, the abort frees its memory and files.
         if !std::thread::panicking() {

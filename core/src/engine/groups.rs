@@ -1,0 +1,210 @@
+//! Rows sorted by key, and handed out a batch of whole keys at a time.
+
+use super::batch::Batch;
+use super::job::Job;
+use crate::Result;
+use crate::hash::Hash;
+use crate::host::{Row, compare_rows, differ};
+use crate::store::{Carrier, CellOf, Origin, Part, RowOf, ScannedOf, Sorter, Tables};
+
+const FIRST_BATCH_KEYS: usize = 256;
+
+/// What the sort holds of one key.
+pub(super) struct Group<C> {
+    /// Each with the position of its source.
+    pub rows: Vec<(usize, Row<C>)>,
+    /// A row that holds the key, if it was put in alone.
+    marked: Option<Row<C>>,
+    /// Those of its live versions that met their source rows in the sort.
+    pub hashes: Vec<Hash>,
+    pub is_doubted: bool,
+}
+
+impl<C> Group<C> {
+    pub fn is_marked(&self) -> bool {
+        self.marked.is_some()
+    }
+
+    pub fn key(&self) -> &Row<C> {
+        self.marked.as_ref().unwrap_or_else(|| &self.rows[0].1)
+    }
+
+    fn add(&mut self, origin: Origin, row: Row<C>) {
+        match origin {
+            Origin::Source(source) => return self.rows.push((source, row)),
+            Origin::Key => {}
+            Origin::Live(hash) => self.hashes.push(hash),
+            Origin::Doubt => self.is_doubted = true,
+        }
+        self.marked = Some(row);
+    }
+}
+
+pub(super) fn keys<C>(groups: &[Group<C>]) -> Vec<&Row<C>> {
+    groups.iter().map(Group::key).collect()
+}
+
+pub(super) struct Groups<T: Tables> {
+    sorter: <T::Carrier as Carrier>::Sorter,
+    keys_equal_by_bytes: bool,
+    /// A batch takes about this much memory, and at most this many keys.
+    limits: (usize, usize),
+    batch_keys: usize,
+}
+
+impl<T: Tables> Groups<T> {
+    /// Rows carry the key and `columns`.
+    pub fn new(job: &Job<T>, columns: &[usize]) -> Result<Self> {
+        Self::sized(job, columns, job.limits.memory / 2, job.batch_limits())
+    }
+
+    /// Where nothing is sifted or looked up, the sort gets all the memory, and a batch fits the processor's cache.
+    pub fn alone(job: &Job<T>, columns: &[usize]) -> Result<Self> {
+        let memory = job.limits.memory;
+        Self::sized(
+            job,
+            columns,
+            memory,
+            (memory.min(1 << 20), FIRST_BATCH_KEYS),
+        )
+    }
+
+    fn sized(
+        job: &Job<T>,
+        columns: &[usize],
+        memory: usize,
+        limits: (usize, usize),
+    ) -> Result<Self> {
+        let others = columns
+            .iter()
+            .copied()
+            .filter(|column| !job.binding.key.contains(column));
+        Ok(Self {
+            sorter: job.tables.carrier().sorter(others.collect(), memory)?,
+            keys_equal_by_bytes: job.keys_equal_by_bytes(),
+            limits,
+            batch_keys: FIRST_BATCH_KEYS,
+        })
+    }
+
+    #[inline]
+    pub fn put(&mut self, origin: Origin, row: &ScannedOf<'_, T>) {
+        self.sorter.put(origin, row);
+    }
+
+    pub fn mark(&mut self, row: &[CellOf<'_, T>]) {
+        self.sorter.mark(row);
+    }
+
+    pub fn mark_all_keys(&mut self, job: &Job<T>, part: Part) -> Result<()> {
+        job.scan(part, &job.binding.key, |row| {
+            self.put(Origin::Key, row);
+            Ok(())
+        })
+    }
+
+    /// Hands out all the keys in order. `work` takes from the front of a batch at least one key, and
+    /// those that it leaves come again in the next.
+    pub fn drain(
+        mut self,
+        job: &Job<T>,
+        mut work: impl for<'b> FnMut(&Batch<'_, 'b, T>, &mut Vec<Group<CellOf<'b, T>>>) -> Result<()>,
+    ) -> Result<()> {
+        while job.batch(|batch| {
+            let mut groups = self.fill(batch)?;
+            let given = groups.len();
+            if given == 0 {
+                return Ok(false);
+            }
+            work(batch, &mut groups)?;
+            let (bytes, most_keys) = self.limits;
+            let bytes_per_key = batch.bytes() / (given - groups.len());
+            self.batch_keys = (bytes / bytes_per_key.max(1)).clamp(1, most_keys);
+            groups.iter().rev().for_each(|group| self.put_back(group));
+            Ok(true)
+        })? {}
+        Ok(())
+    }
+
+    fn fill<'b>(&mut self, batch: &Batch<'_, 'b, T>) -> Result<Vec<Group<CellOf<'b, T>>>> {
+        let mut groups: Vec<Group<CellOf<'b, T>>> = Vec::new();
+        while let Some((origin, row)) = self.sorter.take(batch.cx.host)? {
+            batch.job.environment.checkpoint()?;
+            let is_full = groups.len() >= self.batch_keys;
+            match groups.last_mut() {
+                Some(group) if self.is_same_key(batch, group.key(), &row) => group.add(origin, row),
+                // The other half is for what these keys have stored.
+                Some(_) if is_full || batch.bytes() > self.limits.0 / 2 => {
+                    self.sorter.put_back(origin, &row);
+                    break;
+                }
+                _ => {
+                    let mut group = Group {
+                        rows: Vec::with_capacity(1),
+                        marked: None,
+                        hashes: Vec::new(),
+                        is_doubted: false,
+                    };
+                    group.add(origin, row);
+                    groups.push(group);
+                }
+            }
+            batch.count_row();
+        }
+        batch.require_room_to_decide()?;
+        Ok(groups)
+    }
+
+    fn put_back(&mut self, group: &Group<CellOf<'_, T>>) {
+        for (source, row) in group.rows.iter().rev() {
+            self.sorter.put_back(Origin::Source(*source), row);
+        }
+        if let Some(key) = &group.marked {
+            let hashes = group.hashes.iter().map(|&hash| Origin::Live(hash));
+            let mark = if group.is_doubted {
+                Origin::Doubt
+            } else {
+                Origin::Key
+            };
+            hashes
+                .chain([mark])
+                .for_each(|origin| self.sorter.put_back(origin, key));
+        }
+    }
+
+    #[inline]
+    fn is_same_key<'b>(
+        &self,
+        batch: &Batch<'_, 'b, T>,
+        a: &RowOf<'b, T>,
+        b: &RowOf<'b, T>,
+    ) -> bool {
+        let key = &batch.cx.binding.key;
+        if self.keys_equal_by_bytes {
+            !differ(key, a, b)
+        } else {
+            compare_rows(batch.cx.host, key, a, b).is_eq()
+        }
+    }
+}
+
+impl<T: Tables> Job<T> {
+    /// Sorts these columns of the whole target, and visits each key's rows.
+    pub fn each_key(
+        &self,
+        columns: &[usize],
+        mut visit: impl for<'b> FnMut(&Batch<'_, 'b, T>, Vec<RowOf<'b, T>>) -> Result<()>,
+    ) -> Result<()> {
+        let mut groups = Groups::alone(self, columns)?;
+        self.scan(Part::Target, columns, |row| {
+            groups.put(Origin::Source(0), row);
+            Ok(())
+        })?;
+        groups.drain(self, |batch, groups| {
+            groups.drain(..).try_for_each(|group| {
+                self.environment.checkpoint()?;
+                visit(batch, group.rows.into_iter().map(|(_, row)| row).collect())
+            })
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! Mending broken history, as a load that can be undone.
+
+use super::check::{inspect, open};
+use super::groups::{Groups, keys};
+use super::journal::Recorder;
+use super::request::{Bound, reading};
+use super::writer::Writer;
+use crate::Result;
+use crate::context::Context;
+use crate::load::{Counts, Stamp};
+use crate::repair::{self as rules, Fix};
+use crate::revision::Decision;
+use crate::store::{Access, CellOf, HostOf, Ledger, LoadKind, Store, Tables};
+use crate::undo::Slot;
+
+/// Shows each fix, with a row that holds its key, and makes them unless `dry_run`. Returns any warnings.
+pub fn repair<S: Store>(
+    store: &mut S,
+    spec: Option<&str>,
+    dry_run: bool,
+    show: impl for<'b> FnMut(
+        &Context<'_, HostOf<'b, S::Tables>>,
+        &[CellOf<'b, S::Tables>],
+        Fix,
+    ) -> Result<()>,
+) -> Result<Vec<String>> {
+    if dry_run {
+        let bind = |store: &mut S| Bound::to_target(store, spec, Access::Read);
+        reading(store, bind, |store, bound| mend(store, bound, true, show))
+    } else {
+        let bound = Bound::to_target(store, spec, Access::Write)?;
+        mend(store, bound, false, show)
+    }
+}
+
+fn mend<S: Store>(
+    store: &mut S,
+    bound: Bound<S>,
+    dry_run: bool,
+    mut show: impl for<'b> FnMut(
+        &Context<'_, HostOf<'b, S::Tables>>,
+        &[CellOf<'b, S::Tables>],
+        Fix,
+    ) -> Result<()>,
+) -> Result<Vec<String>> {
+    let job = open(store, &bound)?;
+    let stamp = Stamp {
+        run_id: None,
+        now: job.environment.clock(),
+    };
+    let (mut mendable, mut has_work) = (Groups::new(&job, &[])?, false);
+    let warnings = inspect(store, &job, |batch, rows| {
+        let key = rows[0].clone();
+        let repair = rules::repair(&batch.cx, rows, stamp)?;
+        if !dry_run && !repair.revision.is_empty() {
+            mendable.mark(&key);
+            has_work = true;
+        }
+        repair
+            .fixes
+            .into_iter()
+            .try_for_each(|fix| show(&batch.cx, &key, fix))
+    })?;
+    if !has_work {
+        return Ok(warnings);
+    }
+
+    let (ledger, mut head) = (store.provide_ledger()?, bound.head);
+    let slot = Slot::new(
+        &job.binding,
+        head.remembered.clone(),
+        &bound.spec,
+        None,
+        job.tables.nature().has_triggers,
+    );
+    let mut recorder = Recorder::new(&job, &ledger, slot, false)?;
+    let mut writer = Writer::new(&job, Some(&mut recorder))?;
+    let mut counts = Counts::default();
+    mendable.drain(&job, |batch, groups| {
+        let members = batch.versions(&keys(groups), None)?;
+        groups.drain(..members.len());
+        let decide = |rows| {
+            Ok(Decision::from(
+                rules::repair(&batch.cx, rows, stamp)?.revision,
+            ))
+        };
+        let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
+        decisions
+            .iter()
+            .for_each(|it| counts.count_mending(&job.binding, &it.target));
+        writer.write(batch, &decisions)
+    })?;
+    writer.finish()?;
+    head.remembered.spec = Some(bound.spec);
+    ledger.save(&head)?;
+    let record = recorder.record(LoadKind::Repair, counts, stamp.now);
+    recorder.close(&record, true)?;
+    Ok(warnings)
+}

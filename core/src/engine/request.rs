@@ -1,0 +1,162 @@
+//! A call's arguments, completed from the ledger and bound to the tables that they name.
+
+use std::rc::Rc;
+
+use crate::binding::Binding;
+use crate::load::{AsOf, Counts};
+use crate::state::Remembered;
+use crate::store::{Access, Head, Ledger, Source, Store};
+use crate::{Code, Error, Result, Spec};
+
+/// The arguments of a load, a plan or a registration.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub source: Option<String>,
+    pub spec: Option<String>,
+    pub as_of: Option<AsOf>,
+    pub run_id: Option<i64>,
+    pub overrides: Option<String>,
+}
+
+/// What a load or an undo did.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Loaded {
+    pub load_id: i64,
+    pub counts: Counts,
+    pub warnings: Vec<String>,
+}
+
+/// A dimension, found and bound to the spec that was passed or else the one that is remembered.
+pub(super) struct Bound<S: Store> {
+    pub ledger: Option<S::Ledger>,
+    pub head: Head,
+    pub spec: String,
+    pub binding: Rc<Binding>,
+    /// At least one for a load, and otherwise none.
+    pub sources: Vec<S::Source>,
+}
+
+impl<S: Store> Bound<S> {
+    pub fn for_load(store: &mut S, request: &Request, access: Access) -> Result<Self> {
+        let passed = request.spec.as_deref().map(Spec::parse).transpose()?;
+        let ledger = store.find(passed.as_ref(), access)?;
+        let (head, fields) = (head_of(ledger.as_ref()), store.fields());
+        let remembered = &head.remembered;
+        let unregistered = |what: &str| match fields {
+            Some(_) => not_registered(what),
+            None => no_target(
+                "Check its name. To create it, pass the target, a source and a spec, in that order.",
+            ),
+        };
+        let text = request.spec.as_ref().or(remembered.spec.as_ref());
+        let text = text.ok_or_else(|| unregistered("spec"))?.clone();
+        let spec = Spec::parse_with(&text, request.overrides.as_deref())?;
+        let names = match (&request.source, &remembered.source, spec.sources.as_slice()) {
+            (Some(source), _, [] | [_]) => vec![source],
+            (Some(_), _, _) => {
+                let error = Error::new(Code::InvalidArgument, "the spec lists its own sources");
+                return Err(error.hint("Leave out the source argument."));
+            }
+            (None, Some(source), []) => vec![source],
+            (None, Some(source), [_]) if request.spec.is_none() => vec![source],
+            (None, None, []) => return Err(unregistered("source")),
+            (None, _, listed) => listed.iter().map(|source| &source.name).collect(),
+        };
+        let sources: Vec<_> = names
+            .into_iter()
+            .map(|name| store.source(name))
+            .collect::<Result<_>>()?;
+        let binding = Binding::new(
+            spec,
+            &sources[0].fields(),
+            fields.as_deref(),
+            &remembered.state,
+        )?;
+        Ok(Self {
+            ledger,
+            head,
+            spec: text,
+            binding: Rc::new(binding),
+            sources,
+        })
+    }
+
+    /// For work that has no source.
+    pub fn to_target(store: &mut S, spec: Option<&str>, access: Access) -> Result<Self> {
+        // Only its owner may see what a dimension remembers.
+        let access = if access == Access::Read && spec.is_none() {
+            Access::Own
+        } else {
+            access
+        };
+        let ledger = store.find(spec.map(Spec::parse).transpose()?.as_ref(), access)?;
+        let (head, fields) = (
+            head_of(ledger.as_ref()),
+            store.fields().ok_or_else(unknown_target)?,
+        );
+        let Remembered {
+            spec: remembered,
+            state,
+            ..
+        } = &head.remembered;
+        let spec = spec
+            .or(remembered.as_deref())
+            .ok_or_else(|| not_registered("spec"))?
+            .to_owned();
+        let binding = Binding::of_target(Spec::parse(&spec)?, &fields, state.shape.as_ref())?;
+        Ok(Self {
+            ledger,
+            head,
+            spec,
+            binding: Rc::new(binding),
+            sources: Vec::new(),
+        })
+    }
+
+    /// The head with this spec, and the source if there is only one.
+    pub fn remembering(&self) -> Head {
+        let mut head = self.head.clone();
+        head.remembered.spec = Some(self.spec.clone());
+        head.remembered.source = match &self.sources[..] {
+            [only] => Some(only.name().to_owned()),
+            _ => None,
+        };
+        head
+    }
+}
+
+/// Runs read-only work on what the tables hold once they are locked. Under the caller's older
+/// snapshot, a table that was truncated or rewritten during the wait would seem empty.
+pub(super) fn reading<S: Store, T>(
+    store: &mut S,
+    bind: impl Fn(&mut S) -> Result<Bound<S>>,
+    work: impl FnOnce(&mut S, Bound<S>) -> Result<T>,
+) -> Result<T> {
+    // This only takes the locks. If it fails, so will the next.
+    drop(bind(store));
+    store.at_one_moment(|store| bind(store).and_then(|bound| work(store, bound)))
+}
+
+fn head_of(ledger: Option<&impl Ledger>) -> Head {
+    ledger
+        .map(|ledger| ledger.head().clone())
+        .unwrap_or_default()
+}
+
+fn no_target(hint: &str) -> Error {
+    Error::new(Code::UnknownRelation, "the target does not exist").hint(hint)
+}
+
+pub(super) fn unknown_target() -> Error {
+    no_target("Check its name, and search_path.")
+}
+
+fn not_registered(what: &str) -> Error {
+    Error::new(
+        Code::NotRegistered,
+        format!("no {what} was given, and none is remembered"),
+    )
+    .hint(format!(
+        "Pass a {what}. A load that passes a spec remembers it, with its source."
+    ))
+}

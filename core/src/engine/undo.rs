@@ -1,0 +1,183 @@
+//! Taking loads back from their journals, newest first.
+
+use std::rc::Rc;
+
+use super::groups::{Groups, keys};
+use super::job::Job;
+use super::journal;
+use super::request::{Loaded, unknown_target};
+use super::writer::Writer;
+use crate::host::{Host, Spelling};
+use crate::load::{Counts, Key};
+use crate::revision::Decision;
+use crate::store::{Access, Head, Ledger, Opening, Part, Store, Tables};
+use crate::undo::{self as rules, Entry, Fill, Journal, Slot, Standing};
+use crate::{Code, Error, Result};
+
+/// Takes back the newest load that changed something; or with `load_id`, every load from that one on.
+pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
+    let Some(ledger) = store.find(None, Access::Write)? else {
+        store.fields().ok_or_else(unknown_target)?;
+        return rules::select(&[], load_id).map(|_| Loaded::default());
+    };
+    let first = load_id.map_or_else(|| ledger.newest_edit(), |it| Ok(Some(it)))?;
+    let standings = first.map_or(Ok(Vec::new()), |first| ledger.standings(first))?;
+    let (mut head, mut counts) = (ledger.head().clone(), Counts::default());
+    let mut knows_newest = true;
+    for load in rules::select(&standings, first)? {
+        let slot = ledger.slot(load.load_id)?;
+        knows_newest = slot.is_some();
+        if let Some(slot) = slot {
+            reverse(store, (&ledger, &head), (load, &slot), &mut counts)?;
+            head.remembered = slot.before;
+        }
+        ledger.mark_undone(load.load_id)?;
+        ledger.forget(load.load_id)?;
+    }
+    // An idle load has no slot to say what the newest instant was before it.
+    if !knows_newest {
+        head.remembered.state.newest = ledger.instants()?.into_iter().max();
+    }
+    ledger.save(&head)?;
+    Ok(Loaded {
+        load_id: first.unwrap_or_default(),
+        counts,
+        warnings: Vec::new(),
+    })
+}
+
+fn reverse<S: Store>(
+    store: &mut S,
+    (ledger, head): (&S::Ledger, &Head),
+    (load, slot): (Standing, &Slot),
+    counts: &mut Counts,
+) -> Result<()> {
+    let fields = store.fields().ok_or_else(unknown_target)?;
+    let (binding, journal) = slot.bind(&fields, head.remembered.state.shape.as_ref())?;
+    let (binding, renames) = (Rc::new(binding.clone()), slot.renames_back(&binding)?);
+    // The target's columns may have been widened by hand, and the log's not yet.
+    store.retype_log(&binding)?;
+    let opening = Opening {
+        source: None,
+        with_log: true,
+        may_be_damaged: false,
+    };
+    let job = Job::new(
+        &binding,
+        store.open(&binding, opening)?,
+        store.environment(),
+    );
+    job.enter("undoing");
+
+    let mut journalled = binding.writable();
+    journalled.retain(|&column| slot.columns.contains(&binding.columns[column].name));
+    // The journal restores parents too, unless one of them has been erased since.
+    let writer = Writer::new(&job, None)?.restoring(journalled, head.has_erased);
+    let mut undoing = Undoing {
+        job: &job,
+        journal,
+        writer,
+        counts,
+    };
+    match slot.fill {
+        Some(fill) => undoing.empty(fill)?,
+        None => undoing.replay(ledger, load)?,
+    }
+    undoing.writer.finish()?;
+    let logged = slot
+        .renames
+        .iter()
+        .map(|it| (it.name.clone(), it.known.clone()));
+    store.rename(&binding, &renames, &Vec::from_iter(logged))
+}
+
+struct Undoing<'a, T: Tables> {
+    job: &'a Job<T>,
+    journal: Journal,
+    writer: Writer<'a, 'a, T>,
+    counts: &'a mut Counts,
+}
+
+impl<T: Tables> Undoing<'_, T> {
+    fn replay(&mut self, ledger: &impl Ledger, load: Standing) -> Result<()> {
+        let chunks = ledger.chunks(load.load_id)?;
+        if chunks.len() != load.chunks {
+            return Err(ledger.damaged(&format!("has lost rows of load {}", load.load_id)));
+        }
+        // Keys that were written together go back together, as a constraint across them may need.
+        for group in chunks.chunk_by(|a, b| a.group == b.group) {
+            let mut entries = Vec::new();
+            for &chunk in group {
+                let (more, spelling) = journal::read(ledger, &*self.job.environment, chunk)?;
+                entries.extend(more.into_iter().rev().map(|entry| (entry, spelling)));
+            }
+            let (mut rest, mut fitted) = (&entries[..], entries.len());
+            while !rest.is_empty() {
+                fitted = self.take_back(&rest[..rest.len().min(2 * fitted)])?;
+                rest = &rest[fitted..];
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back as many of the entries as fit in a batch, and says how many.
+    fn take_back(&mut self, entries: &[(Entry, Spelling)]) -> Result<usize> {
+        self.job.batch(|batch| {
+            let (cx, journal) = (&batch.cx, &self.journal);
+            let key = |(entry, spelling): &(Entry, Spelling)| {
+                cx.host.spelling(*spelling, || journal.key(cx, entry))
+            };
+            let keys: Vec<_> = entries.iter().map(key).collect::<Result<_>>()?;
+            let reverse = |((entry, spelling), now): (&(Entry, Spelling), Key<_>)| {
+                cx.host.spelling(*spelling, || {
+                    journal.reverse(cx, entry, now.stored, now.logged)
+                })
+            };
+            let found = batch.fetch(&Vec::from_iter(&keys))?;
+            let decisions: Vec<_> = entries
+                .iter()
+                .zip(found)
+                .map(reverse)
+                .collect::<Result<_>>()?;
+            decisions
+                .iter()
+                .for_each(|it| self.counts.count_mending(cx.binding, &it.target));
+            self.job.advance(decisions.len() as u64);
+            self.writer
+                .write(batch, &decisions)
+                .map(|()| decisions.len())
+        })
+    }
+
+    /// Removes every row, provided that they are all as the first load left them.
+    fn empty(&mut self, expected: Fill) -> Result<()> {
+        let (job, mut found) = (self.job, Fill::default());
+        let mut all = Groups::new(job, &[])?;
+        all.mark_all_keys(job, Part::Target)?;
+        all.mark_all_keys(job, Part::Log)?;
+        all.drain(job, |batch, groups| {
+            let cx = &batch.cx;
+            let members = batch.fetch(&keys(groups))?.into_iter();
+            let decisions: Vec<_> = members
+                .map(|it| Decision::erasing(cx, it.stored, it.logged))
+                .collect();
+            groups.drain(..decisions.len());
+            for Decision { target, log } in &decisions {
+                found += self
+                    .journal
+                    .fill(cx, target.before.iter(), log.before.iter())?;
+                self.counts.count_mending(cx.binding, target);
+            }
+            job.advance(decisions.len() as u64);
+            self.writer.write(batch, &decisions)
+        })?;
+        if found == expected {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::RowsChanged,
+            "rows have been changed, added or removed since the first load",
+        )
+        .hint("Put them back as the load left them, or drop the target and load it again."))
+    }
+}

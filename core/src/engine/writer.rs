@@ -1,0 +1,215 @@
+//! The one way out for edits: to the journal, the target and the log, checking that they came out as decided.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+
+use super::batch::Batch;
+use super::job::Job;
+use super::journal::Recorder;
+use super::parents::{self, Orphans};
+use crate::host::Row;
+use crate::revision::{Decision, Revision};
+use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables};
+use crate::undo::fingerprint;
+use crate::{Code, Error, Result};
+
+pub(super) struct Writer<'w, 'r, T: Tables> {
+    job: &'w Job<T>,
+    recorder: Option<&'w mut Recorder<'r>>,
+    /// The target's columns that an insert sets. The others get their defaults.
+    inserted: Vec<usize>,
+    orphans: Option<Orphans<T>>,
+    has_written: bool,
+    has_deleted: bool,
+}
+
+impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
+    pub fn new(job: &'w Job<T>, recorder: Option<&'w mut Recorder<'r>>) -> Result<Self> {
+        Ok(Self {
+            job,
+            recorder,
+            inserted: job.binding.managed.clone(),
+            orphans: Orphans::new(job)?,
+            has_written: false,
+            has_deleted: false,
+        })
+    }
+
+    /// In a blank dimension every child is itself new, so none need be looked for.
+    pub fn starting_blank(mut self, is_blank: bool) -> Self {
+        self.orphans
+            .iter_mut()
+            .for_each(|it| it.seeks_children = !is_blank);
+        self
+    }
+
+    /// For rows that come back from a journal, which has these columns, and their parents unless `repoints`.
+    pub fn restoring(mut self, columns: Vec<usize>, repoints: bool) -> Self {
+        self.inserted = columns;
+        self.orphans.take_if(|_| !repoints);
+        self
+    }
+
+    /// Each key may come only once.
+    pub fn write<'b>(
+        &mut self,
+        batch: &Batch<'_, 'b, T>,
+        decisions: &[Decision<CellOf<'b, T>>],
+    ) -> Result<()> {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.take(batch, decisions)?;
+        }
+        let edited: Vec<_> = decisions
+            .iter()
+            .map(|it| &it.target)
+            .filter(|it| !it.is_empty())
+            .collect();
+        self.has_written |= !edited.is_empty();
+        if !self.has_deleted && edited.iter().any(|it| it.has_deletes()) {
+            self.job.tables.retire_ids()?;
+            self.has_deleted = true;
+        }
+        write_part(batch, Part::Target, &edited, &self.inserted)?;
+        if let Some(log) = &self.job.binding.log {
+            let edited: Vec<_> = decisions
+                .iter()
+                .map(|it| &it.log)
+                .filter(|it| !it.is_empty())
+                .collect();
+            write_part(batch, Part::Log, &edited, &log.columns)?;
+        }
+        if self.job.tables.nature().has_triggers {
+            verify(batch, &edited)?;
+        }
+        match &mut self.orphans {
+            Some(orphans) => orphans.note(
+                batch,
+                &Vec::from_iter(edited.iter().filter_map(|it| it.any_row())),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// Repoints parents, and completes the journal. Says whether any version was written.
+    pub fn finish(mut self) -> Result<bool> {
+        self.end_pass()?;
+        if let Some(orphans) = self.orphans.take() {
+            parents::repoint(self.job, orphans, |batch, decisions| {
+                self.write(batch, decisions)
+            })?;
+            self.end_pass()?;
+        }
+        Ok(self.has_written)
+    }
+
+    fn end_pass(&mut self) -> Result<()> {
+        self.recorder.as_mut().map_or(Ok(()), |it| it.end_pass())
+    }
+}
+
+/// Deletes come first and inserts last, so that no constraint sees an overlap on the way.
+fn write_part<'b, T: Tables>(
+    batch: &Batch<'_, 'b, T>,
+    part: Part,
+    revisions: &[&Revision<CellOf<'b, T>>],
+    inserted: &[usize],
+) -> Result<()> {
+    let (cx, tables) = (&batch.cx, &batch.job.tables);
+    let expect = |verb: &str, planned: usize, write: &dyn Fn() -> Result<u64>| {
+        let done = if planned == 0 { 0 } else { write()? };
+        // Rules and triggers can miscount, so there the rows themselves are checked.
+        if planned as u64 == done || (part == Part::Target && tables.nature().has_triggers) {
+            return Ok(());
+        }
+        let table = if part == Part::Target {
+            "target"
+        } else {
+            "log"
+        };
+        Err(altered(format!(
+            "{done} rows of the {table} were {verb} where {planned} should have been"
+        )))
+    };
+    let with_deletes = revisions.iter().filter(|it| it.has_deletes());
+    let deletes: Vec<_> = with_deletes.flat_map(|it| it.deletes()).collect();
+    expect("deleted", deletes.len(), &|| tables.delete(part, &deletes))?;
+
+    // Closing a version is kept apart from changing its values, so that it sets only its few columns.
+    let mut rounds: BTreeMap<(usize, bool), (BTreeSet<usize>, Vec<_>)> = BTreeMap::new();
+    for revision in revisions.iter().filter(|it| it.updates().next().is_some()) {
+        for (update, round) in revision.updates().zip(cx.update_rounds(revision)) {
+            let changes_values = update
+                .changed
+                .iter()
+                .any(|&it| cx.binding.columns[it].role.is_loaded());
+            let (columns, rows) = rounds.entry((round, changes_values)).or_default();
+            columns.extend(update.changed);
+            rows.push([update.old, update.new]);
+        }
+    }
+    for (columns, rows) in rounds.into_values() {
+        let columns = Vec::from_iter(columns);
+        expect("updated", rows.len(), &|| {
+            tables.update(part, &columns, &rows)
+        })?;
+    }
+    let inserts: Vec<_> = revisions.iter().flat_map(|it| it.inserts()).collect();
+    expect("inserted", inserts.len(), &|| {
+        tables.insert(part, inserted, &inserts)
+    })
+}
+
+/// Reads the keys back, and refuses the load if a trigger changed anything that the timeline rests on.
+fn verify<'b, T: Tables>(
+    batch: &Batch<'_, 'b, T>,
+    revisions: &[&Revision<CellOf<'b, T>>],
+) -> Result<()> {
+    let (cx, binding) = (&batch.cx, batch.cx.binding);
+    let essential = binding.essential();
+    let keys: Vec<&Row<_>> = revisions.iter().filter_map(|it| it.any_row()).collect();
+    let mut found: Vec<Vec<Row<_>>> = vec![Vec::new(); keys.len()];
+    let columns = &[&essential[..], &binding.outline()].concat();
+    let lookup = Lookup {
+        part: Part::Target,
+        columns,
+        stored: &binding.key,
+        given: &binding.key,
+        rows: &keys,
+        newest: None,
+    };
+    let mut start = Vec::new();
+    batch.job.tables.look_up(&lookup, |position, row| {
+        // Versions under the floor are dropped as they come, so that they take no room in the batch.
+        start.clear();
+        row.encode(binding.marks.valid_from, &mut start)?;
+        let floor = revisions[position].floor;
+        if floor.is_none() || binding.axis.read(&start, &binding.zone) > floor {
+            found[position].push(T::Carrier::keep(cx.host, row, columns)?);
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
+    for ((mut stored, revision), key) in found.into_iter().zip(revisions).zip(keys) {
+        cx.keep_versions(&mut stored, None);
+        let differs = |columns: &[usize]| {
+            fingerprint(columns, stored.iter())
+                != fingerprint(columns, revision.after.iter().map(|it| &it.row))
+        };
+        if differs(&essential) {
+            let what = match essential.iter().find(|&&column| differs(&[column])) {
+                Some(&column) if stored.len() == revision.after.len() => {
+                    format!("column \"{}\"", binding.columns[column].name)
+                }
+                _ => "the rows".to_owned(),
+            };
+            return Err(altered(format!(
+                "a trigger or rule changed {what} of key {}",
+                cx.show_key(key)
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn altered(message: String) -> Error {
+    Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in a view of the source.")
+}

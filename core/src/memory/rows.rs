@@ -1,0 +1,147 @@
+//! The rows of a target or a log, in order of key, with what it takes to roll back a call's writes.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::binding::Binding;
+use crate::{SqlType, Value};
+
+/// A business key, ordered as Postgres orders it for a load.
+#[derive(Clone, Debug)]
+pub(super) struct KeyValue {
+    values: smallvec::SmallVec<[Value; 1]>,
+    types: Rc<[SqlType]>,
+}
+
+impl Ord for KeyValue {
+    fn cmp(&self, other: &Self) -> Ordering {
+        for (position, ty) in self.types.iter().enumerate() {
+            let order = self.values[position].compare(&other.values[position], ty);
+            if order.is_ne() {
+                return order;
+            }
+        }
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for KeyValue {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for KeyValue {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for KeyValue {}
+
+/// A row's key, and its number in the order of insertion.
+type Place = (KeyValue, u64);
+
+pub(super) struct Rows {
+    by_place: BTreeMap<Place, Box<[Value]>>,
+    key: Vec<usize>,
+    key_types: Rc<[SqlType]>,
+    inserted: u64,
+    /// Each place that this call has written to, and what it held.
+    overwritten: Vec<(Place, Option<Box<[Value]>>)>,
+}
+
+impl Rows {
+    pub fn new(binding: &Binding) -> Self {
+        Self {
+            by_place: BTreeMap::new(),
+            key: binding.key.clone(),
+            key_types: binding
+                .key
+                .iter()
+                .map(|&column| binding.columns[column].ty.clone())
+                .collect(),
+            inserted: 0,
+            overwritten: Vec::new(),
+        }
+    }
+
+    /// The key that these columns of a row spell.
+    pub fn key_in(&self, columns: &[usize], row: &[Value]) -> KeyValue {
+        KeyValue {
+            values: columns.iter().map(|&column| row[column].clone()).collect(),
+            types: self.key_types.clone(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_place.len()
+    }
+
+    /// Each with its number.
+    pub fn all(&self) -> impl Iterator<Item = (u64, &[Value])> {
+        self.by_place
+            .iter()
+            .map(|((_, number), row)| (*number, &**row))
+    }
+
+    pub fn of(&self, key: KeyValue) -> impl Iterator<Item = (u64, &[Value])> {
+        let first = (key, 0);
+        let rows = self.by_place.range(&first..);
+        rows.take_while(move |((key, _), _)| *key == first.0)
+            .map(|((_, number), row)| (*number, &**row))
+    }
+
+    pub fn by_key(&self) -> Vec<Vec<&[Value]>> {
+        let rows = Vec::from_iter(&self.by_place);
+        let keys = rows.chunk_by(|(a, _), (b, _)| a.0 == b.0);
+        keys.map(|rows| rows.iter().map(|(_, row)| &***row).collect())
+            .collect()
+    }
+
+    pub fn insert(&mut self, row: Box<[Value]>) {
+        self.inserted += 1;
+        let place = (self.key_in(&self.key, &row), self.inserted);
+        self.overwritten.push((place.clone(), None));
+        self.by_place.insert(place, row);
+    }
+
+    /// Says whether the row was there.
+    pub fn update(
+        &mut self,
+        (number, key): (u64, &[Value]),
+        edit: impl FnOnce(&mut [Value]),
+    ) -> bool {
+        let place = (self.key_in(&self.key, key), number);
+        let Some(row) = self.by_place.get_mut(&place) else {
+            return false;
+        };
+        self.overwritten.push((place, Some(row.clone())));
+        edit(row);
+        true
+    }
+
+    /// Says whether the row was there.
+    pub fn delete(&mut self, (number, key): (u64, &[Value])) -> bool {
+        let found = self
+            .by_place
+            .remove_entry(&(self.key_in(&self.key, key), number));
+        found
+            .map(|(place, row)| self.overwritten.push((place, Some(row))))
+            .is_some()
+    }
+
+    pub fn commit(&mut self) {
+        self.overwritten = Vec::new();
+    }
+
+    pub fn roll_back(&mut self) {
+        while let Some((place, row)) = self.overwritten.pop() {
+            match row {
+                Some(row) => self.by_place.insert(place, row),
+                None => self.by_place.remove(&place),
+            };
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Reading and writing a target and a log in memory.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use super::carrier::{Passing, Values};
+use super::data::{Data, Shaped};
+use super::rows::Rows;
+use super::source::Named;
+use crate::host::{Cell, Host, Row};
+use crate::load::{Comparison, Condition};
+use crate::row::Address;
+use crate::store::{Lookup, Nature, Part, Selection, Tables};
+use crate::{Code, Error, Result, Value, binding};
+
+pub(super) struct MemoryTables<'a> {
+    data: Rc<Data>,
+    values: Values,
+    target: Shaped,
+    log: Shaped,
+    sources: PhantomData<Named<'a>>,
+}
+
+fn passing((row, values): (u64, &[Value])) -> Passing<'_> {
+    Passing {
+        values,
+        address: Address { table: 0, row },
+    }
+}
+
+impl MemoryTables<'_> {
+    pub fn new(data: &Rc<Data>, values: Values, [target, log]: [Option<Shaped>; 2]) -> Self {
+        Self {
+            data: data.clone(),
+            target: target.unwrap_or_else(|| Shaped::new(Part::Target, &values.binding)),
+            log: log.unwrap_or_else(|| Shaped::new(Part::Log, &values.binding)),
+            values,
+            sources: PhantomData,
+        }
+    }
+
+    fn part(&self, part: Part) -> &Shaped {
+        if part == Part::Target {
+            &self.target
+        } else {
+            &self.log
+        }
+    }
+
+    fn rows(&self, part: Part) -> &RefCell<Rows> {
+        &self.part(part).rows
+    }
+
+    fn meets(&self, row: &Passing<'_>, condition: &Condition<Value>) -> bool {
+        let value = row.get(condition.column);
+        if value.is_null() || condition.value.is_null() {
+            return value.is_null() && condition.or_null;
+        }
+        let order = self
+            .values
+            .compare(condition.column, value, &condition.value);
+        match condition.comparison {
+            Comparison::Equal => order.is_eq(),
+            Comparison::Unequal => order.is_ne(),
+            Comparison::Greater => order.is_gt(),
+            Comparison::AtLeast => order.is_ge(),
+        }
+    }
+
+    fn keep_newest(&self, rows: &mut Vec<(u64, &[Value])>, newest: usize) {
+        let binding = &self.values.binding;
+        let start = |row: &[Value]| {
+            binding
+                .axis
+                .read(row[binding.marks.valid_from].canonical(), &binding.zone)
+        };
+        if rows.len() > newest {
+            rows.select_nth_unstable_by_key(newest, |(_, row)| start(row).map(std::cmp::Reverse));
+            rows.truncate(newest);
+        }
+    }
+}
+
+impl<'a> Tables for MemoryTables<'a> {
+    type Carrier = Values;
+    type Source = Named<'a>;
+
+    fn carrier(&self) -> &Values {
+        &self.values
+    }
+
+    fn nature(&self) -> Nature {
+        Nature {
+            is_indexed: true,
+            ..Nature::default()
+        }
+    }
+
+    fn is_empty(&self, part: Part) -> Result<bool> {
+        Ok(self.rows(part).borrow().len() == 0)
+    }
+
+    fn estimates(&self, Named(_, source): &Named<'a>) -> Result<(f64, f64)> {
+        Ok((
+            source.rows.len() as f64,
+            self.target.rows.borrow().len() as f64,
+        ))
+    }
+
+    fn scan(
+        &self,
+        selection: &Selection<'_, Value>,
+        mut each: impl FnMut(&Passing<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let rows = self.rows(selection.part).borrow();
+        let is_selected =
+            |row: &Passing<'_>| selection.conditions.iter().all(|it| self.meets(row, it));
+        rows.all()
+            .map(passing)
+            .filter(is_selected)
+            .try_for_each(|row| each(&row))
+    }
+
+    fn scan_source(
+        &self,
+        (position, Named(_, table)): (usize, &Named<'a>),
+        condition: Option<&Condition<Value>>,
+        mut each: impl FnMut(&Passing<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let binding = &self.values.binding;
+        let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
+        let mut row = vec![Value::NULL; binding.columns.len()];
+        for values in &table.rows {
+            for &(column, field) in &feeds {
+                let (from, to) = (&table.fields[field].ty, &binding.columns[column]);
+                row[column] = match values.get(field) {
+                    Some(value) if *from != to.ty => value
+                        .convert(from, &to.ty, &binding.zone)
+                        .map_err(|error| error.about(format_args!("column \"{}\"", to.name)))?,
+                    value => value.cloned().unwrap_or_default(),
+                };
+            }
+            let row = passing((0, &row));
+            if condition.is_none_or(|it| self.meets(&row, it)) {
+                each(&row)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn look_up(
+        &self,
+        lookup: &Lookup<'_, Value>,
+        mut each: impl FnMut(usize, &Passing<'_>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let rows = self.rows(lookup.part).borrow();
+        let keys = lookup.rows.iter().map(|row| rows.key_in(lookup.given, row));
+        if lookup.stored != self.values.binding.key {
+            // With no index on these columns, each row that is found is a run of its own.
+            let wanted: BTreeMap<_, _> = keys.zip(0..).collect();
+            let mut found = rows
+                .all()
+                .filter_map(|row| Some((*wanted.get(&rows.key_in(lookup.stored, row.1))?, row)));
+            return found.try_for_each(|(position, row)| each(position, &passing(row)).map(drop));
+        }
+        let mut found = Vec::new();
+        for (position, key) in keys.enumerate() {
+            found.extend(rows.of(key));
+            self.keep_newest(&mut found, lookup.newest.unwrap_or(usize::MAX));
+            for row in found.drain(..) {
+                if each(position, &passing(row))?.is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn delete(&self, part: Part, rows: &[&Row<Value>]) -> Result<u64> {
+        let mut stored = self.rows(part).borrow_mut();
+        Ok(rows
+            .iter()
+            .map(|row| u64::from(stored.delete((row.address.row, row))))
+            .sum())
+    }
+
+    fn update(&self, part: Part, columns: &[usize], rows: &[[&Row<Value>; 2]]) -> Result<u64> {
+        let mut stored = self.rows(part).borrow_mut();
+        let update = |[old, new]: &[&Row<Value>; 2]| {
+            u64::from(stored.update((old.address.row, old), |row| {
+                crate::row::copy(columns, new, row)
+            }))
+        };
+        Ok(rows.iter().map(update).sum())
+    }
+
+    fn insert(&self, part: Part, columns: &[usize], rows: &[&Row<Value>]) -> Result<u64> {
+        let mut stored = self.rows(part).borrow_mut();
+        for row in rows {
+            let mut values = vec![Value::NULL; self.part(part).columns().len()];
+            crate::row::copy(columns, row, &mut values);
+            stored.insert(values.into());
+        }
+        Ok(rows.len() as u64)
+    }
+
+    fn next_id(&self) -> Result<i64> {
+        let last = &mut self.data.contents.borrow_mut().last_id;
+        let next = last.checked_add(1).inspect(|&next| *last = next);
+        next.ok_or_else(|| Error::new(Code::LimitExceeded, "the sequence has no values left"))
+    }
+
+    /// The sequence is past every key from the start.
+    fn retire_ids(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn complete(&self) -> Result<()> {
+        Ok(())
+    }
+}

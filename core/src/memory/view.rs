@@ -1,0 +1,130 @@
+//! A target in memory, as its callers read it.
+
+use std::rc::Rc;
+
+use super::carrier::Values;
+use super::data::Shaped;
+use super::source::Table;
+use crate::binding::{Binding, Role};
+use crate::context::Context;
+use crate::host::{Cell, Row};
+use crate::{Field, Result, Value};
+
+/// Columns with their values.
+pub type Members = Vec<(Field, Value)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeyTimeline {
+    pub key: Members,
+    pub versions: Vec<Span>,
+}
+
+/// A version's interval, half-open whatever the layout.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    /// Its position in the table.
+    pub row: usize,
+    pub from: Value,
+    /// NULL while open.
+    pub to: Value,
+    pub deleted: bool,
+}
+
+pub(super) fn field(binding: &Binding, column: usize) -> Field {
+    Field::new(
+        &binding.columns[column].name,
+        binding.columns[column].ty.clone(),
+    )
+}
+
+pub(super) fn key_members(binding: &Binding, row: &[Value]) -> Members {
+    binding
+        .key
+        .iter()
+        .map(|&column| (field(binding, column), row[column].clone()))
+        .collect()
+}
+
+impl Shaped {
+    /// Visits each key's rows, in order of key and start.
+    fn each_key(&self, mut visit: impl FnMut(&[&[Value]])) {
+        let binding = &self.binding;
+        for mut rows in self.rows.borrow().by_key() {
+            rows.sort_by_key(|row| {
+                binding
+                    .axis
+                    .read(row[binding.marks.valid_from].canonical(), &binding.zone)
+            });
+            visit(&rows);
+        }
+    }
+
+    /// Under `layout.table_suffix`, with those that the view adds.
+    pub fn roles(&self) -> Vec<(Field, Role)> {
+        let binding = &self.binding;
+        let mut columns: Vec<_> = self
+            .fields()
+            .into_iter()
+            .zip(binding.columns.iter().map(|it| it.role))
+            .collect();
+        if let Some((start, end)) = binding.spec.view_interval() {
+            let ty = &binding.columns[binding.marks.valid_from].ty;
+            columns.push((Field::new(start, ty.clone()), Role::ValidFrom));
+            columns.extend(end.map(|end| (Field::new(end, ty.clone()), Role::ValidTo)));
+        }
+        columns
+    }
+
+    pub fn table(&self) -> Table {
+        let mut table = Table {
+            fields: self.roles().into_iter().map(|(field, _)| field).collect(),
+            ..Table::default()
+        };
+        self.each_key(|rows| {
+            for (index, row) in rows.iter().enumerate() {
+                let start = |row: Option<&&[Value]>| {
+                    row.map_or(Value::NULL, |row| {
+                        row[self.binding.marks.valid_from].clone()
+                    })
+                };
+                let interval = [Some(row), rows.get(index + 1)].map(start);
+                table.rows.push(
+                    row.iter()
+                        .cloned()
+                        .chain(interval)
+                        .take(table.fields.len())
+                        .collect(),
+                );
+            }
+        });
+        table
+    }
+
+    /// As this binding reads them.
+    pub fn timelines(&self, binding: &Rc<Binding>) -> Result<Vec<KeyTimeline>> {
+        let values = Values {
+            binding: binding.clone(),
+        };
+        let cx = Context::new(binding, &values, &|| Ok(0))?;
+        let (mut timelines, mut first_row) = (Vec::new(), 0);
+        self.reshaped(binding)?.each_key(|rows| {
+            let positions = (first_row..)
+                .zip(rows)
+                .filter(|(_, row)| !cx.is_placeholder(row));
+            first_row += rows.len();
+            let time = |time| Value::ticks(binding.axis.tag, time);
+            let versions = cx.versions(rows.iter().map(|row| Row::from(row.to_vec())).collect());
+            let spans = positions.zip(versions).map(|((row, _), version)| Span {
+                row,
+                from: time(version.from),
+                to: version.to.map_or(Value::NULL, time),
+                deleted: version.deleted,
+            });
+            timelines.push(KeyTimeline {
+                key: key_members(binding, rows[0]),
+                versions: spans.collect(),
+            });
+        });
+        Ok(timelines)
+    }
+}

@@ -1,0 +1,92 @@
+//! Finding a dimension, locking it, and giving it the tables that a binding calls for.
+
+use std::rc::Rc;
+
+use super::environment::Environment;
+use super::ledger::Ledger;
+use super::tables::Tables;
+use crate::binding::Binding;
+use crate::{Field, Result, Spec};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Anyone's table, as far as the caller can read it.
+    Read,
+    /// The caller's own, with no lock against writers.
+    Own,
+    /// The caller's own. Other writers wait, and readers do not.
+    Write,
+}
+
+pub trait Source {
+    /// The name that finds it again in any session.
+    fn name(&self) -> &str;
+
+    fn fields(&self) -> Vec<Field>;
+}
+
+/// What a call needs of tables that it takes as they are.
+pub struct Opening<'a, S> {
+    /// The first source, whose types the columns that a load would add or widen take.
+    pub source: Option<&'a S>,
+    pub with_log: bool,
+    /// Rows are to be edited though key and start may not tell them apart.
+    pub may_be_damaged: bool,
+}
+
+/// One dimension, for the length of one call. If the call fails, its owner takes back all that it did.
+pub trait Store {
+    type Source: Source;
+    type Tables: Tables<Source = Self::Source>;
+    type Ledger: Ledger;
+
+    fn environment(&self) -> Rc<dyn Environment>;
+
+    /// Finds the target, which need not exist, and gives its ledger if the caller may see one.
+    /// `spec` is the one passed to the call, which may bear on the target's name.
+    fn find(&mut self, spec: Option<&Spec>, access: Access) -> Result<Option<Self::Ledger>>;
+
+    /// The target's columns as they are now. `None` if it does not exist.
+    fn fields(&self) -> Option<Vec<Field>>;
+
+    /// The target's name, for a message.
+    fn label(&self) -> String;
+
+    /// How the caller would undo the loads from this one on, if the store can tell.
+    fn spell_undo(&self, _load_id: i64) -> Option<String> {
+        None
+    }
+
+    fn source(&self, name: &str) -> Result<Self::Source>;
+
+    /// Runs read-only work on what is committed by now. What it reads has been found, and so locked, before.
+    fn at_one_moment<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        work(self)
+    }
+
+    fn open(
+        &self,
+        binding: &Rc<Binding>,
+        opening: Opening<'_, Self::Source>,
+    ) -> Result<Self::Tables>;
+
+    /// Creates or alters the target and its log to fit the binding, for a load.
+    fn prepare(&mut self, binding: &Rc<Binding>, source: &Self::Source) -> Result<Self::Tables>;
+
+    /// Creates an absent target, to stay empty for now.
+    fn create_target(&mut self, binding: &Rc<Binding>, source: &Self::Source) -> Result<()>;
+
+    /// The ledger of a target that exists, made if need be.
+    fn provide_ledger(&mut self) -> Result<Self::Ledger>;
+
+    /// Gives the log the types that the target's columns have by now.
+    fn retype_log(&mut self, binding: &Rc<Binding>) -> Result<()>;
+
+    /// Renames columns, from and to: in the target, and in the log.
+    fn rename(
+        &mut self,
+        binding: &Binding,
+        stored: &[(String, String)],
+        logged: &[(String, String)],
+    ) -> Result<()>;
+}

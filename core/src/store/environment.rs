@@ -1,0 +1,52 @@
+//! The process that a call runs in.
+
+use crate::Result;
+use crate::load::LEAST_WINDOW;
+use crate::time::Time;
+
+/// How much the engine holds at once. Results are the same under any limits.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Bytes for the sift, the sort and a batch together.
+    pub memory: usize,
+    /// How many of a key's newest versions a snapshot reads and checks.
+    pub window: usize,
+    /// A first load of more keys is journalled as one fingerprint.
+    pub first_keys: usize,
+}
+
+impl Limits {
+    /// One key to a batch, and every shortcut taken as early as it can be.
+    pub const LEAST: Self = Self {
+        memory: 0,
+        window: LEAST_WINDOW,
+        first_keys: 0,
+    };
+
+    pub const fn within(memory: usize) -> Self {
+        Self {
+            memory,
+            window: 2 * LEAST_WINDOW,
+            first_keys: 1000,
+        }
+    }
+}
+
+pub trait Environment {
+    /// As a timestamptz.
+    fn clock(&self) -> Time;
+
+    fn limits(&self) -> Limits;
+
+    fn show_progress(&self, _phase: &str, _rows: u64) {}
+
+    /// Called between small steps of work, to answer a cancel or a lack of memory.
+    fn checkpoint(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called before work that takes this many bytes and has no checkpoint.
+    fn require_room(&self, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
+}

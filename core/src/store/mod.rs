@@ -1,0 +1,17 @@
+//! What the engine needs from the place that keeps a dimension. Memory and Postgres are stores.
+//!
+//! A store holds no rule and no procedure: it finds, reads, sorts and writes what it is told to.
+
+mod carrier;
+mod catalog;
+mod environment;
+mod ledger;
+mod tables;
+
+pub use carrier::{Carrier, Greatest, Origin, Scanned, Sorter};
+pub use catalog::{Access, Opening, Source, Store};
+pub use environment::{Environment, Limits};
+pub use ledger::{Chunk, Head, Ledger, LoadKind, Record};
+pub use tables::{
+    CellOf, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables,
+};

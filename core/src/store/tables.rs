@@ -1,0 +1,128 @@
+//! A target and its log, opened under a binding.
+
+use std::ops::ControlFlow;
+
+use super::carrier::Carrier;
+use crate::Result;
+use crate::host::Row;
+use crate::load::Condition;
+
+pub type HostOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Host<'b>;
+pub type CellOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Cell<'b>;
+pub type RowOf<'b, T> = Row<CellOf<'b, T>>;
+pub type ScannedOf<'r, T> = <<T as Tables>::Carrier as Carrier>::Scanned<'r>;
+
+/// A part that does not exist, as in a plan of a first load, has no rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Target,
+    /// The event log, or the notes.
+    Log,
+}
+
+/// What bears on how a target is best worked on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nature {
+    /// Looking keys up costs in proportion to their number, however few they are.
+    pub is_indexed: bool,
+    /// Its rows are on other servers.
+    pub is_remote: bool,
+    /// Something may alter the rows that are written.
+    pub has_triggers: bool,
+}
+
+/// Some columns of the rows that meet all the conditions.
+pub struct Selection<'a, C> {
+    pub part: Part,
+    pub columns: &'a [usize],
+    pub conditions: &'a [Condition<C>],
+    /// Rows that repeat one another may be left out.
+    pub is_distinct: bool,
+}
+
+/// For each of `rows`, the stored rows whose columns `stored` equal its columns `given`, NULLs alike.
+pub struct Lookup<'a, C> {
+    pub part: Part,
+    pub columns: &'a [usize],
+    pub stored: &'a [usize],
+    pub given: &'a [usize],
+    pub rows: &'a [&'a Row<C>],
+    /// All but so many with the latest starts may be left out. A NULL start is the latest.
+    pub newest: Option<usize>,
+}
+
+/// What [`Tables::pair`] says of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pairing {
+    /// A source row that found no partner.
+    SourceRow,
+    /// A live version that found none, in the columns of its key and scope.
+    Version { is_alone: bool },
+    /// After all of those: how many live versions there are of this scope.
+    LiveVersions(u64),
+}
+
+pub trait Tables {
+    type Carrier: Carrier;
+    type Source;
+
+    fn carrier(&self) -> &Self::Carrier;
+
+    fn nature(&self) -> Nature;
+
+    fn is_empty(&self, part: Part) -> Result<bool>;
+
+    /// A guess at the rows of a source, and of the target.
+    fn estimates(&self, source: &Self::Source) -> Result<(f64, f64)>;
+
+    fn scan(
+        &self,
+        selection: &Selection<'_, CellOf<'_, Self>>,
+        each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
+    ) -> Result<()>;
+
+    /// Reads the source at this position in `sources`, with its values as their columns would store them.
+    fn scan_source(
+        &self,
+        source: (usize, &Self::Source),
+        condition: Option<&Condition<CellOf<'_, Self>>>,
+        each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
+    ) -> Result<()>;
+
+    /// The sift, for a store that can run it where the rows are: drops each pair of a key's only source
+    /// row and only `live` version that hash alike. Returns false, having read nothing, if it cannot.
+    fn pair(
+        &self,
+        _source: &Self::Source,
+        _live: &[Condition<CellOf<'_, Self>>],
+        _each: impl FnMut(Pairing, &ScannedOf<'_, Self>) -> Result<()>,
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Gives each row found, with the position of the row that asked for it. They come in runs of
+    /// rising position, and a break skips the rest of its run.
+    fn look_up(
+        &self,
+        lookup: &Lookup<'_, CellOf<'_, Self>>,
+        each: impl FnMut(usize, &ScannedOf<'_, Self>) -> Result<ControlFlow<()>>,
+    ) -> Result<()>;
+
+    /// Each of the three writes returns how many rows it met. Stored rows are as a lookup gave them.
+    fn delete(&self, part: Part, rows: &[&RowOf<'_, Self>]) -> Result<u64>;
+
+    /// Sets these columns of each old row to those of the new one beside it.
+    fn update(&self, part: Part, columns: &[usize], rows: &[[&RowOf<'_, Self>; 2]]) -> Result<u64>;
+
+    /// Other columns get their defaults.
+    fn insert(&self, part: Part, columns: &[usize], rows: &[&RowOf<'_, Self>]) -> Result<u64>;
+
+    /// The next value of the target's sequence. Only a load's tables spend one.
+    fn next_id(&self) -> Result<i64>;
+
+    /// Keeps the surrogate keys of rows that are about to be deleted from being handed out again.
+    fn retire_ids(&self) -> Result<()>;
+
+    /// Ends a load's writing of new rows. Nothing is looked up in a new table before this.
+    fn complete(&self) -> Result<()>;
+}

@@ -1,0 +1,232 @@
+//! Postgres values as the cells that the rules work on.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::marker::PhantomData;
+
+use bumpalo::Bump;
+use pgrx::pg_sys::{self, Datum, Oid};
+use scd2_core::canonical::{self, Tag};
+use scd2_core::host::{Cell, Host, Scalar, Spelling};
+use scd2_core::{Code, Error, Result, SqlType};
+
+use super::columns::ColumnTypes;
+use super::packed::unpack;
+use super::types::Type;
+
+/// A datum and its canonical bytes, both in the arena of the batch `'b`. It knows its type, and gives
+/// its datum to no other.
+#[derive(Clone, Copy)]
+pub struct DatumCell<'b> {
+    datum: usize,
+    canonical: *const u8,
+    length: u32,
+    ty: Oid,
+    arena: PhantomData<&'b Bump>,
+}
+
+impl Cell for DatumCell<'_> {
+    const NULL: Self = Self {
+        datum: 0,
+        canonical: canonical::NULL.as_ptr(),
+        length: canonical::NULL.len() as u32,
+        ty: Oid::INVALID,
+        arena: PhantomData,
+    };
+
+    #[inline]
+    fn canonical(&self) -> &[u8] {
+        // SAFETY: these are the parts of a slice that outlives `'b`.
+        unsafe { std::slice::from_raw_parts(self.canonical, self.length as usize) }
+    }
+}
+
+impl DatumCell<'_> {
+    #[inline]
+    pub(super) fn datum(&self, ty: &Type) -> Option<Datum> {
+        if self.ty == Oid::INVALID {
+            return None;
+        }
+        assert!(self.ty == ty.oid, "a cell of another column's type");
+        Some(self.datum.into())
+    }
+}
+
+/// Makes and reads the cells of one batch.
+pub struct Cells<'b> {
+    pub(super) columns: &'b ColumnTypes,
+    pub(super) arena: &'b Bump,
+    buffer: RefCell<Vec<u8>>,
+    spelling: std::cell::Cell<Spelling>,
+}
+
+impl<'b> Cells<'b> {
+    pub(super) fn new(columns: &'b ColumnTypes, arena: &'b Bump) -> Self {
+        Self {
+            columns,
+            arena,
+            buffer: RefCell::default(),
+            spelling: Spelling::Session.into(),
+        }
+    }
+
+    /// Copies a value of a column into the batch.
+    ///
+    /// # Safety
+    /// The datum is of the column's type.
+    #[inline]
+    pub(super) unsafe fn copy(&self, column: usize, datum: Option<Datum>) -> Result<DatumCell<'b>> {
+        // SAFETY: as required, and the copy is in the arena.
+        unsafe {
+            self.adopt(
+                column,
+                datum.map(|datum| self.columns.types[column].copy(datum, self.arena)),
+            )
+        }
+    }
+
+    /// # Safety
+    /// The datum is of the column's type, and already in the arena.
+    #[inline]
+    unsafe fn adopt(&self, column: usize, datum: Option<Datum>) -> Result<DatumCell<'b>> {
+        let Some(datum) = datum else {
+            return Ok(Cell::NULL);
+        };
+        let mut buffer = self.buffer.borrow_mut();
+        buffer.clear();
+        // SAFETY: as required.
+        unsafe { self.columns.encode(column, Some(datum), &mut buffer) }?;
+        let too_long = |_| {
+            Error::new(
+                Code::LimitExceeded,
+                format!(
+                    "column \"{}\" has a value of over 4 GB",
+                    self.columns.name(column)
+                ),
+            )
+        };
+        Ok(DatumCell {
+            datum: datum.value(),
+            length: buffer.len().try_into().map_err(too_long)?,
+            canonical: self.arena.alloc_slice_copy(&buffer).as_ptr(),
+            ty: self.columns.types[column].oid,
+            arena: PhantomData,
+        })
+    }
+
+    /// Copies packed values into the batch, and into a row.
+    ///
+    /// # Safety
+    /// They were packed as values of these columns.
+    #[inline]
+    pub(super) unsafe fn unpack(
+        &self,
+        columns: &[usize],
+        packed: Datum,
+        row: &mut [DatumCell<'b>],
+    ) -> Result<()> {
+        let types = columns.iter().map(|&column| &self.columns.types[column]);
+        // SAFETY: as required, and unpacking copies them into the arena.
+        unsafe {
+            for (&column, datum) in columns.iter().zip(unpack(packed, types, self.arena)) {
+                row[column] = self.adopt(column, datum)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn spelled<T>(&self, ty: &Type, convert: impl FnOnce() -> T) -> T {
+        match self.spelling.get() {
+            Spelling::Portable => ty.portably(convert),
+            Spelling::Session | Spelling::Unrecorded => convert(),
+        }
+    }
+}
+
+impl<'b> Host for Cells<'b> {
+    type Cell = DatumCell<'b>;
+
+    #[inline]
+    fn make(&self, column: usize, scalar: Scalar) -> Result<DatumCell<'b>> {
+        let datum = match (&scalar, self.columns.types[column].oid) {
+            (Scalar::Uuid(bytes), pg_sys::UUIDOID) => Some(bytes.as_ptr().into()),
+            (&Scalar::Ticks(ticks), pg_sys::INT2OID) => i16::try_from(ticks).ok().map(Datum::from),
+            (&Scalar::Ticks(ticks), pg_sys::INT4OID) => i32::try_from(ticks).ok().map(Datum::from),
+            (&Scalar::Ticks(ticks), pg_sys::DATEOID) => {
+                Some((ticks.clamp(i32::MIN.into(), i32::MAX.into()) as i32).into())
+            }
+            (
+                &Scalar::Ticks(ticks),
+                pg_sys::INT8OID | pg_sys::TIMESTAMPOID | pg_sys::TIMESTAMPTZOID,
+            ) => Some(ticks.into()),
+            _ => None,
+        };
+        match (datum, scalar) {
+            // SAFETY: it was made for the column's type.
+            (Some(_), _) => unsafe { self.copy(column, datum) },
+            // Postgres words what does not fit.
+            (None, Scalar::Ticks(ticks)) => self.parse(column, &ticks.to_string()),
+            (None, Scalar::Uuid(bytes)) => self.parse(column, &scd2_core::hash::to_uuid(bytes)),
+        }
+    }
+
+    fn parse(&self, column: usize, text: &str) -> Result<DatumCell<'b>> {
+        let (name, ty) = (self.columns.name(column), &self.columns.types[column]);
+        let datum = self.spelled(ty, || ty.parse(text, self.columns.zone, name));
+        // SAFETY: the column's type has just made the datum.
+        unsafe {
+            // Another locale's amount may be read without complaint, as a hundred times as much.
+            if self.spelling.get() == Spelling::Unrecorded
+                && ty.holds_money()
+                && ty.print(datum) != text
+            {
+                let message = format!("column \"{name}\" was journalled under another lc_monetary");
+                return Err(Error::new(Code::CannotUndo, message)
+                    .hint("Set lc_monetary as it was for the load."));
+            }
+            self.copy(column, Some(datum))
+        }
+    }
+
+    fn cast_text(&self, column: usize, cell: &DatumCell<'b>) -> Option<String> {
+        let columns = self.columns;
+        let (_, cast) = columns.text_casts.iter().find(|(it, _)| *it == column)?;
+        // SAFETY: the cast is from the column's type to varchar.
+        unsafe {
+            let text = cast.apply(cell.datum(&columns.types[column])?, columns.name(column));
+            Some(text.map_or_else(String::new, |text| columns.varchar.print(text)))
+        }
+    }
+
+    fn text(&self, column: usize, cell: &DatumCell<'b>) -> Result<String> {
+        let ty = &self.columns.types[column];
+        let integer = canonical::as_i64(cell.canonical(), Tag::Integer);
+        let integer =
+            integer.filter(|_| SqlType::is_integer(&self.columns.binding.columns[column].ty));
+        // SAFETY: the cell has checked its type.
+        let print = || {
+            cell.datum(ty)
+                .map(|datum| self.spelled(ty, || unsafe { ty.print(datum) }))
+        };
+        Ok(integer
+            .map(|it| it.to_string())
+            .or_else(print)
+            .unwrap_or_default())
+    }
+
+    fn compare(&self, column: usize, a: &DatumCell<'b>, b: &DatumCell<'b>) -> Ordering {
+        let ty = &self.columns.types[column];
+        match (&self.columns.orders[column], a.datum(ty), b.datum(ty)) {
+            // SAFETY: the cells have checked their type.
+            (Some(order), Some(a), Some(b)) => unsafe { order.compare(a, b) },
+            _ => a.canonical().cmp(b.canonical()),
+        }
+    }
+
+    fn spelling<T>(&self, spelling: Spelling, work: impl FnOnce() -> T) -> T {
+        let outer = self.spelling.replace(spelling);
+        let result = work();
+        self.spelling.set(outer);
+        result
+    }
+}

@@ -1,0 +1,299 @@
+//! A binding's values as datums: into a statement's parameters, and out of its rows with no copy.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use pgrx::pg_sys::{self, Datum, ItemPointerData};
+use scd2_core::binding::Binding;
+use scd2_core::host::Row;
+use scd2_core::row::Address;
+use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
+use scd2_core::{Code, Error, Result};
+use scd2_pg_store::session::{Codec, Item, Mode, Oid, Param, TypeId};
+
+use super::bulk::BulkWriter;
+use super::cast::Cast;
+use super::cells::{Cells, DatumCell};
+use super::columns::{ColumnTypes, Streamed};
+use super::lookup::base_type;
+use super::scope::with_portable_formats;
+use super::scratch::with_scratch;
+use super::sorter::Tuplesort;
+use super::spi::{self, Bound, Tuple};
+use super::types::Type;
+
+pub struct Datums {
+    mode: Mode,
+    columns: Rc<ColumnTypes>,
+}
+
+impl Datums {
+    pub(super) fn new(mode: Mode, binding: &Rc<Binding>, types: &[TypeId]) -> Result<Self> {
+        Ok(Self {
+            mode,
+            columns: Rc::new(ColumnTypes::new(binding, types)?),
+        })
+    }
+
+    /// In the current memory context, or else borrowing from the parameter.
+    fn bind(&self, param: &Param<'_, DatumCell<'_>>) -> Bound {
+        let types = &self.columns.types;
+        // SAFETY: each cell checks its type, and each number is made a datum of its array's.
+        unsafe {
+            match param {
+                Param::Cell(column, cell) => Bound {
+                    ty: types[*column].oid,
+                    value: cell.datum(&types[*column]),
+                },
+                Param::Cells(column, cells) => {
+                    types[*column].array(cells.iter().map(|it| it.datum(&types[*column])))
+                }
+                Param::Bigints(numbers) => {
+                    Type::plain(pg_sys::INT8OID).array(numbers.iter().map(|&it| Some(it.into())))
+                }
+                Param::Oids(oids) => {
+                    Type::plain(pg_sys::OIDOID).array(oids.iter().map(|&it| Some(it.into())))
+                }
+                Param::Uuid(bytes) => Bound {
+                    ty: pg_sys::UUIDOID,
+                    value: Some(bytes.as_ptr().into()),
+                },
+                Param::Tids(numbers) => {
+                    let mut tids = vec![ItemPointerData::default(); numbers.len()];
+                    tids.iter_mut()
+                        .zip(numbers)
+                        .for_each(|(tid, &number)| pgrx::itemptr::u64_to_item_pointer(number, tid));
+                    Type::plain(pg_sys::TIDOID)
+                        .array(tids.iter().map(|tid| Some(std::ptr::from_ref(tid).into())))
+                }
+            }
+        }
+    }
+
+    fn cast(&self, from: TypeId, column: usize) -> Option<Cast> {
+        Cast::new(
+            &Type::of(from),
+            &self.columns.types[column],
+            self.columns.zone,
+        )
+    }
+
+    /// A lock keeps other sessions from altering a table, but not a function that our own queries call.
+    #[cold]
+    fn require_types(&self, tuple: &Tuple<'_>, items: &[(usize, Item)]) -> Result<()> {
+        let found = tuple.types();
+        let expected = |item| match item {
+            Item::Column(column) => self.columns.types[column].oid,
+            Item::Assigned(_, from) => from.oid.into(),
+            Item::Number => pg_sys::INT8OID,
+            Item::TableOid => pg_sys::OIDOID,
+            Item::Tid => pg_sys::TIDOID,
+        };
+        if items
+            .iter()
+            .all(|&(place, item)| base_type(found[place].0, -1).0 == expected(item))
+        {
+            return Ok(());
+        }
+        Err(changed_type())
+    }
+}
+
+fn changed_type() -> Error {
+    Error::new(
+        Code::TypeMismatch,
+        "a column changed its type during the call",
+    )
+    .hint("A function that the source or a trigger calls must not alter the tables.")
+}
+
+impl Codec for Datums {
+    type Bulk = BulkWriter;
+
+    fn can_assign(&self, from: TypeId, column: usize) -> bool {
+        with_scratch(|| self.cast(from, column).is_some())
+    }
+
+    fn stream(
+        &self,
+        (sql, params): (&str, &[Param<'_, DatumCell<'_>>]),
+        is_forwarded: bool,
+        items: &[(usize, Item)],
+        mut each: impl FnMut(i64, &Streamed<'_>) -> Result<ControlFlow<()>>,
+    ) -> Result<u64> {
+        with_scratch(|| {
+            let (mut plain, mut casts, mut extras) = (Vec::new(), Vec::new(), Vec::new());
+            for &(place, item) in items {
+                match item {
+                    Item::Column(column) => plain.push((place, column)),
+                    Item::Assigned(column, from) => casts.push((
+                        place,
+                        column,
+                        self.cast(from, column).ok_or_else(changed_type)?,
+                    )),
+                    _ => extras.push((place, item)),
+                }
+            }
+            let (mut values, mut is_checked) = (vec![None; self.columns.types.len()], false);
+            let receive = |tuple: &Tuple<'_>| {
+                if !std::mem::replace(&mut is_checked, true) {
+                    self.require_types(tuple, items)?;
+                }
+                plain
+                    .iter()
+                    .for_each(|&(place, column)| values[column] = tuple.get(place));
+                let (mut number, mut address) = (0, Address::default());
+                // SAFETY: each place has been checked to have its item's type, and a cast gives its column's.
+                let row = unsafe {
+                    for (place, column, cast) in &casts {
+                        values[*column] = tuple
+                            .get(*place)
+                            .and_then(|value| cast.apply(value, self.columns.name(*column)));
+                    }
+                    for &(place, item) in &extras {
+                        match (item, tuple.get(place)) {
+                            (Item::Number, Some(value)) => number = value.value() as i64,
+                            (Item::TableOid, Some(value)) => address.table = value.value() as u32,
+                            (Item::Tid, Some(value)) => {
+                                address.row = pgrx::itemptr::item_pointer_to_u64(
+                                    value.cast_mut_ptr::<ItemPointerData>().read(),
+                                )
+                            }
+                            _ => {}
+                        }
+                    }
+                    Streamed::new(&self.columns, &values, address)
+                };
+                each(number, &row)
+            };
+            let params: Vec<_> = params.iter().map(|param| self.bind(param)).collect();
+            // SAFETY: each parameter was bound with its own type.
+            let run = || unsafe { spi::stream(self.mode, sql, &params, receive) };
+            // Citus sends parameters in the session's formats, which a worker does not share.
+            if is_forwarded {
+                with_portable_formats(run)
+            } else {
+                run()
+            }
+        })
+    }
+
+    fn bulk(&self, table: Oid, columns: &[usize], is_numbered: bool) -> Option<BulkWriter> {
+        BulkWriter::new(&self.columns, table.into(), columns, is_numbered)
+    }
+
+    fn fill(&self, bulk: &mut BulkWriter, rows: &[&[DatumCell<'_>]], first: i64) -> Result<()> {
+        bulk.insert(rows, first);
+        Ok(())
+    }
+}
+
+impl Carrier for Datums {
+    type Cell<'b> = DatumCell<'b>;
+    type Host<'b> = Cells<'b>;
+    type Scanned<'r> = Streamed<'r>;
+    type Sorter = Tuplesort;
+    type Greatest = Peak;
+
+    fn batch<T>(&self, work: impl for<'b> FnOnce(&Cells<'b>) -> T) -> T {
+        let arena = Bump::with_capacity(64 << 10);
+        with_scratch(|| work(&Cells::new(&self.columns, &arena)))
+    }
+
+    #[inline]
+    fn bytes(cells: &Cells<'_>) -> usize {
+        cells.arena.allocated_bytes()
+    }
+
+    #[inline]
+    fn keep<'b>(
+        cells: &Self::Host<'b>,
+        row: &Streamed<'_>,
+        columns: &[usize],
+    ) -> Result<Row<Self::Cell<'b>>> {
+        let values = row.values(cells.columns);
+        let mut kept = Row::nulls(values.len());
+        for &column in columns {
+            // SAFETY: the row has checked its types.
+            kept[column] = unsafe { cells.copy(column, values[column]) }?;
+        }
+        kept.address = row.address;
+        Ok(kept)
+    }
+
+    fn equals_by_bytes(&self, column: usize) -> bool {
+        self.columns.types[column].equals_by_bytes()
+    }
+
+    fn sorter(&self, others: Vec<usize>, memory: usize) -> Result<Tuplesort> {
+        Ok(Tuplesort::new(&self.columns, others, memory))
+    }
+
+    fn greatest(&self, column: usize) -> Result<Peak> {
+        Ok(Peak {
+            columns: self.columns.clone(),
+            column,
+            arena: Bump::new(),
+            value: None,
+        })
+    }
+}
+
+impl Sorter<Datums> for Tuplesort {
+    #[inline]
+    fn put(&mut self, origin: Origin, row: &Streamed<'_>) {
+        self.put_streamed(origin, row);
+    }
+
+    fn mark(&mut self, row: &[DatumCell<'_>]) {
+        self.put_key(row);
+    }
+
+    #[inline]
+    fn take<'b>(
+        &mut self,
+        cells: &<Datums as Carrier>::Host<'b>,
+    ) -> Result<Option<(Origin, Row<<Datums as Carrier>::Cell<'b>>)>> {
+        self.next(cells)
+    }
+
+    fn put_back(&mut self, origin: Origin, row: &Row<DatumCell<'_>>) {
+        self.take_back(origin, row);
+    }
+}
+
+pub struct Peak {
+    columns: Rc<ColumnTypes>,
+    column: usize,
+    arena: Bump,
+    /// In the arena.
+    value: Option<Datum>,
+}
+
+impl Greatest<Datums> for Peak {
+    fn offer(&mut self, row: &Streamed<'_>) {
+        let (ty, order) = (
+            &self.columns.types[self.column],
+            &self.columns.orders[self.column],
+        );
+        // SAFETY: the row has checked its types, and the peak is a copy of such a value.
+        unsafe {
+            if let Some((value, order)) = row.values(&self.columns)[self.column].zip(order.as_ref())
+                && self
+                    .value
+                    .is_none_or(|peak| order.compare(value, peak).is_gt())
+            {
+                self.arena.reset();
+                self.value = Some(ty.copy(value, &self.arena));
+            }
+        }
+    }
+
+    fn text(&self) -> Result<Option<String>> {
+        // SAFETY: the peak is of the column's type.
+        Ok(self
+            .value
+            .map(|value| unsafe { self.columns.types[self.column].print(value) }))
+    }
+}

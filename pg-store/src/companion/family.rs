@@ -1,0 +1,140 @@
+//! The companions of one stem, and when a table of such a name can be trusted.
+
+use scd2_core::{Code, Error, Result};
+
+use crate::session::{Db, Kind, Listing, Name, Oid, Relation};
+use crate::sql::{self, quote};
+
+pub(super) const LEDGER: &str = "__scd2_ledger";
+pub(super) const JOURNAL: &str = "__scd2_journal";
+pub(super) const EVENTS: &str = "__scd2_events";
+pub(super) const NOTES: &str = "__scd2_notes";
+
+#[derive(Clone)]
+pub struct Family {
+    pub(super) db: Db,
+    pub(super) stem: Name,
+    /// The role that its members must belong to.
+    pub owner: Oid,
+}
+
+/// The stems that a target's companions may take, best first.
+pub(super) fn stems(target: &Name) -> impl Iterator<Item = Name> {
+    (1..).map(|attempt| {
+        let number = if attempt == 1 {
+            String::new()
+        } else {
+            format!("_{attempt}")
+        };
+        let longest = sql::fitted(&target.name, &format!("{number}{JOURNAL}"));
+        target.sibling(longest[..longest.len() - JOURNAL.len()].to_owned())
+    })
+}
+
+impl Family {
+    pub(super) fn new(db: &Db, stem: Name, owner: Oid) -> Self {
+        Self {
+            db: db.clone(),
+            stem,
+            owner,
+        }
+    }
+
+    pub(super) fn is_named_after(&self, target: &Name) -> bool {
+        const PLAUSIBLE_STEMS: usize = 100;
+        stems(target)
+            .take(PLAUSIBLE_STEMS)
+            .any(|stem| stem == self.stem)
+    }
+
+    pub(super) fn member(&self, suffix: &str) -> Name {
+        self.stem.sibling(format!("{}{suffix}", self.stem.name))
+    }
+
+    pub(super) fn members(&self) -> Result<Vec<(&'static str, Listing)>> {
+        let member = |suffix| Ok(self.db.named(&self.member(suffix))?.map(|it| (suffix, it)));
+        [LEDGER, JOURNAL, EVENTS, NOTES]
+            .into_iter()
+            .filter_map(|suffix| member(suffix).transpose())
+            .collect()
+    }
+
+    /// A member, if it exists. It is trusted only as a plain table of the target's own owner.
+    pub(super) fn open(&self, suffix: &str) -> Result<Option<Relation>> {
+        let db = &self.db;
+        let Some(found) = db.named(&self.member(suffix))? else {
+            return Ok(None);
+        };
+        if found.owner != self.owner {
+            let (owner, members) = (db.role_sql(self.owner)?, self.members()?);
+            let statements = members
+                .iter()
+                .map(|(_, it)| format!("ALTER TABLE {} OWNER TO {owner};", db.display(&it.name)));
+            let message = format!(
+                "companion {} belongs to {}, who does not own the target",
+                db.display(&found.name),
+                db.role_sql(found.owner)?
+            );
+            return Err(Error::new(Code::UntrustedCompanion, message).hint(format!(
+                "If the target changed owner, run: {} Otherwise have it dropped or renamed.",
+                sql::join(statements, " ")
+            )));
+        }
+        let relation = if found.kind == Kind::Table {
+            db.open(found.oid)?
+        } else {
+            None
+        };
+        relation
+            .filter(|it| !it.has_hooks && !it.has_children)
+            .map(Some)
+            .ok_or_else(|| self.impostor(suffix))
+    }
+
+    pub(super) fn impostor(&self, suffix: &str) -> Error {
+        Error::new(Code::UntrustedCompanion, format!("{} has a companion's name, but is not one", self.db.display(&self.member(suffix))))
+            .hint("A companion is a plain table with the columns that it was given, and no triggers, rules or policies. Restore it, or rename it.")
+    }
+
+    /// Creates a member that nobody but the owner has privileges on, whatever the default grants.
+    pub(super) fn create(&self, suffix: &str, columns: &str, purpose: &str) -> Result<()> {
+        let (db, name) = (&self.db, self.member(suffix).sql());
+        db.define(&format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} OWNER TO {}; COMMENT ON TABLE {name} IS 'scd2: {purpose}'", db.role_sql(self.owner)?))?;
+        let holders = "SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+                       FROM pg_class, aclexplode(relacl) WHERE oid = $1::regclass AND grantee <> relowner";
+        db.value(holders, &[Some(&name)])?
+            .map_or(Ok(()), |holders| {
+                db.define(&format!("REVOKE ALL ON {name} FROM {holders}"))
+            })
+    }
+
+    pub(super) fn drop_members(&self) -> Result<()> {
+        self.members()?
+            .into_iter()
+            .try_for_each(|(suffix, member)| {
+                self.open(suffix)?;
+                self.db.define(&format!("DROP TABLE {}", member.name.sql()))
+            })
+    }
+
+    pub(super) fn move_to(&self, other: &Self) -> Result<()> {
+        for (suffix, member) in self.members()? {
+            let renamed = member.name.sibling(other.member(suffix).name);
+            if renamed != member.name {
+                self.db.define(&format!(
+                    "ALTER TABLE {} RENAME TO {}",
+                    member.name.sql(),
+                    quote(&renamed.name)
+                ))?;
+            }
+            if self.stem.schema != other.stem.schema {
+                self.db.define(&format!(
+                    "ALTER TABLE {} SET SCHEMA {}",
+                    renamed.sql(),
+                    other.stem.schema_sql()
+                ))?;
+            }
+        }
+        Ok(())
+    }
+}

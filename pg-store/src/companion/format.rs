@@ -1,0 +1,119 @@
+//! The companions' layout, and the way to it from an older one.
+
+use scd2_core::Result;
+
+use super::family::{EVENTS, Family, JOURNAL, LEDGER, NOTES};
+use crate::session::Relation;
+use crate::sql;
+
+/// The version of the companions' layout, and of the JSON in them. Every older one is read as it is.
+pub(super) const FORMAT: u32 = 2;
+
+/// The log's primary key. No rule reads it: a key's rows may have a NULL key, or columns with no equality.
+pub const ROW_NUMBER: &str = "scd2_log_row";
+
+/// The row with `load_id` 0 is the head and fills the first group. Each load fills the second.
+const COLUMNS: &[(&str, &str)] = &[
+    ("load_id", "bigint"),
+    ("format", "integer"),
+    ("target", "regclass"),
+    ("target_oid", "oid"),
+    ("ledger_oid", "oid"),
+    ("source", "text"),
+    ("spec", "text"),
+    ("state", "text"),
+    ("has_erased", "boolean"),
+    // Loads.
+    ("kind", "text"),
+    ("as_of", "text"),
+    ("run_id", "bigint"),
+    ("source_rows", "bigint"),
+    ("added", "bigint"),
+    ("versioned", "bigint"),
+    ("updated", "bigint"),
+    ("closed", "bigint"),
+    ("removed", "bigint"),
+    ("unchanged", "bigint"),
+    ("late", "bigint"),
+    ("loaded_by", "text"),
+    ("started_at", "timestamptz"),
+    ("finished_at", "timestamptz"),
+    ("undone_at", "timestamptz"),
+    ("instants", "bigint[]"),
+    ("took_slot", "boolean"),
+    ("slot", "text"),
+    ("chunks", "integer"),
+];
+
+/// Whether the caller may create an index beside the ledger, and whether the ledger lacks its own.
+const LACKS: &str = "
+    SELECT has_schema_privilege(relnamespace, 'CREATE'), NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indpred IS NOT NULL)
+    FROM pg_class WHERE oid = $1::regclass";
+
+pub(super) fn is_ledger(relation: &Relation) -> bool {
+    COLUMNS.iter().all(|(name, ty)| {
+        relation
+            .attribute(name)
+            .is_some_and(|it| !it.is_domain && it.field.ty.to_string() == *ty)
+    })
+}
+
+impl Family {
+    pub(super) fn create_ledger_and_journal(&self) -> Result<()> {
+        let columns = sql::list(COLUMNS.iter().map(|&(name, ty)| match ty {
+            // SQL's own words take no schema, and need none.
+            "bigint" | "bigint[]" | "boolean" | "integer" => format!("{name} {ty}"),
+            _ => format!("{name} pg_catalog.{ty}"),
+        }));
+        self.create(
+            LEDGER,
+            &format!("{columns}, PRIMARY KEY (load_id)"),
+            "the source, spec and loads of a dimension",
+        )?;
+        self.index_slots()?;
+        self.create(
+            JOURNAL,
+            "load_id bigint, chunk integer, first_of_group integer, entries pg_catalog.text, PRIMARY KEY (load_id, chunk)",
+            "what it takes to undo the latest loads",
+        )?;
+        // Compressing would cost a load more time than all the rest of its journal.
+        self.db.define(&format!(
+            "ALTER TABLE {} ALTER entries SET STORAGE EXTERNAL",
+            self.member(JOURNAL).sql()
+        ))
+    }
+
+    /// The few loads that can be undone are found without reading the many that cannot.
+    fn index_slots(&self) -> Result<()> {
+        self.db.define(&format!(
+            "CREATE INDEX ON {} (load_id) WHERE slot IS NOT NULL",
+            self.member(LEDGER).sql()
+        ))
+    }
+
+    /// Gives companions of format 1 the index and the keys that they lack, in the caller's transaction.
+    /// Loads work without them, so a caller who may not create them leaves that to a later one.
+    pub(super) fn migrate(&self) -> Result<()> {
+        let facts = self
+            .db
+            .query(LACKS, &[Some(&self.member(LEDGER).sql())])?
+            .concat();
+        if facts.iter().any(|fact| fact.as_deref() != Some("t")) {
+            return Ok(());
+        }
+        self.index_slots()?;
+        for suffix in [EVENTS, NOTES] {
+            if let Some(log) = self
+                .open(suffix)?
+                .filter(|log| log.attribute(ROW_NUMBER).is_none())
+            {
+                self.db.define(&format!(
+                    "ALTER TABLE {0} ADD {ROW_NUMBER} bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY;
+                     ALTER TABLE {0} ALTER {ROW_NUMBER} DROP IDENTITY, REPLICA IDENTITY DEFAULT",
+                    log.name.sql()
+                ))?;
+            }
+        }
+        Ok(())
+    }
+}

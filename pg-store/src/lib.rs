@@ -1,0 +1,24 @@
+//! The engine's store for Postgres: all SQL text, the target's DDL and the companions.
+//!
+//! It reaches a server only through the traits in [`session`].
+
+#![forbid(unsafe_code)]
+
+mod citus;
+mod columns;
+mod companion;
+pub mod overview;
+mod pushdown;
+mod schema;
+mod sequence;
+pub mod session;
+mod source;
+pub mod sql;
+mod statement;
+mod store;
+mod table;
+mod tables;
+mod target;
+mod views;
+
+pub use store::PgStore;

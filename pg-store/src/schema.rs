@@ -1,0 +1,203 @@
+//! The DDL that a load may need: a new target, and renamed, new and wider columns.
+
+use scd2_core::Result;
+use scd2_core::binding::{Binding, Rename, SchemaChange};
+use scd2_core::spec::NullKeys;
+
+use crate::citus::{self, Spread};
+use crate::columns::{Columns, column_list};
+use crate::sequence::Sequence;
+use crate::session::{Db, Name, Relation};
+use crate::source::PgSource;
+use crate::sql::{self, quote};
+use crate::views::{dependent_views, rename_in_view};
+
+/// Creates the table alone. [`complete_target`] adds the rest once it is filled, which is faster.
+pub fn create_target(
+    db: &Db,
+    name: &Name,
+    columns: &Columns,
+    source: &PgSource,
+) -> Result<Relation> {
+    let (binding, source) = (&*columns.binding, &source.relation);
+    let define = |column| match binding
+        .source_name(0, column)
+        .and_then(|name| source.attribute(name))
+    {
+        Some(brought) => format!(
+            "{} {}",
+            quote(&binding.columns[column].name),
+            brought.declaration
+        ),
+        // Adding the primary key would otherwise read the whole table to find that out.
+        None if Some(column) == binding.primary_key() => columns.definition(column) + " NOT NULL",
+        None => columns.definition(column),
+    };
+    // The free space lets a version be closed within its page, with no write to any index.
+    db.define(&format!(
+        "CREATE TABLE {} ({}) WITH (fillfactor = 90)",
+        name.sql(),
+        sql::list((0..binding.width).map(define))
+    ))?;
+    citus::follow_source(db, columns, &db.reopen(name)?, source)?;
+    db.reopen(name)
+}
+
+/// No index covers `valid_to` or `is_current`, so that closing a version can be a heap-only update.
+pub fn complete_target(
+    db: &Db,
+    binding: &Binding,
+    target: &Relation,
+    sequence: Option<&Sequence>,
+) -> Result<()> {
+    let table = target.name.sql();
+    if let Some(id) = binding.primary_key() {
+        let id = quote(&binding.columns[id].name);
+        let default = sequence.map(|sequence| {
+            format!(
+                "ALTER TABLE {table} ALTER {id} SET DEFAULT {}",
+                sequence.default_sql()
+            )
+        });
+        // Citus allows no unique index that lacks the distribution column.
+        let spread = Spread::of(db, target)?.map(|it| format!(", {}", quote(&it.column)));
+        db.define(&format!(
+            "ALTER TABLE {table} ADD PRIMARY KEY ({id}{})",
+            spread.unwrap_or_default()
+        ))?;
+        default.map_or(Ok(()), |default| db.define(&default))?;
+    }
+    db.define(&format!(
+        "CREATE UNIQUE INDEX ON {table} ({})",
+        column_list(binding, &binding.address())
+    ))?;
+    if binding.primary_key().is_none() {
+        provide_replica_identity(db, binding, target)?;
+    }
+    binding.parent.as_ref().map_or(Ok(()), |parent| {
+        db.define(&format!(
+            "CREATE INDEX ON {table} ({})",
+            column_list(binding, &parent.key)
+        ))
+    })
+}
+
+/// The comment on an index whose columns are `NOT NULL` only so that it can be the replica identity.
+const IDENTITY: &str = "scd2: the replica identity";
+
+fn alter_each(binding: &Binding, columns: &[usize], action: &str) -> String {
+    sql::list(
+        binding
+            .names(columns)
+            .iter()
+            .map(|name| format!("ALTER {} {action}", quote(name))),
+    )
+}
+
+/// Postgres refuses to update a published table that has none. The whole row is the last resort, since a
+/// subscriber must then compare every column, which it cannot do for json.
+fn provide_replica_identity(db: &Db, binding: &Binding, target: &Relation) -> Result<()> {
+    let table = target.name.sql();
+    let newest =
+        "SELECT max(indexrelid) FROM pg_index WHERE indrelid = $1::regclass AND indisunique";
+    let has_no_nulls =
+        binding.spec.null_keys == NullKeys::Error && binding.marks.record_source.is_none();
+    let index = db
+        .numbers(newest, &[Some(&table)])?
+        .pop()
+        .filter(|_| has_no_nulls);
+    let Some(index) = index
+        .map(|oid| db.listing(oid))
+        .transpose()?
+        .flatten()
+        .map(|it| it.name)
+    else {
+        return db.define(&format!("ALTER TABLE {table} REPLICA IDENTITY FULL"));
+    };
+    db.define(&format!(
+        "ALTER TABLE {table} {}; ALTER TABLE {table} REPLICA IDENTITY USING INDEX {}; COMMENT ON INDEX {} IS '{IDENTITY}'",
+        alter_each(binding, &binding.address(), "SET NOT NULL"),
+        quote(&index.name),
+        index.sql()
+    ))
+}
+
+/// Takes back what [`provide_replica_identity`] asked of the key.
+fn admit_null_keys(db: &Db, binding: &Binding, target: &Relation) -> Result<()> {
+    let table = target.name.sql();
+    let ours = "SELECT true FROM pg_index
+                WHERE indrelid = $1::regclass AND indisreplident AND obj_description(indexrelid, 'pg_class') = $2";
+    if db.value(ours, &[Some(&table), Some(IDENTITY)])?.is_none() {
+        return Ok(());
+    }
+    db.define(&format!(
+        "ALTER TABLE {table} REPLICA IDENTITY FULL; ALTER TABLE {table} {}",
+        alter_each(binding, &binding.key, "DROP NOT NULL")
+    ))
+}
+
+/// Renames, adds and widens columns as the binding asks.
+pub fn alter_target(db: &Db, columns: &Columns, mut target: Relation) -> Result<Relation> {
+    for Rename {
+        name,
+        stored,
+        known,
+    } in &columns.binding.renames
+    {
+        if stored != name && target.attribute(stored).is_some() {
+            db.rename_column(&target, stored, name)?;
+            target = db.reopen(&target.name)?;
+        }
+        rename_in_view(db, &columns.binding, &target, known, name)?;
+    }
+    if columns.binding.spec.null_keys == NullKeys::Allow {
+        admit_null_keys(db, &columns.binding, &target)?;
+    }
+    let changed = |change| {
+        (0..columns.binding.width)
+            .filter(move |&column| columns.binding.columns[column].change == Some(change))
+    };
+    alter(
+        db,
+        columns,
+        target,
+        &changed(SchemaChange::Add).collect::<Vec<_>>(),
+        &changed(SchemaChange::Widen).collect::<Vec<_>>(),
+    )
+}
+
+pub fn alter(
+    db: &Db,
+    columns: &Columns,
+    table: Relation,
+    added: &[usize],
+    retyped: &[usize],
+) -> Result<Relation> {
+    if added.is_empty() && retyped.is_empty() {
+        return Ok(table);
+    }
+    let retype = |&column: &usize| {
+        let (name, ty) = (
+            quote(&columns.binding.columns[column].name),
+            &columns.types[column],
+        );
+        format!(
+            "ALTER {name} TYPE {} USING {name}::{}",
+            ty.declaration, ty.cast_name
+        )
+    };
+    let actions = added
+        .iter()
+        .map(|&column| format!("ADD {}", columns.definition(column)))
+        .chain(retyped.iter().map(retype));
+    let alter = format!("ALTER TABLE {} {}", table.name.sql(), sql::list(actions));
+    let views = dependent_views(db, &table, &columns.binding.names(retyped))?;
+    views
+        .iter()
+        .rev()
+        .try_for_each(|view| db.define(&view.drop))?;
+    // Stored values are converted as the source's would be.
+    db.command_in_zone(&alter, columns.binding.spec.zone_name())?;
+    views.iter().try_for_each(|view| view.restore(db))?;
+    db.reopen(&table.name)
+}

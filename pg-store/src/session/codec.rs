@@ -1,0 +1,71 @@
+//! Statements whose parameters and results are a binding's values, in bulk.
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use scd2_core::Result;
+use scd2_core::binding::Binding;
+use scd2_core::hash::Hash;
+use scd2_core::store::Carrier;
+
+use super::catalog::{Oid, TypeId};
+use super::statements::{Db, Mode};
+
+/// Cells come with their column. A list becomes an array.
+pub enum Param<'r, C> {
+    Cell(usize, &'r C),
+    /// Of text, where [`super::TypeFacts::travels_as_text`].
+    Cells(usize, Vec<&'r C>),
+    Bigints(Vec<i64>),
+    /// The [`scd2_core::row::Address::row`] of each, as a `tid`.
+    Tids(Vec<u64>),
+    Oids(Vec<Oid>),
+    Uuid(Hash),
+}
+
+/// What a place in a select list is read as.
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    /// A binding's column, in its own type.
+    Column(usize),
+    /// A value of this type, to be cast for a column as an assignment would.
+    Assigned(usize, TypeId),
+    /// A bigint, which is given beside the row.
+    Number,
+    /// The two parts of the row's address.
+    TableOid,
+    Tid,
+}
+
+pub trait Codec: Carrier {
+    type Bulk;
+
+    fn can_assign(&self, from: TypeId, column: usize) -> bool;
+
+    /// Runs a statement under the caller's settings, and returns its row count. Each row is handed over as
+    /// it comes, read as `items` say of each place. If `is_forwarded`, other servers must read the parameters alike.
+    fn stream(
+        &self,
+        statement: (&str, &[Param<'_, Self::Cell<'_>>]),
+        is_forwarded: bool,
+        items: &[(usize, Item)],
+        each: impl FnMut(i64, &Self::Scanned<'_>) -> Result<ControlFlow<()>>,
+    ) -> Result<u64>;
+
+    /// A faster way to fill a table that this transaction has created, if nothing need be run for each row.
+    /// It has these columns, and then a bigint if `is_numbered`.
+    fn bulk(&self, table: Oid, columns: &[usize], is_numbered: bool) -> Option<Self::Bulk>;
+
+    /// Rows are numbered from `first`.
+    fn fill(&self, bulk: &mut Self::Bulk, rows: &[&[Self::Cell<'_>]], first: i64) -> Result<()>;
+}
+
+/// A way to reach Postgres.
+pub trait Driver {
+    type Codec: Codec;
+
+    fn session(&self, mode: Mode) -> Db;
+
+    /// `types` has one for each of the binding's columns. Those of its key, order and watermark are sortable.
+    fn codec(&self, mode: Mode, binding: &Rc<Binding>, types: &[TypeId]) -> Result<Self::Codec>;
+}

@@ -1,0 +1,9 @@
+//! What the store needs of a way to reach Postgres: from inside the server, or over a connection.
+
+mod catalog;
+mod codec;
+mod statements;
+
+pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId};
+pub use codec::{Codec, Driver, Item, Param};
+pub use statements::{Db, Mode, Session, Texts};

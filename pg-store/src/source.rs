@@ -1,0 +1,134 @@
+//! A relation that a load reads.
+
+use std::ops::ControlFlow;
+
+use scd2_core::load::Condition;
+use scd2_core::store::Source;
+use scd2_core::{Code, Error, Field, Result, binding};
+
+use crate::citus;
+use crate::columns::Columns;
+use crate::session::{Attribute, Codec, Db, Item, Kind, Relation};
+use crate::sql::{self, quote};
+use crate::statement::Params;
+
+pub struct PgSource {
+    pub(crate) relation: Relation,
+    label: String,
+}
+
+impl Source for PgSource {
+    fn name(&self) -> &str {
+        &self.label
+    }
+
+    fn fields(&self) -> Vec<Field> {
+        self.relation.fields()
+    }
+}
+
+impl PgSource {
+    pub(crate) fn find(db: &Db, name: &str) -> Result<Self> {
+        let unknown = || {
+            Error::new(
+                Code::UnknownRelation,
+                format!("source {name} does not exist"),
+            )
+            .hint("A source is the name of a table or view. Check it, and search_path.")
+        };
+        let is_query = name.split_whitespace().nth(1).is_some()
+            && !name.contains('"')
+            && !name.contains(" .")
+            && !name.contains(". ");
+        if is_query || name.trim().is_empty() {
+            return Err(unknown());
+        }
+        let found = db.resolve(name)?.ok_or_else(unknown)?;
+        if matches!(found.kind, Kind::Sequence | Kind::Other) {
+            return Err(Error::new(
+                Code::UnsupportedRelation,
+                format!("source {name} is not a table or view"),
+            ));
+        }
+        // Asked first, so that errors tell nothing of columns that the caller may not see.
+        let readable = db.value(
+            "SELECT has_any_column_privilege($1::oid, 'SELECT')",
+            &[Some(&found.oid.to_string())],
+        )?;
+        if readable.as_deref() == Some("f") {
+            return Err(Error::new(
+                Code::NotPermitted,
+                format!("permission denied for source {name}"),
+            )
+            .hint("Have SELECT granted on it."));
+        }
+        let relation = db.open(found.oid)?.ok_or_else(unknown)?;
+        Ok(Self {
+            label: db.display(&relation.name),
+            relation,
+        })
+    }
+
+    /// Each column that it feeds, from this place in `sources`, with the position of its attribute.
+    pub(crate) fn feeds(&self, columns: &Columns, position: usize) -> Result<Vec<(usize, usize)>> {
+        binding::feeds(&columns.binding, position, &self.label, &self.fields())
+    }
+
+    /// An attribute of the source `s`.
+    pub(crate) fn value(&self, attribute: usize) -> String {
+        format!(
+            "s.{}",
+            quote(&self.relation.attributes[attribute].field.name)
+        )
+    }
+
+    pub(crate) fn scan<C: Codec>(
+        &self,
+        (db, columns, codec): (&Db, &Columns, &C),
+        position: usize,
+        condition: Option<&Condition<C::Cell<'_>>>,
+        mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let feeds = self.feeds(columns, position)?;
+        // In the source's own order, so that Postgres need not rearrange each row.
+        let mut read: Vec<usize> = feeds.iter().map(|&(_, attribute)| attribute).collect();
+        read.sort_unstable();
+        read.dedup();
+        let item = |&(column, attribute): &(usize, usize)| {
+            let Attribute { field, ty, .. } = &self.relation.attributes[attribute];
+            let item = match ty.fits(columns.types[column].id) {
+                true => Item::Column(column),
+                false if codec.can_assign(*ty, column) => Item::Assigned(column, *ty),
+                false => {
+                    let stored = &columns.binding.columns[column].ty;
+                    let message = format!(
+                        "source column \"{}\" is {}, which cannot be stored as {stored}",
+                        field.name, field.ty
+                    );
+                    return Err(Error::new(Code::TypeMismatch, message).hint("Cast it in a view."));
+                }
+            };
+            Ok((read.partition_point(|&other| other < attribute), item))
+        };
+        let items: Vec<_> = feeds.iter().map(item).collect::<Result<_>>()?;
+        let mut params = Params::new(columns);
+        let fed = |column| {
+            feeds
+                .iter()
+                .find(|feed| feed.0 == column)
+                .map_or("NULL".to_owned(), |feed| self.value(feed.1))
+        };
+        let sql = format!(
+            "SELECT {} FROM {} s WHERE {}",
+            sql::list(read.iter().map(|&attribute| self.value(attribute))),
+            self.relation.name.sql(),
+            params.conditions(condition.map_or(&[], std::slice::from_ref), fed)?,
+        );
+        let is_remote = citus::is_distributed(db, &self.relation)?;
+        codec
+            .stream((&sql, &params.list), is_remote, &items, |_, row| {
+                each(row).map(ControlFlow::Continue)
+            })
+            .map(drop)
+    }
+}

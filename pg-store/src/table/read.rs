@@ -1,0 +1,93 @@
+//! Scans and lookups.
+
+use std::ops::ControlFlow;
+
+use scd2_core::Result;
+use scd2_core::store::{Lookup, Selection};
+
+use super::shape::{Aim, SqlTable, by_null_pattern};
+use crate::session::{Codec, Item, Param};
+use crate::sql;
+use crate::statement::Params;
+
+impl<C: Codec> SqlTable<C> {
+    pub fn scan(
+        &self,
+        selection: &Selection<'_, C::Cell<'_>>,
+        mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut params = Params::new(&self.columns);
+        let sql = format!(
+            "SELECT {} {} FROM {} t WHERE {}",
+            if selection.is_distinct {
+                "DISTINCT"
+            } else {
+                ""
+            },
+            sql::list(selection.columns.iter().map(|&column| self.column(column))),
+            self.name,
+            params.conditions(selection.conditions, |column| self.column(column))?,
+        );
+        let items = selection.columns.iter().copied().map(Item::Column);
+        self.stream((&sql, &params), items, |_, row| {
+            each(row).map(ControlFlow::Continue)
+        })
+        .map(drop)
+    }
+
+    pub fn look_up(
+        &self,
+        lookup: &Lookup<'_, C::Cell<'_>>,
+        mut each: impl FnMut(usize, &C::Scanned<'_>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let (binding, name) = (&self.columns.binding, &self.name);
+        let stored = lookup
+            .columns
+            .iter()
+            .copied()
+            .filter(|&column| self.has(column));
+        let mut list: Vec<_> = stored
+            .map(|column| (self.column(column), Item::Column(column)))
+            .collect();
+        list.extend((self.aim == Aim::ByBoth).then(|| ("t.tableoid".to_owned(), Item::TableOid)));
+        list.extend((self.aim != Aim::ByKey).then(|| ("t.ctid".to_owned(), Item::Tid)));
+        let (list, items): (Vec<_>, Vec<_>) = list.into_iter().unzip();
+        let (list, is_by_key) = (sql::list(list), lookup.stored == binding.key);
+        // Either keeps the planner from trading the lookups for a scan of the whole table.
+        let fence = match lookup.newest {
+            Some(newest) => format!(
+                "ORDER BY t.{} DESC LIMIT {newest}",
+                self.quoted(binding.marks.valid_from)
+            ),
+            None => "OFFSET 0".to_owned(),
+        };
+        for positions in by_null_pattern(lookup.given, lookup.rows) {
+            let rows: Vec<_> = positions
+                .iter()
+                .map(|&position| lookup.rows[position])
+                .collect();
+            let mut params = Params::new(&self.columns);
+            let position = params.spread(Param::Bigints(
+                positions.iter().map(|&it| it as i64).collect(),
+            ));
+            let matches = self.matches(&mut params, [lookup.stored, lookup.given], &rows)?;
+            let keys = params.relation();
+            let sql = match (is_by_key, self.nature.is_indexed) {
+                (true, true) => format!(
+                    "SELECT {position}, t.* FROM {keys}, LATERAL (SELECT {list} FROM {name} t WHERE {matches} {fence}) t"
+                ),
+                (true, false) => format!(
+                    "SELECT {position}, {list} FROM {keys}, {name} t WHERE {matches} ORDER BY 1"
+                ),
+                (false, _) => {
+                    format!("SELECT {position}, {list} FROM {keys}, {name} t WHERE {matches}")
+                }
+            };
+            let items = [Item::Number].into_iter().chain(items.iter().copied());
+            self.stream((&sql, &params), items, |position, row| {
+                each(position as usize, row)
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,325 @@
+//! A target and its log in Postgres, as the engine works on them.
+
+use std::cell::{Cell, RefCell};
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use scd2_core::Result;
+use scd2_core::host::Row;
+use scd2_core::load::Condition;
+use scd2_core::store::{Lookup, Nature, Pairing, Part, Selection, Tables};
+
+use crate::columns::{Columns, column_list};
+use crate::companion::{ROW_NUMBER, index_log};
+use crate::pushdown::Pushdown;
+use crate::sequence::Sequence;
+use crate::session::{Codec, Db, Relation};
+use crate::source::PgSource;
+use crate::table::{SqlTable, in_pieces};
+use crate::{citus, schema};
+
+/// A load of this many keys into a target with no index on the key earns a notice.
+const WORTH_AN_INDEX: usize = 100_000;
+
+/// A table that the load has just created. It gets its indexes once it is filled, which is faster.
+struct Newborn<B> {
+    bulk: Option<B>,
+}
+
+pub struct PgTables<C: Codec> {
+    db: Db,
+    columns: Rc<Columns>,
+    codec: Rc<C>,
+    /// The target, then the log.
+    parts: [Option<SqlTable<C>>; 2],
+    newborn: [RefCell<Option<Newborn<C::Bulk>>>; 2],
+    sequence: Option<Sequence>,
+    /// The log's greatest [`ROW_NUMBER`], once it is needed.
+    last_logged: Cell<Option<i64>>,
+    looked_up: Cell<usize>,
+}
+
+impl<C: Codec> PgTables<C> {
+    pub(crate) fn new(
+        db: Db,
+        (columns, codec): (Rc<Columns>, Rc<C>),
+        parts: [Option<SqlTable<C>>; 2],
+    ) -> Self {
+        Self {
+            db,
+            columns,
+            codec,
+            parts,
+            newborn: Default::default(),
+            sequence: None,
+            last_logged: Cell::new(None),
+            looked_up: Cell::new(0),
+        }
+    }
+
+    /// Readies them for a load, given whether it has just created each.
+    pub(crate) fn for_load(mut self, are_new: [bool; 2]) -> Result<Self> {
+        let binding = &self.columns.binding;
+        let columns = [
+            binding.writable(),
+            binding
+                .log
+                .iter()
+                .flat_map(|log| log.columns.clone())
+                .collect(),
+        ];
+        for part in [Part::Target, Part::Log]
+            .into_iter()
+            .filter(|&part| are_new[part as usize])
+        {
+            let local = self.part(part).filter(|it| !it.nature.is_remote);
+            let bulk = local.and_then(|it| {
+                self.codec
+                    .bulk(it.relation.oid, &columns[part as usize], part == Part::Log)
+            });
+            self.newborn[part as usize].replace(Some(Newborn { bulk }));
+        }
+        if let Some(target) = &mut self.parts[Part::Target as usize] {
+            self.sequence = Sequence::open(
+                &self.db,
+                binding,
+                &target.relation,
+                target.nature.has_triggers,
+            )?;
+            target.nature.is_indexed |= are_new[Part::Target as usize] && !target.nature.is_remote;
+        }
+        Ok(self)
+    }
+
+    fn part(&self, part: Part) -> Option<&SqlTable<C>> {
+        self.parts[part as usize].as_ref()
+    }
+
+    /// A load meets each key once, so a log that it has created holds nothing that it needs.
+    fn readable(&self, part: Part) -> Option<&SqlTable<C>> {
+        self.part(part)
+            .filter(|_| part == Part::Target || self.newborn[part as usize].borrow().is_none())
+    }
+
+    fn statement_bytes(&self) -> usize {
+        (self.db.limits().memory / 2).min(256 << 20)
+    }
+
+    /// Takes numbers for these many rows of the log, and returns the first. `None` if it is not numbered.
+    fn number_rows(&self, log: &Relation, rows: usize) -> Result<Option<i64>> {
+        if log.attribute(ROW_NUMBER).is_none() {
+            return Ok(None);
+        }
+        let last = match self.last_logged.get() {
+            Some(last) => last,
+            None => self
+                .db
+                .numbers(
+                    &format!("SELECT max({ROW_NUMBER}) FROM {}", log.name.sql()),
+                    &[],
+                )?
+                .pop()
+                .unwrap_or(0),
+        };
+        self.last_logged.set(Some(last + rows as i64));
+        Ok(Some(last + 1))
+    }
+
+    /// The planner's guess at a relation's rows.
+    fn estimate(&self, relation: &Relation) -> Result<f64> {
+        let plan = self
+            .db
+            .command(&format!(
+                "EXPLAIN (FORMAT JSON) SELECT FROM {}",
+                relation.name.sql()
+            ))?
+            .concat();
+        let plan: Option<serde_json::Value> = plan
+            .into_iter()
+            .flatten()
+            .next()
+            .and_then(|json| serde_json::from_str(&json).ok());
+        let rows = |plan: serde_json::Value| {
+            citus::planned_rows(&plan[0]["Plan"]).or(plan[0]["Plan"]["Plan Rows"].as_f64())
+        };
+        Ok(plan.and_then(rows).unwrap_or(f64::INFINITY))
+    }
+}
+
+impl<C: Codec> Tables for PgTables<C> {
+    type Carrier = C;
+    type Source = PgSource;
+
+    fn carrier(&self) -> &C {
+        &self.codec
+    }
+
+    fn nature(&self) -> Nature {
+        self.part(Part::Target)
+            .map(|target| target.nature)
+            .unwrap_or_default()
+    }
+
+    fn is_empty(&self, part: Part) -> Result<bool> {
+        let first = |table: &SqlTable<C>| {
+            self.db.select(&format!(
+                "SELECT 1 FROM {} LIMIT 1",
+                table.relation.name.sql()
+            ))
+        };
+        Ok(self
+            .readable(part)
+            .map(first)
+            .transpose()?
+            .is_none_or(|rows| rows.is_empty()))
+    }
+
+    fn estimates(&self, source: &PgSource) -> Result<(f64, f64)> {
+        let target = self
+            .part(Part::Target)
+            .map_or(Ok(0.0), |it| self.estimate(&it.relation));
+        Ok((self.estimate(&source.relation)?, target?))
+    }
+
+    fn scan(
+        &self,
+        selection: &Selection<'_, C::Cell<'_>>,
+        each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.readable(selection.part)
+            .map_or(Ok(()), |table| table.scan(selection, each))
+    }
+
+    fn scan_source(
+        &self,
+        (position, source): (usize, &PgSource),
+        condition: Option<&Condition<C::Cell<'_>>>,
+        each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        source.scan(
+            (&self.db, &self.columns, &*self.codec),
+            position,
+            condition,
+            each,
+        )
+    }
+
+    fn pair(
+        &self,
+        source: &PgSource,
+        live: &[Condition<C::Cell<'_>>],
+        each: impl FnMut(Pairing, &C::Scanned<'_>) -> Result<()>,
+    ) -> Result<bool> {
+        let pushdown = self
+            .part(Part::Target)
+            .map(|target| Pushdown::new((&self.db, &self.columns, &*self.codec), target, source));
+        pushdown
+            .transpose()?
+            .flatten()
+            .map_or(Ok(false), |it| it.run(live, each).map(|()| true))
+    }
+
+    fn look_up(
+        &self,
+        lookup: &Lookup<'_, C::Cell<'_>>,
+        each: impl FnMut(usize, &C::Scanned<'_>) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        if lookup.part == Part::Target {
+            self.looked_up.update(|keys| keys + lookup.rows.len());
+        }
+        self.readable(lookup.part)
+            .map_or(Ok(()), |table| table.look_up(lookup, each))
+    }
+
+    fn delete(&self, part: Part, rows: &[&Row<C::Cell<'_>>]) -> Result<u64> {
+        self.part(part).map_or(Ok(0), |table| table.delete(rows))
+    }
+
+    fn update(
+        &self,
+        part: Part,
+        columns: &[usize],
+        rows: &[[&Row<C::Cell<'_>>; 2]],
+    ) -> Result<u64> {
+        self.part(part).map_or(Ok(0), |table| {
+            in_pieces(
+                rows,
+                (columns, self.statement_bytes()),
+                |[_, new]| new,
+                |rows| table.update(columns, rows),
+            )
+        })
+    }
+
+    fn insert(&self, part: Part, columns: &[usize], rows: &[&Row<C::Cell<'_>>]) -> Result<u64> {
+        let Some(table) = self.part(part) else {
+            return Ok(0);
+        };
+        let first_number = |rows: usize| {
+            if part == Part::Log {
+                self.number_rows(&table.relation, rows)
+            } else {
+                Ok(None)
+            }
+        };
+        if let Some(Newborn { bulk: Some(bulk) }) = &mut *self.newborn[part as usize].borrow_mut() {
+            let cells: Vec<&[_]> = rows.iter().map(|row| &***row).collect();
+            self.codec
+                .fill(bulk, &cells, first_number(rows.len())?.unwrap_or_default())?;
+            return Ok(rows.len() as u64);
+        }
+        in_pieces(
+            rows,
+            (columns, self.statement_bytes()),
+            |row| row,
+            |rows| {
+                table.insert(
+                    columns,
+                    rows,
+                    first_number(rows.len())?.map(|first| (ROW_NUMBER, first)),
+                )
+            },
+        )
+    }
+
+    #[inline]
+    fn next_id(&self) -> Result<i64> {
+        self.sequence.as_ref().map_or(Ok(1), Sequence::next)
+    }
+
+    fn retire_ids(&self) -> Result<()> {
+        let retire = |target: &SqlTable<C>| {
+            Sequence::retire_keys(&self.db, &self.columns.binding, &target.relation)
+        };
+        self.part(Part::Target).map_or(Ok(()), retire)
+    }
+
+    fn complete(&self) -> Result<()> {
+        let (db, binding) = (&self.db, &*self.columns.binding);
+        // The bulk writers let go of the tables here, so that those can be altered.
+        let [is_new, is_new_log] = self.newborn.each_ref().map(|it| it.take().is_some());
+        self.sequence.as_ref().map_or(Ok(()), Sequence::finish)?;
+        match self.part(Part::Target) {
+            Some(target) if is_new => {
+                schema::complete_target(db, binding, &target.relation, self.sequence.as_ref())?
+            }
+            Some(target)
+                if !target.nature.is_indexed
+                    && !target.nature.is_remote
+                    && self.looked_up.get() >= WORTH_AN_INDEX =>
+            {
+                let (name, key) = (
+                    db.display(&target.relation.name),
+                    column_list(binding, &binding.key),
+                );
+                db.notice(&format!(
+                    "loads would be faster after CREATE INDEX ON {name} ({key})"
+                ));
+            }
+            _ => {}
+        }
+        self.part(Part::Log)
+            .filter(|_| is_new_log)
+            .map_or(Ok(()), |log| index_log(db, binding, &log.relation))
+    }
+}
