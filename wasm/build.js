@@ -26,10 +26,9 @@ function compileEngine() {
 }
 
 /** wasm-opt is slow, so it is skipped when its input has not changed. */
-function shrinkEngine() {
+function optimiseEngine() {
   const wasmOpt = createRequire(import.meta.url).resolve("binaryen/bin/wasm-opt");
-  // Like functions side by side compress better, and inlining single calls undoes that.
-  const passes = "-Os -ocimfs=0 --reorder-functions-by-name --strip-debug --strip-producers";
+  const passes = "-O3 --strip-debug --strip-producers";
   const args = [...passes.split(" "), "pkg/engine_bg.wasm", "-o", "dist/engine.wasm"];
   const stamp = createHash("sha256")
     .update(readFileSync("pkg/engine_bg.wasm"))
@@ -37,11 +36,11 @@ function shrinkEngine() {
     .digest("hex");
   const isFresh =
     existsSync("dist/engine.wasm") &&
-    existsSync("pkg/shrunk") &&
-    readFileSync("pkg/shrunk", "utf8") === stamp;
+    existsSync("pkg/optimised") &&
+    readFileSync("pkg/optimised", "utf8") === stamp;
   if (isFresh) return;
   run(process.execPath, [wasmOpt, ...args]);
-  writeFileSync("pkg/shrunk", stamp);
+  writeFileSync("pkg/optimised", stamp);
 }
 
 async function writeTypes() {
@@ -71,7 +70,7 @@ async function writeModules() {
 }
 
 compileEngine();
-shrinkEngine();
+optimiseEngine();
 await writeTypes();
 await writeModules();
 copyFileSync("../LICENSE", "dist/LICENSE");

@@ -30,8 +30,8 @@ run("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball.filen
 
 const HISTORY = "Oslo, Bergen";
 
-test("the tarball is at most 500 kB", () => {
-  assert.ok(tarball.size <= 500_000, `it is ${tarball.size} bytes`);
+test("the tarball is at most 1.5 MB", () => {
+  assert.ok(tarball.size <= 1_500_000, `it is ${tarball.size} bytes`);
 });
 
 test("Node imports it", () => {

@@ -1,162 +1,131 @@
-//! Decimal numbers of any length, as far as `numeric` needs them: rounding, printing and order.
-//!
-//! None of that takes arithmetic, and a big-number library would not fit in the npm package.
+//! `numeric`'s syntax and limits, around `bigdecimal`'s arithmetic.
 
-use std::cmp::Ordering;
+use bigdecimal::{BigDecimal, RoundingMode, Zero};
 
-#[derive(Clone, Debug)]
-pub(super) struct Decimal {
-    negative: bool,
-    /// In ASCII, with no leading zero; so none at all for zero.
-    digits: Vec<u8>,
-    /// The places after the point, or less than 0 for zeros before it.
-    pub scale: i64,
+/// Postgres's limits on a numeric's digits before and after the point.
+const MAX_WHOLE_DIGITS: i64 = 131_072;
+const MAX_SCALE: i64 = 16_383;
+
+/// Reads a finite number, with or without an exponent.
+///
+/// The limits are checked on the text, since arithmetic costs the square of a number's length.
+pub(super) fn parse(text: &str) -> Option<BigDecimal> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let written = [whole, fraction].concat();
+    let scale = fraction.len() as i64 - i64::from(exponent.parse::<i32>().ok()?);
+    if written.is_empty() || !written.bytes().all(|it| it.is_ascii_digit()) || scale > MAX_SCALE {
+        return None;
+    }
+    let digits = written.trim_start_matches('0');
+    if digits.is_empty() {
+        return Some(BigDecimal::new(0.into(), scale.max(0)));
+    }
+    if digits.len() as i64 - scale > MAX_WHOLE_DIGITS {
+        return None;
+    }
+    // `1e99999` is stored written out, and should stay cheap to compare.
+    let kept = match scale {
+        ..=0 => digits.trim_end_matches('0'),
+        _ => digits,
+    };
+    let size = BigDecimal::new(
+        kept.parse().ok()?,
+        scale - (digits.len() - kept.len()) as i64,
+    );
+    Some(if text.starts_with('-') { -size } else { size })
 }
 
-impl Decimal {
-    /// Reads a finite number, with or without an exponent.
-    pub fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = whole.bytes().chain(fraction.bytes());
-        if matches!(mantissa, "" | ".") || !digits.clone().all(|digit| digit.is_ascii_digit()) {
-            return None;
-        }
-        Some(Self {
-            negative: text.starts_with('-'),
-            digits: digits.skip_while(|&digit| digit == b'0').collect(),
-            scale: fraction.len() as i64 - i64::from(exponent.parse::<i32>().ok()?),
-        })
+/// The number as `numeric(precision, scale)` stores it, if it fits.
+pub(super) fn fit(value: BigDecimal, (precision, scale): (i32, i32)) -> Option<BigDecimal> {
+    let fits = |value: &BigDecimal| {
+        value.is_zero() || value.order_of_magnitude() < i64::from(precision) - i64::from(scale)
+    };
+    // Asked first too, because rounding writes out every zero of a large exponent.
+    let rounded = Some(value)
+        .filter(fits)?
+        .with_scale_round(scale.into(), RoundingMode::HalfUp);
+    if rounded.is_zero() {
+        return Some(rounded.with_scale(scale.max(0).into()));
     }
-
-    /// The digits before the point, or less than 0 for zeros after it. `None` for zero.
-    pub fn whole_digits(&self) -> Option<i64> {
-        (!self.digits.is_empty()).then(|| self.digits.len() as i64 - self.scale)
-    }
-
-    /// Rounds half away from zero, or pads, to this many places.
-    pub fn round(&mut self, scale: i64) {
-        if let Some(Ok(kept)) = self
-            .whole_digits()
-            .map(|whole| usize::try_from(whole + scale))
-        {
-            let rounds_up = self.digits.get(kept).is_some_and(|&digit| digit >= b'5');
-            self.digits.resize(kept, b'0');
-            if rounds_up {
-                let last = self.digits.iter().rposition(|&digit| digit != b'9');
-                self.digits[last.map_or(0, |last| last + 1)..].fill(b'0');
-                match last {
-                    Some(last) => self.digits[last] += 1,
-                    None => self.digits.insert(0, b'1'),
-                }
-            }
-        } else {
-            self.digits.clear();
-        }
-        self.scale = scale;
-    }
-
-    /// With every place of its scale, and no exponent.
-    pub fn plain_text(&self) -> String {
-        let whole = self.whole_digits().unwrap_or(0);
-        let digit = |power: i64| {
-            let index = usize::try_from(whole - 1 - power).ok();
-            char::from(
-                *index
-                    .and_then(|index| self.digits.get(index))
-                    .unwrap_or(&b'0'),
-            )
-        };
-        let mut text = String::from(if self.signum() < 0 { "-" } else { "" });
-        for power in (-self.scale.max(0)..whole.max(1)).rev() {
-            if power == -1 {
-                text.push('.');
-            }
-            text.push(digit(power));
-        }
-        text
-    }
-
-    pub fn compare(&self, other: &Self) -> Ordering {
-        let sizes = self.size().cmp(&other.size());
-        let by_size = if self.negative {
-            sizes.reverse()
-        } else {
-            sizes
-        };
-        self.signum().cmp(&other.signum()).then(by_size)
-    }
-
-    fn size(&self) -> (Option<i64>, &[u8]) {
-        let last = self.digits.iter().rposition(|&digit| digit != b'0');
-        (
-            self.whole_digits(),
-            &self.digits[..last.map_or(0, |last| last + 1)],
-        )
-    }
-
-    fn signum(&self) -> i8 {
-        i8::from(!self.digits.is_empty()) * if self.negative { -1 } else { 1 }
-    }
+    Some(rounded).filter(fits)
 }
 
 #[cfg(test)]
 mod tests {
-    use bigdecimal::{BigDecimal, RoundingMode};
+    use crate::time::Zone;
+    use crate::{SqlType, Value};
 
-    use super::Decimal;
+    fn stored(text: &str, ty: &str) -> Option<String> {
+        let value = Value::parse(text, &SqlType::parse(ty), &Zone::UTC).ok()?;
+        value.text(&Zone::UTC)
+    }
 
     #[test]
-    fn agrees_with_bigdecimal() {
-        let mantissas =
-            "0 0.00 .5 5. 0.049 1 1.0 007.10 9.95 99.995 149 150 999 12345678901234567890.5";
-        let spellings = |it| {
-            [
-                String::from(it),
-                format!("-{it}"),
-                format!("+{it}e2"),
-                format!("-{it}E-3"),
-            ]
-        };
-        let texts: Vec<String> = mantissas.split(' ').flat_map(spellings).collect();
-        let both = |text: &str| {
-            (
-                Decimal::parse(text).unwrap(),
-                text.parse::<BigDecimal>().unwrap(),
-            )
-        };
-        for text in &texts {
-            let (ours, theirs) = both(text);
-            for scale in -4..6 {
-                let mut rounded = ours.clone();
-                rounded.round(scale);
-                let expected = theirs.with_scale_round(scale, RoundingMode::HalfUp);
-                let expected = expected.with_scale(scale.max(0)).to_plain_string();
-                assert_eq!(rounded.plain_text(), expected, "{text} to {scale}");
-            }
-            for other in &texts {
-                let other = both(other);
-                assert_eq!(ours.compare(&other.0), theirs.cmp(&other.1), "{text}");
+    fn keeps_the_scale_and_drops_the_exponent() {
+        for (text, expected) in [
+            ("+007.10", "7.10"),
+            (".5", "0.5"),
+            ("5.", "5"),
+            ("1200", "1200"),
+            ("100e-2", "1.00"),
+            ("-1.5E3", "-1500"),
+            ("-0.00", "0.00"),
+            ("0e2147483647", "0"),
+        ] {
+            assert_eq!(stored(text, "numeric").as_deref(), Some(expected), "{text}");
+        }
+    }
+
+    #[test]
+    fn rounds_half_away_from_zero_and_refuses_an_overflow() {
+        for (text, ty, expected) in [
+            ("1.25", "numeric(5,1)", Some("1.3")),
+            ("-1.25", "numeric(5,1)", Some("-1.3")),
+            ("-0.049", "numeric(5,1)", Some("0.0")),
+            ("100", "numeric(5,2)", Some("100.00")),
+            ("150", "numeric(2,-2)", Some("200")),
+            ("49", "numeric(2,-2)", Some("0")),
+            ("99.94", "numeric(3,1)", Some("99.9")),
+            ("99.95", "numeric(3,1)", None),
+            ("1e-16383", "numeric(3,1)", Some("0.0")),
+            ("1e131071", "numeric(3,1)", None),
+        ] {
+            assert_eq!(stored(text, ty).as_deref(), expected, "{text} as {ty}");
+        }
+    }
+
+    #[test]
+    fn has_the_limits_of_postgres() {
+        let length = |text: &str| stored(text, "numeric").map(|it| it.len());
+        assert_eq!(length("1e131071"), Some(131_072));
+        assert_eq!(length("1e-16383"), Some(16_385));
+        for text in ["1e131072", "1e-16384", "0e-16384", "1e2147483647"] {
+            assert_eq!(length(text), None, "{text}");
+        }
+        assert_eq!(length(&"9".repeat(10_000_000)), None);
+        assert_eq!(length(&format!("{}1", "0".repeat(10_000_000))), Some(1));
+    }
+
+    #[test]
+    fn orders_by_value() {
+        let ty = SqlType::Numeric(None);
+        let ascending = "-Infinity -1e131071 -1.5 -1e-16383 0 0.1 0.10000000000000000001 2 \
+                         1e19 1e131071 2e131071 Infinity NaN";
+        let parse = |text| Value::parse(text, &ty, &Zone::UTC).unwrap();
+        let values: Vec<_> = ascending.split(' ').map(parse).enumerate().collect();
+        for (i, a) in &values {
+            for (j, b) in &values {
+                assert_eq!(a.compare(b, &ty), i.cmp(j), "{i} and {j}");
             }
         }
     }
 
     #[test]
     fn refuses_what_is_no_number() {
-        for text in [
-            "",
-            ".",
-            "-",
-            "1e",
-            "e1",
-            "1.2.3",
-            "1_000",
-            "--1",
-            "NaN",
-            "1e9999999999",
-        ] {
-            assert!(Decimal::parse(text).is_none(), "{text}");
+        for text in "|.|-|1e|e1|1.2.3|1.-2|1_000|--1|NaN|1e9999999999".split('|') {
+            assert!(super::parse(text).is_none(), "{text}");
         }
     }
 }

@@ -7,11 +7,12 @@ mod parse;
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use bigdecimal::BigDecimal;
+
 use crate::canonical::{self, Tag};
 use crate::host::Cell;
 use crate::time::{Axis, Time, Zone};
 use crate::{Result, SqlType, hash};
-use decimal::Decimal;
 
 /// A value of some SQL type. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -204,10 +205,7 @@ impl Value {
         }
         match ty {
             _ if a == b => Ordering::Equal,
-            _ if ty.is_number() => match (self.magnitude(), other.magnitude()) {
-                ((_, Some(a)), (_, Some(b))) => a.compare(&b),
-                ((a, _), (b, _)) => a.cmp(&b),
-            },
+            _ if ty.is_number() => self.magnitude().cmp(&other.magnitude()),
             _ if ty.is_citext() => {
                 let lower = |value| canonical::as_text(value).map(str::to_lowercase);
                 lower(a).cmp(&lower(b))
@@ -234,12 +232,12 @@ impl Value {
     }
 
     /// A number's place in Postgres's order: -infinity, finite, infinity, NaN.
-    fn magnitude(&self) -> (i8, Option<Decimal>) {
+    fn magnitude(&self) -> (i8, Option<BigDecimal>) {
         match self.text(&Zone::UTC).as_deref() {
             Some("-Infinity") => (-1, None),
             Some("Infinity") => (1, None),
             Some("NaN") | None => (2, None),
-            Some(finite) => (0, Decimal::parse(finite)),
+            Some(finite) => (0, decimal::parse(finite)),
         }
     }
 }

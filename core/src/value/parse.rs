@@ -2,16 +2,11 @@
 
 use std::fmt::{Display, LowerExp};
 
-use super::Value;
-use super::decimal::Decimal;
+use super::{Value, decimal};
 use crate::canonical;
 use crate::error::excerpt;
 use crate::time::{Axis, Zone};
 use crate::{Code, Error, Result, SqlType};
-
-/// Postgres's limits on a numeric's digits before and after the point.
-const MAX_WHOLE_DIGITS: i64 = 131_072;
-const MAX_SCALE: i64 = 16_383;
 
 impl Value {
     /// The shortest text that reads back as this `f32` or `f64`.
@@ -121,17 +116,11 @@ fn float<F: Copy + Into<f64> + Display + LowerExp>(value: F) -> Option<Value> {
 }
 
 fn numeric(word: &str, size: Option<(i32, i32)>) -> Option<Value> {
-    let mut value = Decimal::parse(word)?;
-    if value.whole_digits() > Some(MAX_WHOLE_DIGITS) || value.scale > MAX_SCALE {
-        return None;
+    let mut value = decimal::parse(word)?;
+    if let Some(size) = size {
+        value = decimal::fit(value, size)?;
     }
-    if let Some((precision, scale)) = size {
-        value.round(scale.into());
-        if value.whole_digits() > Some((precision - scale).into()) {
-            return None;
-        }
-    }
-    number(&value.plain_text())
+    number(&value.to_plain_string())
 }
 
 /// Postgres drops spaces past the limit, and refuses anything else.
