@@ -6,17 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::hosts::{Cell, Load, Rig, Table};
-use crate::support::{Database, root, skip};
+use crate::support::{Database, root};
 
 const START: usize = 3;
 
-/// The published history, ordered by employee and start, if the data set is at hand.
-fn published() -> Option<Table> {
+/// The published history, ordered by employee and start.
+fn published() -> Table {
     let folder = root().join("../shared/data/adventureworks");
-    if !folder.exists() {
-        skip(&format!("{} is absent", folder.display()));
-        return None;
-    }
     let mut table = Table::new([
         ("employee", "integer"),
         ("department", "smallint"),
@@ -33,14 +29,13 @@ fn published() -> Option<Table> {
         .rows
         .sort_by_key(|it| (employee(it), it[START].clone()));
     assert_eq!(table.rows.len(), 296);
-    Some(table)
+    table
 }
 
 #[test]
+#[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn a_snapshot_for_each_start_date() -> Result<()> {
-    let Some(published) = published() else {
-        return Ok(());
-    };
+    let published = published();
     let days = published.rows.iter().flat_map(|row| &row[START]);
     let days: BTreeSet<_> = days.collect();
     assert_eq!(days.len(), 170);
@@ -67,10 +62,9 @@ fn a_snapshot_for_each_start_date() -> Result<()> {
 }
 
 #[test]
+#[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn a_change_feed_in_random_order() -> Result<()> {
-    let Some(published) = published() else {
-        return Ok(());
-    };
+    let published = published();
     let mut feed = published.without(&["valid_to"]);
     feed.columns[START].name = "starts".to_owned();
     let mut db = Database::create();

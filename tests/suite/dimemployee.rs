@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use crate::support::{Database, literal, root, skip};
+use crate::support::{Database, literal, root};
 
 const CONFIG: &str = r#"{{ config(
     materialized='incremental', incremental_strategy='merge', on_schema_change='fail', full_refresh=false,
@@ -41,12 +41,8 @@ const PREPARED: &str = "
 /// Peter Krebs, the parent of 24 rows.
 const MANAGER: &str = "employeenationalidalternatekey = '277173473'";
 
-fn loaded() -> Option<Database> {
+fn loaded() -> Database {
     let path = root().join("../shared/data/adventureworks/DimEmployee.csv");
-    if !path.exists() {
-        skip(&format!("{} is absent", path.display()));
-        return None;
-    }
     let mut database = Database::create();
     database.run(PUBLISHED);
     let copy = "COPY published FROM STDIN (FORMAT csv, HEADER, DELIMITER '|')";
@@ -60,7 +56,7 @@ fn loaded() -> Option<Database> {
         literal(CONFIG)
     );
     assert_eq!(database.value(&first), "296|290|6");
-    Some(database)
+    database
 }
 
 fn load(database: &mut Database, run_id: u32) -> String {
@@ -77,8 +73,9 @@ fn column_names(database: &mut Database, relation: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn loads_with_keys_in_order_and_parents_resolved() {
-    let Some(mut database) = loaded() else { return };
+    let mut database = loaded();
     let source_columns = column_names(&mut database, "prepared");
     assert_eq!(
         column_names(&mut database, "mart.dimemployee"),
@@ -119,8 +116,9 @@ fn loads_with_keys_in_order_and_parents_resolved() {
 }
 
 #[test]
+#[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn follows_a_move_a_type_1_change_and_a_repeat() {
-    let Some(mut database) = loaded() else { return };
+    let mut database = loaded();
     let old_key = database.value(&format!(
         "SELECT employeekey FROM mart.dimemployee WHERE {MANAGER}"
     ));
@@ -181,8 +179,9 @@ fn follows_a_move_a_type_1_change_and_a_repeat() {
 }
 
 #[test]
+#[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn takes_a_new_hash_formula_without_touching_keys_or_audit_columns() {
-    let Some(mut database) = loaded() else { return };
+    let mut database = loaded();
     let all_but_hashes =
         "SELECT to_jsonb(row) - 'row_hash' FROM mart.dimemployee AS row ORDER BY employeekey";
     let before = database.lines(all_but_hashes);

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{Database, Server, run, script, skip};
+use crate::support::{Database, Server, run, script};
 
 /// Builds the packages in a temporary folder, and finds the one whose name ends so.
 fn package(ending: &str) -> (TempDir, PathBuf) {
@@ -60,10 +60,8 @@ fn the_tarball_installs_and_loads() {
 }
 
 #[test]
+#[cfg_attr(not(has = "dpkg"), ignore = "this system has no dpkg")]
 fn the_deb_installs_and_loads() {
-    if system("dpkg").arg("--version").output().is_err() {
-        return skip("this system has no dpkg");
-    }
     let (_folder, deb) = package(".deb");
     installs_and_loads(|destination| {
         // The private root has no record of Postgres or libc, so dependencies go unchecked.

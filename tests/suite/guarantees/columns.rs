@@ -1,7 +1,7 @@
 //! The columns and types of real tables.
 
 use super::{assert_sound, contents};
-use crate::support::{Database, Session, skip};
+use crate::support::{Database, Session};
 
 /// Loads `source`, then `change`d, once as versions and once in place. The open versions must equal
 /// the source, a repeat must write nothing, and undo must restore every row.
@@ -172,16 +172,15 @@ fn a_citext_key_whose_schema_is_off_the_search_path() {
 }
 
 #[test]
+#[cfg_attr(not(has = "icu"), ignore = "this Postgres was built without ICU")]
 fn a_key_with_a_nondeterministic_icu_collation() {
     let mut db = Database::create();
-    let collation = "CREATE COLLATION caseless
-                       (provider = icu, locale = 'und-u-ks-level2', deterministic = false)";
-    match db.try_rows(collation) {
-        // The load from a view of plain text widens the column, which must keep its collation.
-        Ok(_) => assert_keys_ignore_case(&mut db, "varchar(3) COLLATE caseless"),
-        Err(error) if error.sqlstate == "0A000" => skip("this Postgres was built without ICU"),
-        Err(error) => panic!("{error:?}"),
-    }
+    db.run(
+        "CREATE COLLATION caseless
+           (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+    );
+    // The load from a view of plain text widens the column, which must keep its collation.
+    assert_keys_ignore_case(&mut db, "varchar(3) COLLATE caseless");
 }
 
 #[test]

@@ -11,10 +11,9 @@ fn distribution(twins: &mut Twins, table: &str) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_new_target_follows_its_source_and_matches_a_local_one() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = cluster.twins(STAFF);
     super::live_a_full_life(&mut twins);
     assert_eq!(distribution(&mut twins, "spread.dim"), ["id"]);
@@ -28,10 +27,9 @@ fn a_new_target_follows_its_source_and_matches_a_local_one() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_loaded_target_can_be_distributed_and_keeps_its_undo() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = Twins::new(cluster.coordinator(), STAFF);
     twins.run("INSERT INTO src SELECT i, i / 10, 'Oslo' FROM generate_series(1, 100) i");
     twins.load(STAFF_SPEC, 1);
@@ -49,10 +47,9 @@ fn a_loaded_target_can_be_distributed_and_keeps_its_undo() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_source_distributed_off_the_key_gets_a_local_target() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = cluster.twins(STAFF);
     twins.run("INSERT INTO src VALUES (1, NULL, 'Oslo', 'p1')");
     twins.load("key: phone", 1);
@@ -60,10 +57,9 @@ fn a_source_distributed_off_the_key_gets_a_local_target() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn an_owner_needs_only_to_read_the_source() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = cluster.twins(STAFF);
     twins.run("INSERT INTO src SELECT i, i / 10, 'Oslo' FROM generate_series(1, 100) i");
     twins
@@ -81,10 +77,9 @@ fn an_owner_needs_only_to_read_the_source() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn columns_are_added_and_widened_on_the_workers() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = cluster.twins("id integer, city varchar(4)");
     twins.run("INSERT INTO src SELECT i, 'Oslo' FROM generate_series(1, 100) i");
     twins.load("key: id", 1);
@@ -94,10 +89,9 @@ fn columns_are_added_and_widened_on_the_workers() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_load_keeps_out_writers_on_the_workers() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut twins = cluster.twins(STAFF);
     twins.run("INSERT INTO src VALUES (1, NULL, 'Oslo', 'p1')");
     twins.load(STAFF_SPEC, 1);
@@ -114,17 +108,15 @@ fn a_load_keeps_out_writers_on_the_workers() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_change_feed_matches_a_local_one() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     super::follow_a_feed(&mut cluster.twins(FEED));
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn session_formats_change_no_value() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     super::ignore_the_session_formats(&mut cluster.twins(MEASURES));
 }

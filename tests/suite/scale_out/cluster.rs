@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use url::Url;
 
 use super::Twins;
-use crate::support::{Database, Server, Session, literal, skip};
+use crate::support::{Server, Session, literal};
 
 const SETTINGS: [&str; 7] = [
     "fsync=off",
@@ -25,18 +25,10 @@ pub struct Cluster {
 
 impl Cluster {
     /// The tests take turns on one cluster, which `scripts/with-server` removes.
-    /// `None` means that the calling test has been reported as skipped.
-    pub fn take_turn() -> Option<MutexGuard<'static, Cluster>> {
-        static SHARED: OnceLock<Option<Mutex<Cluster>>> = OnceLock::new();
-        let shared = SHARED.get_or_init(|| {
-            let offered = "SELECT count(*) FROM pg_available_extensions WHERE name = 'citus'";
-            (Database::without_extension().value(offered) == "1").then(|| Mutex::new(Self::start()))
-        });
-        let Some(cluster) = shared else {
-            skip("this Postgres does not offer Citus");
-            return None;
-        };
-        Some(cluster.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn take_turn() -> MutexGuard<'static, Cluster> {
+        static SHARED: OnceLock<Mutex<Cluster>> = OnceLock::new();
+        let cluster = SHARED.get_or_init(|| Mutex::new(Self::start()));
+        cluster.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn start() -> Cluster {

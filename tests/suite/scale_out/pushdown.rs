@@ -71,10 +71,9 @@ impl<'a> Trial<'a> {
 const MOVE_TWO: &str = "UPDATE src SET city = city || '!' WHERE id <= 2";
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn only_differences_reach_the_coordinator() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "{key: id, missing: close}");
     assert_eq!(trial.load(""), (Ok("400|0|0|0|0|0|400|0".to_owned()), 0));
     // A changed key sends its row and its version's key; a new or missing key sends one of them.
@@ -86,10 +85,9 @@ fn only_differences_reach_the_coordinator() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn other_layouts_and_roles_are_pushed_down() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     for spec in [
         "{key: id}",
         "{key: [region, id], missing: tombstone}",
@@ -108,10 +106,9 @@ fn other_layouts_and_roles_are_pushed_down() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn duplicates_are_found_beside_an_unchanged_row() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "{key: id, untracked: note, missing: close}");
     let exact = trial.pushed_down("INSERT INTO src SELECT * FROM src WHERE id = 5");
     assert_eq!(exact.unwrap(), "401|0|0|0|0|0|401|0");
@@ -128,10 +125,9 @@ fn duplicates_are_found_beside_an_unchanged_row() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn rows_that_matter_though_unchanged_are_decided() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "{key: [id, region], time: at, deleted: gone}");
     let deleted = trial.pushed_down("UPDATE src SET gone = CASE id WHEN 1 THEN true END");
     assert_eq!(deleted.unwrap(), "400|0|0|0|1|0|399|0");
@@ -151,10 +147,9 @@ fn rows_that_matter_though_unchanged_are_decided() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn null_keys_are_matched_on_the_coordinator() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(
         &cluster,
         "{key: [id, region], null_keys: allow, missing: close}",
@@ -165,10 +160,9 @@ fn null_keys_are_matched_on_the_coordinator() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn the_guard_counts_the_keys_that_stayed_on_the_workers() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(
         &cluster,
         "{key: id, missing: close, max_missing_fraction: 0.01}",
@@ -182,10 +176,9 @@ fn the_guard_counts_the_keys_that_stayed_on_the_workers() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn unchanged_rows_set_the_scope() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let spec = "{key: id, missing: close, scope: region, max_missing_fraction: 0.01}";
     let mut trial = Trial::new(&cluster, spec);
     // Only unchanged rows show that r0 is in the extract, and only a key that moved shows r9.
@@ -202,10 +195,9 @@ fn unchanged_rows_set_the_scope() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn the_whole_source_is_read_where_a_condition_fails() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let moved = "400|0|2|0|0|0|398|0";
     let mut trial = Trial::new(
         &cluster,
@@ -232,10 +224,9 @@ fn the_whole_source_is_read_where_a_condition_fails() {
 }
 
 #[test]
+#[cfg_attr(not(has = "citus"), ignore = "this Postgres does not offer Citus")]
 fn a_small_extract_is_looked_up() {
-    let Some(cluster) = Cluster::take_turn() else {
-        return;
-    };
+    let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "key: id");
     trial
         .twins

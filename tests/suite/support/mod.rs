@@ -4,7 +4,6 @@ mod database;
 mod server;
 mod session;
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -15,15 +14,6 @@ pub use session::{Report, Session};
 /// The root of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-/// Says that the calling test is skipped, and why. The test should return next.
-pub fn skip(reason: &str) {
-    let thread = std::thread::current();
-    let test = thread.name().unwrap_or("a test");
-    // The test runner hides a passing test's `eprintln!`, but not a direct write.
-    let line = format!("SKIPPED {test}: {reason}\n");
-    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// Runs a command that must succeed, and returns its standard output without the last newline.
