@@ -13,6 +13,8 @@ pub(crate) mod sightings;
 pub(crate) mod snapshot;
 pub(crate) mod splice;
 mod surrogate;
+#[cfg(test)]
+mod tests;
 pub(crate) mod versions;
 
 use crate::binding::{Era, Role};
