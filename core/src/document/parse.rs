@@ -1,6 +1,4 @@
 //! The YAML parser's events, gathered into a tree within stated limits.
-//!
-//! The parser's serde front end would do this too, but makes the npm package a third larger.
 
 use std::collections::HashSet;
 
