@@ -13,6 +13,7 @@ mod hash;
 mod hosts;
 mod install;
 mod load_context;
+mod migration;
 mod model;
 mod origin;
 mod properties;

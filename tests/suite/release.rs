@@ -1,8 +1,6 @@
 //! What a release promises the next one: its version, its SQL objects, and its dumps.
 
-use std::path::Path;
-
-use crate::support::{Database, root, run, tool};
+use crate::support::{Database, root};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -81,23 +79,11 @@ fn every_releases_dump_carries_on_loading_and_undoing() {
     let ours = dumps.join(format!("{VERSION}.sql"));
     assert!(ours.exists(), "run scripts/dump-fixture for this version");
     for dump in dumps.read_dir().unwrap() {
-        let mut db = restore(&dump.unwrap().path());
+        let mut db = Database::without_extension();
+        db.restore(&dump.unwrap().path());
         snapshots_carry_on(&mut db);
         changes_carry_on(&mut db);
     }
-}
-
-fn restore(dump: &Path) -> Database {
-    let db = Database::without_extension();
-    run(tool("psql")
-        .args([
-            db.url().as_str(),
-            "--no-psqlrc",
-            "--set=ON_ERROR_STOP=1",
-            "--file",
-        ])
-        .arg(dump));
-    db
 }
 
 fn snapshots_carry_on(db: &mut Database) {

@@ -1,10 +1,11 @@
 //! A database that lasts for one test.
 
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 
 use url::Url;
 
-use super::{Session, unique_name};
+use super::{Session, run, tool, unique_name};
 
 /// A fresh database, dropped with this value. It is also a superuser's [`Session`] in it.
 pub struct Database {
@@ -46,6 +47,16 @@ impl Database {
             name,
             roles: Vec::new(),
         }
+    }
+
+    /// Runs a file that `pg_dump` wrote as plain SQL.
+    #[track_caller]
+    pub fn restore(&self, dump: &Path) {
+        let options = ["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file"];
+        run(tool("psql")
+            .arg(self.url().as_str())
+            .args(options)
+            .arg(dump));
     }
 
     pub fn name(&self) -> &str {

@@ -1,5 +1,6 @@
 //! What every test needs: a database of its own, sessions in it, and further servers.
 
+mod background;
 mod database;
 mod server;
 mod session;
@@ -7,6 +8,7 @@ mod session;
 use std::path::Path;
 use std::process::Command;
 
+pub use background::Background;
 pub use database::Database;
 pub use server::Server;
 pub use session::{Report, Session};
@@ -52,6 +54,29 @@ pub fn literal(text: &str) -> String {
 /// Quotes a name as an SQL identifier.
 pub fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+#[track_caller]
+pub fn contents(session: &mut Session, table: &str) -> Vec<String> {
+    session.lines(&format!(
+        "SELECT whole::text FROM {table} whole ORDER BY whole::text COLLATE \"C\""
+    ))
+}
+
+/// Every row of every table in the database, companions included, after its table's name.
+#[track_caller]
+pub fn everything(session: &mut Session) -> Vec<String> {
+    let tables = session.lines(
+        "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
+         WHERE schemaname NOT IN ('pg_catalog', 'information_schema') ORDER BY 1",
+    );
+    let mut lines = Vec::new();
+    for table in tables {
+        let rows = contents(session, &table);
+        lines.extend(rows.iter().map(|row| format!("{table} {row}")));
+        lines.push(table);
+    }
+    lines
 }
 
 /// A name that no other test, in this run or a concurrent one, has.
