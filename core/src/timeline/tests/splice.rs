@@ -70,3 +70,19 @@ fn one_that_disagrees_can_be_skipped_or_refused() {
     assert_eq!((shown.as_str(), verdicts.late), ("10.. 1 A", vec![15]));
     assert_eq!(under("error").unwrap_err().code, Code::LateInput);
 }
+
+#[test]
+fn a_replaced_snapshot_ends_at_the_next_too() {
+    assert_eq!(
+        spliced("10.. city=A", 20, Some("city=B")),
+        "10..20 1 A, 20..30 2 B, 30.. 3 A"
+    );
+}
+
+#[test]
+fn a_surrogate_key_follows_the_values_rather_than_the_start() {
+    assert_eq!(
+        spliced("10.. city=A", 10, Some("city=B")),
+        "10..20 2 B, 20.. 1 A"
+    );
+}
