@@ -23,7 +23,8 @@ const WORTH_AN_INDEX: usize = 100_000;
 
 /// A table that the load has just created. It gets its indexes once it is filled, which is faster.
 struct Newborn<B> {
-    bulk: Option<B>,
+    /// Opened at the first insert, when the sources can no longer run anything.
+    bulk: Option<Option<B>>,
 }
 
 pub struct PgTables<C: Codec> {
@@ -60,25 +61,7 @@ impl<C: Codec> PgTables<C> {
     /// Readies them for a load, given whether it has just created each.
     pub(crate) fn for_load(mut self, are_new: [bool; 2]) -> Result<Self> {
         let binding = &self.columns.binding;
-        let columns = [
-            binding.writable(),
-            binding
-                .log
-                .iter()
-                .flat_map(|log| log.columns.clone())
-                .collect(),
-        ];
-        for part in [Part::Target, Part::Log]
-            .into_iter()
-            .filter(|&part| are_new[part as usize])
-        {
-            let local = self.part(part).filter(|it| !it.nature.is_remote);
-            let bulk = local.and_then(|it| {
-                self.codec
-                    .bulk(it.relation.oid, &columns[part as usize], part == Part::Log)
-            });
-            self.newborn[part as usize].replace(Some(Newborn { bulk }));
-        }
+        self.newborn = are_new.map(|is_new| is_new.then_some(Newborn { bulk: None }).into());
         if let Some(target) = &mut self.parts[Part::Target as usize] {
             self.sequence = Sequence::open(
                 &self.db,
@@ -262,7 +245,14 @@ impl<C: Codec> Tables for PgTables<C> {
                 Ok(None)
             }
         };
-        if let Some(Newborn { bulk: Some(bulk) }) = &mut *self.newborn[part as usize].borrow_mut() {
+        let open_bulk = || {
+            self.codec
+                .bulk(table.relation.oid, columns, part == Part::Log)
+        };
+        if let Some(newborn) = &mut *self.newborn[part as usize].borrow_mut()
+            && !table.nature.is_remote
+            && let Some(bulk) = newborn.bulk.get_or_insert_with(open_bulk)
+        {
             let cells: Vec<&[_]> = rows.iter().map(|row| &***row).collect();
             self.codec
                 .fill(bulk, &cells, first_number(rows.len())?.unwrap_or_default())?;

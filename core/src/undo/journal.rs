@@ -13,7 +13,7 @@ use crate::host::{Cell, Host, Row};
 use crate::revision::{Decision, Revised, Revision};
 use crate::state::{Remembered, Shape};
 use crate::time::Time;
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, canonical};
 
 type Text = Option<String>;
 
@@ -416,9 +416,11 @@ fn key_columns(binding: &Binding) -> smallvec::SmallVec<[usize; 4]> {
 }
 
 fn text<H: Host>(cx: &Context<'_, H>, column: usize, row: &[H::Cell]) -> Result<Text> {
-    (!row[column].is_null())
-        .then(|| cx.host.text(column, &row[column]))
-        .transpose()
+    match canonical::as_bool(row[column].canonical()) {
+        Some(is_true) => Ok(Some(if is_true { "t" } else { "f" }.to_owned())),
+        None if row[column].is_null() => Ok(None),
+        None => cx.host.text(column, &row[column]).map(Some),
+    }
 }
 
 fn part<H: Host>(

@@ -128,7 +128,7 @@ fn a_companion_that_was_tampered_with_is_refused() {
     }
     for tampering in [
         "UPDATE target__scd2_ledger SET state = '{'",
-        "UPDATE target__scd2_ledger SET format = 2",
+        "UPDATE target__scd2_ledger SET format = 3",
         "DELETE FROM target__scd2_ledger",
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; DELETE FROM target__scd2_ledger",
         "UPDATE target__scd2_ledger SET slot = '7'",

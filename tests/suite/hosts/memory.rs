@@ -4,21 +4,28 @@ use std::collections::BTreeSet;
 
 use scd2_core::load::AsOf;
 use scd2_core::memory::{self, Call, Dimension, Loaded, PlanRow};
+use scd2_core::store::{Ledger as _, Limits};
 use scd2_core::time::{Time, Zone, from_unix_micros};
 use scd2_core::{Error, Field, SqlType, Value};
 use serde_json::{Value as Json, json};
 
-use super::{Counts, Done, Host, Load, Outcome, Refusal, Table, empty_plan};
+use super::{Counts, Done, Host, Ledger, Load, Outcome, Refusal, Table, empty_plan};
 
 /// A spec or table that was refused is refused again by every call, as in Postgres.
-pub struct Memory(Result<Dimension, Error>);
+pub struct Memory(Result<Dimension, Error>, &'static str);
 
 impl Memory {
     pub fn new(spec: &str, existing: Option<&Table>) -> Memory {
-        Memory(match existing {
+        let dimension = match existing {
             Some(table) => stored("", table).and_then(|table| Dimension::with_table(spec, table)),
             None => Dimension::new(spec),
-        })
+        };
+        Memory(dimension, "core")
+    }
+
+    /// The same, with one key to a batch and every shortcut taken.
+    pub fn cramped(self) -> Memory {
+        Memory(self.0.map(|it| it.within(Limits::LEAST)), "cramped core")
     }
 
     fn dimension(&mut self) -> Result<&mut Dimension, Error> {
@@ -38,7 +45,7 @@ impl From<Error> for Refusal {
 
 impl Host for Memory {
     fn name(&self) -> &'static str {
-        "core"
+        self.1
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
@@ -90,6 +97,35 @@ impl Host for Memory {
         let findings = self.dimension()?.check()?;
         let rules = findings.iter().map(|it| it.found.rule.name().to_owned());
         Ok(rules.collect())
+    }
+
+    fn ledger(&mut self) -> Ledger {
+        let mut ledger = Ledger::default();
+        let Some(dimension) = self.0.as_ref().ok().filter(|it| !it.loads().is_empty()) else {
+            return ledger;
+        };
+        let kept = dimension.ledger();
+        ledger.state = json!(kept.head().remembered.state);
+        for load in dimension.loads() {
+            let (id, counts) = (load.load_id, load.counts.in_order());
+            ledger.loads.push(json!([
+                id,
+                load.kind.name(),
+                load.as_of,
+                load.run_id,
+                counts,
+                load.instants,
+                !dimension.stands(id)
+            ]));
+            kept.slot(id)
+                .unwrap()
+                .into_iter()
+                .for_each(|slot| ledger.add_slot(id, json!(slot)));
+            for chunk in kept.chunks(id).unwrap().into_iter().rev() {
+                ledger.add_chunk(id, &kept.read_chunk(chunk).unwrap());
+            }
+        }
+        ledger
     }
 
     fn table(&mut self) -> Table {

@@ -66,6 +66,37 @@ pub struct Refusal {
 
 pub type Outcome<T> = Result<T, Refusal>;
 
+/// What a dimension keeps besides its rows, less clocks and the names of relations.
+#[derive(Debug, Default, PartialEq)]
+struct Ledger {
+    /// What the last load left for the next.
+    state: Json,
+    /// Each load's id, kind, `as_of`, run id, counts and instants, and whether it is undone.
+    loads: Vec<Json>,
+    slots: BTreeMap<i64, Json>,
+    /// Each load's entries, whatever chunks they are in.
+    journals: BTreeMap<i64, Vec<Json>>,
+}
+
+impl Ledger {
+    fn add_slot(&mut self, load_id: i64, mut slot: Json) {
+        // Memory knows its spec before the first load, and its source has no name.
+        slot["before"] = slot["before"]["state"].take();
+        self.slots.insert(load_id, slot);
+    }
+
+    fn add_chunk(&mut self, load_id: i64, chunk: &str) {
+        let mut chunk: Json = chunk.parse().unwrap();
+        for mut entry in std::mem::take(chunk["portable"].as_array_mut().unwrap()) {
+            // Removed rows that start together are in no particular order.
+            if let Some(Json::Array(removed)) = entry.pointer_mut("/1/1/2") {
+                removed.sort_by_key(Json::to_string);
+            }
+            self.journals.entry(load_id).or_default().push(entry);
+        }
+    }
+}
+
 trait Host {
     fn name(&self) -> &'static str;
 
@@ -90,6 +121,8 @@ trait Host {
 
     /// The whole target, which has no columns until it exists.
     fn table(&mut self) -> Table;
+
+    fn ledger(&mut self) -> Ledger;
 }
 
 fn empty_plan() -> Table {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use scd2_core::Spec;
 use serde_json::Value as Json;
 
-use super::{Cell, Counts, Done, Host, Load, Outcome, Refusal, SOURCE, Table, empty_plan};
+use super::{Cell, Counts, Done, Host, Ledger, Load, Outcome, Refusal, SOURCE, Table, empty_plan};
 use crate::support::{Session, identifier, literal};
 
 const COUNTS: [&str; 9] = [
@@ -172,6 +172,33 @@ impl Host for Postgres<'_> {
         let spec = named([("spec", self.spec_unless_remembered())]);
         let rows = self.query(&format!("SELECT rule FROM scd2_check('target'{spec})"))?;
         Ok(rows.into_iter().flatten().flatten().collect())
+    }
+
+    fn ledger(&mut self) -> Ledger {
+        let mut ledger = Ledger::default();
+        let stems = "SELECT left(relname, -6) FROM pg_class WHERE relnamespace = 'rig'::regnamespace AND relname ~ '__scd2_ledger$'";
+        let Some(stem) = self.session.lines(stems).pop() else {
+            return ledger;
+        };
+        let json = |cell: &Cell| cell.as_ref().map(|text| text.parse::<Json>().unwrap());
+        let id = |row: &[Cell]| row[0].as_ref().unwrap().parse().unwrap();
+        let counts = COUNTS[1..].join(", ");
+        for row in self.session.rows(&format!(
+            "SELECT load_id, state, slot, json_build_array(load_id, kind, as_of, run_id, ARRAY[{counts}], instants, undone_at IS NOT NULL)
+             FROM {stem}ledger ORDER BY load_id"
+        )) {
+            match json(&row[1]) {
+                Some(state) => ledger.state = state,
+                None => ledger.loads.extend(json(&row[3])),
+            }
+            json(&row[2]).into_iter().for_each(|slot| ledger.add_slot(id(&row), slot));
+        }
+        for row in self.session.rows(&format!(
+            "SELECT load_id, entries FROM {stem}journal ORDER BY load_id, chunk"
+        )) {
+            ledger.add_chunk(id(&row), row[1].as_ref().unwrap());
+        }
+        ledger
     }
 
     fn table(&mut self) -> Table {

@@ -19,16 +19,22 @@ pub struct Rig<'a> {
     tables: Vec<Table>,
     /// Columns that hold the clock, on which the hosts cannot agree.
     clock_columns: Vec<String>,
+    /// Under other limits, the journals say the same in other words.
+    has_same_limits: bool,
+    /// The loads whose `as_of` is the clock's.
+    undated: Vec<usize>,
     transcript: String,
 }
 
 impl<'a> Rig<'a> {
-    /// A dimension in memory and, given a session, its twin in Postgres.
+    /// A dimension in memory, and its twin: in Postgres given a session, and otherwise in the least memory.
     pub fn new(session: Option<&'a mut Session>, spec: &str, existing: Option<&Table>) -> Self {
-        let mut hosts: Vec<Box<dyn Host>> = vec![Box::new(Memory::new(spec, existing))];
-        if let Some(session) = session {
-            hosts.push(Box::new(Postgres::new(session, spec, existing)));
-        }
+        let has_same_limits = session.is_some();
+        let twin: Box<dyn Host> = match session {
+            Some(session) => Box::new(Postgres::new(session, spec, existing)),
+            None => Box::new(Memory::new(spec, existing).cramped()),
+        };
+        let mut hosts = vec![Box::new(Memory::new(spec, existing)), twin];
         let mut transcript = format!("spec: {}\n", json!(spec));
         if let Some(table) = existing {
             transcript += &format!("existing:\n{}", describe(table, "  "));
@@ -36,6 +42,8 @@ impl<'a> Rig<'a> {
         Rig {
             tables: hosts.iter_mut().map(|host| host.table()).collect(),
             hosts,
+            has_same_limits,
+            undated: Vec::new(),
             clock_columns: clock_columns(spec),
             transcript: transcript + "steps:\n",
         }
@@ -57,6 +65,8 @@ impl<'a> Rig<'a> {
         self.hosts.iter_mut().for_each(|host| host.stage(load));
         let plans = self.ask(|host| host.plan(load)).context("in the preview")?;
         self.must_be_unchanged("a preview")?;
+        let load_id = self.hosts[0].ledger().loads.len() + 1;
+        self.undated.extend(load.as_of.is_none().then_some(load_id));
         let mut all = match self.change(|host| host.apply(load))? {
             Ok(all) => all,
             Err(refusal) => {
@@ -155,7 +165,35 @@ impl<'a> Rig<'a> {
                 .must_hold(&self.table().without(&clock))
                 .with_context(|| format!("{} differs from core", host.name()))?;
         }
+        self.ledgers_must_agree()?;
         Ok(outcome)
+    }
+
+    fn ledgers_must_agree(&mut self) -> Result<()> {
+        let mut ledgers: Vec<_> = self.hosts.iter_mut().map(|host| host.ledger()).collect();
+        for load in ledgers.iter_mut().flat_map(|it| &mut it.loads) {
+            if self.undated.iter().any(|&load_id| load[0] == load_id) {
+                load[2].take();
+            }
+        }
+        agreed("loads", ledgers.iter().map(|it| &it.loads))?;
+        agreed("states", ledgers.iter().map(|it| &it.state))?;
+        agreed(
+            "undoable loads",
+            ledgers.iter().map(|it| Vec::from_iter(it.slots.keys())),
+        )?;
+        // A fingerprint covers the clock's columns too.
+        if self.has_same_limits && self.clock_columns.is_empty() {
+            agreed(
+                "slots",
+                ledgers.iter().map(|it| json!(it.slots).to_string()),
+            )?;
+            agreed(
+                "journals",
+                ledgers.iter().map(|it| json!(it.journals).to_string()),
+            )?;
+        }
+        Ok(())
     }
 
     fn must_be_unchanged(&mut self, by: &str) -> Result<()> {

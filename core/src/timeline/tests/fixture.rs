@@ -17,7 +17,6 @@ pub type Versions = Vec<Version<Value>>;
 
 pub struct Values {
     binding: &'static Binding,
-    last_id: Counter<i64>,
 }
 
 impl Host for Values {
@@ -41,11 +40,6 @@ impl Host for Values {
 
     fn compare(&self, column: usize, a: &Value, b: &Value) -> Ordering {
         a.compare(b, &self.binding.columns[column].ty)
-    }
-
-    fn next_id(&self) -> Result<i64> {
-        self.last_id.set(self.last_id.get() + 1);
-        Ok(self.last_id.get())
     }
 }
 
@@ -72,8 +66,8 @@ impl Fixture {
         // A context borrows these, and a test is short.
         let binding = &*Box::leak(Box::new(binding));
         let last_id = Counter::new(0);
-        let host = Box::leak(Box::new(Values { binding, last_id }));
-        let cx = Context::new(binding, &*host).unwrap();
+        let next_id = Box::leak(Box::new(move || Ok(last_id.replace(last_id.get() + 1) + 1)));
+        let cx = Context::new(binding, &*Box::leak(Box::new(Values { binding })), next_id).unwrap();
         Self { cx }
     }
 
