@@ -11,7 +11,7 @@ const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "floor"];
 pub struct Options {
     /// `SECTIONS`, by default `headline`.
     pub sections: Vec<&'static str>,
-    /// `PEERS`, by default all. scd2 always runs.
+    /// `PEERS`, by default all. scd2 always runs, and so does the library that `BASELINE` names.
     pub peers: Vec<&'static str>,
     /// `SHAPES`, by default all.
     pub shapes: Vec<&'static str>,
@@ -28,9 +28,11 @@ pub struct Options {
 impl Options {
     pub fn from_env() -> Result<Options, String> {
         let shapes: Vec<_> = Shape::variants().iter().map(|shape| shape.name).collect();
+        let mut peers = choice("PEERS", PEERS, PEERS)?;
+        peers.extend(std::env::var_os("BASELINE").map(|_| "baseline"));
         Ok(Options {
             sections: choice("SECTIONS", SECTIONS, &["headline"])?,
-            peers: choice("PEERS", PEERS, PEERS)?,
+            peers,
             shapes: choice("SHAPES", &shapes, &shapes)?,
             rows: number("ROWS", 1_000_000, 1_000)?,
             runs: number("RUNS", 3, 1)? as usize,

@@ -13,6 +13,8 @@ use crate::support::{Database, Session, literal, run, tool};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Peer {
     Scd2,
+    /// Another build of the extension's library, which `BASELINE` names.
+    Baseline,
     Handwritten,
     Dbt,
     Sqlmesh,
@@ -30,8 +32,9 @@ pub struct Load<'a> {
 }
 
 impl Peer {
-    pub const ALL: [Peer; 5] = [
+    pub const ALL: [Peer; 6] = [
         Peer::Scd2,
+        Peer::Baseline,
         Peer::Handwritten,
         Peer::Dbt,
         Peer::Sqlmesh,
@@ -41,6 +44,7 @@ impl Peer {
     pub fn name(self) -> &'static str {
         match self {
             Peer::Scd2 => "scd2",
+            Peer::Baseline => "baseline",
             Peer::Handwritten => "sql",
             Peer::Dbt => "dbt",
             Peer::Sqlmesh => "sqlmesh",
@@ -51,6 +55,7 @@ impl Peer {
     pub fn title(self) -> &'static str {
         match self {
             Peer::Scd2 => "scd2",
+            Peer::Baseline => "Baseline",
             Peer::Handwritten => "Hand-written SQL",
             Peer::Dbt => "dbt snapshot",
             Peer::Sqlmesh => "SQLMesh",
@@ -86,6 +91,13 @@ impl Peer {
             (Peer::Dbt, _) => return time_in_server(dbt(database, load), database, &source),
             (Peer::Sqlmesh, _) => return time_in_server(sqlmesh(database, load), database, &source),
             (Peer::Scd2, _) => apply(&target, &source, &load.shape.spec(), date),
+            (Peer::Baseline, is_first) => {
+                if is_first {
+                    declare_baseline(database, &schema);
+                }
+                let load = apply(&target, &source, &load.shape.spec(), date);
+                load.replace("scd2_apply", &format!("{schema}.scd2_apply"))
+            }
             (Peer::Handwritten, is_first) => format!(
                 "SET LOCAL search_path = {schema}, public; CALL handwritten_{}('{source}', '{date}')",
                 if is_first { "first" } else { "next" }
@@ -111,7 +123,7 @@ impl Peer {
         let tracked = shape.tracked_columns();
         let older = tracked.replace("city", "city || age");
         let (columns, values) = match self {
-            Peer::Scd2 => (
+            Peer::Scd2 | Peer::Baseline => (
                 "version_id, is_current, row_hash",
                 format!("version_id + age * 1e12, false, scd2_row_hash({older})"),
             ),
@@ -129,6 +141,15 @@ impl Peer {
             shape.closed_versions
         ));
     }
+}
+
+/// Each load has a backend of its own, so the two libraries never meet.
+fn declare_baseline(session: &mut Session, schema: &str) {
+    let library = literal(&std::env::var("BASELINE").unwrap());
+    let arguments = session.value("SELECT pg_get_function_arguments('scd2_apply'::regproc)");
+    session.run(&format!(
+        "CREATE FUNCTION {schema}.scd2_apply({arguments}) AS {library} LANGUAGE c"
+    ));
 }
 
 pub fn apply(target: &str, source: &str, spec: &str, as_of: &str) -> String {

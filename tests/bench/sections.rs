@@ -66,7 +66,7 @@ pub fn headline(stage: &mut Stage, options: &Options) {
 
 /// There are nine shapes and dbt loads each, so they get a fifth of the rows.
 pub fn shapes(stage: &mut Stage, options: &Options) {
-    let peers = peers(options, &[Peer::Dbt]);
+    let peers = peers(options, &[Peer::Dbt, Peer::Baseline]);
     let mut results = Vec::new();
     for shape in Shape::variants() {
         if !options.shapes.contains(&shape.name) {
@@ -87,11 +87,15 @@ pub fn shapes(stage: &mut Stage, options: &Options) {
         results.push((format!("{}, {} rows", shape.title, count(rows)), times));
     }
 
-    table_of_nights("Other shapes: scd2's seconds, and its speed as a multiple of dbt's:");
+    let rivals = peers[1..].iter().map(|peer| format!("{}'s", peer.title()));
+    let rivals = rivals.collect::<Vec<_>>().join(" and ");
+    table_of_nights(&format!(
+        "Other shapes: scd2's seconds, and its speed as a multiple of {rivals}:"
+    ));
     for (label, times) in results {
         let mut cells = times[0].map(seconds);
-        if let [ours, dbt] = times.as_slice() {
-            for (cell, speed_up) in cells.iter_mut().zip(speed_ups(ours, dbt)) {
+        for theirs in &times[1..] {
+            for (cell, speed_up) in cells.iter_mut().zip(speed_ups(&times[0], theirs)) {
                 *cell += &format!(" ({speed_up})");
             }
         }

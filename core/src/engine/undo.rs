@@ -20,7 +20,14 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         store.fields().ok_or_else(unknown_target)?;
         return rules::select(&[], load_id).map(|_| Loaded::default());
     };
-    let first = load_id.map_or_else(|| ledger.newest_edit(), |it| Ok(Some(it)))?;
+    let first = match load_id {
+        Some(_) => load_id,
+        // The newest edit is the last to lose its slot, so only a refusal has to search for it.
+        None => ledger
+            .undoable(0)?
+            .first()
+            .map_or_else(|| ledger.newest_edit(), |&it| Ok(Some(it)))?,
+    };
     let standings = first.map_or(Ok(Vec::new()), |first| ledger.standings(first))?;
     let (mut head, mut counts) = (ledger.head().clone(), Counts::default());
     let mut knows_newest = true;

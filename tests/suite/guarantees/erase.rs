@@ -80,3 +80,18 @@ fn a_key_is_erased_from_a_repairs_journal_and_from_every_chunk() {
     let undone = db.value("SELECT updated FROM scd2_undo('renamed')");
     assert_eq!(undone, "3000");
 }
+
+#[test]
+fn an_erase_reaches_notes_that_the_spec_no_longer_takes() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source (id, v) AS VALUES (1, 'a');
+         SELECT scd2_apply('target', 'source', '{key: id, layout: {first_valid_from: 1900-01-01}}', '2024-01-01');
+         INSERT INTO source VALUES (2, 'a');
+         SELECT scd2_apply('target', as_of => '2024-01-02');
+         SELECT scd2_apply('target', 'source', 'key: id', '2024-01-03')",
+    );
+    assert_eq!(db.lines("SELECT id FROM target__scd2_notes"), ["2"]);
+    db.run(r#"SELECT scd2_erase('target', '{"id": 2}')"#);
+    assert_eq!(db.lines("SELECT id FROM target__scd2_notes"), [""; 0]);
+}

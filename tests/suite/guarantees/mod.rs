@@ -5,6 +5,7 @@ mod columns;
 mod constraints;
 mod erase;
 mod faults;
+mod growth;
 mod limits;
 mod memory;
 mod names;

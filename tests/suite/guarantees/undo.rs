@@ -49,3 +49,55 @@ fn values_come_back_whatever_the_settings_of_either_session() {
     );
     assert_eq!(db.value("TABLE target"), before);
 }
+
+/// A first load of a feed with too many keys to journal each. Key 0 has an event and no version.
+fn filled() -> Database {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source AS SELECT id, 1 AS at, 'a' AS v, id = 0 AS gone FROM generate_series(0, 1500) id;
+         SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at, deleted: {column: gone}}')",
+    );
+    assert_eq!(db.value("SELECT count(*) FROM target__scd2_journal"), "0");
+    db
+}
+
+const LEFT: &str =
+    "SELECT (SELECT count(*) FROM target), (SELECT count(*) FROM target__scd2_events)";
+
+#[test]
+fn a_large_first_load_is_undone_from_one_fingerprint() {
+    let mut db = filled();
+    for edit in [
+        "UPDATE target SET v = 'b' WHERE id = 700",
+        "DELETE FROM target WHERE id = 700",
+        "INSERT INTO target (id, valid_from) VALUES (9999, 1)",
+        "DELETE FROM target__scd2_events WHERE id = 0",
+    ] {
+        let refusal = db.error(&format!("{edit}; SELECT scd2_undo('target')"));
+        assert!(
+            refusal.message.contains("since the first load"),
+            "{edit}: {refusal:?}"
+        );
+    }
+    db.run("INSERT INTO target (version_id, id, valid_from) VALUES (-1, -1, 0)");
+    assert_eq!(db.value("SELECT removed FROM scd2_undo('target')"), "1500");
+    assert_eq!(db.value(LEFT), "1|0");
+}
+
+#[test]
+fn a_large_first_load_is_undone_after_a_rename_a_wider_column_and_an_erasure() {
+    let mut db = filled();
+    db.run(
+        r#"DELETE FROM source WHERE id NOT IN (7, 8);
+           UPDATE source SET at = 2, v = 'b';
+           ALTER TABLE source RENAME v TO w;
+           ALTER TABLE source ALTER id TYPE numeric;
+           SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at, deleted: {column: gone}, renamed: {w: v}}');
+           SELECT scd2_erase('target', '{"id": 7}'), scd2_erase('target', '{"id": 9}')"#,
+    );
+    assert_eq!(
+        db.value("SELECT removed FROM scd2_undo('target', 1)"),
+        "1499"
+    );
+    assert_eq!(db.value(LEFT), "0|0");
+}
