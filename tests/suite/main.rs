@@ -12,6 +12,7 @@ mod guarantees;
 mod hash;
 mod hosts;
 mod install;
+mod layers;
 mod load_context;
 mod migration;
 mod model;
