@@ -271,8 +271,9 @@ impl StoredEra {
                 true => !rehash && before.keeps_fresh(old),
                 false => before.watches(old) || !self.watches(column),
             };
+            // Under a stamp, a tracked value may have changed unseen.
             let is_newly_tracked = column.role == Role::Track
-                && (old.role != Role::Track || self.stamp.is_none() != before.stamp.is_none());
+                && (old.role != Role::Track || (self.stamp.is_none() && before.stamp.is_some()));
             holds.then_some((
                 old.since,
                 if is_newly_tracked {

@@ -242,7 +242,15 @@ impl Load<'_> {
         let last_old = self.last_old_extract();
         if let Some(last_old) = last_old {
             let glimpses = self.glimpses(&timeline.versions, &mut rows, last_old);
+            let newest = glimpses
+                .last()
+                .filter(|it| Some(it.time) == self.state.newest)
+                .filter(|_| self.binding.era().is_ahead_of(timeline.seen))
+                .and_then(|it| it.row.clone());
             self.splice(cx, timeline, glimpses, verdicts)?;
+            if let Some(row) = newest {
+                self.catch_up(cx, timeline, last_old, row, verdicts)?;
+            }
         }
         let misses = self.binding.spec.missing_ending().is_some();
         let mut after = last_old.map_or(Bound::Unbounded, Bound::Excluded);
@@ -265,6 +273,29 @@ impl Load<'_> {
             }
             after = Bound::Excluded(time);
         }
+    }
+
+    /// A splice fills nothing in, so the newest snapshot's row still has to.
+    fn catch_up<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        timeline: &mut Timeline<'_, H>,
+        newest: Time,
+        row: Row<H::Cell>,
+        verdicts: &mut Verdicts,
+    ) -> Result<()> {
+        let (era, seen) = (self.binding.era(), timeline.seen);
+        let agrees = |live: &Version<H::Cell>| !era.is_change(&live.row, &row, |_| seen);
+        if !timeline.live().is_some_and(agrees) {
+            return Ok(());
+        }
+        let when = When {
+            own: None,
+            as_of: Some(newest),
+        };
+        // The splice has counted this row already.
+        verdicts.unchanged = verdicts.unchanged.saturating_sub(1);
+        self.hold(cx, timeline, (newest, when), row, verdicts)
     }
 
     fn extract_times(

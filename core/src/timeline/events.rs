@@ -1,11 +1,12 @@
 //! A timeline as a function of its events (rule 8), and the way back from versions to events.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::note::hidden_start;
 use super::{Timeline, Version};
 use crate::Result;
-use crate::binding::Era;
+use crate::binding::{Binding, Era};
 use crate::context::Context;
 use crate::host::{Cell, Host, Row, compare_rows, copy};
 use crate::spec::Ending;
@@ -96,6 +97,26 @@ impl Provenance {
     }
 }
 
+/// The columns that an event says nothing of: those that its era did not load and, if it is sent
+/// again, those that its first sending lacked and that are still NULL.
+fn unsaid<'a, C: Cell>(
+    binding: &'a Binding,
+    earlier: &[Event<C>],
+    event: &Event<C>,
+) -> Cow<'a, [usize]> {
+    let absent = |event: &Event<C>| &binding.era_numbered(event.era).absent[..];
+    let mut unsaid = Cow::from(absent(event));
+    if event.supplements
+        && let Some(first) = earlier.iter().rfind(|it| !it.supplements)
+    {
+        let is_blank = |it: &&usize| event.row[**it].is_null() && !absent(event).contains(it);
+        unsaid
+            .to_mut()
+            .extend(absent(first).iter().filter(is_blank));
+    }
+    unsaid
+}
+
 /// The versions that events, in order, amount to. Only the last event of an instant counts.
 pub(super) fn replay<H: Host>(
     cx: &Context<'_, H>,
@@ -109,8 +130,7 @@ pub(super) fn replay<H: Host>(
     let mut live_provenance = Provenance::all(0);
     for (index, event) in events.iter().enumerate() {
         let era = binding.era_numbered(event.era);
-        // A row says nothing of a column that was not loaded in its era.
-        let absent = &era.absent;
+        let absent = &*unsaid(binding, &events[..index], event);
         let (mut row, mut provenance) = (event.row.clone(), Provenance::all(event.era));
         if has_markers && event.ending.is_none() {
             let mut carried = row.clone();
@@ -147,9 +167,18 @@ pub(super) fn replay<H: Host>(
         match (event.ending, timeline.live()) {
             (None, Some(live)) if event.supplements || !(event.pinned || opens(live)) => {
                 copy(absent, &live.row, &mut row);
+                // A fill leaves a late row's values, so its stamp must not vouch for them.
+                let stays = |&it: &usize| event.supplements && era.trusts(&live.row[it], seen(it));
+                copy(era.stamp.filter(stays).as_slice(), &live.row, &mut row);
                 effective[index] = timeline.absorb(&mut row, era, seen)?;
                 let kept = live_provenance.passed_to(event.era, absent);
                 provenance.others.extend(kept.others);
+                // What a late row of a newer era gave is not left to be filled in again.
+                let vouched = binding.loaded.iter().map(|&it| (it, seen(it)));
+                let vouched = vouched.filter(|&(column, of_live)| {
+                    of_live > event.era && binding.era_numbered(of_live).values.contains(&column)
+                });
+                provenance.others.splice(..0, vouched);
             }
             (None, _) => timeline.open(row, event.time)?,
             (Some(ending), Some(_)) => timeline.end(event.time, ending),

@@ -325,10 +325,13 @@ impl<'a, H: Host> Timeline<'a, H> {
         }
         // Where the time column is itself the start, a later time would move the version.
         let is_start = |column: &usize| *column == binding.marks.valid_from && era.keeps_history;
+        // A row without a stamp has equal values, so a stamp that can be trusted still holds.
+        let stamp =
+            (era.stamp).filter(|&it| !(row[it].is_null() && era.trusts(&last.row[it], seen(it))));
         let fillable = binding.transition.fillable.iter().copied();
         let taken = (era.in_place.iter().copied())
             .chain(
-                era.stamp
+                stamp
                     .into_iter()
                     .chain(era.fill(seen))
                     .filter(|it| !is_start(it)),

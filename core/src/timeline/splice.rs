@@ -36,8 +36,8 @@ pub(crate) fn apply<H: Host>(
                 || (reaches_newest && instants.binary_search(&time).is_ok()));
         let event = match row {
             Some(mut row) => {
-                if let Some(live) = live_at(stored, time).filter(|_| is_reread) {
-                    excuse_newcomers(era, live, (time, instants.last() == Some(&time)), &mut row);
+                if let Some(live) = live_at(stored, time) {
+                    excuse_newcomers(era, live, (time, is_reread), &mut row);
                 }
                 Event {
                     fresh: true,
@@ -82,23 +82,24 @@ pub(crate) fn apply<H: Host>(
 
 /// An archive that is read again shows its old extracts with the columns that it has gained since.
 /// They were loaded without those, so there the stored values stand (rule 10).
+///
+/// A stamp that came later vouches for nothing in any old snapshot, so the values decide.
 fn excuse_newcomers<C: Cell>(
     era: &Era,
     live: &Version<C>,
-    (time, is_newest): (Time, bool),
+    (time, is_reread): (Time, bool),
     row: &mut [C],
 ) {
-    let own_stamp = era.stamp.map(|stamp| (stamp, row[stamp].clone()));
-    for newcomer in &era.newcomers {
-        if newcomer.arrived_after >= Some(time) {
-            row[newcomer.column] = live.row[newcomer.column].clone();
-        }
+    let later = era.newcomers.iter();
+    let later = later.filter(|it| it.arrived_after >= Some(time));
+    let (stamp, values): (Vec<_>, Vec<_>) = later
+        .map(|it| it.column)
+        .partition(|&column| era.stamp == Some(column));
+    if is_reread {
+        copy(&values, &live.row, row);
     }
-    // The newest extract can be corrected, which an excused stamp would hide.
-    if let Some((column, stamp)) =
-        own_stamp.filter(|_| is_newest && differ(&era.values, &live.row, row))
-    {
-        row[column] = stamp;
+    if !differ(&era.values, &live.row, row) {
+        copy(&stamp, &live.row, row);
     }
 }
 
@@ -146,5 +147,22 @@ fn splice<H: Host>(
     }
     let mut versions = events::replay(cx, &by_time.into_values().collect::<Vec<_>>())?.versions;
     events::adopt(cx, stored, &mut versions);
+    keep_tombstones(era, stored, &mut versions);
     Ok(versions)
+}
+
+/// A tombstone lacks the columns that were ignored when it was made. It keeps to that, unless the
+/// version that it copies has changed.
+fn keep_tombstones<C: Cell>(era: &Era, stored: &[Version<C>], versions: &mut [Version<C>]) {
+    for version in versions.iter_mut().filter(|version| version.deleted) {
+        if let Some([.., copied, old]) = version.origin.map(|origin| &stored[..=origin])
+            && old.deleted
+        {
+            for &column in &era.loaded {
+                if version.row[column].same(&copied.row[column]) {
+                    version.row[column] = old.row[column].clone();
+                }
+            }
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! What must be true of a history, worked out from the rows that were sent. It shares no code with
 //! the engine, and builds no versions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 
@@ -19,6 +19,8 @@ struct Sighting {
     is_kept: [bool; ATTRIBUTES],
     /// The dimension was taken over since, and knows only the versions.
     is_inherited: bool,
+    /// It is a deletion at the start of an inherited version, which a later marker may still mean.
+    outranks_inherited: bool,
     /// An earlier row has been spliced into what was inherited, and may reach past this one.
     is_void: bool,
 }
@@ -44,11 +46,15 @@ struct Member {
 #[derive(Clone, Debug, Default)]
 pub struct Oracle {
     sightings: BTreeMap<(usize, i32), Sighting>,
+    /// The instants that have been loaded since the last takeover.
+    instants: BTreeSet<i32>,
     members: [Member; KEYS],
     /// The roles and the stamp of the last load.
     last: Option<([Role; ATTRIBUTES], (Detect, u32))>,
     /// The attributes that have changed role. A row that is sent again may have no say in those.
     is_recast: [bool; ATTRIBUTES],
+    /// Some column is compared otherwise than in the older extracts.
+    has_newcomer: bool,
     /// For the newest rows of this load: whether a version starts there, where the rules say.
     openings: Vec<(usize, i32, bool)>,
     /// The rows that the open versions must equal.
@@ -68,6 +74,7 @@ impl Oracle {
             self.members.iter_mut().for_each(Member::doubt_fills);
         }
         for (&instant, rows) in extracts {
+            self.instants.insert(instant);
             for key in 0..KEYS {
                 let row = rows.iter().find(|row| row.key == key);
                 if row.is_some() || source.closes_missing() {
@@ -80,11 +87,37 @@ impl Oracle {
         }
     }
 
+    /// Whether these extracts mean the same in one load as in a load each.
+    pub fn can_split(&self, source: &Source, extracts: &BTreeMap<i32, Vec<Row>>) -> bool {
+        let mut after = self.clone();
+        after.follow_spec(source);
+        // Beside the newest, an old extract is an archive read again, with no say in later columns.
+        let again = Vec::from_iter(extracts.keys().filter(|it| self.instants.contains(it)));
+        let is_reread = again.len() > 1 && again.last().copied() == self.instants.last();
+        // Inherited history has no instants but its starts, and one splice can merge away the next one's end.
+        let is_inherited = |instant: &&i32| self.instants.first().is_some_and(|it| *instant < it);
+        let inherits = self.sightings.values().any(|it| it.is_inherited);
+        !(is_reread && after.has_newcomer)
+            && !(inherits && extracts.keys().filter(is_inherited).count() > 1)
+    }
+
+    /// Takes in a repeat of a load with `rehash`. Of an archive, only the newest extract gives stamps.
+    pub fn rehash_again(&mut self, source: &Source) {
+        for (key, member) in self.members.iter_mut().enumerate() {
+            if source.setting.input == Input::Stacked && self.current.iter().all(|it| it.key != key)
+            {
+                member.stamp = Known::Unsure;
+            }
+        }
+    }
+
     fn follow_spec(&mut self, source: &Source) {
         let (roles, stamp) = (source.roles(), (source.detect, source.formula));
         let (old_roles, old_stamp) = self.last.replace((roles, stamp)).unwrap_or((roles, stamp));
         for (attribute, (role, was)) in roles.into_iter().zip(old_roles).enumerate() {
             self.is_recast[attribute] |= role != was || stamp != old_stamp;
+            self.has_newcomer |= (role != was && role != Role::Ignore)
+                || (stamp.0 == Detect::Values && old_stamp.0 != Detect::Values);
             let is_overwritten = matches!(role, Role::Overwrite | Role::OverwriteCurrent);
             let is_filled =
                 (is_watched(role) && !is_watched(was)) || (was == Role::Ignore && role != was);
@@ -155,6 +188,7 @@ impl Oracle {
             row: row.cloned(),
             is_kept,
             is_inherited: meets_inherited,
+            outranks_inherited: meets_inherited && row.is_none(),
             is_void: false,
         };
         self.sightings.insert((key, instant), sighting);
@@ -172,16 +206,16 @@ impl Oracle {
                 member.take(source, row)
             }
             None if is_newest => member.is_live = false,
-            _ => *member = Member::unsure(),
+            _ => *member = Member::unsure(is_newest || member.is_live),
         }
     }
 
     pub fn erase(&mut self, source: &Source, key: usize) {
-        // The snapshots themselves stay loaded, as ones that lack the key.
-        self.sightings.retain(|&(other, _), sighting| {
+        // The snapshots that this dimension loaded stay, as ones that lack the key.
+        self.sightings.retain(|&(other, instant), sighting| {
             sighting.row.take_if(|_| other == key);
             sighting.is_inherited &= other != key;
-            other != key || source.splices()
+            other != key || (source.splices() && self.instants.contains(&instant))
         });
         self.members[key] = Member::default();
         (self.openings, self.current) = Default::default();
@@ -189,6 +223,7 @@ impl Oracle {
 
     /// The new dimension cannot tell what was yet to be filled in, and finds no stamps.
     pub fn take_over(&mut self) {
+        self.instants.clear();
         self.sightings
             .values_mut()
             .for_each(|it| it.is_inherited = true);
@@ -267,7 +302,8 @@ impl Oracle {
         let earlier = self
             .sightings
             .range((row.key, i32::MIN)..=(row.key, row.instant))
-            .rev();
+            .rev()
+            .take_while(|(_, it)| !it.outranks_inherited);
         let mut rows =
             earlier.filter_map(|(_, it)| Some((it.row.as_ref()?, it.is_kept[attribute])));
         let (giver, is_kept) =
@@ -277,9 +313,9 @@ impl Oracle {
 }
 
 impl Member {
-    fn unsure() -> Self {
+    fn unsure(is_live: bool) -> Self {
         Self {
-            is_live: true,
+            is_live,
             values: [const { Known::Unsure }; ATTRIBUTES],
             stamp: Known::Unsure,
         }

@@ -182,6 +182,7 @@ impl Chapter<'_> {
         let sent_before = source.archive.clone();
         let mut resent = source.archive(&extracts);
         resent.retain(|_| delivery.resends && !is_one);
+        let can_be_split = resent.is_empty() && oracle.can_split(source, &extracts);
         oracle.load(source, &extracts, !resent.is_empty());
         let load = |rows: &[Row], spec: &str| Load {
             spec: Some(spec.to_owned()),
@@ -210,7 +211,7 @@ impl Chapter<'_> {
                 });
                 rows.into_iter().map(|row| vec![row.clone()]).collect()
             }
-            Input::Stacked if resent.is_empty() && !rows.is_empty() => {
+            Input::Stacked if can_be_split && !rows.is_empty() => {
                 extracts.values().cloned().collect()
             }
             _ => vec![rows.clone()],
@@ -219,6 +220,11 @@ impl Chapter<'_> {
             let mut load = load(batch, &twin_spec);
             load.overrides.take_if(|_| index > 0);
             twin.push(TwinStep::Load(load));
+        }
+        // A second `rehash` declares another formula, by which later rows are judged.
+        if delivery.is_repeated && source.rehashes {
+            oracle.rehash_again(source);
+            twin.push(TwinStep::Load(load(&rows, &twin_spec)));
         }
         let load = load(&rows, &spec);
         source.loaded();

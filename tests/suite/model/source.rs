@@ -55,6 +55,8 @@ pub struct Source {
     pub options: [bool; 6],
     /// The spec or the columns are not those of the last load.
     pub has_changed: bool,
+    /// No snapshot has been loaded since a takeover, so none can be told to be late.
+    is_adrift: bool,
     /// The attributes that were ignored for a time after they had been loaded.
     pub was_ignored: [bool; ATTRIBUTES],
     pub newest: i32,
@@ -119,6 +121,7 @@ impl Source {
             rehashes: false,
             options: [false; 6],
             has_changed: true,
+            is_adrift: false,
             was_ignored: [false; ATTRIBUTES],
             newest: 0,
             members: [([Some(0); ATTRIBUTES], 0); KEYS],
@@ -212,7 +215,7 @@ impl Source {
             column.entry = None;
         }
         self.archive.clear();
-        self.has_changed = true;
+        (self.has_changed, self.is_adrift) = (true, true);
     }
 
     /// `former` are the hash columns that the target has had.
@@ -314,7 +317,8 @@ impl Source {
             .take(if is_one { 1 } else { usize::MAX })
         {
             // A snapshot that is late, or comes with the whole archive, cannot bring a new column.
-            let can_be_late = !self.is_snapshot() || (self.splices() && !self.has_changed);
+            let can_be_late =
+                !self.is_snapshot() || (self.splices() && !self.has_changed && !self.is_adrift);
             let can_be_again =
                 input != Input::DatedSnapshot && !(input == Input::Stacked && self.has_changed);
             let instant = match extract.when {
@@ -374,6 +378,7 @@ impl Source {
             });
             extracts.insert(instant, rows.collect());
         }
+        self.is_adrift &= extracts.is_empty();
         extracts
     }
 
