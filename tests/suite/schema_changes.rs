@@ -145,3 +145,115 @@ fn a_change_feed_splices_old_events_after_a_column_is_widened_and_one_added() {
         ["5|10|20", "5000000000|20|30", "5|30|NULL"]
     );
 }
+
+const TOWNS: &str = "SELECT town FROM target WHERE id = 1 ORDER BY valid_from";
+
+#[test]
+fn a_rename_by_hand_hides_no_change_and_is_left_by_undo() {
+    let mut db = loaded();
+    db.run(
+        "UPDATE source SET city = 'Lund' WHERE id = 1; SELECT scd2_apply('target');
+         ALTER TABLE source RENAME city TO town; ALTER TABLE target RENAME city TO town;
+         UPDATE source SET town = 'Paris' WHERE id = 1",
+    );
+    assert_eq!(load(&mut db), "0|1|0");
+    assert_eq!(db.lines(TOWNS), ["Oslo", "Lund", "Paris"]);
+    db.run("SELECT scd2_undo('target', load_id => 2)");
+    assert_eq!(db.lines(TOWNS), ["Oslo"]);
+}
+
+#[test]
+fn a_feeds_log_follows_a_rename_by_hand() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source (id, at, city) AS VALUES (1, 10, 'Oslo'), (1, 20, 'Oslo'), (1, 30, 'Bergen');
+         SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at, track: [city]}');
+         ALTER TABLE source RENAME city TO town; ALTER TABLE target RENAME city TO town;
+         TRUNCATE source; INSERT INTO source VALUES (1, 15, 'Lund'), (1, 40, 'Paris');
+         SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at, track: [town]}')",
+    );
+    assert_eq!(db.lines(TOWNS), ["Oslo", "Lund", "Oslo", "Bergen", "Paris"]);
+}
+
+#[test]
+fn a_rename_by_hand_that_could_be_a_new_column_must_be_declared() {
+    let mut db = loaded();
+    db.run(
+        "ALTER TABLE source ADD city2 text DEFAULT 'Oslo'; SELECT scd2_apply('target');
+         ALTER TABLE source RENAME city2 TO town; ALTER TABLE target RENAME city2 TO town;
+         UPDATE source SET town = 'Paris' WHERE id = 1",
+    );
+    let error = db.error("SELECT scd2_apply('target')");
+    assert!(error.hint.contains("renamed: {town: city2}"), "{error:?}");
+    db.run("SELECT scd2_apply('target', 'source', '{key: id, renamed: {town: city2}}')");
+    assert_eq!(db.lines(TOWNS), ["Oslo", "Paris"]);
+}
+
+#[test]
+fn names_that_were_swapped_by_hand_are_refused() {
+    let mut db = loaded();
+    db.run(
+        "ALTER TABLE target RENAME amount TO spare; ALTER TABLE target RENAME rank TO amount;
+         ALTER TABLE target RENAME spare TO rank",
+    );
+    let error = db.error("SELECT scd2_apply('target')");
+    assert!(error.message.contains("swapped"), "{error:?}");
+}
+
+#[test]
+fn undo_does_not_rename_a_column_to_a_name_that_is_taken() {
+    let mut db = loaded();
+    db.run(
+        "ALTER TABLE source RENAME city TO town;
+         SELECT scd2_apply('target', 'source', '{key: id, renamed: {town: city}}');
+         ALTER TABLE target ADD city text",
+    );
+    let error = db.error("SELECT scd2_undo('target')");
+    assert_eq!(error.sqlstate, "55000", "{error:?}");
+    assert!(error.message.contains("city"), "{error:?}");
+    db.run("ALTER TABLE target DROP city; SELECT scd2_undo('target')");
+    assert_eq!(db.value("SELECT city FROM target WHERE id = 1"), "Oslo");
+}
+
+#[test]
+fn the_view_of_a_table_suffix_follows_a_rename_and_its_undo() {
+    let mut db = Database::create();
+    let spec = "key: id, input: changes, time: at, layout: {table_suffix: _versions}";
+    db.run(&format!(
+        "CREATE TABLE source (id, at, city) AS VALUES (1, 10, 'Oslo');
+         SELECT scd2_apply('target', 'source', '{{{spec}}}');
+         ALTER TABLE source RENAME city TO town; INSERT INTO source VALUES (1, 20, 'Bergen');
+         SELECT scd2_apply('target', 'source', '{{{spec}, renamed: {{town: city}}}}')"
+    ));
+    let towns = db.lines("SELECT town, valid_to FROM target ORDER BY at");
+    assert_eq!(towns, ["Oslo|20", "Bergen|NULL"]);
+    db.run("SELECT scd2_undo('target')");
+    assert_eq!(db.value("SELECT city, valid_to FROM target"), "Oslo|NULL");
+}
+
+#[test]
+fn loads_and_undo_get_over_a_renamed_enum_label() {
+    for input in ["snapshot", "changes"] {
+        let mut db = Database::create();
+        db.run(&format!(
+            "CREATE TYPE tier AS ENUM ('basic', 'plus');
+             CREATE TABLE source (id, tier) AS VALUES (1, tier 'basic'), (2, 'plus');
+             SELECT scd2_apply('target', 'source', '{{key: id, input: {input}}}', '2024-01-01');
+             UPDATE source SET tier = 'plus'; SELECT scd2_apply('target', as_of => '2024-01-02');
+             ALTER TYPE tier RENAME VALUE 'basic' TO 'standard';
+             ALTER TYPE tier RENAME VALUE 'plus' TO 'premium'"
+        ));
+        let reload = |db: &mut Database| {
+            let load = "SELECT versioned FROM scd2_apply('target', as_of => '2024-01-03')";
+            assert_eq!(db.value(load), "0", "{input}");
+            assert_eq!(db.lines("SELECT * FROM scd2_check('target')"), [""; 0]);
+            db.lines("SELECT tier FROM target ORDER BY id, valid_from")
+        };
+        assert_eq!(reload(&mut db), ["standard", "premium", "premium"]);
+        db.run(
+            "SELECT scd2_undo('target', load_id => 2);
+             UPDATE source SET tier = 'standard' WHERE id = 1",
+        );
+        assert_eq!(reload(&mut db), ["standard", "premium"]);
+    }
+}

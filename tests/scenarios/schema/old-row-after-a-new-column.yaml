@@ -1,0 +1,24 @@
+title: A feed gains a column, and an old row comes again
+about: Its NULL in the new column does not make it a correction, so it splits nothing.
+spec: |
+  key: id
+  input: changes
+  time: at
+columns: {id: integer, at: integer, city: text}
+steps:
+  - rows: |
+      id | at | city
+      1  | 1  | Oslo
+  - columns: {id: integer, at: integer, city: text, colour: text}
+    rows: |
+      id | at | city | colour
+      1  | 5  | Oslo | red
+    counts: {versioned: 0, updated: 1}
+  - rows: |
+      id | at | city | colour
+      1  | 1  | Oslo |
+      1  | 5  | Oslo | red
+    counts: {unchanged: 2}
+    table: |
+      city | colour | valid_from | valid_to
+      Oslo | red    | 1          |
