@@ -63,6 +63,9 @@ pub struct Shape {
     /// For a change feed every era, and otherwise the last. Release 0.1.0 kept none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub eras: Vec<StoredEra>,
+    /// Some load took notes on keys. Every later one keeps them up, whatever its own spec needs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_notes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -62,6 +62,7 @@ impl Binding {
             unmanaged: self.names(&self.unmanaged),
             renamed: self.spec.renamed.clone().into_iter().collect(),
             eras: self.stored_eras.clone(),
+            has_notes: self.log.as_ref().is_some_and(|log| log.event.is_none()),
         }
     }
 }
@@ -139,6 +140,7 @@ fn means_the_same(last: &Shape, now: &Shape) -> bool {
         let mut shape = shape.clone();
         // None of these is the load's own doing, or bears on a load that edits no row.
         (shape.unmanaged, shape.renamed, shape.eras, shape.latecomers) = Default::default();
+        shape.has_notes = false;
         shape.columns.iter_mut().for_each(|it| it.labels.clear());
         shape
     };

@@ -257,7 +257,7 @@ impl Binding {
         let Some(target) = target else {
             let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
             binding.transition.is_new_shape = true;
-            return resolve::with_log(binding);
+            return resolve::with_log(binding, None);
         };
         let last = state
             .shape
@@ -268,7 +268,7 @@ impl Binding {
         let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
         binding.enter_era(renamed.last.as_ref(), state.newest);
         evolve::follow(&mut binding, source, renamed.last.as_ref())?;
-        resolve::with_log(binding)
+        resolve::with_log(binding, last.as_ref())
     }
 
     /// Binds to a target alone, to check, repair or erase. It asks for no schema change.
@@ -306,7 +306,7 @@ impl Binding {
         {
             binding.set_eras(last.eras.clone());
         }
-        resolve::with_log(binding)
+        resolve::with_log(binding, renamed.last.as_ref())
     }
 
     fn bind(

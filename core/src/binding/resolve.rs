@@ -6,6 +6,7 @@ use super::{
     roles,
 };
 use crate::spec::{Deleted, Detect, Input, Literal};
+use crate::state::Shape;
 use crate::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
 
@@ -366,10 +367,12 @@ fn parent(columns: &Columns<'_>, own_key: &[usize], marks: &Marks) -> Result<Opt
 }
 
 /// Adds the columns of the event log or the notes, where the binding has a use for either.
-pub(super) fn with_log(mut binding: Binding) -> Result<Binding> {
+pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Binding> {
     let is_feed = binding.spec.input == Input::Changes;
     let takes_notes = binding.spec.is_snapshot()
-        && (binding.first_valid_from.is_some() || binding.era().is_ahead_of(0));
+        && (binding.first_valid_from.is_some()
+            || binding.era().is_ahead_of(0)
+            || last.is_some_and(|it| it.has_notes));
     if !is_feed && !takes_notes {
         return Ok(binding);
     }

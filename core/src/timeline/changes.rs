@@ -36,13 +36,11 @@ pub(crate) fn apply<H: Host>(
         events: known,
         replayed,
     } = reconcile(cx, stored, event_log::read(cx, log, &logged))?;
-    let is_new_era = known
-        .last()
-        .is_some_and(|newest| era.is_ahead_of(newest.era));
+    let seen = known.last().map_or(era.number, |newest| newest.era);
     let events = merge(cx, stored, known, incoming, verdicts)?;
     let mut replay = events::replay(cx, &events)?;
     fix_first_start(cx, stored, &mut replay.versions);
-    events::adopt(cx, stored, &mut replay.versions);
+    events::adopt(cx, stored, &mut replay.versions, seen);
     keep_stored_values(cx, (stored, &replayed), &events, &mut replay.versions);
     verdicts.unresolved = replay.unresolved;
     let effective = events
@@ -54,7 +52,7 @@ pub(crate) fn apply<H: Host>(
         versions: replay.versions,
         log: event_log::revise(cx, log, logged, events)?,
         effective: effective as u64,
-        is_new_era,
+        is_new_era: era.is_ahead_of(seen),
     })
 }
 

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::note::hidden_start;
 use super::{Timeline, Version};
 use crate::Result;
 use crate::binding::{Binding, Era};
@@ -219,11 +218,10 @@ pub(super) fn seeds<H: Host>(
             }
             None => false,
         };
-        let start = hidden_start(cx, version, None, None).unwrap_or(version.from);
         let ending = version.deleted.then_some(Ending::Tombstone);
         let mut event = Event {
             pinned,
-            ..Event::new(version.row.clone(), start, ending, era.number)
+            ..Event::new(version.row.clone(), version.from, ending, era.number)
         };
         if version.deleted && !pinned {
             event.row = key_only(cx, &version.row);
@@ -255,15 +253,20 @@ pub(super) fn key_only<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> Row<H::
 
 /// Rule 3: finds the stored version that each replayed one is, so that it keeps its surrogate key.
 ///
-/// Best is the same content at the same start, then the same content moved, then a correction.
+/// Best is the same content at the same start, then the same content moved, then a correction. What
+/// is filled in since the era `seen` does not make another content.
 pub(super) fn adopt<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     versions: &mut [Version<H::Cell>],
+    seen: u32,
 ) {
+    let era = cx.binding.era();
     let alike = |a: &Version<H::Cell>, b: &Version<H::Cell>| {
         a.deleted == b.deleted
-            && (a.deleted || !cx.binding.spec.keeps_history() || !cx.is_change(&a.row, &b.row))
+            && (a.deleted
+                || !cx.binding.spec.keeps_history()
+                || !era.is_change(&a.row, &b.row, |_| seen))
     };
     let mut taken = vec![false; stored.len()];
     for (same_start, same_content) in [(true, true), (false, true), (true, false)] {

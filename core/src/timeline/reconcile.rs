@@ -4,6 +4,7 @@
 //! right, and the log is mended as little as will make it replay as them.
 
 use super::events::{self, Event};
+use super::note::hidden_start;
 use super::settle::fix_first_start;
 use super::{Version, live_at};
 use crate::Result;
@@ -136,6 +137,9 @@ fn reseed<H: Host>(
     let binding = cx.binding;
     let era = binding.era_numbered(known.iter().map(|event| event.era).max().unwrap_or(0));
     let mut events = events::seeds(cx, stored, era);
+    if let Some((seed, first)) = events.first_mut().zip(stored.first()) {
+        seed.time = hidden_start(cx, first, None, None).unwrap_or(first.from);
+    }
     let seeded: Vec<_> = events.iter().map(|seed| seed.time).collect();
     let is_unseeded =
         |old: &Event<H::Cell>| !old.supplements && seeded.binary_search(&old.time).is_err();

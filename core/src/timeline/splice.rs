@@ -145,10 +145,25 @@ fn splice<H: Host>(
         }
         by_time.insert(event.time, event);
     }
-    let mut versions = events::replay(cx, &by_time.into_values().collect::<Vec<_>>())?.versions;
-    events::adopt(cx, stored, &mut versions);
+    let mut events: Vec<_> = by_time.into_values().collect();
+    pin_inherited_starts(era, instants, &mut events);
+    let mut versions = events::replay(cx, &events)?.versions;
+    events::adopt(cx, stored, &mut versions, cx.binding.transition.last_era);
     keep_tombstones(era, stored, &mut versions);
     Ok(versions)
+}
+
+/// A start that no snapshot here stands for is forgotten once it is merged away, and a repeat of the
+/// splice would then overwrite its values. So it stays if those differ.
+fn pin_inherited_starts<C: Cell>(era: &Era, instants: &[Time], events: &mut [Event<C>]) {
+    for index in 1..events.len() {
+        if let [.., spliced, start] = &mut events[..=index] {
+            start.pinned |= (spliced.fresh && !start.fresh)
+                && (spliced.ending.is_none() && start.ending.is_none())
+                && instants.binary_search(&start.time).is_err()
+                && differ(&era.in_place, &spliced.row, &start.row);
+        }
+    }
 }
 
 /// A tombstone lacks the columns that were ignored when it was made. It keeps to that, unless the

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, ensure};
 
 use super::history::History;
-use super::source::{Row, Source};
+use super::source::{FIRST_VALID_FROM, Row, Source};
 use super::story::{ATTRIBUTES, Detect, Input, KEYS, Role};
 use crate::hosts::Cell;
 
@@ -193,6 +193,10 @@ impl Oracle {
         };
         self.sightings.insert((key, instant), sighting);
 
+        let mut later = self
+            .sightings
+            .range((key, instant + 1)..(key + 1, i32::MIN));
+        let is_outlasted = later.next_back().is_some_and(|(_, it)| !it.is_void);
         let member = &mut self.members[key];
         match row {
             _ if !source.has_intervals() => {}
@@ -206,7 +210,7 @@ impl Oracle {
                 member.take(source, row)
             }
             None if is_newest => member.is_live = false,
-            _ => *member = Member::unsure(is_newest || member.is_live),
+            _ => *member = Member::unsure(is_newest || (member.is_live && is_outlasted)),
         }
     }
 
@@ -240,8 +244,8 @@ impl Oracle {
             let Some(row) = &sighting.row else {
                 // Before it first came, `first_valid_from` has a key exist all the same.
                 let mut earlier = self.sightings.range((key, i32::MIN)..(key, instant));
-                let is_assumed =
-                    source.setting.first_valid_from && earlier.all(|(_, it)| it.row.is_none());
+                let is_assumed = version.is_some_and(|it| it.from == FIRST_VALID_FROM)
+                    && earlier.all(|(_, it)| it.row.is_none());
                 ensure!(
                     version.is_none() || is_assumed,
                     "key {key} was gone at {instant}"

@@ -174,6 +174,9 @@ impl Chapter<'_> {
             twin,
             ..
         } = &mut self.next;
+        // An erasure can empty the newest extract. The rest is then late, and cannot bring a new column.
+        let has_newest = source.archive.keys().any(|it| it.0 == source.newest);
+        let can_resend = has_newest || !(source.splices() && source.has_changed);
         let extracts = source.deliver(delivery);
         let is_one = matches!(source.setting.input, Input::Snapshot | Input::DatedSnapshot);
         if is_one && extracts.is_empty() {
@@ -181,7 +184,7 @@ impl Chapter<'_> {
         }
         let sent_before = source.archive.clone();
         let mut resent = source.archive(&extracts);
-        resent.retain(|_| delivery.resends && !is_one);
+        resent.retain(|_| delivery.resends && can_resend && !is_one);
         let can_be_split = resent.is_empty() && oracle.can_split(source, &extracts);
         oracle.load(source, &extracts, !resent.is_empty());
         let load = |rows: &[Row], spec: &str| Load {
