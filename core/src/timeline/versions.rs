@@ -73,7 +73,10 @@ fn upsert<H: Host>(
             Role::Overwrite => is_newest,
             _ => false,
         };
+        // A version that was not sent when a column came is filled in when it is.
+        let is_unfilled = old.row[column].is_null() && binding.era().fills(column, 0);
         if taken
+            || is_unfilled
             || Some(column) == binding.era().stamp
             || binding.era().fills(column, binding.transition.last_era)
             || brought.contains(&Some(column))

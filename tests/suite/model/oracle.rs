@@ -97,7 +97,12 @@ impl Oracle {
         // Inherited history has no instants but its starts, and one splice can merge away the next one's end.
         let is_inherited = |instant: &&i32| self.instants.first().is_some_and(|it| *instant < it);
         let inherits = self.sightings.values().any(|it| it.is_inherited);
-        !(is_reread && after.has_newcomer)
+        // A version keeps only its last value in place, so a split hands that to both halves.
+        let is_old = |instant: &&i32| Some(*instant) <= self.instants.last();
+        let blurs = source.roles().contains(&Role::OverwriteCurrent)
+            && extracts.keys().filter(is_old).count() > 1;
+        !blurs
+            && !(is_reread && after.has_newcomer)
             && !(inherits && extracts.keys().filter(is_inherited).count() > 1)
     }
 
