@@ -341,7 +341,7 @@ impl Binding {
         self.earlier_name(column, |rename| &rename.known)
     }
 
-    fn earlier_name<'a>(&'a self, column: usize, pick: fn(&Rename) -> &String) -> Option<&'a str> {
+    fn earlier_name(&self, column: usize, pick: fn(&Rename) -> &String) -> Option<&str> {
         let column = &self.columns[column];
         let rename = self.renames.iter().find(|it| it.name == column.name);
         (column.change != Some(SchemaChange::Add))

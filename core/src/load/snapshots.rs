@@ -18,6 +18,9 @@ use crate::timeline::snapshot::{Effect, When};
 use crate::timeline::splice::{self, Glimpse};
 use crate::timeline::{Timeline, Verdicts, Version, live_at};
 
+/// A key's versions before the load, and its note.
+type Stored<'a, C> = (&'a [Version<C>], Vec<Row<C>>);
+
 /// A key's versions after the load, and the edits to its note.
 type Walked<C> = (Vec<Version<C>>, Revision<C>);
 
@@ -25,7 +28,7 @@ impl Load<'_> {
     pub(super) fn snapshots<H: Host>(
         &mut self,
         cx: &Context<'_, H>,
-        (stored, noted): (&[Version<H::Cell>], Vec<Row<H::Cell>>),
+        (stored, noted): Stored<'_, H::Cell>,
         incoming: Vec<(usize, Row<H::Cell>)>,
         verdicts: &mut Verdicts,
         key: impl FnOnce() -> Row<H::Cell>,

@@ -41,7 +41,7 @@ pub(crate) fn apply<H: Host>(
     let mut replay = events::replay(cx, &events)?;
     fix_first_start(cx, stored, &mut replay.versions);
     events::adopt(cx, stored, &mut replay.versions, seen);
-    keep_stored_values(cx, (stored, &replayed), &events, &mut replay.versions);
+    keep_stored_values(cx, stored, &replayed, &events, &mut replay.versions);
     verdicts.unresolved = replay.unresolved;
     let effective = events
         .iter()

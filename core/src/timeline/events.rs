@@ -7,7 +7,7 @@ use super::{Timeline, Version};
 use crate::Result;
 use crate::binding::{Binding, Era};
 use crate::context::Context;
-use crate::host::{Cell, Host, Row, compare_rows, copy};
+use crate::host::{Cell, Host, Row, compare_rows, copy, differ};
 use crate::spec::Ending;
 use crate::time::Time;
 
@@ -263,8 +263,12 @@ pub(super) fn adopt<H: Host>(
 ) {
     let era = cx.binding.era();
     let alike = |a: &Version<H::Cell>, b: &Version<H::Cell>| {
+        // A late row may leave a version another stamp, and nothing else.
+        let is_restamped =
+            a.from == b.from && !era.values.is_empty() && !differ(&era.values, &a.row, &b.row);
         a.deleted == b.deleted
             && (a.deleted
+                || is_restamped
                 || !cx.binding.spec.keeps_history()
                 || !era.is_change(&a.row, &b.row, |_| seen))
     };

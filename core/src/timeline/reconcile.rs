@@ -68,7 +68,8 @@ fn tell_the_same<H: Host>(
     let binding = cx.binding;
     let span = |version: &Version<H::Cell>| (version.from, version.to, version.deleted);
     let newest = stored.iter().rposition(|version| !version.deleted);
-    let same_values = |(index, (old, new)): (usize, (&Version<H::Cell>, &Version<H::Cell>))| {
+    let same_values = |index: usize| {
+        let (old, new) = (&stored[index], &replayed[index]);
         let differs = |&column: &usize| {
             !old.row[column].same(&new.row[column])
                 && (binding.columns[column].role != Role::Overwrite || Some(index) == newest)
@@ -76,14 +77,14 @@ fn tell_the_same<H: Host>(
         };
         old.deleted || !binding.loaded.iter().any(differs)
     };
-    replayed.iter().map(span).eq(stored.iter().map(span))
-        && stored.iter().zip(replayed).enumerate().all(same_values)
+    replayed.iter().map(span).eq(stored.iter().map(span)) && (0..stored.len()).all(same_values)
 }
 
 /// Leaves the stored value in an unsteady column, unless this load's events bear on it.
 pub(super) fn keep_stored_values<H: Host>(
     cx: &Context<'_, H>,
-    (stored, replayed): (&[Version<H::Cell>], &[Version<H::Cell>]),
+    stored: &[Version<H::Cell>],
+    replayed: &[Version<H::Cell>],
     events: &[Event<H::Cell>],
     versions: &mut [Version<H::Cell>],
 ) {

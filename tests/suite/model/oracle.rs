@@ -55,6 +55,8 @@ pub struct Oracle {
     is_recast: [bool; ATTRIBUTES],
     /// Some column is compared otherwise than in the older extracts.
     has_newcomer: bool,
+    /// The newest instant that was loaded under another stamp.
+    stamped_after: Option<i32>,
     /// For the newest rows of this load: whether a version starts there, where the rules say.
     openings: Vec<(usize, i32, bool)>,
     /// The rows that the open versions must equal.
@@ -101,9 +103,12 @@ impl Oracle {
         let is_old = |instant: &&i32| Some(*instant) <= self.instants.last();
         let blurs = source.roles().contains(&Role::OverwriteCurrent)
             && extracts.keys().filter(is_old).count() > 1;
-        !blurs
-            && !(is_reread && after.has_newcomer)
-            && !(inherits && extracts.keys().filter(is_inherited).count() > 1)
+        // An extract from before its hash's formula is weighed against what is stored, not against its batch.
+        let is_unstamped = |instant: &&i32| Some(**instant) <= after.stamped_after;
+        let is_unsure =
+            source.detect == Detect::Hash && extracts.keys().filter(is_unstamped).count() > 1;
+        let merges = inherits && extracts.keys().filter(is_inherited).count() > 1;
+        !(blurs || is_unsure || merges || (is_reread && after.has_newcomer))
     }
 
     /// Takes in a repeat of a load with `rehash`. Of an archive, only the newest extract gives stamps.
@@ -138,6 +143,7 @@ impl Oracle {
             }
         }
         if stamp != old_stamp {
+            self.stamped_after = self.instants.last().copied();
             self.members
                 .iter_mut()
                 .for_each(|member| member.stamp = Known::Nothing);
