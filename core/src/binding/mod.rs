@@ -257,7 +257,7 @@ impl Binding {
         let Some(target) = target else {
             let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
             binding.transition.is_new_shape = true;
-            return resolve::with_log(binding);
+            return resolve::with_log(binding, None);
         };
         let last = state
             .shape
@@ -268,7 +268,7 @@ impl Binding {
         let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
         binding.enter_era(renamed.last.as_ref(), state.newest);
         evolve::follow(&mut binding, source, renamed.last.as_ref())?;
-        resolve::with_log(binding)
+        resolve::with_log(binding, last.as_ref())
     }
 
     /// Binds to a target alone, to check, repair or erase. It asks for no schema change.
@@ -306,7 +306,7 @@ impl Binding {
         {
             binding.set_eras(last.eras.clone());
         }
-        resolve::with_log(binding)
+        resolve::with_log(binding, renamed.last.as_ref())
     }
 
     fn bind(
@@ -331,16 +331,6 @@ impl Binding {
         Ok(binding)
     }
 
-    /// The same with notes, which an earlier spec may have taken though this one takes none.
-    pub fn with_notes(self) -> Self {
-        let may_have = self.log.is_none() && self.spec.is_snapshot();
-        // That fails only for a key that no spec could have taken notes on.
-        may_have
-            .then(|| resolve::add_log(self.clone()).ok())
-            .flatten()
-            .unwrap_or(self)
-    }
-
     /// A column's name in the target, as the call found that. `None` if the load adds it.
     pub fn stored_name(&self, column: usize) -> Option<&str> {
         self.earlier_name(column, |rename| &rename.stored)
@@ -351,7 +341,7 @@ impl Binding {
         self.earlier_name(column, |rename| &rename.known)
     }
 
-    fn earlier_name<'a>(&'a self, column: usize, pick: fn(&Rename) -> &String) -> Option<&'a str> {
+    fn earlier_name(&self, column: usize, pick: fn(&Rename) -> &String) -> Option<&str> {
         let column = &self.columns[column];
         let rename = self.renames.iter().find(|it| it.name == column.name);
         (column.change != Some(SchemaChange::Add))

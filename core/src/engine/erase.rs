@@ -1,7 +1,5 @@
 //! Removing one key from the target, the log and every journal.
 
-use std::rc::Rc;
-
 use serde_json::Value as Json;
 
 use super::batch::Batch;
@@ -25,7 +23,6 @@ pub fn erase<S: Store>(store: &mut S, key: &Json) -> Result<u64> {
         binding,
         ..
     } = Bound::to_target(store, None, Access::Write)?;
-    let binding = Rc::new(Rc::unwrap_or_clone(binding).with_notes());
     let opening = Opening {
         source: None,
         with_log: true,
