@@ -1,9 +1,9 @@
 //! Prints the JSON Schemas that the npm package ships and makes its TypeScript types from.
 
 use scd2_core::binding::Role;
-use scd2_core::integrity::Rule;
-use scd2_core::load::{Action, Counts};
-use scd2_core::repair::Remedy;
+use scd2_core::rules::integrity::Rule;
+use scd2_core::rules::load::{Action, Counts};
+use scd2_core::rules::repair::Remedy;
 use scd2_core::{Code, spec};
 use schemars::schema_for;
 use serde_json::json;

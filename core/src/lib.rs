@@ -1,37 +1,19 @@
-//! The rules of slowly changing dimensions, with no database and no I/O.
+//! Slowly changing dimensions, with no database and no I/O.
 //!
-//! A [`Spec`] is bound to columns ([`binding`]), and a [`load::Load`] then turns one key's stored
-//! versions and incoming rows into edits. A [`host::Host`] reads and writes the data;
-//! [`memory::Dimension`] is one that keeps it in memory.
+//! A [`Spec`] is bound to columns ([`binding`]), and the [`rules`] turn one key's stored versions and incoming
+//! rows into edits. The [`engine`] runs each operation over a [`store`], of which [`memory`] is one.
 
 #![forbid(unsafe_code)]
 
 pub mod binding;
-pub mod canonical;
-pub mod context;
-pub mod document;
+pub mod data;
 pub mod engine;
-pub mod error;
-pub mod hash;
-pub mod host;
-pub mod import;
-pub mod integrity;
-pub mod load;
 pub mod memory;
-pub mod parent;
-pub mod repair;
-pub mod revision;
-pub mod row;
+pub mod rules;
 pub mod spec;
-pub mod state;
 pub mod store;
-pub mod time;
-mod timeline;
-mod types;
-pub mod undo;
-mod value;
 
-pub use error::{Code, Error, Result};
+pub use data::error::{Code, Error, Result};
+pub use data::types::{Field, SqlType};
+pub use data::value::Value;
 pub use spec::Spec;
-pub use types::{Field, SqlType};
-pub use value::Value;

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use scd2_core::canonical::{put_json, put_number, values};
+use scd2_core::data::canonical::{put_json, put_number, values};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut json, mut number) = (Vec::new(), Vec::new());

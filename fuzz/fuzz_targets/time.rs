@@ -3,7 +3,7 @@
 #![no_main]
 
 use scd2_core::SqlType;
-use scd2_core::time::{Axis, Zone};
+use scd2_core::data::time::{Axis, Zone};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let zone = Zone::named("Europe/Oslo").unwrap();

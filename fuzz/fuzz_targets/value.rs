@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use scd2_core::{SqlType, Value, time::Zone};
+use scd2_core::{SqlType, Value, data::time::Zone};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (ty, text) = text.split_once('\n').unwrap_or(("text[]", text));

@@ -1,10 +1,11 @@
 //! The SQL functions, as `sql/` declares them: arguments in, rows out.
 
-use scd2_core::context::Context;
+use scd2_core::data::hash::row_hash;
+use scd2_core::data::row::Cell;
 use scd2_core::engine::{self, Loaded, Request};
-use scd2_core::hash::row_hash;
-use scd2_core::host::{Cell, Host};
-use scd2_core::{Code, Error, Result, Spec, SqlType, document, import};
+use scd2_core::rules::context::Context;
+use scd2_core::rules::host::Host;
+use scd2_core::{Code, Error, Result, Spec, SqlType, spec::document, spec::import};
 use scd2_pg_store::{PgStore, overview};
 use serde_json::Value as Json;
 

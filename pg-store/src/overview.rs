@@ -1,6 +1,6 @@
 //! All the dimensions that the caller owns: listing them and their loads, and auditing them.
 
-use scd2_core::state::Remembered;
+use scd2_core::binding::state::Remembered;
 use scd2_core::store::Ledger;
 use scd2_core::{Code, Error, Result, engine};
 

@@ -7,10 +7,10 @@
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
-use scd2_core::hash::hash_cells;
-use scd2_core::load::Condition;
+use scd2_core::data::hash::hash_cells;
+use scd2_core::data::time::{INFINITY, MINUS_INFINITY};
+use scd2_core::rules::load::Condition;
 use scd2_core::store::Pairing;
-use scd2_core::time::{INFINITY, MINUS_INFINITY};
 
 use crate::citus::{self, Spread};
 use crate::columns::Columns;

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use scd2_core::load::Condition;
-use scd2_core::store::Source;
+use scd2_core::rules::load::Condition;
+use scd2_core::store::SourceRelation;
 use scd2_core::{Code, Error, Field, Result, binding};
 
 use crate::citus;
@@ -17,7 +17,7 @@ pub struct PgSource {
     label: String,
 }
 
-impl Source for PgSource {
+impl SourceRelation for PgSource {
     fn name(&self) -> &str {
         &self.label
     }

@@ -1,8 +1,8 @@
 //! A statement's parameters. A batch of rows goes as arrays, unnested side by side as the relation `u`.
 
 use scd2_core::Result;
-use scd2_core::host::Cell;
-use scd2_core::load::{Comparison, Condition};
+use scd2_core::data::row::Cell;
+use scd2_core::rules::load::{Comparison, Condition};
 
 use crate::columns::Columns;
 use crate::session::Param;

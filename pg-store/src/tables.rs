@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use scd2_core::Result;
-use scd2_core::host::Row;
-use scd2_core::load::Condition;
+use scd2_core::data::row::Row;
+use scd2_core::rules::load::Condition;
 use scd2_core::store::{Lookup, Nature, Pairing, Part, Selection, Tables};
 
 use crate::columns::{Columns, column_list};

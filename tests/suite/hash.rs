@@ -1,6 +1,6 @@
 //! The row hash: frozen vectors, and which values it tells apart.
 
-use scd2_core::hash::{hash_cells, to_uuid};
+use scd2_core::data::hash::{hash_cells, to_uuid};
 use serde::Deserialize;
 
 use crate::hosts::{Cell, Table};

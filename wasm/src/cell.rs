@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use js_sys::{Array, BigInt, Date, JsString, Map, Uint8Array};
-use scd2_core::error::excerpt;
-use scd2_core::time::{self, Axis, Zone};
+use scd2_core::data::error::excerpt;
+use scd2_core::data::time::{self, Axis, Zone};
 use scd2_core::{Code, Error, Result, SqlType, Value};
 use serde_json::Value as Json;
 use wasm_bindgen::prelude::*;

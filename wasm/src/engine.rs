@@ -2,10 +2,10 @@
 
 use js_sys::{Array, Date};
 use scd2_core::binding::Role;
-use scd2_core::load::AsOf;
+use scd2_core::data::time::{self, Time};
 use scd2_core::memory::{Call, Dimension, Loaded, Table};
+use scd2_core::rules::load::AsOf;
 use scd2_core::spec::Input;
-use scd2_core::time::{self, Time};
 use scd2_core::{Code, Error, Field, Spec};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

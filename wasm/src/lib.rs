@@ -10,8 +10,8 @@ mod sheet;
 mod source;
 
 use js_sys::Array;
-use scd2_core::time::Zone;
-use scd2_core::{Error, Spec, SqlType, hash, import};
+use scd2_core::data::time::Zone;
+use scd2_core::{Error, Spec, SqlType, data::hash, spec::import};
 use wasm_bindgen::prelude::*;
 
 use cell::Cell;

@@ -1,12 +1,12 @@
 //! Values and results on their way out. The TypeScript types of results come from here.
 
 use js_sys::{Array, BigInt, Object, Uint8Array};
-use scd2_core::canonical::{self, Tag};
-use scd2_core::document::Place;
-use scd2_core::host::Cell;
-use scd2_core::load::Counts;
+use scd2_core::data::canonical::{self, Tag};
+use scd2_core::data::error::Place;
+use scd2_core::data::row::Cell;
+use scd2_core::data::time::Zone;
 use scd2_core::memory::Members;
-use scd2_core::time::Zone;
+use scd2_core::rules::load::Counts;
 use scd2_core::{Error, SqlType, Value};
 use serde::Serialize;
 use serde_json::Value as Json;

@@ -1,7 +1,7 @@
 //! Rows of JavaScript objects as typed tables, whose columns carry over from load to load.
 
 use scd2_core::binding::find;
-use scd2_core::error::excerpt;
+use scd2_core::data::error::excerpt;
 use scd2_core::memory::Table;
 use scd2_core::spec::{Input, Setting, Strategy};
 use scd2_core::{Code, Error, Field, Result, Spec, SqlType, Value};

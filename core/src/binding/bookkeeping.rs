@@ -1,7 +1,8 @@
 //! The columns that a spec adds to the source's.
 
+use super::column::{IfAbsent, Wanted};
 use super::names::{find_field, require};
-use super::{Column, IfAbsent, Role, Wanted};
+use super::{Column, Role};
 use crate::spec::{Ending, Flag, Input, Setting, Strategy};
 use crate::{Code, Error, Field, Result, Spec, SqlType};
 

@@ -1,9 +1,9 @@
 //! Rule 10: what a change of spec or schema since the last load means for this one.
 
 use super::names::same_letters;
+use super::state::{Shape, ShapeColumn, StoredEra};
 use super::{Binding, Role, SchemaChange, Transition};
 use crate::spec::{Flag, Setting};
-use crate::state::{Shape, ShapeColumn, StoredEra};
 use crate::{Code, Error, Field, Result, Spec};
 
 impl Binding {

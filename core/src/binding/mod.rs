@@ -3,7 +3,9 @@
 //! Everything after this works by position in [`Binding::columns`]: the target's columns in table
 //! order, then source columns that are read but not stored, then the event log's own.
 
+mod bind;
 mod bookkeeping;
+mod column;
 mod era;
 mod evolve;
 mod names;
@@ -11,114 +13,18 @@ mod place;
 mod rename;
 mod resolve;
 mod roles;
+pub mod state;
+mod succession;
 
-use serde::{Deserialize, Serialize};
-
-use crate::spec::{Detect, Input, Setting, Strategy};
-use crate::state::{Shape, State, StoredEra};
-use crate::time::{Axis, Time, Zone};
-use crate::{Field, Result, Spec, SqlType, Value};
-
+pub use column::{Column, Role, SchemaChange};
 pub use era::Era;
 pub use names::{feeds, find};
-pub use rename::Rename;
-use rename::Renamed;
+pub use state::Rename;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Key,
-    Track,
-    Overwrite,
-    OverwriteCurrent,
-    Untracked,
-    Fixed,
-    Previous,
-    Latest,
-    Parent,
-    VersionId,
-    ValidFrom,
-    ValidTo,
-    IsCurrent,
-    IsDeleted,
-    RowHash,
-    SourceTime,
-    FirstRunId,
-    LastRunId,
-    ExpiredRunId,
-    InsertedAt,
-    UpdatedAt,
-    SourceName,
-    /// In the target, but none of a load's business.
-    Unmanaged,
-    /// In the target, and computed by the database.
-    Generated,
-    /// Read from the source, but not stored in the target.
-    Input,
-    /// The event log's own.
-    Event,
-}
-
-impl Column {
-    fn new(name: &str, ty: SqlType, role: Role) -> Self {
-        Self {
-            name: name.to_owned(),
-            ty,
-            role,
-            source: None,
-            change: None,
-            labels: Vec::new(),
-        }
-    }
-
-    /// A column that a source's field feeds.
-    fn fed_by(field: &Field, role: Role) -> Self {
-        Self {
-            source: Some(field.clone()),
-            labels: field.labels.clone(),
-            ..Self::new(&field.name, field.ty.clone(), role)
-        }
-    }
-}
-
-impl Role {
-    /// Whether the column stores a source column other than the key.
-    pub fn is_loaded(self) -> bool {
-        matches!(
-            self,
-            Self::Track | Self::Overwrite | Self::OverwriteCurrent | Self::Untracked | Self::Fixed
-        )
-    }
-
-    /// Whether loads write the column.
-    pub fn is_managed(self) -> bool {
-        !matches!(
-            self,
-            Self::Unmanaged | Self::Generated | Self::Input | Self::Event
-        )
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Column {
-    pub name: String,
-    pub ty: SqlType,
-    pub role: Role,
-    /// The source column that feeds it.
-    pub source: Option<Field>,
-    pub change: Option<SchemaChange>,
-    /// See [`Field::labels`].
-    pub labels: Vec<String>,
-}
-
-/// What the host must do to a target's column before the load.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SchemaChange {
-    Add,
-    /// Change its type to the source column's, which loses nothing.
-    Widen,
-}
+use crate::data::time::{Axis, Time, Zone};
+use crate::spec::{Input, Strategy};
+use crate::{Spec, SqlType, Value};
+use state::StoredEra;
 
 /// Where the bookkeeping columns are.
 #[derive(Clone, Debug, Default)]
@@ -166,7 +72,7 @@ pub struct Follower {
 }
 
 #[derive(Clone, Debug)]
-pub struct Parent {
+pub struct ParentLink {
     pub column: usize,
     pub key: Vec<usize>,
 }
@@ -223,7 +129,7 @@ pub struct Binding {
     pub unmanaged: Vec<usize>,
     pub previous: Vec<Follower>,
     pub latest: Vec<Follower>,
-    pub parent: Option<Parent>,
+    pub parent: Option<ParentLink>,
     pub scope: Vec<usize>,
     /// The column, and the value, that mark a source row as a deletion.
     pub deleted: Option<(usize, Value)>,
@@ -246,91 +152,6 @@ pub struct Binding {
 }
 
 impl Binding {
-    /// Binds for a load. `target` is `None` if the load is to create it.
-    pub fn new(
-        spec: Spec,
-        source: &[Field],
-        target: Option<&[Field]>,
-        state: &State,
-    ) -> Result<Self> {
-        let source = &names::rename_source_key(&spec, source)?;
-        let Some(target) = target else {
-            let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
-            binding.transition.is_new_shape = true;
-            return resolve::with_log(binding, None);
-        };
-        let last = state
-            .shape
-            .clone()
-            .map(|last| evolve::upgraded(last, &spec));
-        let renamed = Renamed::follow(&spec, source, target, last.as_ref())?;
-        renamed.refuse_reuse(&spec, source)?;
-        let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
-        binding.enter_era(renamed.last.as_ref(), state.newest);
-        evolve::follow(&mut binding, source, renamed.last.as_ref())?;
-        resolve::with_log(binding, last.as_ref())
-    }
-
-    /// Binds to a target alone, to check, repair or erase. It asks for no schema change.
-    pub fn of_target(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
-        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
-        // A spec may use a column's new name before any load has renamed it, or its old name afterwards.
-        Renamed::follow(&spec, &[], target, last.as_ref())
-            .and_then(|renamed| Self::inspect(spec.clone(), &renamed))
-            .or_else(|error| Self::of_last_load(spec, target, last.as_ref()).map_err(|_| error))
-    }
-
-    /// Like [`Binding::of_target`], but keeps to the names of the last load.
-    pub fn of_last_load(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
-        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
-        let renamed = Renamed::as_known(&spec, target, last.as_ref());
-        Self::inspect(spec, &renamed)
-    }
-
-    fn inspect(mut spec: Spec, renamed: &Renamed) -> Result<Self> {
-        // A table that is yet to be taken over may lack the column that `detect` will go by.
-        let stamp = match &spec.detect {
-            Detect::Values => None,
-            Detect::Time => spec.time.as_ref(),
-            Detect::Hash(column) => Some(column),
-        };
-        if stamp.is_some_and(|name| matches!(names::find_field(name, &renamed.target), Ok(None))) {
-            (spec.detect, spec.layout.row_hash) = (Detect::Values, Setting::Off);
-        }
-        let source = roles::implied_source(&spec, &renamed.target, renamed.last.as_ref());
-        let mut binding = Self::bind(spec, &source, Some(renamed), Purpose::Inspect)?;
-        if let Some(last) = renamed
-            .last
-            .as_ref()
-            .filter(|it| it.input == binding.spec.input)
-        {
-            binding.set_eras(last.eras.clone());
-        }
-        resolve::with_log(binding, renamed.last.as_ref())
-    }
-
-    fn bind(
-        spec: Spec,
-        source: &[Field],
-        target: Option<&Renamed>,
-        purpose: Purpose,
-    ) -> Result<Self> {
-        let (fields, last) = (
-            target.map(|it| &it.target[..]),
-            target.and_then(|it| it.last.as_ref()),
-        );
-        let loaded = roles::assign(&spec, source, fields, last)?;
-        let wanted = bookkeeping::surround(&spec, source, loaded)?;
-        let columns = match fields {
-            Some(fields) => place::in_target(&spec, wanted, fields, last, purpose)?,
-            None => place::in_new_target(&spec, wanted)?,
-        };
-        let mut binding = resolve::positions(spec, source, columns)?;
-        binding.renames = target.map(|it| it.renames.clone()).unwrap_or_default();
-        binding.set_eras(vec![binding.first_era()]);
-        Ok(binding)
-    }
-
     /// A column's name in the target, as the call found that. `None` if the load adds it.
     pub fn stored_name(&self, column: usize) -> Option<&str> {
         self.earlier_name(column, |rename| &rename.stored)
@@ -441,7 +262,7 @@ impl Binding {
         )
     }
 
-    /// Under which name [`crate::state::State::watermarks`] keeps a source's mark.
+    /// Under which name [`crate::binding::state::State::watermarks`] keeps a source's mark.
     pub fn watermark_name(&self, source: usize) -> String {
         match self.spec.sources.get(source) {
             Some(listed) if self.spec.input == Input::Sightings => {
@@ -452,27 +273,4 @@ impl Binding {
             _ => String::new(),
         }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    Load,
-    Inspect,
-}
-
-/// A column that the spec calls for, before it is looked up in the target.
-struct Wanted {
-    column: Column,
-    if_absent: IfAbsent,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum IfAbsent {
-    Add,
-    /// As `new_columns` says.
-    Ask,
-    /// Stored rows would have no value for it. Holds the path of its setting.
-    Refuse(&'static str),
-    /// Used if the target has it, and otherwise left out.
-    Skip,
 }

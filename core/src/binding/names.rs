@@ -1,7 +1,7 @@
 //! Matching the names in a spec to columns.
 
 use super::Binding;
-use crate::error::nearest;
+use crate::data::error::nearest;
 use crate::{Code, Error, Field, Result, Spec};
 
 /// The position of `name`: an exact match, else the only one that differs in letter case alone.

@@ -1,9 +1,10 @@
 //! Where each wanted column goes in the target, and what the target must change to hold it.
 
+use super::column::{IfAbsent, Purpose, Wanted};
 use super::names::{find, unknown};
-use super::{Column, IfAbsent, Purpose, Role, SchemaChange, Wanted};
+use super::state::Shape;
+use super::{Column, Role, SchemaChange};
 use crate::spec::NewColumns;
-use crate::state::Shape;
 use crate::{Code, Error, Field, Result, Spec};
 
 pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Wanted>) -> Result<Vec<Column>> {

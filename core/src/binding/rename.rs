@@ -1,21 +1,9 @@
 //! Columns that changed their names: under `renamed`, or by hand in the target.
 
-use serde::{Deserialize, Serialize};
-
 use super::names::{find, find_field, same_letters, unknown};
+use super::state::{Rename, Shape};
 use super::{Role, bookkeeping};
-use crate::state::Shape;
 use crate::{Code, Error, Field, Result, Spec};
-
-/// A column whose name in a binding is not its name everywhere else.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Rename {
-    pub name: String,
-    /// Its name in the target, as the call finds that.
-    pub stored: String,
-    /// Its name in the last load, and so in the companions.
-    pub known: String,
-}
 
 /// A target and its last shape, under the names that a spec knows them by.
 pub(super) struct Renamed {

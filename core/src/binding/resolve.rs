@@ -1,22 +1,22 @@
 //! From placed columns to the positions that the rules work with.
 
 use super::names::{find, require};
+use super::state::Shape;
 use super::{
-    Binding, Column, EventColumns, Follower, Log, Marks, Parent, Role, Transition, bookkeeping,
+    Binding, Column, EventColumns, Follower, Log, Marks, ParentLink, Role, Transition, bookkeeping,
     roles,
 };
+use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::spec::{Deleted, Detect, Input, Literal};
-use crate::state::Shape;
-use crate::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
 
-struct Columns<'a> {
+struct Placed<'a> {
     spec: &'a Spec,
     source: &'a [Field],
     all: Vec<Column>,
 }
 
-impl Columns<'_> {
+impl Placed<'_> {
     fn with(&self, wanted: impl Fn(Role) -> bool) -> Vec<usize> {
         (0..self.all.len())
             .filter(|&column| wanted(self.all[column].role))
@@ -105,7 +105,7 @@ impl Columns<'_> {
 
 pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> Result<Binding> {
     let (width, zone) = (columns.len(), spec.zone());
-    let mut columns = Columns {
+    let mut columns = Placed {
         spec: &spec,
         source,
         all: columns,
@@ -209,7 +209,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
     })
 }
 
-fn marks(columns: &Columns<'_>) -> Result<Marks> {
+fn marks(columns: &Placed<'_>) -> Result<Marks> {
     let spec = columns.spec;
     let mut marks = Marks {
         version_id: columns.only(Role::VersionId),
@@ -270,7 +270,7 @@ fn marks(columns: &Columns<'_>) -> Result<Marks> {
     Ok(marks)
 }
 
-fn check_types(columns: &Columns<'_>, marks: &Marks, time: Option<usize>) -> Result<Axis> {
+fn check_types(columns: &Placed<'_>, marks: &Marks, time: Option<usize>) -> Result<Axis> {
     let is_time = |ty: &SqlType| Axis::of(ty).is_some();
     for column in [time, Some(marks.valid_from)] {
         columns.expect(column, is_time, "a date, timestamp, timestamptz or integer")?;
@@ -294,7 +294,7 @@ fn check_types(columns: &Columns<'_>, marks: &Marks, time: Option<usize>) -> Res
     Ok(Axis::of(start).unwrap_or(Axis::INTEGER))
 }
 
-fn deletion(columns: &mut Columns<'_>, deleted: &Deleted, zone: &Zone) -> Result<(usize, Value)> {
+fn deletion(columns: &mut Placed<'_>, deleted: &Deleted, zone: &Zone) -> Result<(usize, Value)> {
     let column = columns.unstored("deleted", &deleted.column)?;
     let Column { name, ty, .. } = &columns.all[column];
     let value = match &deleted.value {
@@ -318,7 +318,7 @@ fn deletion(columns: &mut Columns<'_>, deleted: &Deleted, zone: &Zone) -> Result
 }
 
 fn markers(
-    columns: &Columns<'_>,
+    columns: &Placed<'_>,
     candidates: impl Iterator<Item = usize>,
     zone: &Zone,
 ) -> Vec<(usize, Value)> {
@@ -343,7 +343,7 @@ fn markers(
         .collect()
 }
 
-fn parent(columns: &Columns<'_>, own_key: &[usize], marks: &Marks) -> Result<Option<Parent>> {
+fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Option<ParentLink>> {
     let (Some(parent), Some(column), Some(_)) = (
         &columns.spec.parent,
         columns.only(Role::Parent),
@@ -363,7 +363,7 @@ fn parent(columns: &Columns<'_>, own_key: &[usize], marks: &Marks) -> Result<Opt
             &format!("{own}, like the key that it names"),
         )?;
     }
-    Ok(Some(Parent { column, key }))
+    Ok(Some(ParentLink { column, key }))
 }
 
 /// Adds the columns of the event log or the notes, where the binding has a use for either.

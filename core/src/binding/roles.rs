@@ -1,9 +1,10 @@
 //! Which source columns are loaded, and in what role.
 
+use super::column::{IfAbsent, Wanted};
 use super::names::{find_field, require, same_letters};
-use super::{Column, IfAbsent, Role, Wanted, bookkeeping, evolve};
+use super::state::Shape;
+use super::{Column, Role, bookkeeping, evolve};
 use crate::spec::{Detect, Input, Others, Setting};
-use crate::state::Shape;
 use crate::{Code, Error, Field, Result, Spec, SqlType};
 
 fn role_of(others: Others) -> Option<Role> {

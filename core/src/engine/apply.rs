@@ -7,13 +7,13 @@ use super::journal::Recorder;
 use super::read;
 use super::request::{Bound, Loaded, Request, reading};
 use super::writer::Writer;
-use crate::context::Context;
-use crate::load::{Key, Load, Stamp, Step, resolve_as_of};
-use crate::revision::Decision;
+use crate::rules::context::Context;
+use crate::rules::load::{Key, Load, Stamp, Step, resolve_as_of};
+use crate::rules::revision::Decision;
+use crate::rules::undo::{self, Slot};
 use crate::store::{
-    Access, CellOf, HostOf, Ledger, LoadKind, Opening, Part, Record, Source, Store, Tables,
+    Access, CellOf, HostOf, Ledger, LoadKind, Opening, Part, Record, SourceRelation, Store, Tables,
 };
-use crate::undo::{self, Slot};
 use crate::{Code, Error, Result};
 
 /// Creates the target if it is absent, and loads it.

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use super::job::Job;
 use crate::Result;
-use crate::context::Context;
-use crate::load::{Condition, Key};
+use crate::rules::context::Context;
+use crate::rules::load::{Condition, Key};
 use crate::store::{Carrier, CellOf, HostOf, Lookup, Part, RowOf, ScannedOf, Selection, Tables};
 
 pub(super) struct Batch<'j, 'b, T: Tables> {

@@ -4,8 +4,8 @@ use super::batch::Batch;
 use super::job::Job;
 use super::request::{Bound, reading};
 use crate::Result;
-use crate::context::Context;
-use crate::integrity::{self, Violation};
+use crate::rules::context::Context;
+use crate::rules::integrity::{self, Violation};
 use crate::store::{Access, CellOf, HostOf, Opening, RowOf, Store};
 
 /// Shows each violation, with a row that holds its key. Returns any warnings.

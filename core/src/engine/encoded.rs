@@ -2,7 +2,7 @@
 
 use crate::binding::Binding;
 use crate::store::Scanned;
-use crate::{Result, canonical};
+use crate::{Result, data::canonical};
 
 /// A row's canonical bytes: its key, its compared columns, the rest of its identity, then the others.
 pub(super) struct Encoded {

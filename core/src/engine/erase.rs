@@ -9,11 +9,12 @@ use super::request::Bound;
 use super::writer::Writer;
 use crate::Result;
 use crate::binding::Binding;
-use crate::host::{Host, Row, Spelling, compare_rows};
-use crate::revision::{Decision, Revision};
-use crate::state::Shape;
+use crate::binding::state::Shape;
+use crate::data::row::Row;
+use crate::rules::host::{Host, Spelling, compare_rows};
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::undo::{Entry, Journal, Slot};
 use crate::store::{Access, Head, Ledger, Opening, RowOf, Store, Tables};
-use crate::undo::{Entry, Journal, Slot};
 
 /// Takes the key as `{"column": value}`, and returns how many versions it had.
 pub fn erase<S: Store>(store: &mut S, key: &Json) -> Result<u64> {
@@ -118,7 +119,7 @@ fn purge_journals<'b, T: Tables>(
 }
 
 /// A key's rows once a revision of some of them is made.
-fn revised<C: crate::host::Cell>(
+fn revised<C: crate::data::row::Cell>(
     binding: &Binding,
     mut rows: Vec<Row<C>>,
     revision: Revision<C>,

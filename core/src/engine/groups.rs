@@ -3,8 +3,9 @@
 use super::batch::Batch;
 use super::job::Job;
 use crate::Result;
-use crate::hash::Hash;
-use crate::host::{Row, compare_rows, differ};
+use crate::data::hash::Hash;
+use crate::data::row::{Row, differ};
+use crate::rules::host::compare_rows;
 use crate::store::{Carrier, CellOf, Origin, Part, RowOf, ScannedOf, Sorter, Tables};
 
 const FIRST_BATCH_KEYS: usize = 256;

@@ -5,12 +5,12 @@
 use super::batch::Batch;
 use super::job::Job;
 use crate::Result;
-use crate::host::{Host, Spelling};
-use crate::load::Counts;
-use crate::revision::{Decision, Revision};
+use crate::data::time::Time;
+use crate::rules::host::{Host, Spelling};
+use crate::rules::load::Counts;
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::undo::{Entry, Fill, Journal, Slot};
 use crate::store::{CellOf, Chunk, Environment, Ledger, LoadKind, Record, Tables};
-use crate::time::Time;
-use crate::undo::{Entry, Fill, Journal, Slot};
 
 /// A chunk ends once its text is this large.
 const CHUNK_BYTES: usize = 256 << 10;

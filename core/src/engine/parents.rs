@@ -8,16 +8,16 @@ use std::ops::ControlFlow;
 use super::batch::Batch;
 use super::groups::{Groups, keys};
 use super::job::Job;
-use crate::binding::Parent;
-use crate::host::Cell;
-use crate::revision::Decision;
+use crate::binding::ParentLink;
+use crate::data::row::Cell;
+use crate::rules::revision::Decision;
 use crate::store::{CellOf, Lookup, Origin, Part, RowOf, Tables};
-use crate::{Result, parent};
+use crate::{Result, rules::parent};
 
 /// The keys whose parents may have changed.
 pub(super) struct Orphans<T: Tables> {
     keys: Groups<T>,
-    link: Parent,
+    link: ParentLink,
     pub seeks_children: bool,
 }
 
@@ -88,7 +88,7 @@ pub(super) fn repoint<T: Tables>(
     })
 }
 
-fn name_of_parent(link: &Parent, row: &[impl Cell]) -> Vec<u8> {
+fn name_of_parent(link: &ParentLink, row: &[impl Cell]) -> Vec<u8> {
     link.key
         .iter()
         .flat_map(|&column| row[column].canonical())
@@ -99,7 +99,7 @@ fn name_of_parent(link: &Parent, row: &[impl Cell]) -> Vec<u8> {
 /// The surrogate key of each parent that these rows name. Each is looked up once, at its newest end.
 fn current_ids<'r, 'b, T: Tables>(
     batch: &Batch<'_, 'b, T>,
-    link: &Parent,
+    link: &ParentLink,
     rows: impl Iterator<Item = &'r RowOf<'b, T>>,
 ) -> Result<HashMap<Vec<u8>, CellOf<'b, T>>>
 where

@@ -4,10 +4,10 @@ use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
 use super::sift;
-use crate::host::Host;
-use crate::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
+use crate::rules::host::Host;
+use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
 use crate::store::{Carrier, Greatest, Origin, Part, Selection, Tables};
-use crate::{Result, canonical};
+use crate::{Result, data::canonical};
 
 /// Gives every key that needs deciding, with its source rows.
 pub(super) fn sources<T: Tables>(

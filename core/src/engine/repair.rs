@@ -6,12 +6,12 @@ use super::journal::Recorder;
 use super::request::{Bound, reading};
 use super::writer::Writer;
 use crate::Result;
-use crate::context::Context;
-use crate::load::{Counts, Stamp};
-use crate::repair::{self as rules, Fix};
-use crate::revision::Decision;
+use crate::rules::context::Context;
+use crate::rules::load::{Counts, Stamp};
+use crate::rules::repair::{self as rules, Fix};
+use crate::rules::revision::Decision;
+use crate::rules::undo::Slot;
 use crate::store::{Access, CellOf, HostOf, Ledger, LoadKind, Store, Tables};
-use crate::undo::Slot;
 
 /// Shows each fix, with a row that holds its key, and makes them unless `dry_run`. Returns any warnings.
 pub fn repair<S: Store>(

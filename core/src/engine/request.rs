@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use crate::binding::Binding;
-use crate::load::{AsOf, Counts};
-use crate::state::Remembered;
-use crate::store::{Access, Head, Ledger, Source, Store};
+use crate::binding::state::Remembered;
+use crate::rules::load::{AsOf, Counts};
+use crate::store::{Access, Head, Ledger, SourceRelation, Store};
 use crate::{Code, Error, Result, Spec};
 
 /// The arguments of a load, a plan or a registration.

@@ -6,10 +6,10 @@ use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
 use crate::Result;
-use crate::canonical::{self, Tag};
-use crate::hash::{Hash, row_hash};
-use crate::host::Cell;
-use crate::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
+use crate::data::canonical::{self, Tag};
+use crate::data::hash::{Hash, row_hash};
+use crate::data::row::Cell;
+use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
 use crate::store::{Origin, Pairing, Part, ScannedOf, Selection, Tables};
 
 /// Looking a key up costs about as much as sifting this many rows.

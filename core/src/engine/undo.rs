@@ -7,11 +7,11 @@ use super::job::Job;
 use super::journal;
 use super::request::{Loaded, unknown_target};
 use super::writer::Writer;
-use crate::host::{Host, Spelling};
-use crate::load::{Counts, Key};
-use crate::revision::Decision;
+use crate::rules::host::{Host, Spelling};
+use crate::rules::load::{Counts, Key};
+use crate::rules::revision::Decision;
+use crate::rules::undo::{self as rules, Entry, Fill, Journal, Slot, Standing};
 use crate::store::{Access, Head, Ledger, Opening, Part, Store, Tables};
-use crate::undo::{self as rules, Entry, Fill, Journal, Slot, Standing};
 use crate::{Code, Error, Result};
 
 /// Takes back the newest load that changed something; or with `load_id`, every load from that one on.

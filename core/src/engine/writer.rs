@@ -7,10 +7,10 @@ use super::batch::Batch;
 use super::job::Job;
 use super::journal::Recorder;
 use super::parents::{self, Orphans};
-use crate::host::Row;
-use crate::revision::{Decision, Revision};
+use crate::data::row::Row;
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::undo::fingerprint;
 use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables};
-use crate::undo::fingerprint;
 use crate::{Code, Error, Result};
 
 pub(super) struct Writer<'w, 'r, T: Tables> {

@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use crate::binding::Binding;
-use crate::canonical::Tag;
-use crate::host::{Cell, Host, Row, Scalar};
-use crate::row::Address;
+use crate::data::canonical::Tag;
+use crate::data::row::Address;
+use crate::data::row::{Cell, Row};
+use crate::data::time::Axis;
+use crate::rules::host::{Host, Scalar};
 use crate::store::{Carrier, Greatest, Origin, Scanned, Sorter};
-use crate::time::Axis;
 use crate::{Result, SqlType, Value};
 
 #[derive(Clone)]
@@ -40,7 +41,7 @@ impl Host for Values {
 
     fn text(&self, _: usize, cell: &Value) -> Result<String> {
         // In UTC, since a zone's early offsets are not whole minutes.
-        Ok(cell.text(&crate::time::Zone::UTC).unwrap_or_default())
+        Ok(cell.text(&crate::data::time::Zone::UTC).unwrap_or_default())
     }
 
     fn compare(&self, column: usize, a: &Value, b: &Value) -> Ordering {
@@ -88,7 +89,7 @@ impl Carrier for Values {
     type Host<'b> = Self;
     type Scanned<'r> = Passing<'r>;
     type Sorter = Sorted;
-    type Greatest = Peak;
+    type Greatest = GreatestValue;
 
     fn batch<T>(&self, work: impl for<'b> FnOnce(&Self) -> T) -> T {
         work(self)
@@ -123,8 +124,8 @@ impl Carrier for Values {
         })
     }
 
-    fn greatest(&self, column: usize) -> Result<Peak> {
-        Ok(Peak {
+    fn greatest(&self, column: usize) -> Result<GreatestValue> {
+        Ok(GreatestValue {
             values: self.clone(),
             column,
             value: Value::NULL,
@@ -185,13 +186,13 @@ impl Sorter<Values> for Sorted {
     }
 }
 
-pub(super) struct Peak {
+pub(super) struct GreatestValue {
     values: Values,
     column: usize,
     value: Value,
 }
 
-impl Greatest<Values> for Peak {
+impl Greatest<Values> for GreatestValue {
     fn offer(&mut self, row: &Passing<'_>) {
         let value = row.get(self.column);
         if !value.is_null()

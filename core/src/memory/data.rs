@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::rows::Rows;
 use crate::binding::{Binding, Column};
+use crate::rules::undo::Slot;
 use crate::store::{Chunk, Head, Part, Record};
-use crate::undo::Slot;
 use crate::{Field, Result, Value};
 
 /// Rows, and the binding whose columns they have. A target's stop at [`Binding::width`].

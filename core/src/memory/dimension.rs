@@ -8,14 +8,14 @@ use super::source::{Table, choose};
 use super::store::{MemoryStore, Moment};
 use super::view::{KeyTimeline, Members, field, key_members};
 use crate::binding::{Binding, Role};
-use crate::canonical::{self, Tag};
+use crate::data::canonical::{self, Tag};
+use crate::data::row::Cell;
+use crate::data::time::Time;
 use crate::engine::{self, Loaded, Request};
-use crate::host::Cell;
-use crate::integrity::Violation;
-use crate::load::{Action, AsOf, Counts};
-use crate::repair::Fix;
+use crate::rules::integrity::Violation;
+use crate::rules::load::{Action, AsOf, Counts};
+use crate::rules::repair::Fix;
 use crate::store::{Ledger, Limits, LoadKind, Part, Record};
-use crate::time::Time;
 use crate::{Field, Result, Spec, Value};
 
 const LIMITS: Limits = Limits::within(256 << 20);
@@ -31,7 +31,7 @@ pub struct Call {
     pub overrides: Option<String>,
     /// New types for some of the table's columns, for a host that infers them. Undo restores the old.
     pub retyped: Vec<Field>,
-    /// The clock, as a timestamptz: see [`crate::time::from_unix_micros`].
+    /// The clock, as a timestamptz: see [`crate::data::time::from_unix_micros`].
     pub now: Time,
 }
 

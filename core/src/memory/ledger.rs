@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::data::Data;
+use crate::data::time::Time;
+use crate::rules::undo::{Slot, Standing};
 use crate::store::{Chunk, Head, Ledger, Record};
-use crate::time::Time;
-use crate::undo::{Slot, Standing};
 use crate::{Code, Error, Result};
 
 pub(super) struct MemoryLedger {

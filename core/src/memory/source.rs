@@ -1,6 +1,6 @@
 //! Rows that a caller gives, and which of them a load reads.
 
-use crate::store::Source;
+use crate::store::SourceRelation;
 use crate::{Code, Error, Field, Result, Spec, Value};
 
 /// Rows, each with a value of its field's type for every field.
@@ -16,7 +16,7 @@ pub struct Table {
 #[derive(Clone)]
 pub(super) struct Named<'a>(pub String, pub &'a Table);
 
-impl Source for Named<'_> {
+impl SourceRelation for Named<'_> {
     fn name(&self) -> &str {
         &self.0
     }

@@ -8,8 +8,8 @@ use super::ledger::MemoryLedger;
 use super::source::Named;
 use super::tables::MemoryTables;
 use crate::binding::Binding;
+use crate::data::time::Time;
 use crate::store::{Access, Environment, Limits, Opening, Part, Store};
-use crate::time::Time;
 use crate::{Code, Error, Field, Result, Spec};
 
 /// The clock stands still, at the time that the caller gave.

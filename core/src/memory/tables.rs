@@ -10,9 +10,10 @@ use super::carrier::{Passing, Values};
 use super::data::{Data, Shaped};
 use super::rows::Rows;
 use super::source::Named;
-use crate::host::{Cell, Host, Row};
-use crate::load::{Comparison, Condition};
-use crate::row::Address;
+use crate::data::row::Address;
+use crate::data::row::{Cell, Row};
+use crate::rules::host::Host;
+use crate::rules::load::{Comparison, Condition};
 use crate::store::{Lookup, Nature, Part, Selection, Tables};
 use crate::{Code, Error, Result, Value, binding};
 
@@ -191,7 +192,7 @@ impl<'a> Tables for MemoryTables<'a> {
         let mut stored = self.rows(part).borrow_mut();
         let update = |[old, new]: &[&Row<Value>; 2]| {
             u64::from(stored.update((old.address.row, old), |row| {
-                crate::row::copy(columns, new, row)
+                crate::data::row::copy(columns, new, row)
             }))
         };
         Ok(rows.iter().map(update).sum())
@@ -201,7 +202,7 @@ impl<'a> Tables for MemoryTables<'a> {
         let mut stored = self.rows(part).borrow_mut();
         for row in rows {
             let mut values = vec![Value::NULL; self.part(part).columns().len()];
-            crate::row::copy(columns, row, &mut values);
+            crate::data::row::copy(columns, row, &mut values);
             stored.insert(values.into());
         }
         Ok(rows.len() as u64)

@@ -6,8 +6,8 @@ use super::carrier::Values;
 use super::data::Shaped;
 use super::source::Table;
 use crate::binding::{Binding, Role};
-use crate::context::Context;
-use crate::host::{Cell, Row};
+use crate::data::row::{Cell, Row};
+use crate::rules::context::Context;
 use crate::{Field, Result, Value};
 
 /// Columns with their values.

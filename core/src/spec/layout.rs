@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::choice;
+use super::choice::choice;
 use super::setting::{self, Literal, Setting};
 
 /// The bookkeeping columns. Each takes another name, or false to leave it out.

@@ -1,6 +1,10 @@
 //! The spec: what a user writes to describe a dimension.
 
+mod choice;
+pub mod document;
+pub mod import;
 mod layout;
+mod parse;
 #[cfg(feature = "schema")]
 mod schema;
 mod setting;
@@ -13,9 +17,10 @@ pub use layout::{Flag, Layout, Strategy, VersionId};
 pub use schema::json_schema;
 pub use setting::{Derived, Literal, Setting};
 
-use crate::document::{self, Mistake, Node, Place};
-use crate::time::Zone;
-use crate::{Code, Result};
+use crate::data::error::Place;
+use crate::data::time::Zone;
+use choice::choice;
+use document::Node;
 
 /// How to load one slowly changing dimension.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -102,17 +107,6 @@ impl PartialEq for Written {
         true
     }
 }
-
-/// Declares a setting that is one of a few words, the first of them its default.
-macro_rules! choice {
-    ($name:ident { $($variants:tt)* }) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-        #[serde(rename_all = "snake_case")]
-        pub enum $name { #[default] $($variants)* }
-    };
-}
-use choice;
 
 choice!(Input {
     /// One row per key: the state as of the load.
@@ -223,71 +217,6 @@ pub struct Parent {
 }
 
 impl Spec {
-    /// Reads YAML or JSON. Fails with every mistake in it.
-    ///
-    /// ```
-    /// let error = scd2_core::Spec::parse("key: id\ntrak: city").unwrap_err();
-    /// assert!(error.message.contains("did you mean \"track\"? (line 2)"));
-    /// ```
-    pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_with(text, None)
-    }
-
-    /// Reads a spec, with the keys of `overrides` in place of its own.
-    pub fn parse_with(text: &str, overrides: Option<&str>) -> Result<Self> {
-        let refuse =
-            |what, mistakes: Vec<Mistake>| document::refusal(Code::InvalidSpec, what, &mistakes);
-        let mut root = Node::parse(text).map_err(|mistake| refuse("spec", vec![mistake]))?;
-        let spec = Self::read(root.clone()).map_err(|mistakes| refuse("spec", mistakes))?;
-        let Some(overrides) = overrides else {
-            return Ok(spec);
-        };
-        let overrides =
-            Node::parse(overrides).map_err(|mistake| refuse("override", vec![mistake]))?;
-        let (_, mistakes) = document::read::<Self>(&overrides);
-        if !mistakes.is_empty() {
-            return Err(refuse("override", mistakes));
-        }
-        root.overlay(overrides);
-        Self::read(root).map_err(|mistakes| refuse("override", mistakes))
-    }
-
-    /// Every mistake that can be found without the source's columns.
-    pub fn mistakes(text: &str) -> Vec<Mistake> {
-        let read = Node::parse(text)
-            .map_err(|mistake| vec![mistake])
-            .and_then(Self::read);
-        read.err().unwrap_or_default()
-    }
-
-    fn read(root: Node) -> std::result::Result<Self, Vec<Mistake>> {
-        let (spec, mut mistakes) = document::read::<Self>(&root);
-        let Some(mut spec) = spec else {
-            return Err(mistakes);
-        };
-        // Rules would only echo a misspelt input.
-        if !mistakes.iter().any(|mistake| mistake.place.path == "input") {
-            for (path, message) in validate::contradictions(&spec) {
-                if !mistakes
-                    .iter()
-                    .any(|mistake| document::is_within(&mistake.place.path, &path))
-                {
-                    let place = Place {
-                        path: path.clone(),
-                        ..root.place_of(&path).clone()
-                    };
-                    mistakes.push(Mistake::new(&place, message));
-                }
-            }
-        }
-        spec.written = Written(Some(root));
-        if mistakes.is_empty() {
-            Ok(spec)
-        } else {
-            Err(mistakes)
-        }
-    }
-
     /// Where a setting, such as `track[1]`, was written.
     pub fn place(&self, path: &str) -> Option<&Place> {
         let place = self.written.0.as_ref()?.place_of(path);

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{Detect, Ending, Input, Late, Missing, PerLoad, Setting, Spec, Strategy};
 use crate::SqlType;
-use crate::time::{Axis, Zone};
+use crate::data::time::{Axis, Zone};
 
 #[derive(Default)]
-struct Found(Vec<(String, String)>);
+struct Contradictions(Vec<(String, String)>);
 
-impl Found {
+impl Contradictions {
     fn refuse(&mut self, when: bool, path: &str, message: impl Into<String>) {
         if when {
             self.0.push((path.to_owned(), message.into()));
@@ -19,7 +19,7 @@ impl Found {
 
 /// Each contradiction, as the path of a setting and a message.
 pub(super) fn contradictions(spec: &Spec) -> Vec<(String, String)> {
-    let mut found = Found::default();
+    let mut found = Contradictions::default();
     found.refuse(
         spec.key.is_empty(),
         "key",
@@ -33,7 +33,7 @@ pub(super) fn contradictions(spec: &Spec) -> Vec<(String, String)> {
     found.0
 }
 
-fn check_roles(spec: &Spec, found: &mut Found) {
+fn check_roles(spec: &Spec, found: &mut Contradictions) {
     let roles = spec.role_lists().map(|(list, names, _)| (list, names));
     let mut listed = BTreeMap::new();
     for (list, names) in [("key", spec.key.as_slice())].into_iter().chain(roles) {
@@ -51,7 +51,7 @@ fn check_roles(spec: &Spec, found: &mut Found) {
     );
 }
 
-fn check_renames(spec: &Spec, found: &mut Found) {
+fn check_renames(spec: &Spec, found: &mut Contradictions) {
     let mut renamed = BTreeMap::new();
     for (new, old) in &spec.renamed {
         let path = format!("renamed.{new}");
@@ -69,7 +69,7 @@ fn check_renames(spec: &Spec, found: &mut Found) {
 }
 
 /// Settings that only some inputs have a use for.
-fn check_inputs(spec: &Spec, found: &mut Found) {
+fn check_inputs(spec: &Spec, found: &mut Contradictions) {
     use Input::*;
     let layout = &spec.layout;
     let snapshots: &[Input] = &[Snapshot, StackedSnapshots];
@@ -160,7 +160,7 @@ fn check_inputs(spec: &Spec, found: &mut Found) {
     );
 }
 
-fn check_combinations(spec: &Spec, found: &mut Found) {
+fn check_combinations(spec: &Spec, found: &mut Contradictions) {
     let splices = spec.late() == Late::Splice;
     found.refuse(
         spec.detect == Detect::Time && spec.time.is_none(),
@@ -241,7 +241,7 @@ fn check_combinations(spec: &Spec, found: &mut Found) {
     }
 }
 
-fn check_layout(spec: &Spec, found: &mut Found) {
+fn check_layout(spec: &Spec, found: &mut Contradictions) {
     let layout = &spec.layout;
     let has_no_end = layout.valid_to.is_off() || layout.table_suffix.is_some();
     found.refuse(

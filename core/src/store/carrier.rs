@@ -1,8 +1,9 @@
 //! How a store's values travel: past a scan, through a sort, and into a batch.
 
 use crate::Result;
-use crate::hash::Hash;
-use crate::host::{Cell, Host, Row};
+use crate::data::hash::Hash;
+use crate::data::row::{Cell, Row};
+use crate::rules::host::Host;
 
 /// The values of one binding's columns. Columns are given by their position in it.
 pub trait Carrier: Sized + 'static {

@@ -18,7 +18,7 @@ pub enum Access {
     Write,
 }
 
-pub trait Source {
+pub trait SourceRelation {
     /// The name that finds it again in any session.
     fn name(&self) -> &str;
 
@@ -36,7 +36,7 @@ pub struct Opening<'a, S> {
 
 /// One dimension, for the length of one call. If the call fails, its owner takes back all that it did.
 pub trait Store {
-    type Source: Source;
+    type Source: SourceRelation;
     type Tables: Tables<Source = Self::Source>;
     type Ledger: Ledger;
 

@@ -1,8 +1,8 @@
 //! The process that a call runs in.
 
 use crate::Result;
-use crate::load::LEAST_WINDOW;
-use crate::time::Time;
+use crate::data::time::Time;
+use crate::rules::load::LEAST_WINDOW;
 
 /// How much the engine holds at once. Results are the same under any limits.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,9 @@
 //! What a dimension keeps besides its rows: what it remembers, its loads, and their journals.
 
-use crate::load::Counts;
-use crate::state::Remembered;
-use crate::time::Time;
-use crate::undo::{Slot, Standing};
+use crate::binding::state::Remembered;
+use crate::data::time::Time;
+use crate::rules::load::Counts;
+use crate::rules::undo::{Slot, Standing};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ mod ledger;
 mod tables;
 
 pub use carrier::{Carrier, Greatest, Origin, Scanned, Sorter};
-pub use catalog::{Access, Opening, Source, Store};
+pub use catalog::{Access, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
 pub use ledger::{Chunk, Head, Ledger, LoadKind, Record};
 pub use tables::{

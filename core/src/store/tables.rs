@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
 use crate::Result;
-use crate::host::Row;
-use crate::load::Condition;
+use crate::data::row::Row;
+use crate::rules::load::Condition;
 
 pub type HostOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Host<'b>;
 pub type CellOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Cell<'b>;

@@ -3,9 +3,9 @@
 use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, Datum, FunctionCallInfo, Oid};
-use scd2_core::canonical::{self, Tag};
-use scd2_core::hash::Hash;
-use scd2_core::load::AsOf;
+use scd2_core::data::canonical::{self, Tag};
+use scd2_core::data::hash::Hash;
+use scd2_core::rules::load::AsOf;
 use scd2_core::{Code, Error, Result, SqlType};
 
 use super::encoding::to_server;
@@ -19,7 +19,7 @@ use super::types::Type;
 pub struct FunctionCall(FunctionCallInfo);
 
 pub enum Reply {
-    /// No value, or rows that [`Rows`] has already taken.
+    /// No value, or rows that [`ResultRows`] has already taken.
     Nothing,
     Integer(i64),
     Text(String),
@@ -155,12 +155,12 @@ impl FunctionCall {
     }
 
     /// Starts the result of a function that returns a table.
-    pub fn rows(&self) -> Rows {
+    pub fn rows(&self) -> ResultRows {
         // SAFETY: `InitMaterializedSRF` checks the caller and sets up the result.
         unsafe {
             pg_sys::InitMaterializedSRF(self.0, 0);
             let result = &*(*self.0).resultinfo.cast::<pg_sys::ReturnSetInfo>();
-            Rows {
+            ResultRows {
                 store: result.setResult,
                 columns: pg_sys::TupleDescGetAttInMetadata(result.setDesc),
                 scratch: Scratch::new(),
@@ -213,13 +213,13 @@ unsafe fn tuple(
 }
 
 /// The rows of a result, which spill to disk past `work_mem`.
-pub struct Rows {
+pub struct ResultRows {
     store: *mut pg_sys::Tuplestorestate,
     columns: *mut pg_sys::AttInMetadata,
     scratch: Scratch,
 }
 
-impl Rows {
+impl ResultRows {
     /// Adds a row, given as the text of each column.
     pub fn push(&self, texts: &[Option<String>]) {
         check_memory();

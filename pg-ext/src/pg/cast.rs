@@ -5,24 +5,24 @@ use std::ptr::null_mut;
 use pgrx::pg_sys::{self, Datum};
 
 use super::error::catching;
-use super::formats::{PinnedFormats, Zone};
+use super::formats::{PinnedFormats, ServerZone};
 use super::types::Type;
 
 /// It lives no longer than the memory context that it was made in.
 pub(super) struct Cast {
     expression: *mut pg_sys::ExprState,
     context: *mut pg_sys::ExprContext,
-    zone: Zone,
+    zone: ServerZone,
 }
 
 impl Cast {
     /// `None` if Postgres has no assignment cast between the types.
-    pub fn new(from: &Type, to: &Type, zone: Zone) -> Option<Self> {
+    pub fn new(from: &Type, to: &Type, zone: ServerZone) -> Option<Self> {
         Self::within(pg_sys::CoercionContext::COERCION_ASSIGNMENT, from, to, zone)
     }
 
     /// The cast that `CAST` makes.
-    pub fn explicit(from: &Type, to: &Type, zone: Zone) -> Option<Self> {
+    pub fn explicit(from: &Type, to: &Type, zone: ServerZone) -> Option<Self> {
         Self::within(pg_sys::CoercionContext::COERCION_EXPLICIT, from, to, zone)
     }
 
@@ -30,7 +30,7 @@ impl Cast {
         context: pg_sys::CoercionContext::Type,
         from: &Type,
         to: &Type,
-        zone: Zone,
+        zone: ServerZone,
     ) -> Option<Self> {
         // SAFETY: as in PL/pgSQL's assignments, a CaseTestExpr stands for the value to be cast.
         unsafe {

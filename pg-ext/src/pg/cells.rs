@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 
 use bumpalo::Bump;
 use pgrx::pg_sys::{self, Datum, Oid};
-use scd2_core::canonical::{self, Tag};
-use scd2_core::host::{Cell, Host, Scalar, Spelling};
+use scd2_core::data::canonical::{self, Tag};
+use scd2_core::data::row::Cell;
+use scd2_core::rules::host::{Host, Scalar, Spelling};
 use scd2_core::{Code, Error, Result, SqlType};
 
 use super::columns::ColumnTypes;
@@ -166,7 +167,9 @@ impl<'b> Host for Cells<'b> {
             (Some(_), _) => unsafe { self.copy(column, datum) },
             // Postgres words what does not fit.
             (None, Scalar::Ticks(ticks)) => self.parse(column, &ticks.to_string()),
-            (None, Scalar::Uuid(bytes)) => self.parse(column, &scd2_core::hash::to_uuid(bytes)),
+            (None, Scalar::Uuid(bytes)) => {
+                self.parse(column, &scd2_core::data::hash::to_uuid(bytes))
+            }
         }
     }
 

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use pgrx::pg_sys::{self, Datum, ItemPointerData};
 use scd2_core::binding::Binding;
-use scd2_core::host::Row;
-use scd2_core::row::Address;
+use scd2_core::data::row::Address;
+use scd2_core::data::row::Row;
 use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::{Codec, Item, Mode, Oid, Param, TypeId};
@@ -20,7 +20,7 @@ use super::lookup::base_type;
 use super::scope::with_portable_formats;
 use super::scratch::with_scratch;
 use super::sorter::Tuplesort;
-use super::spi::{self, Bound, Tuple};
+use super::spi::{self, Argument, Tuple};
 use super::types::Type;
 
 pub struct Datums {
@@ -37,12 +37,12 @@ impl Datums {
     }
 
     /// In the current memory context, or else borrowing from the parameter.
-    fn bind(&self, param: &Param<'_, DatumCell<'_>>) -> Bound {
+    fn bind(&self, param: &Param<'_, DatumCell<'_>>) -> Argument {
         let types = &self.columns.types;
         // SAFETY: each cell checks its type, and each number is made a datum of its array's.
         unsafe {
             match param {
-                Param::Cell(column, cell) => Bound {
+                Param::Cell(column, cell) => Argument {
                     ty: types[*column].oid,
                     value: cell.datum(&types[*column]),
                 },
@@ -55,7 +55,7 @@ impl Datums {
                 Param::Oids(oids) => {
                     Type::plain(pg_sys::OIDOID).array(oids.iter().map(|&it| Some(it.into())))
                 }
-                Param::Uuid(bytes) => Bound {
+                Param::Uuid(bytes) => Argument {
                     ty: pg_sys::UUIDOID,
                     value: Some(bytes.as_ptr().into()),
                 },
@@ -194,7 +194,7 @@ impl Carrier for Datums {
     type Host<'b> = Cells<'b>;
     type Scanned<'r> = Streamed<'r>;
     type Sorter = Tuplesort;
-    type Greatest = Peak;
+    type Greatest = GreatestDatum;
 
     fn batch<T>(&self, work: impl for<'b> FnOnce(&Cells<'b>) -> T) -> T {
         let arena = Bump::with_capacity(64 << 10);
@@ -230,8 +230,8 @@ impl Carrier for Datums {
         Ok(Tuplesort::new(&self.columns, others, memory))
     }
 
-    fn greatest(&self, column: usize) -> Result<Peak> {
-        Ok(Peak {
+    fn greatest(&self, column: usize) -> Result<GreatestDatum> {
+        Ok(GreatestDatum {
             columns: self.columns.clone(),
             column,
             arena: Bump::new(),
@@ -263,7 +263,7 @@ impl Sorter<Datums> for Tuplesort {
     }
 }
 
-pub struct Peak {
+pub struct GreatestDatum {
     columns: Rc<ColumnTypes>,
     column: usize,
     arena: Bump,
@@ -271,7 +271,7 @@ pub struct Peak {
     value: Option<Datum>,
 }
 
-impl Greatest<Datums> for Peak {
+impl Greatest<Datums> for GreatestDatum {
     fn offer(&mut self, row: &Streamed<'_>) {
         let (ty, order) = (
             &self.columns.types[self.column],

@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use pgrx::pg_sys::{self, Datum};
 use scd2_core::binding::Binding;
-use scd2_core::row::Address;
+use scd2_core::data::row::Address;
 use scd2_core::store::Scanned;
 use scd2_core::{Error, Result, SqlType};
 use scd2_pg_store::session::TypeId;
 
 use super::cast::Cast;
-use super::formats::Zone;
+use super::formats::ServerZone;
 use super::scratch::Scratch;
 use super::types::{Order, Type};
 
 pub struct ColumnTypes {
     pub(super) binding: Rc<Binding>,
     pub(super) types: Vec<Type>,
-    pub(super) zone: Zone,
+    pub(super) zone: ServerZone,
     pub(super) orders: Vec<Option<Order>>,
     /// For surrogate keys that are made from text: key columns of types that core does not know, with their casts.
     pub(super) text_casts: Vec<(usize, Cast)>,
@@ -28,7 +28,10 @@ pub struct ColumnTypes {
 
 impl ColumnTypes {
     pub(super) fn new(binding: &Rc<Binding>, ids: &[TypeId]) -> Result<Self> {
-        let (zone, memory) = (Zone::named(binding.spec.zone_name())?, Scratch::lasting());
+        let (zone, memory) = (
+            ServerZone::named(binding.spec.zone_name())?,
+            Scratch::lasting(),
+        );
         let (types, orders, text_casts, varchar) = memory.hold(|| {
             let types: Vec<_> = ids.iter().copied().map(Type::of).collect();
             let varchar = Type::plain(pg_sys::VARCHAROID);

@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, Datum, Oid};
 use scd2_core::Result;
-use scd2_core::canonical::{self as put, Sign, Tag};
-use scd2_core::time::{INFINITY, MINUS_INFINITY};
+use scd2_core::data::canonical::{self as put, Sign, Tag};
+use scd2_core::data::time::{INFINITY, MINUS_INFINITY};
 
 use super::encoding::{is_utf8, utf8_bytes};
 use super::heap::{check_memory, require_room_for_value};
@@ -50,9 +50,9 @@ pub(super) enum Encoder {
 
 /// The encoders of a composite's fields. An anonymous record says its type only in each value.
 #[derive(Default)]
-pub(super) struct Fields(std::cell::RefCell<Option<Layout>>);
+pub(super) struct Fields(std::cell::RefCell<Option<Storage>>);
 
-struct Layout {
+struct Storage {
     row_type: (Oid, i32),
     /// A named type's cache entry, and the version of its fields, which `ALTER TYPE` can change in mid-query.
     version: Option<(*mut pg_sys::TypeCacheEntry, u64)>,
@@ -395,7 +395,7 @@ impl Fields {
                 {
                     layout
                 }
-                other => other.insert(Layout::new(row_type, owner)),
+                other => other.insert(Storage::new(row_type, owner)),
             };
             let mut tuple = pg_sys::HeapTupleData {
                 t_len: pgrx::varsize_4b(header.cast()) as u32,
@@ -423,7 +423,7 @@ impl Fields {
     }
 }
 
-impl Layout {
+impl Storage {
     unsafe fn new(row_type: (Oid, i32), owner: pg_sys::MemoryContext) -> Self {
         // SAFETY: the descriptor is copied into `owner`, which outlives the layout.
         unsafe {

@@ -14,9 +14,9 @@ unsafe extern "C" {
 const BYTEA_OUTPUT_HEX: c_int = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Zone(*mut pg_sys::pg_tz);
+pub(super) struct ServerZone(*mut pg_sys::pg_tz);
 
-impl Zone {
+impl ServerZone {
     pub fn named(name: &str) -> Result<Self> {
         // SAFETY: Postgres keeps a loaded zone for the life of the process.
         let zone = unsafe { pg_sys::pg_tzset(to_server(name)) };
@@ -43,7 +43,7 @@ impl Zone {
 pub(super) struct PinnedFormats([c_int; 5], *mut pg_sys::pg_tz);
 
 impl PinnedFormats {
-    pub fn new(zone: Zone) -> Self {
+    pub fn new(zone: ServerZone) -> Self {
         let iso = [
             pg_sys::USE_ISO_DATES,
             pg_sys::DATEORDER_YMD,

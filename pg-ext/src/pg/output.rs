@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use pgrx::pg_sys::{self, Datum, Oid};
 
 use super::encoding::utf8_bytes;
-use super::formats::{PinnedFormats, Zone};
+use super::formats::{PinnedFormats, ServerZone};
 use super::heap::{check_memory, require_room_for_json, require_room_for_value};
 use super::scope::with_catalog_path;
 use super::text::from_c;
@@ -22,7 +22,7 @@ pub(super) fn function(oid: Oid, owner: pg_sys::MemoryContext) -> *mut pg_sys::F
 /// A type's output function, under pinned settings.
 pub(super) struct Output {
     function: *mut pg_sys::FmgrInfo,
-    utc: Zone,
+    utc: ServerZone,
     /// It prints the name of a catalog object, which depends on `search_path`.
     prints_names: bool,
     is_json: bool,
@@ -38,7 +38,7 @@ impl Output {
         };
         Self {
             function: function(output, owner),
-            utc: Zone::utc(),
+            utc: ServerZone::utc(),
             prints_names: name.trim_start_matches('"').starts_with("reg"),
             is_json: matches!(ty, pg_sys::JSONOID | pg_sys::JSONBOID),
         }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use pgrx::pg_sys::{self, Datum};
 use scd2_core::Result;
 use scd2_core::binding::Binding;
+use scd2_core::data::time::Time;
 use scd2_core::store::{Environment, Limits};
-use scd2_core::time::Time;
 use scd2_pg_store::session::{
     Db, Driver, Listing, Mode, Name, Oid, Relation, Session, Texts, TypeFacts, TypeId,
 };
@@ -15,7 +15,7 @@ use scd2_pg_store::sql::{self, quote};
 
 use super::codec::Datums;
 use super::encoding::to_server;
-use super::formats::{PinnedFormats, Zone};
+use super::formats::{PinnedFormats, ServerZone};
 use super::scope::{self, with_catalog_path};
 use super::scratch::with_scratch;
 use super::text::from_c;
@@ -151,7 +151,7 @@ impl Session for Spi {
     }
 
     fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
-        let _pinned = PinnedFormats::new(Zone::named(zone)?);
+        let _pinned = PinnedFormats::new(ServerZone::named(zone)?);
         self.command(sql).map(drop)
     }
 

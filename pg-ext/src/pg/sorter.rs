@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
 use scd2_core::Result;
-use scd2_core::hash::Hash;
-use scd2_core::host::Row;
+use scd2_core::data::hash::Hash;
+use scd2_core::data::row::Row;
 use scd2_core::store::Origin;
 
 use super::cells::{Cells, DatumCell};

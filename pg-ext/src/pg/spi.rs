@@ -22,7 +22,7 @@ unsafe extern "C-unwind" {
 
 /// A parameter's type and value.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct Argument {
     pub(super) ty: Oid,
     pub(super) value: Option<Datum>,
 }
@@ -159,7 +159,7 @@ unsafe extern "C-unwind" fn stop(_: *mut pg_sys::DestReceiver) {}
 pub unsafe fn stream<F: FnMut(&Tuple<'_>) -> Result<ControlFlow<()>>>(
     mode: Mode,
     sql: &str,
-    params: &[Bound],
+    params: &[Argument],
     mut each: F,
 ) -> Result<u64> {
     let (scratch, mut result) = (Scratch::new(), Ok(()));
@@ -219,7 +219,7 @@ pub unsafe fn stream<F: FnMut(&Tuple<'_>) -> Result<ControlFlow<()>>>(
 /// Like [`stream`], but with text for parameters, and a small result collected as text.
 pub(super) fn texts(mode: Mode, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>> {
     with_scratch(|| {
-        let param = |text: &Option<&str>| Bound {
+        let param = |text: &Option<&str>| Argument {
             ty: pg_sys::TEXTOID,
             value: text.map(text_datum),
         };

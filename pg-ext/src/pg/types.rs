@@ -12,12 +12,12 @@ use scd2_pg_store::session::TypeId;
 use super::encode::Encoder;
 use super::encoding::{decode, to_server};
 use super::error::catching;
-use super::formats::{PinnedFormats, Zone};
+use super::formats::{PinnedFormats, ServerZone};
 use super::heap::check_memory;
 use super::lookup::{base_type, each_part, less_than};
 use super::output::{Output, function};
 use super::scope::{with_catalog_path, with_plain_money};
-use super::spi::Bound;
+use super::spi::Argument;
 use super::text::{text_datum, varlena};
 
 unsafe extern "C-unwind" {
@@ -218,7 +218,7 @@ impl Type {
     }
 
     /// A value in the current memory context. An error is said to be about `column`.
-    pub fn parse(&self, text: &str, zone: Zone, column: &str) -> Datum {
+    pub fn parse(&self, text: &str, zone: ServerZone, column: &str) -> Datum {
         let &(input, param) = self.input.get_or_init(|| {
             let (mut input, mut param) = (Oid::INVALID, Oid::INVALID);
             // SAFETY: a catalog lookup of a valid type.
@@ -233,7 +233,7 @@ impl Type {
     }
 
     /// An array parameter, in the current memory context.
-    pub unsafe fn array(&self, items: impl Iterator<Item = Option<Datum>>) -> Bound {
+    pub unsafe fn array(&self, items: impl Iterator<Item = Option<Datum>>) -> Argument {
         if self.array_type == Oid::INVALID {
             // SAFETY: the items are of this type, and their texts are text.
             return unsafe {
@@ -261,7 +261,7 @@ impl Type {
                 self.align,
             )
         };
-        Bound {
+        Argument {
             ty: self.array_type,
             value: Some(array.into()),
         }

@@ -1,6 +1,6 @@
 //! A ledger's head row, which names its target and holds what the dimension remembers.
 
-use scd2_core::state::Remembered;
+use scd2_core::binding::state::Remembered;
 use scd2_core::store::Head;
 use scd2_core::{Code, Error, Result};
 
@@ -63,7 +63,7 @@ impl PgLedger {
         }
         db.require_room(
             spec.as_deref()
-                .map_or(0, scd2_core::document::bytes_to_read),
+                .map_or(0, scd2_core::spec::document::bytes_to_read),
         )?;
         let state = serde_json::from_str(&state).map_err(|_| family.impostor(LEDGER))?;
         let mut target = target.parse().unwrap_or_default();

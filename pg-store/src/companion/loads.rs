@@ -1,8 +1,8 @@
 //! The ledger's record of each load, and the journal's chunks.
 
+use scd2_core::data::time::{Axis, Time};
+use scd2_core::rules::undo::{Slot, Standing};
 use scd2_core::store::{Chunk, Head, Ledger, Record};
-use scd2_core::time::{Axis, Time};
-use scd2_core::undo::{Slot, Standing};
 use scd2_core::{Code, Error, Result};
 
 use super::family::{JOURNAL, LEDGER};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use scd2_core::Result;
 use scd2_core::binding::Binding;
-use scd2_core::hash::Hash;
+use scd2_core::data::hash::Hash;
 use scd2_core::store::Carrier;
 
 use super::catalog::{Oid, TypeId};
@@ -17,7 +17,7 @@ pub enum Param<'r, C> {
     /// Of text, where [`super::TypeFacts::travels_as_text`].
     Cells(usize, Vec<&'r C>),
     Bigints(Vec<i64>),
-    /// The [`scd2_core::row::Address::row`] of each, as a `tid`.
+    /// The [`scd2_core::data::row::Address::row`] of each, as a `tid`.
     Tids(Vec<u64>),
     Oids(Vec<Oid>),
     Uuid(Hash),

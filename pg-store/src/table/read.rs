@@ -49,8 +49,8 @@ impl<C: Codec> SqlTable<C> {
         let mut list: Vec<_> = stored
             .map(|column| (self.column(column), Item::Column(column)))
             .collect();
-        list.extend((self.aim == Aim::ByBoth).then(|| ("t.tableoid".to_owned(), Item::TableOid)));
-        list.extend((self.aim != Aim::ByKey).then(|| ("t.ctid".to_owned(), Item::Tid)));
+        list.extend((self.aim == Aim::Both).then(|| ("t.tableoid".to_owned(), Item::TableOid)));
+        list.extend((self.aim != Aim::Key).then(|| ("t.ctid".to_owned(), Item::Tid)));
         let (list, items): (Vec<_>, Vec<_>) = list.into_iter().unzip();
         let (list, is_by_key) = (sql::list(list), lookup.stored == binding.key);
         // Either keeps the planner from trading the lookups for a scan of the whole table.

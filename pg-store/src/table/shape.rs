@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use scd2_core::Result;
-use scd2_core::host::{Cell, Row};
+use scd2_core::data::row::{Cell, Row};
 use scd2_core::store::Nature;
 
 use crate::citus;
@@ -18,11 +18,11 @@ use crate::statement::Params;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
     /// By `ctid`, which the load's lock keeps still.
-    ByTid,
+    Tid,
     /// By key and start, which also works across partitions and servers.
-    ByKey,
+    Key,
     /// Both, to tell exact duplicates apart, and `tableoid` too: partitions and children repeat each other's `ctid`.
-    ByBoth,
+    Both,
 }
 
 /// The target or its log.
@@ -82,9 +82,9 @@ impl<C: Codec> SqlTable<C> {
                 has_triggers,
             },
             aim: if is_plain && !has_triggers {
-                Aim::ByTid
+                Aim::Tid
             } else {
-                Aim::ByKey
+                Aim::Key
             },
             columns: columns.clone(),
             codec: codec.clone(),
@@ -97,8 +97,8 @@ impl<C: Codec> SqlTable<C> {
     pub fn tell_duplicates_apart(&mut self) {
         let has_tids =
             matches!(self.relation.kind, Kind::Table | Kind::Partitioned) && !self.nature.is_remote;
-        if self.aim == Aim::ByKey && has_tids {
-            self.aim = Aim::ByBoth;
+        if self.aim == Aim::Key && has_tids {
+            self.aim = Aim::Both;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
-use scd2_core::host::{Cell, Row};
+use scd2_core::data::row::{Cell, Row};
 
 use super::shape::{Aim, SqlTable, by_null_pattern};
 use crate::session::{Codec, Param};
@@ -22,7 +22,7 @@ impl<C: Codec> SqlTable<C> {
         joiner: &str,
         statement: impl Fn(&mut Params<'r, C::Cell<'b>>, &[usize]) -> String,
     ) -> Result<u64> {
-        let key = if self.aim == Aim::ByTid {
+        let key = if self.aim == Aim::Tid {
             Vec::new()
         } else {
             self.columns.binding.address()
@@ -34,11 +34,11 @@ impl<C: Codec> SqlTable<C> {
             let by_key = (!key.is_empty()).then(|| self.matches(&mut params, [&key, &key], &rows));
             let mut conditions = Vec::from_iter(by_key.transpose()?);
             let mut statement = statement(&mut params, &positions);
-            if self.aim != Aim::ByKey {
+            if self.aim != Aim::Key {
                 let tids = || Param::Tids(rows.iter().map(|row| row.address.row).collect());
                 // This lets the rows be visited once each, in page order.
                 conditions.push(format!("t.ctid {equals} ANY ({})", params.whole(tids())));
-                if self.aim == Aim::ByBoth {
+                if self.aim == Aim::Both {
                     let tables = Param::Oids(rows.iter().map(|row| row.address.table).collect());
                     conditions.push(format!("t.tableoid {equals} {}", params.spread(tables)));
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use scd2_core::{Code, hash, integrity::Rule, spec};
+use scd2_core::{Code, data::hash, rules::integrity::Rule, spec};
 use serde_json::Value as Json;
 
 use super::page::Page;

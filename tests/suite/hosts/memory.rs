@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use scd2_core::load::AsOf;
+use scd2_core::data::time::{Time, Zone, from_unix_micros};
 use scd2_core::memory::{self, Call, Dimension, Loaded, PlanRow};
+use scd2_core::rules::load::AsOf;
 use scd2_core::store::{Ledger as _, Limits};
-use scd2_core::time::{Time, Zone, from_unix_micros};
 use scd2_core::{Error, Field, SqlType, Value};
 use serde_json::{Value as Json, json};
 

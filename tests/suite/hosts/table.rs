@@ -3,8 +3,8 @@
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
-use scd2_core::host::Cell as _;
-use scd2_core::time::Zone;
+use scd2_core::data::row::Cell as _;
+use scd2_core::data::time::Zone;
 use scd2_core::{Field, SqlType, Value};
 
 pub type Cell = Option<String>;

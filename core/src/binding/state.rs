@@ -1,0 +1,171 @@
+//! What a dimension remembers between loads. Hosts store it as JSON, so a field may be added, with
+//! a default, but never changed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Role;
+use crate::SqlType;
+use crate::data::time::Time;
+use crate::spec::{Detect, Input};
+
+/// The source and spec of the last call that passed a spec, and what the loads left behind.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Remembered {
+    pub source: Option<String>,
+    pub spec: Option<String>,
+    pub state: State,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// Absent until the first load.
+    pub shape: Option<Shape>,
+    /// The instant of the newest snapshot.
+    pub newest: Option<Time>,
+    /// The greatest value read so far, as text, by source name. A lone source is named "".
+    pub watermarks: BTreeMap<String, String>,
+    /// The instant of the snapshot that first filled the target, if a load of ours did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub began: Option<Time>,
+}
+
+/// What the last load took the columns to mean, so that the next can tell what changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub input: Input,
+    pub detect: Detect,
+    pub key: Vec<String>,
+    pub time: Option<String>,
+    pub watermark: Option<String>,
+    /// The columns whose change opens a version.
+    pub opens: Vec<String>,
+    /// The columns of the row hash, in order.
+    pub compared: Vec<String>,
+    pub columns: Vec<ShapeColumn>,
+    /// Names under `ignore`, which may since have left the source.
+    pub ignored: Vec<String>,
+    pub inclusive_end: bool,
+    pub open_end: Option<Time>,
+    /// The value that marks a tombstone.
+    pub tombstone: Option<String>,
+    /// The values that mark a version as current, and as not.
+    pub current: (String, Option<String>),
+    /// Columns that were first loaded after some versions were stored.
+    pub latecomers: Vec<String>,
+    /// The target's other columns, which tell a column that was renamed from one that was there before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmanaged: Vec<String>,
+    /// The entries of `renamed` that are done, as new and old name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renamed: Vec<(String, String)>,
+    /// For a change feed every era, and otherwise the last. Release 0.1.0 kept none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub eras: Vec<StoredEra>,
+    /// Some load took notes on keys. Every later one keeps them up, whatever its own spec needs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_notes: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShapeColumn {
+    pub name: String,
+    pub role: Role,
+    #[serde(rename = "type")]
+    pub ty: SqlType,
+    pub source_type: Option<SqlType>,
+    /// The columns that a `previous`, `latest` or `parent` column is worked out from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub follows: Vec<String>,
+    /// See [`crate::Field::labels`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+}
+
+/// An [`crate::binding::Era`], with names for positions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredEra {
+    pub number: u32,
+    /// The loaded columns.
+    pub columns: Vec<EraColumn>,
+    pub stamp: Option<String>,
+    pub stamp_since: u32,
+    /// The `tie_break` columns, with their types, since the target may not store them.
+    pub tie_break: Vec<(String, SqlType)>,
+    pub keeps_history: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EraColumn {
+    pub name: String,
+    /// Its name in that era, if it has been renamed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_as: Option<String>,
+    pub role: Role,
+    pub since: u32,
+    /// The newest snapshot that was loaded without it, or did not track it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrived_after: Option<Time>,
+    /// The source had it before it was loaded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_ignored: bool,
+}
+
+/// A column whose name in a binding is not its name everywhere else.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rename {
+    pub name: String,
+    /// Its name in the target, as the call finds that.
+    pub stored: String,
+    /// Its name in the last load, and so in the companions.
+    pub known: String,
+}
+
+impl Shape {
+    pub fn column(&self, name: &str) -> Option<&ShapeColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// The same shape, after a column got another name.
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
+        let rename = |name: &mut String| {
+            if name == old {
+                new.clone_into(name);
+            }
+        };
+        let lists = [
+            &mut self.key,
+            &mut self.opens,
+            &mut self.compared,
+            &mut self.ignored,
+            &mut self.latecomers,
+            &mut self.unmanaged,
+        ];
+        lists.into_iter().flatten().for_each(rename);
+        self.key.sort();
+        self.time.iter_mut().for_each(rename);
+        self.watermark.iter_mut().for_each(rename);
+        if let Detect::Hash(name) = &mut self.detect {
+            rename(name);
+        }
+        for column in &mut self.columns {
+            rename(&mut column.name);
+            column.follows.iter_mut().for_each(rename);
+        }
+        for era in &mut self.eras {
+            era.stamp.iter_mut().for_each(rename);
+            era.tie_break.iter_mut().for_each(|(name, _)| rename(name));
+            for column in era.columns.iter_mut().filter(|it| it.name == old) {
+                column.sent_as.get_or_insert_with(|| old.to_owned());
+                rename(&mut column.name);
+            }
+        }
+    }
+}
+
+impl StoredEra {
+    pub fn column(&self, name: &str) -> Option<&EraColumn> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+}

@@ -1,0 +1,9 @@
+//! Values and what is said about them: canonical bytes, hashes, types, times and errors.
+
+pub mod canonical;
+pub mod error;
+pub mod hash;
+pub mod row;
+pub mod time;
+pub(crate) mod types;
+pub(crate) mod value;

@@ -1,0 +1,252 @@
+//! A binding together with a host: what it takes to read, make and describe cells.
+
+use serde_json::Value as Json;
+
+use crate::binding::Binding;
+use crate::data::canonical::{self, Tag};
+use crate::data::error::excerpt;
+use crate::data::hash::{self, Hash};
+use crate::data::row::{Cell, Row};
+use crate::data::time::{Axis, Time};
+use crate::rules::host::{Host, Scalar};
+use crate::spec::{Flag, Setting};
+use crate::{Result, SqlType};
+
+pub struct Context<'a, H: Host> {
+    pub binding: &'a Binding,
+    pub host: &'a H,
+    /// Draws from the target's sequence.
+    pub(crate) next_id: &'a dyn Fn() -> Result<i64>,
+    pub(crate) is_current: Option<FlagCells<H::Cell>>,
+    pub(crate) is_deleted: Option<FlagCells<H::Cell>>,
+}
+
+/// A flag's column and its two values.
+pub(crate) struct FlagCells<C> {
+    pub column: usize,
+    pub yes: C,
+    no: C,
+}
+
+impl<C: Cell> FlagCells<C> {
+    pub fn is_set(&self, row: &[C]) -> bool {
+        row[self.column].same(&self.yes)
+    }
+
+    /// Leaves alone any other value that already reads as no.
+    pub fn set(&self, row: &mut [C], on: bool) {
+        if on != self.is_set(row) || row[self.column].is_null() {
+            row[self.column] = if on { &self.yes } else { &self.no }.clone();
+        }
+    }
+}
+
+impl<'a, H: Host> Context<'a, H> {
+    /// Fails if a flag's values do not suit its column.
+    pub fn new(
+        binding: &'a Binding,
+        host: &'a H,
+        next_id: &'a dyn Fn() -> Result<i64>,
+    ) -> Result<Self> {
+        let flag = |path: &str, column: Option<usize>, setting: &Setting<Flag>| {
+            let Some(column) = column else {
+                return Ok(None);
+            };
+            let ty = &binding.columns[column].ty;
+            let plain = if ty.is_number() {
+                ("1", Some("0"))
+            } else {
+                ("true", Some("false"))
+            };
+            let (yes, no) = setting
+                .given()
+                .filter(|it| it.true_value.is_some() || it.false_value.is_some())
+                .map_or(plain, Flag::values);
+            let cell = |text: &str| {
+                let checked = crate::Value::parse(text, ty, &binding.zone);
+                checked.map_err(|error| error.about(path).at(binding.spec.place(path)))?;
+                host.parse(column, text)
+            };
+            Ok(Some(FlagCells {
+                column,
+                yes: cell(yes)?,
+                no: no.map_or(Ok(H::Cell::NULL), cell)?,
+            }))
+        };
+        let (marks, layout) = (&binding.marks, &binding.spec.layout);
+        Ok(Self {
+            binding,
+            host,
+            next_id,
+            is_current: flag("layout.is_current", marks.is_current, &layout.is_current)?,
+            is_deleted: flag("layout.is_deleted", marks.is_deleted, &layout.is_deleted)?,
+        })
+    }
+
+    pub fn empty_row(&self) -> Row<H::Cell> {
+        Row::nulls(self.binding.columns.len())
+    }
+
+    /// Rule 3: an "unknown member", which is never touched or checked.
+    pub fn is_placeholder(&self, row: &[H::Cell]) -> bool {
+        let id = self
+            .binding
+            .sequence_column()
+            .and_then(|id| canonical::as_i64(row[id].canonical(), Tag::Integer));
+        id.is_some_and(|id| id <= 0)
+    }
+
+    /// A time cell's instant on the target's axis.
+    pub(crate) fn time(&self, cell: &H::Cell) -> Option<Time> {
+        self.binding.axis.read(cell.canonical(), &self.binding.zone)
+    }
+
+    /// A time of the axis `from`, cast to a time column.
+    pub(crate) fn time_cell(&self, column: usize, from: Axis, time: Time) -> Result<H::Cell> {
+        let axis = Axis::of(&self.binding.columns[column].ty);
+        match axis.and_then(|axis| axis.cast(from.tag, time, &self.binding.zone)) {
+            Some(ticks) => self.host.make(column, Scalar::Ticks(ticks)),
+            None => self
+                .host
+                .parse(column, &from.sql_text(time, &self.binding.zone)),
+        }
+    }
+
+    pub(crate) fn integer_cell(&self, column: usize, value: i64) -> Result<H::Cell> {
+        if self.binding.columns[column].ty.is_integer() {
+            self.host.make(column, Scalar::Ticks(value))
+        } else {
+            self.host.parse(column, &value.to_string())
+        }
+    }
+
+    pub(crate) fn hash_cell(&self, column: usize, hash: Hash) -> Result<H::Cell> {
+        match self.binding.columns[column].ty {
+            SqlType::Uuid => self.host.make(column, Scalar::Uuid(hash)),
+            _ => self.host.parse(column, &hex::encode(hash)),
+        }
+    }
+
+    pub(crate) fn row_hash(&self, row: &[H::Cell]) -> Hash {
+        hash::hash_cells(self.binding.compared.iter().map(|&column| &row[column]))
+    }
+
+    /// A cell of one column, for another.
+    pub(crate) fn convert(&self, from: usize, to: usize, cell: &H::Cell) -> Result<H::Cell> {
+        if cell.is_null() || self.binding.columns[from].ty == self.binding.columns[to].ty {
+            return Ok(cell.clone());
+        }
+        self.host.parse(to, &self.host.text(from, cell)?)
+    }
+
+    /// The cell as SQL casts it to text. `None` for NULL.
+    pub(crate) fn text(&self, column: usize, cell: &H::Cell) -> Result<Option<String>> {
+        let bytes = cell.canonical();
+        if cell.is_null() {
+            return Ok(None);
+        }
+        let axis = Axis::of(&self.binding.columns[column].ty);
+        let time = axis.and_then(|axis| {
+            Some(axis.sql_text(canonical::as_i64(bytes, axis.tag)?, &self.binding.zone))
+        });
+        let plain = time
+            .or_else(|| canonical::as_text(bytes).map(str::to_owned))
+            .or_else(|| canonical::as_bool(bytes).map(|it| it.to_string()));
+        plain
+            .map_or_else(|| self.host.text(column, cell), Ok)
+            .map(Some)
+    }
+
+    /// The cell for a message.
+    pub(crate) fn show(&self, column: usize, cell: &H::Cell) -> String {
+        self.text(column, cell)
+            .ok()
+            .flatten()
+            .map_or("null".to_owned(), |text| excerpt(&text))
+    }
+
+    pub(crate) fn show_time(&self, time: Time) -> String {
+        self.binding.axis.sql_text(time, &self.binding.zone)
+    }
+
+    /// A row's key as Postgres words it: `(id, region)=(1, north)`.
+    pub fn show_key(&self, row: &[H::Cell]) -> String {
+        let key = &self.binding.key;
+        let values: Vec<_> = key
+            .iter()
+            .map(|&column| self.show(column, &row[column]))
+            .collect();
+        format!(
+            "({})=({})",
+            self.binding.names(key).join(", "),
+            values.join(", ")
+        )
+    }
+
+    /// The cell as `to_jsonb` would give it, but for arrays and composites, which stay text.
+    pub fn json(&self, column: usize, cell: &H::Cell) -> Result<Json> {
+        let Some(text) = self.text(column, cell)? else {
+            return Ok(Json::Null);
+        };
+        let ty = &self.binding.columns[column].ty;
+        Ok(match Axis::of(ty).filter(|_| ty.is_calendar()) {
+            Some(axis) => canonical::as_i64(cell.canonical(), axis.tag)
+                .map(|time| axis.iso_text(time, "+00:00"))
+                .into(),
+            None if ty.is_number()
+                || matches!(ty, SqlType::Boolean | SqlType::Json | SqlType::Jsonb) =>
+            {
+                serde_json::from_str(&text).unwrap_or(text.into())
+            }
+            None => text.into(),
+        })
+    }
+
+    /// A row's key as `{"column": value}`.
+    pub fn key_json(&self, row: &[H::Cell]) -> Result<Json> {
+        let member = |&column: &usize| {
+            Ok((
+                self.binding.columns[column].name.clone(),
+                self.json(column, &row[column])?,
+            ))
+        };
+        self.binding.key.iter().map(member).collect()
+    }
+
+    /// A row that holds only the key given as `{"column": value}`.
+    pub fn key_from_json(&self, key: &Json) -> Result<Row<H::Cell>> {
+        let names = self.binding.names(&self.binding.key);
+        let wrong = || {
+            let members: Vec<_> = names
+                .iter()
+                .map(|name| format!("{}: ...", Json::from(name.as_str())))
+                .collect();
+            crate::Error::new(
+                crate::Code::InvalidArgument,
+                "the key must name each key column, and no other",
+            )
+            .hint(format!("Write it as {{{}}}.", members.join(", ")))
+        };
+        let members = key
+            .as_object()
+            .filter(|members| members.len() == names.len())
+            .ok_or_else(wrong)?;
+        let mut row = self.empty_row();
+        for (name, &column) in names.iter().zip(&self.binding.key) {
+            let position = crate::binding::find(name, members.keys().map(String::as_str))?;
+            let is_json = matches!(
+                self.binding.columns[column].ty,
+                SqlType::Json | SqlType::Jsonb
+            );
+            row[column] = match position
+                .and_then(|position| members.values().nth(position))
+                .ok_or_else(wrong)?
+            {
+                Json::Null => H::Cell::NULL,
+                Json::String(text) if !is_json => self.host.parse(column, text)?,
+                other => self.host.parse(column, &other.to_string())?,
+            };
+        }
+        Ok(row)
+    }
+}

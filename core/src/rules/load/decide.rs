@@ -1,0 +1,367 @@
+//! One key's turn in a load: its input's rules, then the integrity test, then the edits.
+
+use std::collections::BTreeSet;
+
+use super::Load;
+use super::extracts::scope_of;
+use super::report::{Action, Step, changed_values, findings};
+use crate::data::row::{Cell, Row, differ};
+use crate::data::time::Time;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::rules::integrity::{self, Violation};
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::timeline::note::read_era;
+use crate::rules::timeline::snapshot::no_as_of;
+use crate::rules::timeline::{Verdicts, Version, changes, settle, sightings, versions};
+use crate::spec::{Detect, Input, Missing, NullKeys};
+use crate::{Code, Error, Result};
+
+/// Everything about one key.
+#[derive(Debug)]
+pub struct Key<C> {
+    /// Its source rows, in any order, each with the position of its source in `sources`.
+    pub incoming: Vec<(usize, Row<C>)>,
+    pub stored: Vec<Row<C>>,
+    pub logged: Vec<Row<C>>,
+    /// `stored` has only its newest versions: see [`Load::narrow`].
+    pub is_narrowed: bool,
+}
+
+impl<C> Default for Key<C> {
+    fn default() -> Self {
+        Self {
+            incoming: Vec::new(),
+            stored: Vec::new(),
+            logged: Vec::new(),
+            is_narrowed: false,
+        }
+    }
+}
+
+type Dated<C> = Vec<(Time, Row<C>)>;
+
+impl Load<'_> {
+    /// Decides a key's edits, and if asked, explains them.
+    ///
+    /// A key that must be refused gets none. The error comes from [`Load::finish`], or from here once
+    /// it names as many keys as it can.
+    pub fn decide<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        key: Key<H::Cell>,
+        plan: Option<&mut Vec<Step<H::Cell>>>,
+    ) -> Result<Decision<H::Cell>> {
+        let Some(any_row) = key
+            .incoming
+            .first()
+            .map(|(_, row)| row)
+            .or(key.stored.first())
+        else {
+            return Ok(Decision::default());
+        };
+        let key_cells: smallvec::SmallVec<[H::Cell; 2]> = self
+            .binding
+            .key
+            .iter()
+            .map(|&column| any_row[column].clone())
+            .collect();
+        let key_row = || {
+            let mut row = cx.empty_row();
+            for (&column, cell) in self.binding.key.iter().zip(&key_cells) {
+                row[column] = cell.clone();
+            }
+            row
+        };
+        match self.try_decide(cx, key, plan, &key_row) {
+            Ok(decision) => {
+                self.edited |= !decision.is_empty();
+                Ok(decision)
+            }
+            Err(error) => {
+                self.refusal.add(cx.show_key(&key_row()), error)?;
+                Ok(Decision::default())
+            }
+        }
+    }
+
+    fn try_decide<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        key: Key<H::Cell>,
+        mut plan: Option<&mut Vec<Step<H::Cell>>>,
+        key_row: &impl Fn() -> Row<H::Cell>,
+    ) -> Result<Decision<H::Cell>> {
+        let binding = self.binding;
+        let Key {
+            incoming,
+            stored,
+            logged,
+            is_narrowed,
+        } = key;
+        let rows = incoming.len() as u64;
+        if let Some((_, row)) = incoming.first() {
+            require_key(cx, row)?;
+        }
+        let mut stored = cx.versions(stored);
+        if let Some(first) = stored.first_mut() {
+            first.is_anchor = is_narrowed;
+        }
+        let damage = integrity::broken(cx, &stored).into_iter().next();
+        if binding.spec.is_snapshot() {
+            self.extracts.open += u64::from(stored.iter().any(Version::is_live));
+        }
+        if let Some(damage) = &damage
+            && binding.spec.derives_intervals()
+        {
+            return if self.leaves_alone(cx, &stored, &incoming) {
+                Ok(Decision::default())
+            } else {
+                Err(broken_history(damage))
+            };
+        }
+
+        let mut verdicts = Verdicts::default();
+        let mut log = Revision::default();
+        let (mut effective, mut is_new_era) = (None, false);
+        let event_log = binding.log.as_ref().and_then(|log| Some((log, log.event?)));
+        // A feed's logged rows say for themselves what its open version has yet to catch up on.
+        let logged_eras = event_log
+            .iter()
+            .flat_map(|(log, _)| logged.iter().map(|row| read_era(log, row)));
+        let seen = logged_eras
+            .max()
+            .map_or(binding.transition.last_era, Option::unwrap_or_default);
+        let mut versions = match (event_log, binding.spec.input) {
+            (Some(columns), _) => {
+                let incoming = self.dated(cx, incoming)?;
+                let changes =
+                    changes::apply(cx, columns, &stored, logged, incoming, &mut verdicts)?;
+                (log, effective, is_new_era) =
+                    (changes.log, Some(changes.effective), changes.is_new_era);
+                changes.versions
+            }
+            (_, Input::Sightings) => {
+                sightings::apply(cx, &stored, incoming, &self.source_names, &mut verdicts)?
+            }
+            (_, Input::Versions) => self.prepared(cx, &stored, incoming, &mut verdicts)?,
+            _ => {
+                let (versions, note) =
+                    self.snapshots(cx, (&stored, logged), incoming, &mut verdicts, key_row)?;
+                log = note;
+                versions
+            }
+        };
+        // A NULL marker with nothing before it stands for NULL, which is what was sent.
+        let is_misread = |column: &usize| {
+            let mut markers = binding.unchanged_markers.iter();
+            markers.any(|(marked, marker)| marked == column && !marker.is_null())
+        };
+        if let Some(column) = verdicts.unresolved.filter(is_misread) {
+            self.unresolved
+                .get_or_insert_with(|| (cx.show_key(&key_row()), column, 0))
+                .2 += 1;
+        }
+        let weighs_changes = self.weighs_changes()
+            && !binding.spec.is_snapshot()
+            && stored.last().is_some_and(Version::is_live);
+        let mut changed = BTreeSet::new();
+
+        // Rows that change nothing leave the key alone, just as a sift would have.
+        let is_idle = verdicts.unchanged + verdicts.late.len() as u64 == rows
+            && same_timeline(cx, &stored, &versions);
+        if !is_idle || (binding.transition.refresh && damage.is_none()) {
+            if let Some(breach) = integrity::broken(cx, &versions).first() {
+                return Err(damage
+                    .as_ref()
+                    .map_or_else(|| invalid_timeline(breach), broken_history));
+            }
+            settle::settle(cx, &stored, &mut versions, self.stamp)?;
+        }
+
+        let mut found_any = false;
+        findings(cx, &stored, &versions, |finding| {
+            found_any = true;
+            self.counts.count(finding.action);
+            if let Some((old, new)) = finding.old.zip(finding.new).filter(|_| weighs_changes) {
+                changed.extend(changed_values(cx, old, new, seen));
+            }
+            if let (Action::Versioned, Some(old), Some(new), Input::Snapshot, Detect::Values) = (
+                finding.action,
+                finding.old,
+                finding.new,
+                binding.spec.input,
+                &binding.spec.detect,
+            ) {
+                let mut causes = binding
+                    .opens
+                    .iter()
+                    .filter(|&&column| !old[column].same(&new[column]));
+                if let (Some(&only), None) = (causes.next(), causes.next()) {
+                    *self.sole_causes.entry(only).or_default() += 1;
+                }
+            }
+            if let Some(plan) = &mut plan {
+                plan.push(Step {
+                    key: key_row(),
+                    action: finding.action,
+                    valid_from: finding.at,
+                    changes: finding.changes(cx).collect(),
+                });
+            }
+        });
+        if weighs_changes {
+            self.extracts.at(0).count_change(changed);
+        }
+        let late = verdicts.late.len() as u64;
+        self.counts.late += late;
+        self.counts.unchanged += match effective {
+            _ if !found_any => rows - late,
+            Some(effective) => (rows - late).saturating_sub(effective.max(1)),
+            None => verdicts.unchanged,
+        };
+        if let Some(plan) = plan {
+            plan.extend(verdicts.late.iter().map(|&at| Step {
+                key: key_row(),
+                action: Action::Late,
+                valid_from: at,
+                changes: Vec::new(),
+            }));
+        }
+        let target = settle::revision(stored, versions);
+        // Rule 2: rows dated only by the clock are no news unless they change something.
+        if target.is_empty()
+            && event_log.is_some()
+            && !is_new_era
+            && binding.time.is_none()
+            && self.dated_by_clock
+            && !binding.transition.refresh
+        {
+            log = Revision::default();
+        }
+        Ok(Decision { target, log })
+    }
+
+    /// Whether the load has no business with a key whose stored history is broken.
+    fn leaves_alone<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        stored: &[Version<H::Cell>],
+        incoming: &[(usize, Row<H::Cell>)],
+    ) -> bool {
+        let mut live = stored.iter().filter(|version| version.is_live());
+        let is_untouched = match incoming {
+            [] => {
+                self.binding.spec.missing == Missing::Keep
+                    || live.all(|version| !self.is_covered(0, version))
+            }
+            rows => match (live.next(), live.next()) {
+                (Some(only), None) if self.binding.spec.input == Input::Snapshot => {
+                    rows.iter().all(|(_, row)| {
+                        cx.ending(row).is_none() && !differ(&self.binding.compared, &only.row, row)
+                    })
+                }
+                _ => false,
+            },
+        };
+        self.counts.unchanged += incoming.len() as u64;
+        is_untouched
+    }
+
+    /// Whether the snapshot at `extract` should hold the key that has this version.
+    pub(super) fn is_covered<C: Cell>(&self, extract: Time, version: &Version<C>) -> bool {
+        let scope = scope_of(self.binding, |column| version.row[column].canonical());
+        self.extracts
+            .by_time
+            .get(&extract)
+            .is_none_or(|extract| extract.covers(&scope))
+    }
+
+    fn dated<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        incoming: Vec<(usize, Row<H::Cell>)>,
+    ) -> Result<Dated<H::Cell>> {
+        incoming
+            .into_iter()
+            .map(|(_, row)| Ok((cx.row_time(&row)?.or(self.as_of).ok_or_else(no_as_of)?, row)))
+            .collect()
+    }
+
+    /// A key's rows in order of time, each once (rule 7).
+    pub(super) fn one_per_instant<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        incoming: Vec<(usize, Row<H::Cell>)>,
+        verdicts: &mut Verdicts,
+    ) -> Result<Dated<H::Cell>> {
+        let mut rows = self.dated(cx, incoming)?;
+        rows.sort_by_key(|(time, _)| *time);
+        for pair in rows.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            cx.require_duplicate(&pair[0].1, &pair[1].1)?;
+            verdicts.unchanged += 1;
+        }
+        rows.dedup_by_key(|(time, _)| *time);
+        Ok(rows)
+    }
+
+    fn prepared<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        stored: &[Version<H::Cell>],
+        incoming: Vec<(usize, Row<H::Cell>)>,
+        verdicts: &mut Verdicts,
+    ) -> Result<Vec<Version<H::Cell>>> {
+        let rows = self.one_per_instant(cx, incoming, verdicts)?;
+        let mut dropped = 0;
+        let is_dropped = |old: &Version<H::Cell>| {
+            let goes = self.binding.spec.missing == Missing::Delete && self.is_covered(0, old);
+            dropped += u64::from(goes);
+            goes
+        };
+        let versions = versions::apply(cx, stored, rows, is_dropped, verdicts)?;
+        self.extracts.open += stored.len() as u64;
+        self.extracts.at(0).missed += dropped;
+        Ok(versions)
+    }
+}
+
+fn require_key<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> Result<()> {
+    let binding = cx.binding;
+    match binding.key.iter().find(|&&column| row[column].is_null()) {
+        Some(&column) if binding.spec.null_keys == NullKeys::Error => Err(Error::new(
+            Code::NullKey,
+            format!("key column \"{}\" is NULL", binding.columns[column].name),
+        )
+        .hint("Filter such rows out in a view, or set null_keys: allow.")),
+        _ => Ok(()),
+    }
+}
+
+fn same_timeline<H: Host>(
+    cx: &Context<'_, H>,
+    stored: &[Version<H::Cell>],
+    versions: &[Version<H::Cell>],
+) -> bool {
+    stored.len() == versions.len()
+        && stored.iter().zip(versions).all(|(old, new)| {
+            (old.origin, old.from, old.to, old.deleted)
+                == (new.origin, new.from, new.to, new.deleted)
+                && !differ(&cx.binding.data, &old.row, &new.row)
+        })
+}
+
+fn broken_history(damage: &Violation) -> Error {
+    Error::new(Code::BrokenHistory, "the stored history is broken")
+        .detail(&damage.detail)
+        .hint("See scd2_check for what is wrong, and scd2_repair to mend it.")
+}
+
+fn invalid_timeline(breach: &Violation) -> Error {
+    Error::new(
+        Code::InvalidTimeline,
+        "the load would store a broken timeline",
+    )
+    .detail(&breach.detail)
+    .hint("Check as_of and the source's times against the stored versions.")
+}

@@ -1,0 +1,417 @@
+//! A load, from its arguments to its counts.
+//!
+//! The engine shows it every source row ([`Load::observe`]), hands it one key at a time in key order
+//! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
+
+mod decide;
+mod extracts;
+mod refusal;
+mod report;
+mod sift;
+mod snapshots;
+mod watermark;
+mod window;
+
+use std::collections::BTreeMap;
+
+pub use decide::Key;
+pub use report::{Action, Counts, Step};
+pub use sift::{Comparison, Condition, Sift, Sifted};
+pub use window::LEAST_WINDOW;
+
+use crate::binding::Binding;
+use crate::binding::state::State;
+use crate::data::canonical::Tag;
+use crate::data::hash::Hash;
+use crate::data::row::{Cell, Row};
+use crate::data::time::{self, Time};
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+pub use crate::rules::timeline::settle::Stamp;
+use crate::spec::{Input, Late, Missing};
+use crate::{Code, Error, Result};
+use extracts::{Extract, Extracts};
+use refusal::Refusal;
+
+/// One column alone changing this share of at least this many keys earns a warning.
+const NEARLY_ALL: (f64, u64) = (0.9, 10);
+
+/// An `as_of`, as the caller gave it.
+#[derive(Clone, Debug)]
+pub enum AsOf {
+    /// Read as the target's time type.
+    Text(String),
+    Time(Tag, Time),
+}
+
+/// The stored keys that a load must see even where the source has no row for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sweep {
+    None,
+    /// Those with a live version.
+    Live,
+    All,
+}
+
+#[derive(Debug)]
+pub struct Load<'a> {
+    binding: &'a Binding,
+    state: State,
+    stamp: Stamp,
+    as_of: Option<Time>,
+    dated_by_clock: bool,
+    source_names: Vec<String>,
+    /// The instants of the snapshots loaded before, in order.
+    instants: Vec<Time>,
+    extracts: Extracts,
+    counts: Counts,
+    refusal: Refusal,
+    /// By column, how many keys got a version for that column alone.
+    sole_causes: BTreeMap<usize, u64>,
+    /// The first key and column that a row left "as before" with no earlier value, and how many keys did.
+    unresolved: Option<(String, usize, u64)>,
+    is_first_fill: bool,
+    edited: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub counts: Counts,
+    pub warnings: Vec<String>,
+    pub as_of: Option<Time>,
+    /// The instants of the snapshots that were loaded, which a later splice needs.
+    pub instants: Vec<Time>,
+    pub state: State,
+    /// Whether any row was written, or the shape changed.
+    pub edited: bool,
+}
+
+impl<'a> Load<'a> {
+    /// `source_names` has the name of each relation that is read.
+    pub fn new(
+        binding: &'a Binding,
+        state: &State,
+        as_of: Option<&AsOf>,
+        stamp: Stamp,
+        source_names: Vec<String>,
+    ) -> Result<Self> {
+        let mut state = state.clone();
+        if binding.transition.is_new_watermark {
+            state.watermarks.clear();
+        }
+        state.shape = Some(binding.shape());
+        let mut load = Self {
+            binding,
+            state,
+            stamp,
+            as_of: resolve_as_of(binding, as_of, stamp.now)?,
+            dated_by_clock: as_of.is_none(),
+            source_names,
+            instants: Vec::new(),
+            extracts: Extracts::default(),
+            counts: Counts::default(),
+            refusal: Refusal::default(),
+            sole_causes: BTreeMap::new(),
+            unresolved: None,
+            is_first_fill: false,
+            edited: binding.transition.is_new_shape,
+        };
+        if binding.spec.input != Input::StackedSnapshots {
+            load.extracts.by_time.insert(0, Extract::default());
+        }
+        if let (true, Late::Error, Some(as_of), Some(newest)) = (
+            load.is_late(),
+            binding.spec.late(),
+            load.as_of,
+            load.state.newest,
+        ) {
+            let [as_of, newest] =
+                [as_of, newest].map(|time| binding.axis.sql_text(time, &binding.zone));
+            let splice = if binding.spec.can_splice_snapshots() {
+                "splice it in with the override \"late: splice\", "
+            } else {
+                ""
+            };
+            return Err(Error::new(
+                Code::LateInput,
+                format!("the snapshot as of {as_of} is late: one as of {newest} is already loaded"),
+            )
+            .hint(format!(
+                "Correct as_of, {splice}or undo the newer loads by their load id."
+            )));
+        }
+        Ok(load)
+    }
+
+    /// Refuses to write audit columns with no run to name. A plan needs none.
+    pub fn require_run_id(&self) -> Result<()> {
+        let marks = &self.binding.marks;
+        match marks
+            .first_run_id
+            .or(marks.last_run_id)
+            .or(marks.expired_run_id)
+        {
+            Some(column) if self.stamp.run_id.is_none() => {
+                let message = format!(
+                    "run_id is required, since column \"{}\" records it",
+                    self.binding.columns[column].name
+                );
+                Err(Error::new(Code::InvalidArgument, message).hint("Pass run_id."))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Rule 9: a snapshot older than the newest one loaded.
+    fn is_late(&self) -> bool {
+        self.binding.spec.input == Input::Snapshot
+            && self.as_of.is_some_and(|as_of| self.is_old(as_of))
+    }
+
+    fn is_old(&self, instant: Time) -> bool {
+        self.state.newest.is_some_and(|newest| instant < newest)
+    }
+
+    /// Whether the load may splice, and so needs [`Load::set_instants`].
+    pub fn needs_instants(&self) -> bool {
+        self.binding.spec.late() == Late::Splice
+            && (self.is_late() || self.binding.spec.input == Input::StackedSnapshots)
+    }
+
+    /// Gives the [`Outcome::instants`] of every load that stands.
+    pub fn set_instants(&mut self, mut instants: Vec<Time>) {
+        instants.sort();
+        self.instants = instants;
+    }
+
+    /// Says that the target is empty: whatever was read before is gone, so everything is read again.
+    pub fn start_empty(&mut self) {
+        self.state.watermarks.clear();
+        self.is_first_fill = true;
+    }
+
+    /// The instant at which the keys of a first fill were first seen.
+    fn began(&self) -> Option<Time> {
+        match self.binding.spec.input {
+            _ if !self.is_first_fill => self.state.began,
+            Input::Snapshot => self.as_of,
+            Input::StackedSnapshots => self.extracts.by_time.keys().next().copied(),
+            _ => None,
+        }
+    }
+
+    /// Whether the load is held to `max_changed_fraction`, and so needs [`Load::set_open_keys`].
+    pub fn weighs_changes(&self) -> bool {
+        self.binding
+            .spec
+            .max_changed_fraction
+            .is_some_and(|limit| limit < 1.0)
+    }
+
+    /// Gives the number of keys that have a live version before the load.
+    pub fn set_open_keys(&mut self, keys: u64) {
+        self.extracts.all_open = Some(keys);
+    }
+
+    pub fn sweep(&self) -> Sweep {
+        match self.binding.spec.missing {
+            _ if self.binding.transition.refresh => Sweep::All,
+            Missing::Keep => Sweep::None,
+            _ if self.can_sift() => Sweep::Live,
+            _ => Sweep::All,
+        }
+    }
+
+    /// Whether a source row that hashes like its key's live version can be passed over.
+    pub fn can_sift(&self) -> bool {
+        let (transition, marks) = (&self.binding.transition, &self.binding.marks);
+        self.binding.spec.input == Input::Snapshot
+            && marks.valid_to.or(marks.is_current).is_some()
+            && !self.is_late()
+            && !transition.refresh
+    }
+
+    /// Whether [`Load::observe`] looks at any cell.
+    pub fn observes_cells(&self) -> bool {
+        !self.binding.scope.is_empty()
+            || !matches!(
+                self.binding.spec.input,
+                Input::Snapshot | Input::Changes | Input::Versions
+            )
+    }
+
+    /// Takes note of a source row, given the canonical bytes of its cells. Says whether it may move a watermark.
+    #[inline]
+    pub fn observe<'c>(&mut self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
+        self.counts.source_rows += 1;
+        if !self.observes_cells() {
+            return true;
+        }
+        let binding = self.binding;
+        let time = || {
+            binding
+                .axis
+                .read(cell(binding.time?), &binding.zone)
+                .filter(|&time| time::is_finite(time))
+        };
+        let extract = match binding.spec.input {
+            Input::Sightings => {
+                return time().is_some_and(|time| binding.time_range.contains(&time));
+            }
+            Input::StackedSnapshots => time(),
+            _ => Some(0),
+        };
+        if let Some(extract) = extract {
+            self.extracts
+                .by_time
+                .entry(extract)
+                .or_default()
+                .include(extracts::scope_of(binding, &cell));
+        }
+        true
+    }
+
+    /// Counts source rows that were passed over, and the distinct live keys that they matched.
+    pub fn count_sifted(&mut self, rows: u64, keys: u64) {
+        self.counts.unchanged += rows;
+        self.extracts.open += keys;
+    }
+
+    /// The sift's test for a key that did not fit in it, given the hashes of its live versions and
+    /// its source rows. Says whether the key can be passed over.
+    pub fn settles<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        hashes: &[Hash],
+        rows: &[(usize, Row<H::Cell>)],
+    ) -> bool {
+        match (hashes, rows) {
+            (_, []) => self.sweep() == Sweep::None,
+            ([hash], [(_, row)])
+                if Sift::is_plain(self.binding, |column| row[column].canonical())
+                    && cx.row_hash(row) == *hash =>
+            {
+                self.count_sifted(1, 1);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Counts source rows that were passed over without being observed.
+    pub fn count_unread(&mut self, rows: u64) {
+        self.counts.source_rows += rows;
+    }
+
+    /// Whether a live key that the source lacks needs deciding, given its live version's cells.
+    pub fn can_be_missing<'c>(&mut self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
+        let scope = extracts::scope_of(self.binding, cell);
+        let covered = self
+            .extracts
+            .by_time
+            .values()
+            .any(|extract| extract.covers(&scope));
+        self.extracts.open += u64::from(!covered);
+        covered
+    }
+
+    /// Refuses the load for a key that a [`Sift`] found twice, with different rows.
+    pub fn refuse_duplicate<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        row: &[H::Cell],
+    ) -> Result<()> {
+        self.refusal.add(
+            cx.show_key(row),
+            crate::rules::timeline::duplicate(self.binding.spec.input),
+        )
+    }
+
+    /// Whether the load is bound to fail, so that writing is pointless.
+    pub fn is_refused(&self) -> bool {
+        !self.refusal.is_empty()
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// Fails if any key was refused, or too many went missing.
+    pub fn finish(mut self) -> Result<Outcome> {
+        if let Some(error) = self.refusal.error() {
+            return Err(error);
+        }
+        self.extracts.guard(self.binding, self.counts.source_rows)?;
+        let mut instants: Vec<Time> = match self.binding.spec.input {
+            Input::Snapshot => Vec::from_iter(self.as_of),
+            Input::StackedSnapshots => self.extracts.by_time.keys().copied().collect(),
+            _ => Vec::new(),
+        };
+        if self.binding.spec.late() == Late::Skip {
+            instants.retain(|&instant| !self.is_old(instant));
+        }
+        self.state.began = self.began();
+        self.state.newest = self.state.newest.max(instants.last().copied());
+        Ok(Outcome {
+            warnings: self.warnings(),
+            counts: self.counts,
+            as_of: self.as_of,
+            instants,
+            state: self.state,
+            edited: self.edited,
+        })
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let Counts {
+            late,
+            versioned,
+            updated,
+            unchanged,
+            ..
+        } = self.counts;
+        let mut warnings = Vec::new();
+        if late > 0 {
+            warnings.push(format!(
+                "skipped {late} late source row{}",
+                if late == 1 { "" } else { "s" }
+            ));
+        }
+        if let Some((key, column, keys)) = &self.unresolved {
+            let name = &self.binding.columns[*column].name;
+            let others = if *keys > 1 {
+                format!(", as do {} more keys", keys - 1)
+            } else {
+                String::new()
+            };
+            warnings.push(format!("key {key} has the unchanged_marker in column \"{name}\" with no earlier value{others}; NULL stands in until an earlier row is loaded"));
+        }
+        let seen_again = versioned + updated + unchanged;
+        for (&column, &keys) in &self.sole_causes {
+            if keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
+                let name = &self.binding.columns[column].name;
+                warnings.push(format!("column \"{name}\" alone opened a version for {keys} of {seen_again} keys; if it changes with every extract, list it under ignore or untracked"));
+            }
+        }
+        warnings
+    }
+}
+
+/// The load's instant on the target's axis. `None` where time is an integer and none was given.
+pub fn resolve_as_of(binding: &Binding, as_of: Option<&AsOf>, now: Time) -> Result<Option<Time>> {
+    let (axis, zone) = (binding.axis, &binding.zone);
+    let time = match as_of {
+        None => return Ok(axis.cast(Tag::Timestamptz, now, zone)),
+        Some(AsOf::Text(text)) => axis.parse(text, zone).map_err(|error| error.about("as_of"))?,
+        Some(AsOf::Time(tag, time)) => axis.cast(*tag, *time, zone).ok_or_else(|| {
+            let ty = &binding.columns[binding.marks.valid_from].ty;
+            Error::new(Code::TypeMismatch, format!("as_of cannot be read as the target's time type, {ty}"))
+                .hint("Pass a value of that type. A new target counts time in integers under layout.time_type: bigint.")
+        })?,
+    };
+    if time::is_finite(time) {
+        Ok(Some(time))
+    } else {
+        Err(Error::new(Code::InvalidArgument, "as_of must be finite"))
+    }
+}

@@ -1,0 +1,55 @@
+//! `parent`: every version points at the current version of the member that it names.
+//!
+//! The engine does this after a load's other writes, for the keys that it touched and for their children.
+
+use crate::Result;
+use crate::data::row::{Cell, Row};
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::rules::revision::Revision;
+
+/// The surrogate key that a member's children get: that of its live version, else NULL.
+pub fn current_id<H: Host>(cx: &Context<'_, H>, rows: Vec<Row<H::Cell>>) -> Result<H::Cell> {
+    let (Some(parent), Some(id)) = (&cx.binding.parent, cx.binding.marks.version_id) else {
+        return Ok(H::Cell::NULL);
+    };
+    let current = cx
+        .versions(rows)
+        .pop()
+        .filter(|version| cx.is_current(version) && !version.deleted);
+    current.map_or(Ok(H::Cell::NULL), |version| {
+        cx.convert(id, parent.column, &version.row[id])
+    })
+}
+
+/// Whether a row names a parent at all.
+pub fn names_parent<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> bool {
+    cx.binding
+        .parent
+        .as_ref()
+        .is_some_and(|parent| parent.key.iter().any(|&column| !row[column].is_null()))
+}
+
+/// Points a key's rows at their parents. `id_for` is asked for each row that names one.
+pub fn repoint<H: Host>(
+    cx: &Context<'_, H>,
+    rows: Vec<Row<H::Cell>>,
+    id_for: impl Fn(&[H::Cell]) -> H::Cell,
+) -> Revision<H::Cell> {
+    let mut revision = Revision::keeping(rows);
+    let Some(parent) = &cx.binding.parent else {
+        return revision;
+    };
+    for revised in &mut revision.after {
+        let id = if names_parent(cx, &revised.row) {
+            id_for(&revised.row)
+        } else {
+            H::Cell::NULL
+        };
+        if !revised.row[parent.column].same(&id) {
+            revised.row[parent.column] = id;
+            revised.changed.push(parent.column);
+        }
+    }
+    revision
+}

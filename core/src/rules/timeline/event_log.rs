@@ -1,0 +1,98 @@
+//! Events as the rows of the event log.
+
+use super::events::{self, Event};
+use super::note::read_era;
+use crate::Result;
+use crate::binding::{EventColumns, Log};
+use crate::data::canonical;
+use crate::data::row::{Cell, Row};
+use crate::rules::context::Context;
+use crate::rules::host::{Host, compare_rows};
+use crate::rules::revision::{Revised, Revision};
+use crate::spec::Ending;
+
+/// An event's ending and whether it supplements another, with the word for that.
+const KINDS: [((Option<Ending>, bool), &str); 4] = [
+    ((None, false), "row"),
+    ((None, true), "fill"),
+    ((Some(Ending::Close), false), "close"),
+    ((Some(Ending::Tombstone), false), "tombstone"),
+];
+
+/// A key's logged events, in order.
+pub(super) fn read<H: Host>(
+    cx: &Context<'_, H>,
+    (log, own): (&Log, EventColumns),
+    rows: &[Row<H::Cell>],
+) -> Vec<Event<H::Cell>> {
+    let binding = cx.binding;
+    let read = |(origin, row): (usize, &Row<H::Cell>)| {
+        let text = |column: usize| canonical::as_text(row[column].canonical());
+        let ((ending, supplements), _) = KINDS
+            .into_iter()
+            .find(|(_, name)| text(own.kind) == Some(name))?;
+        let era = binding.era_numbered(read_era(log, row).unwrap_or(0));
+        let names: Vec<String> = text(own.unchanged)
+            .and_then(|list| serde_json::from_str(list).ok())
+            .unwrap_or_default();
+        let unchanged = era.names.iter().filter(|(name, _)| names.contains(name));
+        let mut unchanged: Vec<usize> = unchanged.map(|(_, column)| *column).collect();
+        unchanged.sort_unstable();
+        Some(Event {
+            pinned: canonical::as_bool(row[own.pinned].canonical()) == Some(true),
+            unchanged,
+            supplements,
+            origin: Some(origin),
+            ..Event::new(row.clone(), cx.time(&row[log.time])?, ending, era.number)
+        })
+    };
+    let mut events: Vec<_> = rows.iter().enumerate().filter_map(read).collect();
+    // Rows that the present tie-break cannot tell apart keep the order of their own eras.
+    events.sort_by(|a, b| {
+        let tie_break = &binding.era_numbered(a.era).tie_break;
+        events::order(cx, a, b)
+            .then(a.era.cmp(&b.era))
+            .then_with(|| compare_rows(cx.host, tie_break, &a.row, &b.row))
+    });
+    events
+}
+
+/// The edits that make the logged rows hold these events.
+pub(super) fn revise<H: Host>(
+    cx: &Context<'_, H>,
+    (log, own): (&Log, EventColumns),
+    before: Vec<Row<H::Cell>>,
+    events: Vec<Event<H::Cell>>,
+) -> Result<Revision<H::Cell>> {
+    let optional = |column, text: Option<String>| {
+        text.map_or(Ok(H::Cell::NULL), |text| cx.host.parse(column, &text))
+    };
+    let revised = |event: Event<H::Cell>| {
+        let (mut row, origin) = (event.row, event.origin);
+        if origin.is_none() {
+            let kind = KINDS
+                .into_iter()
+                .find(|(kind, _)| *kind == (event.ending, event.supplements))
+                .map_or("", |(_, name)| name);
+            let names = cx.binding.era_numbered(event.era).names.iter();
+            let names = names.filter(|(_, column)| event.unchanged.contains(column));
+            let names = (!event.unchanged.is_empty())
+                .then(|| serde_json::Value::from_iter(names.map(|it| it.0.as_str())).to_string());
+            row[log.time] = cx.time_cell(log.time, cx.binding.axis, event.time)?;
+            row[log.era] = match event.era {
+                0 => H::Cell::NULL,
+                era => cx.integer_cell(log.era, era.into())?,
+            };
+            row[own.kind] = cx.host.parse(own.kind, kind)?;
+            row[own.pinned] = optional(own.pinned, event.pinned.then(|| "true".to_owned()))?;
+            row[own.unchanged] = optional(own.unchanged, names)?;
+        }
+        Ok(Revised {
+            row,
+            origin,
+            changed: Vec::new(),
+        })
+    };
+    let after = events.into_iter().map(revised).collect::<Result<_>>()?;
+    Ok(Revision::whole(before, after))
+}

@@ -1,0 +1,384 @@
+//! One key's versions, and how each input changes them.
+//!
+//! An input's rules edit a [`Timeline`]; [`settle`] then derives the bookkeeping and compares the
+//! result with what is stored.
+
+pub(crate) mod changes;
+mod event_log;
+mod events;
+pub(crate) mod note;
+mod reconcile;
+pub(crate) mod settle;
+pub(crate) mod sightings;
+pub(crate) mod snapshot;
+pub(crate) mod splice;
+mod surrogate;
+#[cfg(test)]
+mod tests;
+pub(crate) mod versions;
+
+use crate::binding::{Era, Role};
+use crate::data::row::{Cell, Row};
+use crate::data::time::{self, MINUS_INFINITY, Time};
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::spec::{Ending, Input};
+use crate::{Code, Error, Result};
+
+/// A version, as the half-open interval `[from, to)` whatever the layout.
+#[derive(Clone, Debug)]
+pub struct Version<C> {
+    pub row: Row<C>,
+    pub from: Time,
+    pub to: Option<Time>,
+    pub deleted: bool,
+    /// The instant that opened it, which `first_valid_from` does not move.
+    pub(crate) dated: Time,
+    /// Which stored version it is, or `None` if it is new.
+    pub(crate) origin: Option<usize>,
+    /// The columns in which it differs from its origin, once settled.
+    pub(crate) changed: Vec<usize>,
+    /// It stands for a history that was not read further back, so it is never edited.
+    pub(crate) is_anchor: bool,
+}
+
+impl<C> Version<C> {
+    pub(crate) fn new(row: Row<C>, from: Time) -> Self {
+        Self {
+            row,
+            from,
+            to: None,
+            deleted: false,
+            dated: from,
+            origin: None,
+            changed: Vec::new(),
+            is_anchor: false,
+        }
+    }
+
+    /// Open, and not a tombstone.
+    pub fn is_live(&self) -> bool {
+        self.to.is_none() && !self.deleted
+    }
+}
+
+/// The version, other than a tombstone, that holds at an instant.
+pub(crate) fn live_at<C>(versions: &[Version<C>], time: Time) -> Option<&Version<C>> {
+    let started = &versions[..versions.partition_point(|version| version.from <= time)];
+    started
+        .last()
+        .filter(|version| !version.deleted && version.to.is_none_or(|to| time < to))
+}
+
+/// What became of a key's source rows, besides the edits.
+#[derive(Debug, Default)]
+pub(crate) struct Verdicts {
+    pub unchanged: u64,
+    /// The times of the rows that were skipped.
+    pub late: Vec<Time>,
+    /// A column that a row left "as before", though the key has no earlier value.
+    pub unresolved: Option<usize>,
+}
+
+impl<H: Host> Context<'_, H> {
+    /// Reads a key's stored rows, in order of start. A NULL start comes first.
+    pub fn versions(&self, rows: Vec<Row<H::Cell>>) -> Vec<Version<H::Cell>> {
+        let marks = &self.binding.marks;
+        let read = |row: Row<H::Cell>| {
+            let (from, to) = (
+                self.time(&row[marks.valid_from]).unwrap_or(MINUS_INFINITY),
+                self.stored_end(&row),
+            );
+            let deleted = self
+                .is_deleted
+                .as_ref()
+                .is_some_and(|flag| flag.is_set(&row));
+            Version {
+                to,
+                deleted,
+                ..Version::new(row, from)
+            }
+        };
+        let mut versions: Vec<_> = rows
+            .into_iter()
+            .filter(|row| !self.is_placeholder(row))
+            .map(read)
+            .collect();
+        versions.sort_by_key(|version| version.from);
+        for (origin, version) in versions.iter_mut().enumerate() {
+            version.origin = Some(origin);
+        }
+        self.imply_ends(&mut versions);
+        versions
+    }
+
+    /// With no end column, a version lasts until the next one starts.
+    pub(crate) fn imply_ends(&self, versions: &mut [Version<H::Cell>]) {
+        if self.binding.marks.valid_to.is_none() {
+            let mut next = None;
+            for version in versions.iter_mut().rev() {
+                version.to = next.replace(version.from);
+            }
+        }
+    }
+
+    /// The end that a row's `valid_to` stands for.
+    pub(crate) fn stored_end(&self, row: &[H::Cell]) -> Option<Time> {
+        let end = self
+            .time(&row[self.binding.marks.valid_to?])
+            .filter(|&end| end < self.binding.open_from)?;
+        Some(end.saturating_add(self.end_gap()))
+    }
+
+    /// How far a stored end lies before the real one.
+    pub(crate) fn end_gap(&self) -> Time {
+        if self.binding.spec.layout.inclusive_end {
+            self.binding.axis.step
+        } else {
+            0
+        }
+    }
+
+    /// Whether a version is its key's current one. A prepared version says so itself.
+    pub fn is_current(&self, version: &Version<H::Cell>) -> bool {
+        match &self.is_current {
+            Some(flag) if self.binding.spec.input == Input::Versions => flag.is_set(&version.row),
+            _ => version.to.is_none(),
+        }
+    }
+
+    /// A source row's own time. `None` if the spec has no `time`.
+    pub(crate) fn row_time(&self, row: &[H::Cell]) -> Result<Option<Time>> {
+        let Some(column) = self.binding.time else {
+            return Ok(None);
+        };
+        match self.time(&row[column]) {
+            Some(time) if time::is_finite(time) => Ok(Some(time)),
+            _ => {
+                let (name, value) = (
+                    &self.binding.columns[column].name,
+                    if row[column].is_null() {
+                        "NULL"
+                    } else {
+                        "infinite"
+                    },
+                );
+                Err(Error::new(
+                    Code::NullTime,
+                    format!("the time column \"{name}\" is {value}"),
+                )
+                .hint("Filter such rows out, or give them a time, in a view."))
+            }
+        }
+    }
+
+    /// How a source row ends its key, if it is a deletion.
+    pub(crate) fn ending(&self, row: &[H::Cell]) -> Option<Ending> {
+        let (column, value) = self.binding.deleted.as_ref()?;
+        self.binding
+            .spec
+            .deleted
+            .given()
+            .map(|it| it.ending)
+            .filter(|_| row[*column].canonical() == value.canonical())
+    }
+
+    /// Rule 7: of rows that claim the same place, exact duplicates count once, and others are an error.
+    pub(crate) fn require_duplicate(&self, a: &[H::Cell], b: &[H::Cell]) -> Result<()> {
+        let binding = self.binding;
+        let mut differing = binding
+            .identity
+            .iter()
+            .copied()
+            .filter(|&column| !a[column].same(&b[column]));
+        let column = match (self.ending(a), self.ending(b)) {
+            (None, None) => differing.next(),
+            (Some(_), Some(_)) => differing.find(|column| binding.order.contains(column)),
+            _ => binding.deleted.as_ref().map(|(column, _)| *column),
+        };
+        let Some(column) = column else { return Ok(()) };
+        let name = &binding.columns[column].name;
+        let mut values = [self.show(column, &a[column]), self.show(column, &b[column])];
+        values.sort();
+        Err(duplicate(binding.spec.input).detail(format!(
+            "\"{name}\" is both {} and {}",
+            values[0], values[1]
+        )))
+    }
+
+    /// Refuses a row that changes a Type 0 column of one that was stored in the era `seen`.
+    pub(crate) fn require_fixed(&self, old: &[H::Cell], new: &[H::Cell], seen: u32) -> Result<()> {
+        let binding = self.binding;
+        let fills = |&column: &usize| {
+            binding.era().fills(column, seen)
+                || (old[column].is_null() && binding.transition.fillable.contains(&column))
+        };
+        let mut watched = binding.fixed.iter().filter(|column| !fills(column));
+        let Some(&column) = watched.find(|&&column| !old[column].same(&new[column])) else {
+            return Ok(());
+        };
+        Err(Error::new(
+            Code::FixedChanged,
+            format!("fixed column \"{}\" changed", binding.columns[column].name),
+        )
+        .detail(format!(
+            "{} became {}",
+            self.show(column, &old[column]),
+            self.show(column, &new[column])
+        ))
+        .hint("Correct the source, or give the column another role."))
+    }
+
+    /// Whether a row differs enough to open a version from one that the last load stored.
+    pub(crate) fn is_change(&self, stored: &[H::Cell], row: &[H::Cell]) -> bool {
+        let binding = self.binding;
+        binding
+            .era()
+            .is_change(stored, row, |_| binding.transition.last_era)
+    }
+}
+
+pub(crate) fn duplicate(input: Input) -> Error {
+    let (message, hint) = match input {
+        Input::Snapshot => (
+            "the source has different rows",
+            "Keep one row per key in a view, add columns to key, or use input: changes.",
+        ),
+        Input::Changes => (
+            "the source has different rows at the same time",
+            "Name the columns that order them under tie_break.",
+        ),
+        _ => (
+            "the source has different rows at the same time",
+            "Keep one row per key and time in a view.",
+        ),
+    };
+    Error::new(Code::DuplicateKey, message).hint(hint)
+}
+
+pub(crate) fn late(at: String) -> Error {
+    Error::new(Code::LateInput, "the source contradicts stored history")
+        .detail(format!("at {at}"))
+        .hint("Set late to splice to rewrite history, or to skip to leave such input out.")
+}
+
+/// A key's versions, growing at the newest end.
+pub(crate) struct Timeline<'a, H: Host> {
+    cx: &'a Context<'a, H>,
+    pub versions: Vec<Version<H::Cell>>,
+    /// The era in which a snapshot last held the key.
+    pub seen: u32,
+}
+
+impl<'a, H: Host> Timeline<'a, H> {
+    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>, seen: u32) -> Self {
+        Self { cx, versions, seen }
+    }
+
+    pub fn live(&self) -> Option<&Version<H::Cell>> {
+        self.versions.last().filter(|version| version.is_live())
+    }
+
+    /// Ends the open version, if there is one.
+    pub fn close(&mut self, at: Time) {
+        if let Some(last) = self.versions.last_mut() {
+            last.to.get_or_insert(at);
+        }
+    }
+
+    pub fn open(&mut self, mut row: Row<H::Cell>, at: Time) -> Result<()> {
+        if let Some(last) = self.versions.last() {
+            carry_previous(self.cx, &last.row, &mut row)?;
+        }
+        self.close(at);
+        self.versions.push(Version::new(row, at));
+        Ok(())
+    }
+
+    /// Ends the live version by a deletion. A tombstone copies its values.
+    pub fn end(&mut self, at: Time, ending: Ending) {
+        let tombstone = self
+            .live()
+            .filter(|_| ending == Ending::Tombstone)
+            .map(|live| live.row.clone());
+        self.close(at);
+        self.versions.extend(tombstone.map(|row| Version {
+            deleted: true,
+            ..Version::new(row, at)
+        }));
+    }
+
+    /// Takes a row of this era into the newest version without opening another. Says whether that changed it.
+    ///
+    /// `seen` gives the era in which each of the version's values was loaded.
+    pub fn absorb(
+        &mut self,
+        row: &mut [H::Cell],
+        era: &Era,
+        seen: impl Fn(usize) -> u32,
+    ) -> Result<bool> {
+        let binding = self.cx.binding;
+        let Some(last) = self.versions.last_mut() else {
+            return Ok(false);
+        };
+        carry_previous(self.cx, &last.row, row)?;
+        for follower in binding
+            .previous
+            .iter()
+            .filter(|it| binding.in_place.contains(&it.of))
+        {
+            last.row[follower.column] = row[follower.column].clone();
+        }
+        // Where the time column is itself the start, a later time would move the version.
+        let is_start = |column: &usize| *column == binding.marks.valid_from && era.keeps_history;
+        // A row without a stamp has equal values, so a stamp that can be trusted still holds.
+        let stamp =
+            (era.stamp).filter(|&it| !(row[it].is_null() && era.trusts(&last.row[it], seen(it))));
+        let fillable = binding.transition.fillable.iter().copied();
+        let taken = (era.in_place.iter().copied())
+            .chain(
+                stamp
+                    .into_iter()
+                    .chain(era.fill(seen))
+                    .filter(|it| !is_start(it)),
+            )
+            .chain(fillable.filter(|&column| !row[column].is_null()));
+        let mut changed = false;
+        for column in taken {
+            changed |= !last.row[column].same(&row[column]);
+            last.row[column] = row[column].clone();
+        }
+        Ok(changed)
+    }
+}
+
+/// Type 3 on a column that changes in place, whose old values no version keeps.
+fn carry_previous<H: Host>(
+    cx: &Context<'_, H>,
+    old: &[H::Cell],
+    new: &mut [H::Cell],
+) -> Result<()> {
+    for follower in &cx.binding.previous {
+        let in_place = matches!(
+            cx.binding.columns[follower.of].role,
+            Role::Overwrite | Role::OverwriteCurrent
+        );
+        if in_place && new[follower.column].is_null() {
+            new[follower.column] = follow_previous(cx, *follower, old, new)?;
+        }
+    }
+    Ok(())
+}
+
+fn follow_previous<H: Host>(
+    cx: &Context<'_, H>,
+    follower: crate::binding::Follower,
+    old: &[H::Cell],
+    new: &[H::Cell],
+) -> Result<H::Cell> {
+    if old[follower.of].same(&new[follower.of]) {
+        Ok(old[follower.column].clone())
+    } else {
+        cx.convert(follower.of, follower.column, &old[follower.of])
+    }
+}

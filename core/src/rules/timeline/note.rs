@@ -1,0 +1,89 @@
+//! What the loads of snapshots know about a key, and its versions do not say. Most keys need no note.
+
+use super::Version;
+use crate::Result;
+use crate::binding::{Log, Role};
+use crate::data::canonical::{self, Tag};
+use crate::data::row::{Cell, Row, copy};
+use crate::data::time::Time;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::rules::revision::{Revised, Revision};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Note {
+    /// When the key was first seen, where `first_valid_from` hides that and nothing else tells.
+    pub first_seen: Option<Time>,
+    /// The era in which a snapshot last held the key, if its open version has to catch up.
+    pub seen: Option<u32>,
+}
+
+impl Note {
+    pub fn read<H: Host>(cx: &Context<'_, H>, rows: &[Row<H::Cell>]) -> Self {
+        let Some((log, row)) = cx.binding.log.as_ref().zip(rows.first()) else {
+            return Self::default();
+        };
+        Self {
+            first_seen: cx.time(&row[log.time]),
+            seen: read_era(log, row),
+        }
+    }
+
+    /// The edits that leave this as the only note of the key that `key` holds.
+    pub fn revise<H: Host>(
+        self,
+        cx: &Context<'_, H>,
+        before: Vec<Row<H::Cell>>,
+        key: impl FnOnce() -> Row<H::Cell>,
+    ) -> Result<Revision<H::Cell>> {
+        let Some(log) = cx
+            .binding
+            .log
+            .as_ref()
+            .filter(|_| self != Self::read(cx, &before))
+        else {
+            return Ok(Revision::default());
+        };
+        let mut after = Vec::new();
+        if self != Self::default() {
+            let mut row = cx.empty_row();
+            copy(&cx.binding.key, &key(), &mut row);
+            if let Some(time) = self.first_seen {
+                row[log.time] = cx.time_cell(log.time, cx.binding.axis, time)?;
+            }
+            if let Some(era) = self.seen {
+                row[log.era] = cx.integer_cell(log.era, era.into())?;
+            }
+            after.push(Revised {
+                row,
+                origin: None,
+                changed: Vec::new(),
+            });
+        }
+        Ok(Revision::whole(before, after))
+    }
+}
+
+pub(crate) fn read_era<C: Cell>(log: &Log, row: &[C]) -> Option<u32> {
+    u32::try_from(canonical::as_i64(row[log.era].canonical(), Tag::Integer)?).ok()
+}
+
+/// When a first version really started, by its `note`, else its own time, else the dimension's
+/// first snapshot. `None` unless it starts at `first_valid_from`, and one of those can tell.
+pub(crate) fn hidden_start<H: Host>(
+    cx: &Context<'_, H>,
+    first: &Version<H::Cell>,
+    note: Option<Time>,
+    began: Option<Time>,
+) -> Option<Time> {
+    let binding = cx.binding;
+    let is_kept =
+        |&column: &usize| matches!(binding.columns[column].role, Role::Untracked | Role::Track);
+    let own = binding
+        .time
+        .filter(is_kept)
+        .and_then(|column| cx.time(&first.row[column]));
+    let fits = |&start: &Time| start >= first.from && first.to.is_none_or(|to| start < to);
+    let start = [note, own, began].into_iter().flatten().find(fits);
+    start.filter(|_| Some(first.from) == binding.first_valid_from)
+}

@@ -1,0 +1,170 @@
+//! Rules 7 and 8.
+
+use super::fixture::{Fixture, Versions};
+use crate::data::row::Row;
+use crate::rules::timeline::events::{self, Event};
+use crate::rules::timeline::{Verdicts, changes};
+use crate::{Code, Result, Value};
+
+/// One key's versions and event log, from load to load.
+struct Feed {
+    it: Fixture,
+    stored: Versions,
+    logged: Vec<Row<Value>>,
+}
+
+impl Feed {
+    fn new(settings: &str) -> Self {
+        let settings = format!("input: changes, time: at, tie_break: seq, {settings}");
+        Self {
+            it: Fixture::new("city, op, at:integer, seq:integer", &settings),
+            stored: Vec::new(),
+            logged: Vec::new(),
+        }
+    }
+
+    fn try_load(&mut self, rows: &[&str]) -> Result<Verdicts> {
+        let (it, mut verdicts) = (&self.it, Verdicts::default());
+        let log = it.cx.binding.log.as_ref().unwrap();
+        let (log, logged) = ((log, log.event.unwrap()), self.logged.clone());
+        let changes = changes::apply(
+            &it.cx,
+            log,
+            &self.stored,
+            logged,
+            it.dated(rows),
+            &mut verdicts,
+        )?;
+        self.stored = it.store(&self.stored, changes.versions);
+        self.logged = changes.log.after.into_iter().map(|it| it.row).collect();
+        Ok(verdicts)
+    }
+
+    /// The cities afterwards.
+    fn load(&mut self, rows: &[&str]) -> String {
+        self.try_load(rows).unwrap();
+        self.it.show(&self.stored, "city")
+    }
+}
+
+const DELETIONS: &str = "deleted: {column: op, value: d, as: tombstone}";
+
+#[test]
+fn the_log_keeps_a_row_that_changed_nothing() {
+    let mut feed = Feed::new("");
+    assert_eq!(feed.load(&["city=A at=5", "city=A at=15"]), "5.. A");
+    assert_eq!(feed.load(&["city=B at=12"]), "5..12 A, 12..15 B, 15.. A");
+}
+
+#[test]
+fn no_order_of_arrival_matters() {
+    let rows = [
+        "city=A at=1",
+        "city=same at=3",
+        "city=B at=2",
+        "op=d at=4",
+        "city=same at=5",
+    ];
+    let orders =
+        (0..5usize.pow(5)).map(|number| [1, 5, 25, 125, 625].map(|place| number / place % 5));
+    for order in orders.filter(|order| (0..5).all(|row| order.contains(&row))) {
+        let mut feed = Feed::new(&format!("unchanged_marker: same, {DELETIONS}"));
+        let [.., last] = order.map(|row| feed.load(&[rows[row]]));
+        assert_eq!(last, "1..2 A, 2..4 B, 4..5 B deleted, 5.. B", "{order:?}");
+    }
+}
+
+#[test]
+fn the_last_row_of_an_instant_wins() {
+    let mut feed = Feed::new("");
+    assert_eq!(
+        feed.load(&["city=B at=5 seq=10", "city=A at=5 seq=9"]),
+        "5.. B"
+    );
+    assert_eq!(feed.load(&["city=C at=5 seq=1"]), "5.. B");
+    assert_eq!(feed.load(&["city=D at=5 seq=11"]), "5.. D");
+}
+
+#[test]
+fn rows_in_one_place_count_once_are_refused_or_replace_an_earlier_loads() {
+    let mut feed = Feed::new("");
+    let error = feed.try_load(&["city=A at=5", "city=B at=5"]).unwrap_err();
+    assert_eq!(error.code, Code::DuplicateKey);
+    assert_eq!(feed.load(&["city=A at=5", "city=A at=5"]), "5.. A");
+    assert_eq!(feed.load(&["city=B at=5"]), "5.. B");
+    assert_eq!(feed.logged.len(), 1);
+}
+
+#[test]
+fn a_marker_with_no_earlier_value_is_null_until_one_comes() {
+    let mut feed = Feed::new("unchanged_marker: same");
+    let verdicts = feed.try_load(&["city=same at=5"]).unwrap();
+    assert_eq!(verdicts.unresolved, Some(feed.it.column("city")));
+    assert_eq!(feed.it.show(&feed.stored, "city"), "5.. null");
+    assert_eq!(feed.load(&["city=A at=1"]), "1.. A");
+}
+
+#[test]
+fn a_deletion_of_nothing_waits_for_an_earlier_row() {
+    let mut feed = Feed::new("deleted: {column: op, value: d}");
+    assert_eq!(feed.load(&["op=d at=5"]), "");
+    assert_eq!(feed.load(&["city=A at=1"]), "1..5 A");
+}
+
+#[test]
+fn only_an_old_row_that_contradicts_is_late() {
+    let history = ["city=A at=1", "city=B at=9"];
+    let mut feed = Feed::new("late: skip");
+    feed.load(&history);
+    let verdicts = feed.try_load(&["city=A at=3", "city=C at=5"]).unwrap();
+    assert_eq!(verdicts.late, [5]);
+    assert_eq!(feed.it.show(&feed.stored, "city"), "1..9 A, 9.. B");
+
+    let mut feed = Feed::new("late: error");
+    feed.load(&history);
+    assert_eq!(feed.load(&["city=A at=3"]), "1..9 A, 9.. B");
+    assert_eq!(
+        feed.try_load(&["city=C at=5"]).unwrap_err().code,
+        Code::LateInput
+    );
+}
+
+#[test]
+fn per_load_latest_takes_a_marked_value_from_a_row_that_it_outranks() {
+    let mut feed = Feed::new("per_load: latest, late: skip, unchanged_marker: same");
+    assert_eq!(
+        feed.load(&["city=A at=1", "city=B at=2", "city=same at=3"]),
+        "3.. B"
+    );
+}
+
+#[test]
+fn replay_says_which_events_changed_something() {
+    let it = Feed::new("").it;
+    let rows = it.dated(&[
+        "city=A at=1",
+        "city=A at=2",
+        "city=B at=3 seq=1",
+        "city=C at=3 seq=2",
+    ]);
+    let event = |(time, row)| Event::new(row, time, None, 0);
+    let replay = events::replay(&it.cx, &rows.into_iter().map(event).collect::<Vec<_>>()).unwrap();
+    assert_eq!(it.show(&replay.versions, "city"), "1..3 A, 3.. C");
+    assert_eq!(replay.effective, [true, false, false, true]);
+}
+
+#[test]
+fn seeds_replay_as_the_versions_that_they_came_from() {
+    let it = Feed::new(DELETIONS).it;
+    for history in [
+        "1..3 city=A, 5..7 city=A",
+        "1..3 city=A, 3.. city=A",
+        "1..3 city=A, 3..5 city=A deleted, 7.. city=B",
+        "1..3 city=A deleted, 3.. city=B",
+    ] {
+        let stored = it.stored(history);
+        let seeds = events::seeds(&it.cx, &stored, it.cx.binding.era());
+        let replayed = events::replay(&it.cx, &seeds).unwrap().versions;
+        assert_eq!(it.show(&replayed, "city"), it.show(&stored, "city"));
+    }
+}

@@ -1,0 +1,69 @@
+//! Rule 12: which loads can be taken back, and what it takes to do so.
+
+mod journal;
+mod retype;
+mod slot;
+
+pub use journal::{Entry, Journal, fingerprint};
+pub use slot::{Fill, Slot};
+
+use crate::binding::state::Remembered;
+use crate::rules::load::Outcome;
+use crate::{Code, Error, Result, Spec};
+
+/// Rule 2: a load takes an undo slot only if it changed something other than the newest `as_of`.
+pub fn takes_slot(before: &Remembered, spec: Option<&str>, outcome: &Outcome) -> bool {
+    let meaning = |text: Option<&str>| text.and_then(|text| Spec::parse(text).ok());
+    outcome.edited
+        || before.state.watermarks != outcome.state.watermarks
+        || (spec.is_some()
+            && spec != before.spec.as_deref()
+            && meaning(spec) != meaning(before.spec.as_deref()))
+}
+
+/// A load in the ledger, as far as undo is concerned.
+#[derive(Clone, Copy, Debug)]
+pub struct Standing {
+    pub load_id: i64,
+    pub took_slot: bool,
+    /// Its slot and journal have not been pruned.
+    pub has_journal: bool,
+    /// How many chunks its journal was written in.
+    pub chunks: usize,
+    pub undone: bool,
+}
+
+/// The loads to take back, newest first, given those from `first` on in order.
+///
+/// `first` is the load that was named, or else the newest that changed something. One that is already
+/// undone selects nothing, so that a retry is safe.
+pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
+    let cannot = |message: String, hint| Error::new(Code::CannotUndo, message).hint(hint);
+    let first = match first {
+        Some(id) => loads.iter().find(|load| load.load_id == id).ok_or_else(|| {
+            cannot(
+                format!("there is no load {id}"),
+                "See scd2_loads for the loads and their ids.",
+            )
+        }),
+        None => Err(cannot(
+            "there is no load to undo".to_owned(),
+            "See scd2_loads for the loads so far.",
+        )),
+    }?;
+    let selected = loads
+        .iter()
+        .rev()
+        .filter(|load| !first.undone && !load.undone && load.load_id >= first.load_id);
+    let selected: Vec<Standing> = selected.copied().collect();
+    match selected
+        .iter()
+        .find(|load| load.took_slot && !load.has_journal)
+    {
+        Some(load) => Err(cannot(
+            format!("load {} can no longer be undone", load.load_id),
+            "Only the last undo_loads loads keep a journal; raise it to keep more.",
+        )),
+        None => Ok(selected),
+    }
+}

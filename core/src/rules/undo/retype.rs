@@ -1,0 +1,86 @@
+//! A column whose type was widened, or whose enum was relabelled, after a load that is to be undone.
+
+use crate::data::canonical;
+use crate::data::row::Cell;
+use crate::data::time::Zone;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::{Result, SqlType, Value};
+
+#[derive(Clone, Debug)]
+pub struct Retyped {
+    pub(super) column: usize,
+    was: SqlType,
+    /// Each label that was renamed, as it was and as it is.
+    labels: Vec<(String, String)>,
+}
+
+impl Retyped {
+    /// `None` if the column's values are still spelled as they were.
+    pub(super) fn new(
+        column: usize,
+        was: (&SqlType, &[String]),
+        is: (&SqlType, &[String]),
+    ) -> Option<Self> {
+        // Labels are told apart by their order, which an added one upsets.
+        let pairs = was.1.iter().cloned().zip(is.1.iter().cloned());
+        let labels: Vec<_> = pairs
+            .filter(|(old, new)| old != new && was.1.len() == is.1.len())
+            .collect();
+        let is_retyped = was.0 != is.0 && !matches!(is.0, SqlType::Other(_));
+        (is_retyped || !labels.is_empty()).then(|| Self {
+            column,
+            was: was.0.clone(),
+            labels,
+        })
+    }
+
+    /// The canonical bytes that a cell had before. Its present ones, if it cannot have been there.
+    pub(super) fn old_bytes<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        cell: &H::Cell,
+    ) -> Result<Vec<u8>> {
+        let label = canonical::as_text(cell.canonical());
+        let old = match self
+            .labels
+            .iter()
+            .find(|(_, new)| Some(new.as_str()) == label)
+        {
+            Some((old, _)) => Some(Value::from(old.as_str())),
+            None if self.was == cx.binding.columns[self.column].ty => None,
+            None => cx.text(self.column, cell)?.and_then(|text| {
+                let zone = &cx.binding.zone;
+                // A wider number prints a whole one with a fraction.
+                let number = || {
+                    Value::parse(&text, &SqlType::Numeric(None), zone)
+                        .ok()
+                        .filter(|it| it.time().is_some())
+                };
+                Value::parse(&text, &self.was, zone)
+                    .ok()
+                    .or_else(|| number().filter(|_| self.was.is_integer()))
+            }),
+        };
+        Ok(old
+            .as_ref()
+            .map_or(cell.canonical(), Value::canonical)
+            .to_vec())
+    }
+
+    /// A journalled text, as the widening would have left its value.
+    pub(super) fn new_text(&self, text: &str, is: &SqlType, zone: &Zone) -> String {
+        if let Some((_, new)) = self.labels.iter().find(|(old, _)| old == text) {
+            return new.clone();
+        }
+        let is_respelled = matches!(
+            self.was,
+            SqlType::Boolean | SqlType::Char(_) | SqlType::Timestamptz(_)
+        ) || (&self.was, is) == (&SqlType::Real, &SqlType::Double);
+        let old = Value::parse(text, &self.was, zone)
+            .ok()
+            .filter(|_| is_respelled);
+        let new = old.and_then(|old| old.convert(&self.was, is, zone).ok()?.text(zone));
+        new.unwrap_or_else(|| text.to_owned())
+    }
+}

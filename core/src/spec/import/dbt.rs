@@ -1,0 +1,152 @@
+//! dbt snapshots.
+
+use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
+use super::sql;
+use super::yaml::{Block, list, map, text};
+use crate::spec::document::Node;
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    known: &[
+        "unique_key",
+        "strategy",
+        "updated_at",
+        "check_cols",
+        "hard_deletes",
+        "invalidate_hard_deletes",
+        "dbt_valid_to_current",
+        "snapshot_meta_column_names",
+    ],
+    wrappers: &["snapshots", "config"],
+    passed_over: &[DBT_GENERAL],
+};
+
+/// In the order that dbt puts them after the source's columns.
+const META_COLUMNS: [&str; 5] = [
+    "dbt_scd_id",
+    "dbt_updated_at",
+    "dbt_valid_from",
+    "dbt_valid_to",
+    "dbt_is_deleted",
+];
+
+pub(super) fn import(root: &Node) -> Result<Block> {
+    let settings = Settings::read(root, &VOCABULARY)?;
+    let key = settings.required("unique_key")?.columns()?;
+    let mut spec = Block::default();
+    spec.set("key", &list(&key));
+    match settings
+        .required("strategy")?
+        .one_of(&["timestamp", "check"])?
+    {
+        "timestamp" => timestamp_strategy(&settings, &mut spec)?,
+        _ => check_strategy(&settings, &key, &mut spec)?,
+    }
+    let deletes = hard_deletes(&settings)?;
+    match deletes {
+        "invalidate" => spec.set("missing", "close"),
+        "new_record" => spec.set("missing", "tombstone"),
+        _ => {}
+    }
+    spec.nest("layout", layout(&settings, deletes == "new_record")?);
+    Ok(spec)
+}
+
+fn timestamp_strategy(settings: &Settings, spec: &mut Block) -> Result<()> {
+    if let Some(columns) = settings.get("check_cols") {
+        return Err(columns.mistake("this setting needs strategy: check"));
+    }
+    spec.set("time", &text(&settings.required("updated_at")?.column()?));
+    spec.set("detect", "time");
+    Ok(())
+}
+
+fn check_strategy(settings: &Settings, key: &[String], spec: &mut Block) -> Result<()> {
+    let time = settings
+        .get("updated_at")
+        .map(|it| it.column())
+        .transpose()?;
+    if let Some(time) = &time {
+        spec.set("time", &text(time));
+    }
+    let checked = settings.required("check_cols")?;
+    if checked.0.text() != Some("all") {
+        checked.columns()?;
+        spec.set("track", &list(&checked.columns_except(key)?));
+        spec.set("others", "untracked");
+    } else if let Some(time) = time.filter(|time| !key.contains(time)) {
+        // dbt's "all" takes in updated_at, which a spec compares only if it is named.
+        spec.set("track", &text(&time));
+        spec.set("others", "track");
+    }
+    Ok(())
+}
+
+fn hard_deletes(settings: &Settings) -> Result<&'static str> {
+    if let (Some(legacy), Some(_)) = (
+        settings.get("invalidate_hard_deletes"),
+        settings.get("hard_deletes"),
+    ) {
+        return Err(legacy.mistake("this setting cannot go with hard_deletes, which replaces it"));
+    }
+    if settings.is_true("invalidate_hard_deletes")? {
+        return Ok("invalidate");
+    }
+    settings.choice("hard_deletes", &["ignore", "invalidate", "new_record"])
+}
+
+fn layout(settings: &Settings, has_tombstones: bool) -> Result<Block> {
+    let names = meta_columns(settings)?;
+    let [id, updated_at, valid_from, valid_to, is_deleted] =
+        names.each_ref().map(|name| text(name));
+    let mut layout = Block::default();
+    layout.set(
+        "version_id",
+        &map(&[("column", id), ("strategy", text("md5"))]),
+    );
+    layout.set("source_time", &updated_at);
+    layout.set("valid_from", &valid_from);
+    layout.set("valid_to", &valid_to);
+    if let Some(end) = settings.get("dbt_valid_to_current") {
+        let constant = sql::time_constant(end.text()?).ok_or_else(|| {
+            end.mistake("expected a constant time, such as \"'9999-12-31'::timestamp\"")
+        })?;
+        layout.set("open_end", &text(&constant));
+    }
+    if settings.get("updated_at").is_none() {
+        layout.set("time_type", "timestamp");
+    }
+    if has_tombstones {
+        let flag = [
+            ("column", is_deleted),
+            ("true_value", text("True")),
+            ("false_value", text("False")),
+        ];
+        layout.set("is_deleted", &map(&flag));
+    }
+    layout.set("is_current", "false");
+    layout.set("row_hash", "false");
+    let present = if has_tombstones {
+        &names[..]
+    } else {
+        &names[..4]
+    };
+    layout.set("order", &list(&[&["*".to_owned()], present].concat()));
+    Ok(layout)
+}
+
+fn meta_columns(settings: &Settings) -> Result<[String; 5]> {
+    let mut names = META_COLUMNS.map(str::to_owned);
+    let Some(given) = settings.get("snapshot_meta_column_names") else {
+        return Ok(names);
+    };
+    let renamed = Settings::read(given.0, &Vocabulary::only(&META_COLUMNS))?;
+    for name in &mut names {
+        *name = renamed.column_or(name, name)?;
+    }
+    match (1..names.len()).find(|&index| names[..index].contains(&names[index])) {
+        Some(index) => {
+            Err(given.mistake(&format!("two columns would be named \"{}\"", names[index])))
+        }
+        None => Ok(names),
+    }
+}

@@ -1,0 +1,78 @@
+//! Other tools' configurations, as ordinary specs. No other module knows a tool by name.
+
+mod code;
+mod dataform;
+mod datavault;
+mod dbt;
+mod dwlab;
+mod kirimana;
+mod settings;
+mod sql;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use crate::data::error::{excerpt, nearest};
+use crate::spec::document::{self, Mistake, Node};
+use crate::{Code, Error, Result, Spec};
+
+type Importer = fn(&Node) -> std::result::Result<yaml::Block, Mistake>;
+
+const IMPORTERS: [(&str, Importer); 5] = [
+    ("dataform", dataform::import),
+    ("datavault", datavault::import),
+    ("dbt", dbt::import),
+    ("dwlab", dwlab::import),
+    ("kirimana", kirimana::import),
+];
+
+/// Translates a tool's own settings into the text of a spec. They are YAML, JSON, or the model or
+/// script in which they are arguments.
+///
+/// Fails if the tool is unknown, or if a setting is missing, wrong or cannot be honoured. The error
+/// calls the setting what the configuration calls it.
+///
+/// ```
+/// use scd2_core::spec::import::import_spec;
+///
+/// let spec = import_spec("dataform", "{uniqueKey: id, timestamp: updated_at}").unwrap();
+/// assert!(spec.starts_with("key: id\ninput: changes\ntime: updated_at\n"));
+///
+/// let error = import_spec("dataform", "uniqueKey: id").unwrap_err();
+/// assert!(error.message.contains("timestamp: this setting is required"));
+/// ```
+pub fn import_spec(tool: &str, config: &str) -> Result<String> {
+    let (tool, import) = IMPORTERS
+        .into_iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(tool.trim()))
+        .ok_or_else(|| unknown_tool(tool))?;
+    let what = format!("{tool} configuration");
+    let refuse = |mistake| document::refusal(Code::InvalidConfig, &what, &[mistake]);
+    let root = match code::settings(config).map_err(refuse)? {
+        Some(arguments) => arguments,
+        None => Node::parse(config).map_err(|mistake| {
+            refuse(mistake)
+                .hint("Give the settings as YAML or JSON, or paste the whole call that holds them.")
+        })?,
+    };
+    let spec = import(&root).map_err(refuse)?.into_text();
+    match Spec::mistakes(&spec).first() {
+        None => Ok(spec),
+        Some(mistake) => Err(refuse(Mistake {
+            too_large: mistake.too_large,
+            ..Mistake::new(&root.place, &mistake.message)
+        })),
+    }
+}
+
+fn unknown_tool(tool: &str) -> Error {
+    let names = IMPORTERS.map(|(name, _)| name);
+    let suggestion = nearest(tool, names)
+        .map(|near| format!("; did you mean \"{near}\"?"))
+        .unwrap_or_default();
+    Error::new(
+        Code::InvalidArgument,
+        format!("unknown tool \"{}\"{suggestion}", excerpt(tool)),
+    )
+    .hint(format!("The tools are {}.", names.join(", ")))
+}
