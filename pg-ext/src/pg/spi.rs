@@ -18,6 +18,7 @@ use super::text::{from_c, text_datum};
 unsafe extern "C-unwind" {
     fn SPI_execute_extended(sql: *const c_char, options: *const pg_sys::SPIExecuteOptions)
     -> c_int;
+    fn slot_getsomeattrs_int(slot: *mut TupleTableSlot, count: c_int);
 }
 
 /// A parameter's type and value.
@@ -133,8 +134,13 @@ unsafe extern "C-unwind" fn receive<F: FnMut(&Tuple<'_>) -> Result<ControlFlow<(
     slot: *mut TupleTableSlot,
     receiver: *mut pg_sys::DestReceiver,
 ) -> bool {
-    // SAFETY: `stream` passed a `Receiver<F>`, whose first field this is.
+    // SAFETY: `stream` passed a `Receiver<F>`, whose first field this is. This frame owns nothing, so an
+    // error may jump out of it, and the row is taken apart here without the cost of a guard.
     unsafe {
+        let width = (*(*slot).tts_tupleDescriptor).natts;
+        if c_int::from((*slot).tts_nvalid) < width {
+            slot_getsomeattrs_int(slot, width);
+        }
         boundary(|| {
             check_memory();
             let receiver = &mut *receiver.cast::<Receiver<'_, F>>();
