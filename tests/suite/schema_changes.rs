@@ -257,3 +257,20 @@ fn loads_and_undo_get_over_a_renamed_enum_label() {
         assert_eq!(reload(&mut db), ["standard", "premium"]);
     }
 }
+
+#[test]
+fn undo_gets_over_a_label_renamed_and_another_added() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TYPE tier AS ENUM ('basic', 'plus');
+         CREATE TABLE source (id, tier) AS VALUES (1, tier 'basic');
+         SELECT scd2_apply('target', 'source', 'key: id', '2024-01-01');
+         UPDATE source SET tier = 'plus'; SELECT scd2_apply('target', as_of => '2024-01-02');
+         ALTER TYPE tier RENAME VALUE 'basic' TO 'standard'; ALTER TYPE tier ADD VALUE 'gold'",
+    );
+    db.run("SELECT scd2_undo('target')");
+    assert_eq!(
+        db.lines("SELECT tier, valid_to FROM target"),
+        ["standard|NULL"]
+    );
+}

@@ -341,6 +341,16 @@ impl Chapter<'_> {
             twin.table(),
             twin.transcript()
         );
+        // A table that was taken over keeps the columns that the loads added, and so is not as it was.
+        if self.start.1.is_none() && !self.stored.twin.is_empty() {
+            let undone = twin.undo(Some(1))?;
+            undone.with_context(|| format!("in the twin\n{}", twin.transcript()))?;
+            ensure!(
+                twin.table().rows.is_empty(),
+                "undoing every load left\n{}",
+                twin.table()
+            );
+        }
         Ok(())
     }
 

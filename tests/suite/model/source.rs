@@ -223,7 +223,7 @@ impl Source {
         let (input, time) = (self.setting.input, &self.time.name);
         let mut lines = vec![
             format!("key: {}", self.key.name),
-            "undo_loads: 99".to_owned(),
+            "undo_loads: 999".to_owned(),
         ];
         lines.push(match input {
             Input::Snapshot => "input: snapshot".to_owned(),

@@ -152,6 +152,7 @@ impl Load<'_> {
                 versions
             }
         };
+        self.merged_starts.extend(&verdicts.merged_starts);
         // A NULL marker with nothing before it stands for NULL, which is what was sent.
         let is_misread = |column: &usize| {
             let mut markers = binding.unchanged_markers.iter();

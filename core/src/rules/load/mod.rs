@@ -63,6 +63,8 @@ pub struct Load<'a> {
     source_names: Vec<String>,
     /// The instants of the snapshots loaded before, in order.
     instants: Vec<Time>,
+    /// Instants that this load has learnt from history that was taken over.
+    merged_starts: std::collections::BTreeSet<Time>,
     extracts: Extracts,
     counts: Counts,
     refusal: Refusal,
@@ -108,6 +110,7 @@ impl<'a> Load<'a> {
             dated_by_clock: as_of.is_none(),
             source_names,
             instants: Vec::new(),
+            merged_starts: Default::default(),
             extracts: Extracts::default(),
             counts: Counts::default(),
             refusal: Refusal::default(),
@@ -352,6 +355,7 @@ impl<'a> Load<'a> {
         }
         self.state.began = self.began();
         self.state.newest = self.state.newest.max(instants.last().copied());
+        instants.extend(&self.merged_starts);
         Ok(Outcome {
             warnings: self.warnings(),
             counts: self.counts,

@@ -78,6 +78,8 @@ pub(crate) struct Verdicts {
     pub late: Vec<Time>,
     /// A column that a row left "as before", though the key has no earlier value.
     pub unresolved: Option<usize>,
+    /// Starts that no load here stands for, and that a splice has merged away.
+    pub merged_starts: Vec<Time>,
 }
 
 impl<H: Host> Context<'_, H> {

@@ -78,7 +78,16 @@ pub(crate) fn apply<H: Host>(
     if binding.spec.late() != Late::Splice {
         return Ok(stored.to_vec());
     }
-    splice(cx, stored, incoming, instants)
+    let versions = splice(cx, stored, incoming, instants)?;
+    // Such a start is all that says where a snapshot stood, which a later splice must not run over.
+    let is_merged = |&start: &Time| {
+        instants.binary_search(&start).is_err()
+            && Some(&start) < instants.last()
+            && live_at(&versions, start).is_some_and(|it| it.from < start)
+    };
+    let starts = stored.iter().filter(|it| !it.deleted).map(|it| it.from);
+    verdicts.merged_starts.extend(starts.filter(is_merged));
+    Ok(versions)
 }
 
 /// An archive that is read again shows its old extracts with the columns that it has gained since.

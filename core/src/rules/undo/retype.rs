@@ -15,6 +15,19 @@ pub struct Retyped {
     labels: Vec<(String, String)>,
 }
 
+/// Labels are told apart by their order. Where some were also added, those that stayed mark off
+/// stretches, and a stretch that has kept its length was renamed label for label.
+fn renamed_labels(was: &[String], is: &[String]) -> Vec<(String, String)> {
+    let has_stayed =
+        |label: &String| was.len() != is.len() && was.contains(label) && is.contains(label);
+    let stretches = was.split(has_stayed).zip(is.split(has_stayed));
+    stretches
+        .filter(|(old, new)| old.len() == new.len())
+        .flat_map(|(old, new)| old.iter().cloned().zip(new.iter().cloned()))
+        .filter(|(old, new)| old != new)
+        .collect()
+}
+
 impl Retyped {
     /// `None` if the column's values are still spelled as they were.
     pub(super) fn new(
@@ -22,11 +35,7 @@ impl Retyped {
         was: (&SqlType, &[String]),
         is: (&SqlType, &[String]),
     ) -> Option<Self> {
-        // Labels are told apart by their order, which an added one upsets.
-        let pairs = was.1.iter().cloned().zip(is.1.iter().cloned());
-        let labels: Vec<_> = pairs
-            .filter(|(old, new)| old != new && was.1.len() == is.1.len())
-            .collect();
+        let labels = renamed_labels(was.1, is.1);
         let is_retyped = was.0 != is.0 && !matches!(is.0, SqlType::Other(_));
         (is_retyped || !labels.is_empty()).then(|| Self {
             column,
