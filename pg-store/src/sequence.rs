@@ -122,18 +122,21 @@ impl Sequence {
         format!("pg_catalog.nextval('{}'::pg_catalog.regclass)", self.oid)
     }
 
-    #[inline]
-    pub fn next(&self) -> Result<i64> {
+    pub fn next(&self, count: usize) -> Result<Vec<i64>> {
         let start = match self.start.get() {
             Some(&start) => start,
             None => self.begin()?,
         };
-        self.taken.set(self.taken.get() + 1);
-        if self.is_private {
-            Ok(start.saturating_add(self.taken.get()))
-        } else {
-            self.db.next_value(self.oid)
+        if !self.is_private {
+            let draw = format!(
+                "SELECT nextval({}) FROM generate_series(1, {count})",
+                self.oid
+            );
+            return self.db.numbers(&draw, &[]);
         }
+        let before = self.taken.replace(self.taken.get() + count as i64);
+        let taken = before + 1..=self.taken.get();
+        Ok(taken.map(|it| start.saturating_add(it)).collect())
     }
 
     /// Moves the sequence past the target's keys, which another tool may have handed out.

@@ -272,9 +272,10 @@ impl<C: Codec> Tables for PgTables<C> {
         )
     }
 
-    #[inline]
-    fn next_id(&self) -> Result<i64> {
-        self.sequence.as_ref().map_or(Ok(1), Sequence::next)
+    fn next_ids(&self, count: usize) -> Result<Vec<i64>> {
+        self.sequence
+            .as_ref()
+            .map_or(Ok(vec![1; count]), |it| it.next(count))
     }
 
     fn retire_ids(&self) -> Result<()> {

@@ -1,5 +1,6 @@
-//! The one error type, shared by Postgres and JavaScript.
+//! The one error type, shared by every host.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::Serialize;
@@ -95,6 +96,16 @@ codes! {
     WriteAltered = "write_altered", "27000";
     /// Another load committed after this transaction took its snapshot.
     ConcurrentLoad = "concurrent_load", "40001";
+    /// A file or a stream of rows cannot be read.
+    InvalidFile = "invalid_file", "22P04";
+    /// The server cannot be reached, or the connection was lost before the commit.
+    ConnectionFailed = "connection_failed", "08006";
+    /// The connection was lost during the commit.
+    OutcomeUnknown = "outcome_unknown", "08007";
+    /// The caller interrupted the call.
+    Cancelled = "cancelled", "57014";
+    /// The server raised an error of its own, which has its own SQLSTATE.
+    DatabaseError = "database_error", "XX000";
 }
 
 /// A position in a document. Lines and columns count from 1.
@@ -118,6 +129,8 @@ pub struct Report {
     pub hint: Option<String>,
     /// Where in the spec the cause lies.
     pub place: Option<Place>,
+    /// The code's, unless a server gave another.
+    pub sqlstate: Cow<'static, str>,
 }
 
 impl Error {
@@ -128,7 +141,13 @@ impl Error {
             detail: None,
             hint: None,
             place: None,
+            sqlstate: code.sqlstate().into(),
         }))
+    }
+
+    pub fn sqlstate(mut self, sqlstate: String) -> Self {
+        self.0.sqlstate = sqlstate.into();
+        self
     }
 
     pub fn detail(mut self, detail: impl Into<String>) -> Self {

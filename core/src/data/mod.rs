@@ -3,6 +3,7 @@
 pub mod canonical;
 pub mod error;
 pub mod hash;
+pub mod page;
 pub mod row;
 pub mod time;
 pub(crate) mod types;

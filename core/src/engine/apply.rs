@@ -10,6 +10,7 @@ use super::writer::Writer;
 use crate::rules::context::Context;
 use crate::rules::load::{Key, Load, Stamp, Step, resolve_as_of};
 use crate::rules::revision::Decision;
+use crate::rules::timeline::surrogate;
 use crate::rules::undo::{self, Slot};
 use crate::store::{
     Access, CellOf, HostOf, Ledger, LoadKind, Opening, Part, Record, SourceRelation, Store, Tables,
@@ -53,7 +54,12 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
         &mut load,
         groups,
         (is_blank, false),
-        |batch, decisions, _| writer.write(batch, decisions),
+        |batch, decisions, _| {
+            let after = decisions.iter_mut().flat_map(|it| &mut it.target.after);
+            let new = after.filter(|it| it.origin.is_none()).map(|it| &mut it.row);
+            surrogate::number(&batch.cx, new, |count| job.tables.next_ids(count))?;
+            writer.write(batch, decisions)
+        },
     )?;
     let mut outcome = load.finish()?;
     job.enter("finishing");
@@ -170,7 +176,7 @@ fn decide<T: Tables>(
     (is_blank, explains): (bool, bool),
     mut take: impl for<'b> FnMut(
         &Batch<'_, 'b, T>,
-        &[Decision<CellOf<'b, T>>],
+        &mut [Decision<CellOf<'b, T>>],
         Vec<Step<CellOf<'b, T>>>,
     ) -> Result<()>,
 ) -> Result<()> {
@@ -204,7 +210,7 @@ fn decide<T: Tables>(
         if load.is_refused() {
             Ok(())
         } else {
-            take(batch, &decisions, steps)
+            take(batch, &mut decisions, steps)
         }
     })
 }

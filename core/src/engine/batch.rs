@@ -20,10 +20,9 @@ impl<T: Tables> Job<T> {
     pub fn batch<R>(&self, work: impl for<'b> FnOnce(&Batch<'_, 'b, T>) -> Result<R>) -> Result<R> {
         self.environment.checkpoint()?;
         self.tables.carrier().batch(|host| {
-            let next_id = || self.tables.next_id();
             work(&Batch {
                 job: self,
-                cx: Context::new(&self.binding, host, &next_id)?,
+                cx: Context::new(&self.binding, host)?,
                 rows: Cell::new(0),
             })
         })

@@ -208,9 +208,14 @@ impl<'a> Tables for MemoryTables<'a> {
         Ok(rows.len() as u64)
     }
 
-    fn next_id(&self) -> Result<i64> {
+    fn next_ids(&self, count: usize) -> Result<Vec<i64>> {
         let last = &mut self.data.contents.borrow_mut().last_id;
-        let next = last.checked_add(1).inspect(|&next| *last = next);
+        let next = last.checked_add(count as i64);
+        let next = next.map(|end| {
+            (std::mem::replace(last, end)..end)
+                .map(|id| id + 1)
+                .collect()
+        });
         next.ok_or_else(|| Error::new(Code::LimitExceeded, "the sequence has no values left"))
     }
 

@@ -105,7 +105,7 @@ impl Shaped {
         let values = Values {
             binding: binding.clone(),
         };
-        let cx = Context::new(binding, &values, &|| Ok(0))?;
+        let cx = Context::new(binding, &values)?;
         let (mut timelines, mut first_row) = (Vec::new(), 0);
         self.reshaped(binding)?.each_key(|rows| {
             let positions = (first_row..)

@@ -15,8 +15,6 @@ use crate::{Result, SqlType};
 pub struct Context<'a, H: Host> {
     pub binding: &'a Binding,
     pub host: &'a H,
-    /// Draws from the target's sequence.
-    pub(crate) next_id: &'a dyn Fn() -> Result<i64>,
     pub(crate) is_current: Option<FlagCells<H::Cell>>,
     pub(crate) is_deleted: Option<FlagCells<H::Cell>>,
 }
@@ -43,11 +41,7 @@ impl<C: Cell> FlagCells<C> {
 
 impl<'a, H: Host> Context<'a, H> {
     /// Fails if a flag's values do not suit its column.
-    pub fn new(
-        binding: &'a Binding,
-        host: &'a H,
-        next_id: &'a dyn Fn() -> Result<i64>,
-    ) -> Result<Self> {
+    pub fn new(binding: &'a Binding, host: &'a H) -> Result<Self> {
         let flag = |path: &str, column: Option<usize>, setting: &Setting<Flag>| {
             let Some(column) = column else {
                 return Ok(None);
@@ -77,7 +71,6 @@ impl<'a, H: Host> Context<'a, H> {
         Ok(Self {
             binding,
             host,
-            next_id,
             is_current: flag("layout.is_current", marks.is_current, &layout.is_current)?,
             is_deleted: flag("layout.is_deleted", marks.is_deleted, &layout.is_deleted)?,
         })

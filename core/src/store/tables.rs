@@ -117,8 +117,8 @@ pub trait Tables {
     /// Other columns get their defaults.
     fn insert(&self, part: Part, columns: &[usize], rows: &[&RowOf<'_, Self>]) -> Result<u64>;
 
-    /// The next value of the target's sequence. Only a load's tables spend one.
-    fn next_id(&self) -> Result<i64>;
+    /// The next values of the target's sequence. Only a load's tables spend any.
+    fn next_ids(&self, count: usize) -> Result<Vec<i64>>;
 
     /// Keeps the surrogate keys of rows that are about to be deleted from being handed out again.
     fn retire_ids(&self) -> Result<()>;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use pgrx::pg_sys::{self, Datum};
+use pgrx::pg_sys;
 use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::time::Time;
@@ -157,14 +157,6 @@ impl Session for Spi {
 
     fn respell(&self, query: &str) -> Result<String> {
         Ok(spi::respelled(query))
-    }
-
-    fn next_value(&self, sequence: Oid) -> Result<i64> {
-        // SAFETY: `nextval_oid` takes an oid and returns a bigint.
-        let value = unsafe {
-            pgrx::direct_function_call::<i64>(pg_sys::nextval_oid, &[Some(Datum::from(sequence))])
-        };
-        Ok(value.unwrap_or_default())
     }
 
     fn notice(&self, message: &str) {

@@ -68,9 +68,6 @@ pub trait Session: Environment {
     /// means the same under the caller's `search_path`.
     fn respell(&self, query: &str) -> Result<String>;
 
-    /// `nextval`, with its check of privileges.
-    fn next_value(&self, sequence: Oid) -> Result<i64>;
-
     fn notice(&self, message: &str);
 
     /// Gives read-only statements a snapshot of this moment, where the isolation level allows.

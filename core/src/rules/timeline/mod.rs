@@ -12,7 +12,7 @@ pub(crate) mod settle;
 pub(crate) mod sightings;
 pub(crate) mod snapshot;
 pub(crate) mod splice;
-mod surrogate;
+pub(crate) mod surrogate;
 #[cfg(test)]
 mod tests;
 pub(crate) mod versions;

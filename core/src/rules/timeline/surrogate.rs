@@ -8,13 +8,31 @@ use super::Version;
 use crate::Result;
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::row_hash;
-use crate::data::row::Cell;
+use crate::data::row::{Cell, Row};
 use crate::data::time::Axis;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::Strategy;
 
-/// Gives each new version its key, in order of time (rule 3).
+/// Gives new versions their keys from a sequence, in order (rule 3). `draw` is asked once, for them all.
+pub(crate) fn number<'r, H: Host<Cell: 'r>>(
+    cx: &Context<'_, H>,
+    new: impl Iterator<Item = &'r mut Row<H::Cell>>,
+    draw: impl FnOnce(usize) -> Result<Vec<i64>>,
+) -> Result<()> {
+    let Some(column) = cx.binding.sequence_column() else {
+        return Ok(());
+    };
+    let new = Vec::from_iter(new);
+    if !new.is_empty() {
+        for (id, row) in draw(new.len())?.into_iter().zip(new) {
+            row[column] = cx.integer_cell(column, id)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives each new version its key, unless that comes from a sequence (rule 3).
 pub(super) fn assign<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
@@ -43,7 +61,7 @@ pub(super) fn assign<H: Host>(
         // A version that a splice moved keeps the key made from its old start, which may come up again.
         for attempt in 0.. {
             version.row[column] = match strategy {
-                Strategy::Sequence => cx.integer_cell(column, (cx.next_id)()?)?,
+                Strategy::Sequence => return Ok(()),
                 Strategy::Hash => hashed(cx, column, version, attempt)?,
                 Strategy::Md5 => md5(cx, column, earlier.last(), version, attempt)?,
                 Strategy::Natural => natural(cx, column, stored, version)?,

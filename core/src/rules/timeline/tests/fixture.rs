@@ -46,6 +46,7 @@ impl Host for Values {
 
 pub struct Fixture {
     pub cx: Context<'static, Values>,
+    last_id: Counter<i64>,
 }
 
 impl Fixture {
@@ -66,10 +67,11 @@ impl Fixture {
         let binding = Binding::new(spec, &source, None, &State::default()).unwrap();
         // A context borrows these, and a test is short.
         let binding = &*Box::leak(Box::new(binding));
-        let last_id = Counter::new(0);
-        let next_id = Box::leak(Box::new(move || Ok(last_id.replace(last_id.get() + 1) + 1)));
-        let cx = Context::new(binding, &*Box::leak(Box::new(Values { binding })), next_id).unwrap();
-        Self { cx }
+        let cx = Context::new(binding, &*Box::leak(Box::new(Values { binding }))).unwrap();
+        Self {
+            cx,
+            last_id: Counter::new(0),
+        }
     }
 
     pub fn column(&self, name: &str) -> usize {
@@ -122,6 +124,11 @@ impl Fixture {
             now: 0,
         };
         settle(&self.cx, stored, &mut versions, stamp).unwrap();
+        let new = versions.iter_mut().filter(|it| it.origin.is_none());
+        let next = |_| self.last_id.replace(self.last_id.get() + 1) + 1;
+        let draw = |count| Ok((0..count).map(next).collect());
+        crate::rules::timeline::surrogate::number(&self.cx, new.map(|it| &mut it.row), draw)
+            .unwrap();
         versions
     }
 

@@ -1,0 +1,1 @@
+//! All of scd2 over an ordinary connection.
