@@ -234,6 +234,6 @@ pub fn scd2_dimensions(call: &FunctionCall) -> Result<Reply> {
 
 pub fn scd2_loads(call: &FunctionCall) -> Result<Reply> {
     let rows = call.rows();
-    overview::loads(&InServer, |load| rows.push(&load))?;
+    overview::loads(&InServer, None, |load| rows.push(&load))?;
     Ok(Reply::Nothing)
 }

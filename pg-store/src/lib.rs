@@ -21,4 +21,5 @@ mod tables;
 mod target;
 mod views;
 
+pub use companion::ROW_NUMBER;
 pub use store::PgStore;

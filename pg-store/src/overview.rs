@@ -1,12 +1,13 @@
 //! All the dimensions that the caller owns: listing them and their loads, and auditing them.
 
 use scd2_core::binding::state::Remembered;
-use scd2_core::store::Ledger;
+use scd2_core::store::{Access, Ledger};
 use scd2_core::{Code, Error, Result, engine};
 
 use crate::companion::PgLedger;
 use crate::session::{Db, Driver, Listing, Mode, Texts};
 use crate::store::PgStore;
+use crate::target;
 
 /// Each named as `regclass` would name it, in order.
 fn owned(db: &Db) -> Result<Vec<(String, Listing, PgLedger)>> {
@@ -29,10 +30,24 @@ pub fn dimensions(driver: &impl Driver, mut show: impl FnMut(&str, &Remembered))
     Ok(())
 }
 
-/// Shows each row of `scd2_loads`.
-pub fn loads(driver: &impl Driver, mut show: impl FnMut(Texts)) -> Result<()> {
+/// Shows each row of `scd2_loads`, or `only` those of one target.
+pub fn loads(driver: &impl Driver, only: Option<&str>, mut show: impl FnMut(Texts)) -> Result<()> {
     let db = driver.session(Mode::ReadOnly);
-    for (name, target, ledger) in owned(&db)? {
+    let only = only
+        .map(|name| target::find(&db, name, None, Access::Own))
+        .transpose()?;
+    if only
+        .as_ref()
+        .is_some_and(|(_, relation)| relation.is_none())
+    {
+        return Err(Error::new(
+            Code::UnknownRelation,
+            "the target does not exist",
+        ));
+    }
+    let mut dimensions = owned(&db)?;
+    dimensions.retain(|(_, target, _)| only.as_ref().is_none_or(|(name, _)| *name == target.name));
+    for (name, target, ledger) in dimensions {
         for load in db.reading_as(target.owner, || ledger.loads())? {
             show([vec![Some(name.clone())], load].concat());
         }

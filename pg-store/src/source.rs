@@ -1,4 +1,4 @@
-//! A relation that a load reads.
+//! What a load reads: a relation, or rows from outside the server.
 
 use std::ops::ControlFlow;
 
@@ -8,9 +8,12 @@ use scd2_core::{Code, Error, Field, Result, binding};
 
 use crate::citus;
 use crate::columns::Columns;
-use crate::session::{Attribute, Codec, Db, Item, Kind, Relation};
+use crate::session::{Attribute, Codec, Db, Item, Kind, Name, Oid, Relation};
 use crate::sql::{self, quote};
 use crate::statement::Params;
+
+/// Stands for rows from outside the server.
+const NO_RELATION: Oid = 0;
 
 pub struct PgSource {
     pub(crate) relation: Relation,
@@ -24,6 +27,10 @@ impl SourceRelation for PgSource {
 
     fn fields(&self) -> Vec<Field> {
         self.relation.fields()
+    }
+
+    fn lasts(&self) -> bool {
+        self.relation.oid != NO_RELATION
     }
 }
 
@@ -69,6 +76,50 @@ impl PgSource {
         })
     }
 
+    /// Outside rows with these columns.
+    pub(crate) fn outside(
+        db: &Db,
+        name: &str,
+        fields: Vec<Field>,
+        target: Option<&Relation>,
+    ) -> Result<Self> {
+        let names = Vec::from_iter(fields.iter().map(|it| it.ty.to_string()));
+        let attribute = |(field, ty): (Field, _)| {
+            let stored = target
+                .iter()
+                .flat_map(|it| &it.attributes)
+                .find(|it| it.field.ty == field.ty);
+            let labels = stored.map(|it| it.field.labels.clone()).unwrap_or_default();
+            Ok(Attribute {
+                field: Field { labels, ..field },
+                ty,
+                declaration: db.describe(ty)?.declaration,
+                is_domain: false,
+            })
+        };
+        let relation = Relation {
+            oid: NO_RELATION,
+            name: Name {
+                schema: String::new(),
+                name: name.to_owned(),
+            },
+            owner: 0,
+            kind: Kind::Readable,
+            has_children: false,
+            has_hooks: false,
+            hides_rows: false,
+            attributes: fields
+                .into_iter()
+                .zip(db.types_named(&names)?)
+                .map(attribute)
+                .collect::<Result<_>>()?,
+        };
+        Ok(Self {
+            relation,
+            label: quote(name),
+        })
+    }
+
     /// Each column that it feeds, from this place in `sources`, with the position of its attribute.
     pub(crate) fn feeds(&self, columns: &Columns, position: usize) -> Result<Vec<(usize, usize)>> {
         binding::feeds(&columns.binding, position, &self.label, &self.fields())
@@ -90,6 +141,9 @@ impl PgSource {
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         let feeds = self.feeds(columns, position)?;
+        if !self.lasts() {
+            return codec.read_outside(&feeds, condition, each);
+        }
         // In the source's own order, so that Postgres need not rearrange each row.
         let mut read: Vec<usize> = feeds.iter().map(|&(_, attribute)| attribute).collect();
         read.sort_unstable();

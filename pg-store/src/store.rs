@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use scd2_core::binding::Binding;
-use scd2_core::store::{Access, Environment, Opening, Store};
+use scd2_core::binding::{Binding, Outside};
+use scd2_core::store::{Access, Environment, Ledger, Opening, Store};
 use scd2_core::{Code, Error, Field, Result, Spec};
 
 use crate::columns::Columns;
@@ -25,6 +25,7 @@ pub struct PgStore<D> {
     place: Option<Name>,
     relation: Option<Relation>,
     ledger: Option<PgLedger>,
+    outside: Option<Outside>,
 }
 
 fn no_target() -> Error {
@@ -42,7 +43,13 @@ impl<D: Driver> PgStore<D> {
             place: None,
             relation: None,
             ledger: None,
+            outside: None,
         }
+    }
+
+    /// Has the source's name stand for rows that the driver's codec reads from outside the server.
+    pub fn with_outside(self, outside: Option<Outside>) -> Self {
+        Self { outside, ..self }
     }
 
     fn columns(&self, binding: &Rc<Binding>, source: Option<&PgSource>) -> Result<Columns> {
@@ -171,7 +178,15 @@ impl<D: Driver> Store for PgStore<D> {
         ))
     }
 
-    fn source(&self, name: &str) -> Result<PgSource> {
+    fn source(&self, name: &str, spec: &Spec) -> Result<PgSource> {
+        if let Some(outside) = &self.outside {
+            let last = self
+                .ledger
+                .as_ref()
+                .and_then(|it| it.head().remembered.state.shape.as_ref());
+            let fields = outside.fields(spec, &self.fields().unwrap_or_default(), last)?;
+            return PgSource::outside(&self.db, name, fields, self.relation.as_ref());
+        }
         let source = PgSource::find(&self.db, name)?;
         if Some(&source.relation.name) == self.place.as_ref() {
             return Err(

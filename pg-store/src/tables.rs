@@ -7,7 +7,7 @@ use std::rc::Rc;
 use scd2_core::Result;
 use scd2_core::data::row::Row;
 use scd2_core::rules::load::Condition;
-use scd2_core::store::{Lookup, Nature, Pairing, Part, Selection, Tables};
+use scd2_core::store::{Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
 
 use crate::columns::{Columns, column_list};
 use crate::companion::{ROW_NUMBER, index_log};
@@ -161,7 +161,8 @@ impl<C: Codec> Tables for PgTables<C> {
         let target = self
             .part(Part::Target)
             .map_or(Ok(0.0), |it| self.estimate(&it.relation));
-        Ok((self.estimate(&source.relation)?, target?))
+        let source = source.lasts().then(|| self.estimate(&source.relation));
+        Ok((source.unwrap_or(Ok(f64::INFINITY))?, target?))
     }
 
     fn scan(
@@ -245,10 +246,7 @@ impl<C: Codec> Tables for PgTables<C> {
                 Ok(None)
             }
         };
-        let open_bulk = || {
-            self.codec
-                .bulk(table.relation.oid, columns, part == Part::Log)
-        };
+        let open_bulk = || self.codec.bulk(&table.relation, columns, part == Part::Log);
         if let Some(newborn) = &mut *self.newborn[part as usize].borrow_mut()
             && !table.nature.is_remote
             && let Some(bulk) = newborn.bulk.get_or_insert_with(open_bulk)

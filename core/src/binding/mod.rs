@@ -9,6 +9,7 @@ mod column;
 mod era;
 mod evolve;
 mod names;
+mod outside;
 mod place;
 mod rename;
 mod resolve;
@@ -19,6 +20,7 @@ mod succession;
 pub use column::{Column, Role, SchemaChange};
 pub use era::Era;
 pub use names::{feeds, find};
+pub use outside::Outside;
 pub use state::Rename;
 
 use crate::data::time::{Axis, Time, Zone};

@@ -153,8 +153,10 @@ fn take_entries(
                 journal::read(ledger, &*job.environment, chunk)?,
             );
             let (before, mut others) = (taken.len(), Vec::with_capacity(entries.len()));
-            for entry in entries {
-                let its_key = cx.host.spelling(spelling, || journal.key(cx, &entry))?;
+            // All are read before any is compared, so that a store can order them in one go.
+            let key_of = |entry| cx.host.spelling(spelling, || journal.key(cx, entry));
+            let keys: Vec<_> = entries.iter().map(key_of).collect::<Result<_>>()?;
+            for (entry, its_key) in entries.into_iter().zip(keys) {
                 match compare_rows(cx.host, &cx.binding.key, &its_key, &key).is_eq() {
                     true => taken.push((entry, spelling)),
                     false => others.push(entry),

@@ -20,7 +20,7 @@ mod writer;
 pub use apply::{apply, plan};
 pub use check::check;
 pub use erase::erase;
-pub use register::register;
+pub use register::{register, validate};
 pub use repair::repair;
 pub use request::{Loaded, Request};
 pub use undo::undo;

@@ -64,7 +64,7 @@ impl<S: Store> Bound<S> {
         };
         let sources: Vec<_> = names
             .into_iter()
-            .map(|name| store.source(name))
+            .map(|name| store.source(name, &spec))
             .collect::<Result<_>>()?;
         let binding = Binding::new(
             spec,
@@ -118,6 +118,7 @@ impl<S: Store> Bound<S> {
         let mut head = self.head.clone();
         head.remembered.spec = Some(self.spec.clone());
         head.remembered.source = match &self.sources[..] {
+            [only] if !only.lasts() => self.head.remembered.source.clone(),
             [only] => Some(only.name().to_owned()),
             _ => None,
         };

@@ -58,7 +58,7 @@ impl<'a> Store for MemoryStore<'a> {
         "the dimension".to_owned()
     }
 
-    fn source(&self, name: &str) -> Result<Named<'a>> {
+    fn source(&self, name: &str, _: &Spec) -> Result<Named<'a>> {
         let found = self.sources.iter().find(|source| source.0 == name).cloned();
         found.ok_or_else(|| {
             Error::new(

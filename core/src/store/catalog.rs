@@ -23,6 +23,11 @@ pub trait SourceRelation {
     fn name(&self) -> &str;
 
     fn fields(&self) -> Vec<Field>;
+
+    /// False for rows that can be read only this once, whose name is not worth remembering.
+    fn lasts(&self) -> bool {
+        true
+    }
 }
 
 /// What a call needs of tables that it takes as they are.
@@ -57,7 +62,7 @@ pub trait Store {
         None
     }
 
-    fn source(&self, name: &str) -> Result<Self::Source>;
+    fn source(&self, name: &str, spec: &Spec) -> Result<Self::Source>;
 
     /// Runs read-only work on what is committed by now. What it reads has been found, and so locked, before.
     fn at_one_moment<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {

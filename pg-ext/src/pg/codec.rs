@@ -10,7 +10,7 @@ use scd2_core::data::row::Address;
 use scd2_core::data::row::Row;
 use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
 use scd2_core::{Code, Error, Result};
-use scd2_pg_store::session::{Codec, Item, Mode, Oid, Param, TypeId};
+use scd2_pg_store::session::{Codec, Item, Mode, Param, Relation, TypeId};
 
 use super::bulk::BulkWriter;
 use super::cast::Cast;
@@ -179,8 +179,8 @@ impl Codec for Datums {
         })
     }
 
-    fn bulk(&self, table: Oid, columns: &[usize], is_numbered: bool) -> Option<BulkWriter> {
-        BulkWriter::new(&self.columns, table.into(), columns, is_numbered)
+    fn bulk(&self, table: &Relation, columns: &[usize], is_numbered: bool) -> Option<BulkWriter> {
+        BulkWriter::new(&self.columns, table.oid.into(), columns, is_numbered)
     }
 
     fn fill(&self, bulk: &mut BulkWriter, rows: &[&[DatumCell<'_>]], first: i64) -> Result<()> {

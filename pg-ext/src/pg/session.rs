@@ -159,6 +159,10 @@ impl Session for Spi {
         Ok(spi::respelled(query))
     }
 
+    fn is_in_server(&self) -> bool {
+        true
+    }
+
     fn notice(&self, message: &str) {
         error::notice(message);
     }

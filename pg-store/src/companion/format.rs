@@ -1,6 +1,6 @@
 //! The companions' layout, and the way to it from an older one.
 
-use scd2_core::Result;
+use scd2_core::{Code, Error, Result};
 
 use super::family::{EVENTS, Family, JOURNAL, LEDGER, NOTES};
 use crate::session::Relation;
@@ -8,6 +8,9 @@ use crate::sql;
 
 /// The version of the companions' layout, and of the JSON in them. Every older one is read as it is.
 pub(super) const FORMAT: u32 = 2;
+
+/// The first version of the extension that reads [`FORMAT`].
+const FORMAT_SINCE: &str = "0.2.0";
 
 /// The log's primary key. No rule reads it: a key's rows may have a NULL key, or columns with no equality.
 pub const ROW_NUMBER: &str = "scd2_log_row";
@@ -89,6 +92,23 @@ impl Family {
             "CREATE INDEX ON {} (load_id) WHERE slot IS NOT NULL",
             self.member(LEDGER).sql()
         ))
+    }
+
+    /// Refuses a migration from outside the server that would lock the database's own extension out.
+    pub(super) fn spare_older_extension(&self) -> Result<()> {
+        if self.db.is_in_server() {
+            return Ok(());
+        }
+        let older = format!(
+            "SELECT extversion FROM pg_extension, {} WHERE extname = 'scd2' AND load_id = 0 AND format < {FORMAT}
+             AND string_to_array(extversion, '.')::int[] < string_to_array($1, '.')::int[]",
+            self.member(LEDGER).sql()
+        );
+        self.db.value(&older, &[Some(FORMAT_SINCE)])?.map_or(Ok(()), |version| {
+            let message = format!("its companions must be migrated to format {FORMAT}, which this database's extension, scd2 {version}, cannot read");
+            Err(Error::new(Code::UntrustedCompanion, message)
+                .hint(format!("Install scd2 {FORMAT_SINCE} or later and run ALTER EXTENSION scd2 UPDATE, or drop the extension.")))
+        })
     }
 
     /// Gives companions of format 1 the index and the keys that they lack, in the caller's transaction.

@@ -112,6 +112,7 @@ impl PgLedger {
         let Some(mut ledger) = Self::find(db, target.oid)? else {
             return Ok(None);
         };
+        ledger.family.spare_older_extension()?;
         db.run(&format!(
             "UPDATE {} SET format = {FORMAT} WHERE load_id = 0",
             ledger.table()

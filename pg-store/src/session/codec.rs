@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::hash::Hash;
+use scd2_core::rules::load::Condition;
 use scd2_core::store::Carrier;
+use scd2_core::{Code, Error, Result};
 
-use super::catalog::{Oid, TypeId};
+use super::catalog::{Oid, Relation, TypeId};
 use super::statements::{Db, Mode};
 
 /// Cells come with their column. A list becomes an array.
@@ -52,9 +53,22 @@ pub trait Codec: Carrier {
         each: impl FnMut(i64, &Self::Scanned<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64>;
 
+    /// Reads the rows of [`crate::PgStore::with_outside`]. Each of `feeds` is a column and its heading's position.
+    fn read_outside(
+        &self,
+        _feeds: &[(usize, usize)],
+        _floor: Option<&Condition<Self::Cell<'_>>>,
+        _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        Err(Error::new(
+            Code::UnsupportedRelation,
+            "this session reads only relations",
+        ))
+    }
+
     /// A faster way to fill a table that this transaction has created, if nothing need be run for each row.
     /// It has these columns, and then a bigint if `is_numbered`.
-    fn bulk(&self, table: Oid, columns: &[usize], is_numbered: bool) -> Option<Self::Bulk>;
+    fn bulk(&self, table: &Relation, columns: &[usize], is_numbered: bool) -> Option<Self::Bulk>;
 
     /// Rows are numbered from `first`.
     fn fill(&self, bulk: &mut Self::Bulk, rows: &[&[Self::Cell<'_>]], first: i64) -> Result<()>;

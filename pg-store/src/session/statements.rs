@@ -68,6 +68,9 @@ pub trait Session: Environment {
     /// means the same under the caller's `search_path`.
     fn respell(&self, query: &str) -> Result<String>;
 
+    /// Whether it is the extension's own, whose library may be newer than the version that the catalog shows.
+    fn is_in_server(&self) -> bool;
+
     fn notice(&self, message: &str);
 
     /// Gives read-only statements a snapshot of this moment, where the isolation level allows.

@@ -1,5 +1,6 @@
-//! One interface to a dimension, in memory or in Postgres, and a rig that drives both in step.
+//! One interface to a dimension, in memory or in Postgres by either way, and a rig that drives both in step.
 
+mod connection;
 mod memory;
 mod postgres;
 mod rig;

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use scd2_core::Spec;
 use serde_json::Value as Json;
 
+use super::connection::Connection;
 use super::{Cell, Counts, Done, Host, Ledger, Load, Outcome, Refusal, SOURCE, Table, empty_plan};
-use crate::support::{Session, identifier, literal};
+use crate::support::{Session, Way, identifier, literal};
 
 const COUNTS: [&str; 9] = [
     "load_id",
@@ -25,6 +26,8 @@ pub struct Postgres<'a> {
     spec: String,
     /// Once Postgres should know the spec, it is no longer passed.
     remembers: bool,
+    connection: Option<Connection>,
+    turns: fastrand::Rng,
 }
 
 impl<'a> Postgres<'a> {
@@ -37,6 +40,8 @@ impl<'a> Postgres<'a> {
              SET TimeZone = UTC",
         );
         let mut host = Postgres {
+            connection: (session.way != Way::Extension).then(|| Connection::new(&session.address)),
+            turns: fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(spec.as_bytes())),
             session,
             spec: spec.to_owned(),
             remembers: false,
@@ -67,6 +72,15 @@ impl<'a> Postgres<'a> {
             sql += &format!("INSERT INTO {name} VALUES {rows}");
         }
         self.session.run(&sql);
+    }
+
+    /// The connection, if the next call is its turn, with the spec to pass.
+    fn turn(&mut self) -> Option<(&mut Connection, Cell)> {
+        let (spec, is_its_turn) = (
+            self.spec_unless_remembered(),
+            self.session.way != Way::InTurns || self.turns.bool(),
+        );
+        Some((self.connection.as_mut().filter(|_| is_its_turn)?, spec))
     }
 
     fn spec_unless_remembered(&self) -> Cell {
@@ -107,7 +121,11 @@ impl<'a> Postgres<'a> {
 
 impl Host for Postgres<'_> {
     fn name(&self) -> &'static str {
-        "Postgres"
+        match self.session.way {
+            Way::Extension => "Postgres",
+            Way::Connection => "the connection",
+            Way::InTurns => "Postgres and the connection",
+        }
     }
 
     fn stage(&mut self, load: &Load) {
@@ -117,14 +135,20 @@ impl Host for Postgres<'_> {
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
+        let plan = match self.turn() {
+            Some((connection, spec)) => format!(
+                "json_to_recordset({}) AS plan (key jsonb, action text, valid_from text, changes jsonb)",
+                literal(&connection.plan(load, spec)?.to_string())
+            ),
+            None => format!("scd2_plan('target'{})", self.arguments(load)),
+        };
         // A zoned time comes in the spec's zone, and the other host gives it in UTC.
         let rows = self.query(&format!(
             "SET LOCAL transaction_read_only = on;
              SELECT key, action,
                     CASE WHEN valid_from ~ ':.*[+-]' THEN valid_from::timestamptz::text ELSE valid_from END,
                     changes
-             FROM scd2_plan('target'{})",
-            self.arguments(load)
+             FROM {plan}"
         ))?;
         Ok(Table {
             rows,
@@ -133,6 +157,11 @@ impl Host for Postgres<'_> {
     }
 
     fn apply(&mut self, load: &Load) -> Outcome<Done> {
+        if let Some((connection, spec)) = self.turn() {
+            return connection
+                .apply(load, spec)
+                .inspect(|_| self.remembers = true);
+        }
         self.session.take_notices();
         let run_id = named([("run_id", load.run_id.map(|id| id.to_string()))]);
         let arguments = self.arguments(load);
@@ -148,6 +177,11 @@ impl Host for Postgres<'_> {
     }
 
     fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {
+        if let Some((connection, _)) = self.turn() {
+            let counts = connection.undo(load_id)?;
+            self.remembers = connection.remembers();
+            return Ok(counts);
+        }
         let load_id = named([("load_id", load_id.map(|id| id.to_string()))]);
         let counts = self.counts(&format!("scd2_undo('target'{load_id})"))?;
         let remembered = "SELECT count(spec) FROM scd2_dimensions";
@@ -156,6 +190,9 @@ impl Host for Postgres<'_> {
     }
 
     fn repair(&mut self, dry_run: bool) -> Outcome<Vec<String>> {
+        if let Some((connection, spec)) = self.turn() {
+            return connection.repair(spec, dry_run);
+        }
         let spec = named([("spec", self.spec_unless_remembered())]);
         let rows = self.query(&format!(
             "SELECT action FROM scd2_repair('target'{spec}, dry_run => {dry_run})"
@@ -164,11 +201,17 @@ impl Host for Postgres<'_> {
     }
 
     fn erase(&mut self, key: &Json) -> Outcome<i64> {
+        if let Some((connection, _)) = self.turn() {
+            return connection.erase(key);
+        }
         let key = literal(&key.to_string());
         self.number(&format!("SELECT scd2_erase('target', {key})"))
     }
 
     fn check(&mut self) -> Outcome<BTreeSet<String>> {
+        if let Some((connection, spec)) = self.turn() {
+            return connection.check(spec);
+        }
         let spec = named([("spec", self.spec_unless_remembered())]);
         let rows = self.query(&format!("SELECT rule FROM scd2_check('target'{spec})"))?;
         Ok(rows.into_iter().flatten().flatten().collect())

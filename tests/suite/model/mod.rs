@@ -12,7 +12,7 @@ mod story;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use crate::support::{Database, Session, root};
+use crate::support::{Database, Session, Way, root};
 use story::Story;
 
 #[test]
@@ -23,6 +23,14 @@ fn stories_on_core() {
 #[test]
 fn stories_on_postgres() {
     tell(1_000_000..1_000_048, Some(&mut Database::create()));
+}
+
+#[test]
+fn stories_on_the_extension_and_a_connection_in_turns() {
+    tell(
+        2_000_000..2_000_032,
+        Some(&mut Database::reached_by(Way::InTurns)),
+    );
 }
 
 fn tell(seeds: Range<u64>, mut session: Option<&mut Session>) {

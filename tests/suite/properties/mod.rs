@@ -15,7 +15,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::hosts::{Cell, Rig, Table};
-use crate::support::{Database, Session};
+use crate::support::{Database, Session, Way};
 
 /// Declares a property's two tests.
 macro_rules! property {
@@ -57,6 +57,11 @@ impl Trial<'_> {
 
 fn run_on_postgres(property: fn(&mut Trial) -> Result<()>) {
     run(1000..1010, Some(&mut Database::create()), property);
+    run(
+        2000..2005,
+        Some(&mut Database::reached_by(Way::InTurns)),
+        property,
+    );
 }
 
 fn run(

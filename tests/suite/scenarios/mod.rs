@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::hosts::{Counts, Done, Load, Outcome, Refusal, Rig};
-use crate::support::{Database, Session, root};
+use crate::support::{Database, Session, Way, root};
 use file::{Columns, ExpectedError, Scenario, Step};
 
 const GALLERIES: [&str; 4] = [
@@ -25,6 +25,11 @@ fn on_core() {
 #[test]
 fn on_postgres_beside_core() {
     run_all(Some(&mut Database::create()));
+}
+
+#[test]
+fn over_a_connection_beside_core() {
+    run_all(Some(&mut Database::reached_by(Way::Connection)));
 }
 
 fn run_all(mut session: Option<&mut Session>) {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use url::Url;
 
-use super::{Session, run, tool, unique_name};
+use super::{Session, Way, run, tool, unique_name};
 
 /// A fresh database, dropped with this value. It is also a superuser's [`Session`] in it.
 pub struct Database {
@@ -21,6 +21,18 @@ impl Database {
     pub fn create() -> Database {
         let mut database = Database::without_extension();
         database.run("CREATE EXTENSION scd2");
+        database
+    }
+
+    /// A database for rigs that call in this way.
+    #[track_caller]
+    pub fn reached_by(way: Way) -> Database {
+        let mut database = if way == Way::Connection {
+            Database::without_extension()
+        } else {
+            Database::create()
+        };
+        database.way = way;
         database
     }
 

@@ -1,6 +1,7 @@
 //! What every test needs: a database of its own, sessions in it, and further servers.
 
 mod background;
+mod client;
 mod database;
 mod server;
 mod session;
@@ -9,9 +10,10 @@ use std::path::Path;
 use std::process::Command;
 
 pub use background::Background;
+pub use client::{Warnings, client};
 pub use database::Database;
 pub use server::Server;
-pub use session::{Report, Session};
+pub use session::{Report, Session, Way};
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {

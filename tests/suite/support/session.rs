@@ -48,10 +48,22 @@ impl From<postgres::Error> for Report {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Way {
+    Extension,
+    /// As the command does, with no extension.
+    Connection,
+    /// Either, at random from call to call.
+    InTurns,
+}
+
 /// A connection. Its methods take one or more statements, and panic on an unexpected outcome.
 pub struct Session {
     /// For what the methods do not cover: parameters, COPY, cancelling.
     pub client: Client,
+    /// How a rig that is given this session makes its calls.
+    pub way: Way,
+    pub address: String,
     notices: Arc<Mutex<Vec<Report>>>,
 }
 
@@ -65,7 +77,12 @@ impl Session {
             .notice_callback(move |notice| sink.lock().unwrap().push(Report::from(&notice)))
             .connect(NoTls)
             .expect("a running server");
-        Session { client, notices }
+        Session {
+            client,
+            way: Way::Extension,
+            address: url.to_owned(),
+            notices,
+        }
     }
 
     /// The rows of the last statement that has a result, or the error.

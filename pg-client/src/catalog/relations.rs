@@ -1,0 +1,296 @@
+//! Finding relations, locking them, and reading their columns.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use scd2_core::{Code, Error, Field, Result};
+use scd2_pg_store::session::{Attribute, Kind, Listing, Name, Oid, Relation, TypeId};
+use scd2_pg_store::sql::{self, quote};
+use serde::Deserialize;
+
+use super::names::split;
+use super::types::Types;
+use crate::link::settings::{CATALOG, Pin};
+use crate::link::{Link, text_argument};
+use crate::pq::Statement;
+
+/// It is spelled so that `search_path` has no say in it. A condition follows.
+const LISTING: &str = "
+    SELECT c.oid, nspname, relname, relowner, relkind, pg_catalog.pg_has_role(relowner, 'USAGE')
+    FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid OPERATOR(pg_catalog.=) relnamespace WHERE";
+
+const DEFINITION: &str = "
+    SELECT json_build_object(
+        'name', ARRAY[nspname, relname], 'owner', relowner::int8, 'has_children', relhassubclass,
+        'has_hooks', relrowsecurity OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid),
+        'hides_rows', row_security_active(c.oid),
+        'can_be_locked', relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT'),
+        'columns', ARRAY(
+            SELECT json_build_array(attname, atttypid::int8, atttypmod, attcollation::int8, attgenerated <> '')
+            FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum))
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1::oid";
+
+#[derive(Deserialize)]
+struct Definition {
+    name: (String, String),
+    owner: Oid,
+    has_children: bool,
+    has_hooks: bool,
+    hides_rows: bool,
+    can_be_locked: bool,
+    /// Name, type, typmod, collation, and whether it is generated.
+    columns: Vec<(String, Oid, i32, Oid, bool)>,
+}
+
+fn kind(letter: &str) -> Kind {
+    match letter {
+        "r" => Kind::Table,
+        "p" => Kind::Partitioned,
+        "v" => Kind::View,
+        "m" | "f" => Kind::Readable,
+        "S" => Kind::Sequence,
+        _ => Kind::Other,
+    }
+}
+
+/// A lock is asked for by name, which may be free by the time that the lock is.
+fn is_gone(error: &Error) -> bool {
+    matches!(&*error.sqlstate, "42P01" | "3F000")
+}
+
+pub struct Relations {
+    link: Rc<Link>,
+    types: Rc<Types>,
+    /// As each was last seen.
+    sighted: RefCell<HashMap<Oid, Listing>>,
+    /// Those that are locked, and so change only if the call changes them.
+    opened: RefCell<HashMap<Oid, Relation>>,
+    /// The names of those that `LOCK TABLE` can lock again.
+    lockable: RefCell<Vec<String>>,
+    acts_as: RefCell<HashMap<Oid, bool>>,
+}
+
+impl Relations {
+    pub fn new(link: Rc<Link>, types: Rc<Types>) -> Self {
+        Self {
+            link,
+            types,
+            sighted: RefCell::default(),
+            opened: RefCell::default(),
+            lockable: RefCell::default(),
+            acts_as: RefCell::default(),
+        }
+    }
+
+    /// After DDL, or a change of role or transaction.
+    pub fn forget(&self) {
+        self.opened.take();
+        self.acts_as.take();
+    }
+
+    pub fn take_lockable(&self) -> Vec<String> {
+        self.lockable.take()
+    }
+
+    fn list(
+        &self,
+        pins: &[Pin],
+        condition: &str,
+        params: &[Option<&str>],
+    ) -> Result<Option<Listing>> {
+        let row = self
+            .link
+            .texts(pins, &format!("{LISTING} {condition}"), params)?
+            .into_iter()
+            .flatten()
+            .flatten();
+        let Ok([oid, schema, name, owner, letter, acts_as]) =
+            <[_; 6]>::try_from(Vec::from_iter(row))
+        else {
+            return Ok(None);
+        };
+        let [oid, owner] = [oid, owner].map(|it| it.parse().unwrap_or_default());
+        let listing = Listing {
+            oid,
+            name: Name { schema, name },
+            owner,
+            kind: kind(&letter),
+        };
+        self.acts_as.borrow_mut().insert(owner, acts_as == "t");
+        self.sighted.borrow_mut().insert(oid, listing.clone());
+        Ok(Some(listing))
+    }
+
+    fn locked(&self, is_it: impl Fn(&Relation) -> bool) -> Option<Listing> {
+        let opened = self.opened.borrow();
+        let found = opened.values().find(|it| is_it(it))?;
+        Some(Listing {
+            oid: found.oid,
+            name: found.name.clone(),
+            owner: found.owner,
+            kind: found.kind,
+        })
+    }
+
+    pub fn resolve(&self, text: &str) -> Result<Option<Listing>> {
+        let name = sql::join(split(text)?.iter().map(|it| quote(it)), ".");
+        self.list(
+            &[],
+            "c.oid OPERATOR(pg_catalog.=) pg_catalog.to_regclass($1)::pg_catalog.oid",
+            &[Some(&name)],
+        )
+    }
+
+    pub fn place_for(&self, text: &str) -> Result<Name> {
+        let mut parts = split(text)?;
+        let name = parts.pop().unwrap_or_default();
+        let (query, given) = match parts.pop() {
+            Some(schema) => (
+                "SELECT $2 WHERE $1::pg_catalog.regnamespace IS NOT NULL",
+                schema,
+            ),
+            None => ("SELECT pg_catalog.current_schema()", String::new()),
+        };
+        let schema = self
+            .link
+            .texts(&[], query, &[Some(&quote(&given)), Some(&given)])?
+            .concat()
+            .pop()
+            .flatten();
+        let none = || {
+            Error::new(
+                Code::DatabaseError,
+                "no schema has been selected to create in",
+            )
+            .sqlstate("3F000".to_owned())
+        };
+        schema.map(|schema| Name { schema, name }).ok_or_else(none)
+    }
+
+    pub fn listing(&self, oid: Oid) -> Result<Option<Listing>> {
+        let ask = || self.list(CATALOG, "c.oid = $1::oid", &[Some(&oid.to_string())]);
+        self.locked(|it| it.oid == oid)
+            .map_or_else(ask, |it| Ok(Some(it)))
+    }
+
+    pub fn named(&self, name: &Name) -> Result<Option<Listing>> {
+        let ask = || {
+            self.list(
+                CATALOG,
+                "nspname = $1::name AND relname = $2::name",
+                &[Some(&name.schema), Some(&name.name)],
+            )
+        };
+        self.locked(|it| it.name == *name)
+            .map_or_else(ask, |it| Ok(Some(it)))
+    }
+
+    pub fn acts_as(&self, role: Oid) -> Result<bool> {
+        let known = self.acts_as.borrow().get(&role).copied();
+        let ask = || {
+            self.link.texts(
+                CATALOG,
+                &format!("SELECT WHERE pg_has_role({role}::oid, 'USAGE')"),
+                &[],
+            )
+        };
+        known.map_or_else(|| Ok(!ask()?.is_empty()), Ok)
+    }
+
+    fn last_seen(&self, oid: Oid) -> Result<Option<Listing>> {
+        let sighted = self.sighted.borrow_mut().remove(&oid);
+        sighted.map_or_else(|| self.listing(oid), |it| Ok(Some(it)))
+    }
+
+    pub fn lock_against_writers(&self, oid: Oid) -> Result<()> {
+        let Some(Listing { name, .. }) = self.last_seen(oid)? else {
+            return Ok(());
+        };
+        self.forget();
+        let lock = format!("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", name.sql());
+        self.link
+            .attempt(CATALOG, vec![Statement::Text(&lock, &[])], is_gone)
+            .map(drop)
+    }
+
+    pub fn open(&self, oid: Oid) -> Result<Option<Relation>> {
+        if let Some(relation) = self.opened.borrow().get(&oid) {
+            return Ok(Some(relation.clone()));
+        }
+        let mut seen = self.last_seen(oid)?;
+        while let Some(listing) = seen {
+            let (lock, argument) = (
+                format!("SELECT FROM {}", listing.name.sql()),
+                [text_argument(Some(&oid.to_string()))],
+            );
+            let lock = (listing.kind != Kind::Other).then_some(Statement::Parsed(&lock));
+            let statements = lock
+                .into_iter()
+                .chain([Statement::Text(DEFINITION, &argument)])
+                .collect();
+            let reply = self.link.attempt(CATALOG, statements, is_gone)?;
+            let definition = reply.as_ref().ok().and_then(|it| {
+                serde_json::from_slice::<Definition>((it.rows() > 0).then(|| it.get(0, 0))??).ok()
+            });
+            if let Some(definition) = definition
+                .filter(|it| (&it.name.0, &it.name.1) == (&listing.name.schema, &listing.name.name))
+            {
+                return self.remember(listing, definition).map(Some);
+            }
+            // It was renamed or dropped, unless only the transaction's snapshot still shows it.
+            seen = self.listing(oid)?.filter(|now| now.name != listing.name);
+        }
+        Ok(None)
+    }
+
+    fn remember(
+        &self,
+        Listing {
+            oid, name, kind, ..
+        }: Listing,
+        definition: Definition,
+    ) -> Result<Relation> {
+        let types = &self.types;
+        types.learn(&Vec::from_iter(
+            definition.columns.iter().map(|it| (it.1, it.2)),
+        ))?;
+        let attribute = |(name, declared, typmod, collation, generated)| {
+            let (declared, (oid, typmod)) = ((declared, typmod), types.base((declared, typmod))?);
+            Ok(Attribute {
+                field: Field {
+                    name,
+                    ty: types.sql_type(declared)?,
+                    generated,
+                    labels: types.labels(oid)?,
+                },
+                ty: TypeId {
+                    oid,
+                    typmod,
+                    collation,
+                },
+                declaration: types.declaration(declared, collation)?,
+                is_domain: oid != declared.0,
+            })
+        };
+        self.lockable
+            .borrow_mut()
+            .extend(definition.can_be_locked.then(|| name.sql()));
+        let relation = Relation {
+            oid,
+            name,
+            owner: definition.owner,
+            kind,
+            has_children: definition.has_children,
+            has_hooks: definition.has_hooks,
+            hides_rows: definition.hides_rows,
+            attributes: definition
+                .columns
+                .into_iter()
+                .map(attribute)
+                .collect::<Result<_>>()?,
+        };
+        self.opened.borrow_mut().insert(oid, relation.clone());
+        Ok(relation)
+    }
+}

@@ -1,0 +1,13 @@
+//! A binding's values on the client's side of a connection.
+
+mod cells;
+mod columns;
+mod order;
+mod outside;
+mod params;
+mod selection;
+mod sorter;
+mod wire;
+
+pub use outside::Pending;
+pub use wire::Remote;

@@ -1,0 +1,157 @@
+//! A relation on another server, read over a connection of its own.
+
+use std::sync::Arc;
+
+use scd2_core::data::page::{Heading, Page, Reader, Wanted};
+use scd2_core::data::time::Zone;
+use scd2_core::store::Limits;
+use scd2_core::{Code, Error, Result};
+use scd2_pg_store::session::Session;
+use scd2_pg_store::sql::{self, quote};
+
+use crate::link::Link;
+use crate::observer::Observer;
+use crate::pq::{self, Connection, Statement};
+use crate::server::Server;
+use crate::value::{Plain, utf8};
+
+struct Column {
+    type_name: String,
+    expression: String,
+    plain: Option<Plain>,
+}
+
+pub struct ForeignRelation {
+    connection: Connection,
+    observer: Arc<dyn Observer>,
+    name: String,
+    relation: String,
+    headings: Vec<Heading>,
+    columns: Vec<Column>,
+    /// `None` until the query is sent.
+    rows_read: Option<u64>,
+}
+
+fn at_source(error: Error) -> Error {
+    error.about("the source's server")
+}
+
+impl ForeignRelation {
+    /// Finds and locks the relation, in a read-only transaction that ends with this value.
+    pub fn open(target: &str, name: &str, observer: Arc<dyn Observer>) -> Result<Self> {
+        let connection = pq::connect(target, || None).map_err(at_source)?;
+        let (connection, described) = Link::lend(connection, &observer, |link| {
+            let server = Server::enter(link.clone(), "BEGIN READ ONLY", false, Limits::LEAST)?;
+            let found = server
+                .resolve(name)?
+                .map(|it| server.open(it.oid))
+                .transpose()?
+                .flatten();
+            let relation = found.ok_or_else(|| {
+                Error::new(
+                    Code::UnknownRelation,
+                    format!("source {name} does not exist"),
+                )
+            })?;
+            let (mut columns, mut pins) = (Vec::new(), Vec::new());
+            for attribute in &relation.attributes {
+                let ty = server.types.describe(attribute.ty)?;
+                pins.extend(ty.pins());
+                columns.push(Column {
+                    type_name: ty.sql.to_string(),
+                    expression: ty.travelling(&quote(&attribute.field.name)),
+                    plain: ty.form.plain(),
+                });
+            }
+            link.texts(&pins, "SELECT", &[])
+                .map(|_| (relation, columns))
+        });
+        let (relation, columns) = described.map_err(at_source)?;
+        Ok(Self {
+            connection: connection.ok_or_else(|| {
+                at_source(Error::new(
+                    Code::ConnectionFailed,
+                    "the connection is closed",
+                ))
+            })?,
+            observer,
+            name: relation.name.name.clone(),
+            relation: relation.name.sql(),
+            headings: relation
+                .attributes
+                .into_iter()
+                .map(|it| Heading {
+                    name: it.field.name,
+                    ty: None,
+                })
+                .collect(),
+            columns,
+            rows_read: None,
+        })
+    }
+
+    /// Each column, with the name of its type.
+    pub(crate) fn types(&self) -> Vec<(String, String)> {
+        let names = self.headings.iter().map(|it| it.name.clone());
+        names
+            .zip(self.columns.iter().map(|it| it.type_name.clone()))
+            .collect()
+    }
+
+    fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
+        if self.rows_read.is_none() {
+            let list = sql::list(
+                wanted
+                    .iter()
+                    .map(|it| self.columns[it.0].expression.clone()),
+            );
+            self.connection.send(&[Statement::Streamed(
+                &format!("SELECT {list} FROM {}", self.relation),
+                &[],
+            )])?;
+        }
+        let rows_read = self.rows_read.get_or_insert(0);
+        while !page.is_full()
+            && let Some(chunk) = self
+                .connection
+                .receive(&|| self.observer.is_interrupted())?
+        {
+            chunk.error().map_or(Ok(()), Err)?;
+            for row in 0..chunk.rows() {
+                *rows_read += 1;
+                page.start_row(*rows_read);
+                for (place, (column, ty)) in wanted.iter().enumerate() {
+                    let text = |wire| -> std::borrow::Cow<'_, str> {
+                        match self.columns[*column].plain {
+                            Some(Plain::Bool) if ty.is_text() => (wire == [1]).to_string().into(),
+                            Some(plain) if plain != Plain::Text => {
+                                plain.text(wire, &Zone::UTC).into()
+                            }
+                            _ => utf8(wire),
+                        }
+                    };
+                    page.push(chunk.get(row, place).map(text).as_deref());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Reader for ForeignRelation {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn headings(&self) -> &[Heading] {
+        &self.headings
+    }
+
+    fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
+        self.fill(wanted, page).map_err(at_source)
+    }
+
+    fn locate(&self, number: u64) -> String {
+        format!("row {number}")
+    }
+}

@@ -1,0 +1,253 @@
+//! What the SQL functions do, with their arguments and their columns.
+
+use std::time::{Duration, Instant};
+
+use scd2_core::Result;
+use scd2_core::engine::{self, Loaded, Request};
+use scd2_pg_store::{PgStore, overview};
+use serde_json::{Value as Json, json};
+
+use crate::codec::{Pending, Remote};
+use crate::source::Load;
+use crate::transaction::{Client, Intent};
+
+/// A row of a result: an object with the SQL function's column names, and values as `to_json` gives them.
+pub type Record = Json;
+
+/// Takes each row of a result as it comes. An error from it fails the call.
+pub type Show<'a> = &'a mut dyn FnMut(Record) -> Result<()>;
+
+const COUNTS: [&str; 8] = [
+    "source_rows",
+    "added",
+    "versioned",
+    "updated",
+    "closed",
+    "removed",
+    "unchanged",
+    "late",
+];
+
+fn interval(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    format!(
+        "{:02}:{:02}:{:02}.{:06}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60,
+        duration.subsec_micros()
+    )
+}
+
+impl Client {
+    /// Runs an operation on a target, which is named in any error.
+    fn on_target<T>(
+        &mut self,
+        intent: Intent,
+        (target, load): (&str, Load),
+        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
+    ) -> Result<T> {
+        let done = self.call(intent, |server| {
+            let (request, outside, reader) = load.prepare(server)?;
+            work(
+                &mut PgStore::new(
+                    Remote {
+                        server: server.clone(),
+                        reader,
+                    },
+                    target,
+                )
+                .with_outside(outside),
+                &request,
+            )
+        });
+        done.map_err(|error| error.about(target))
+    }
+
+    fn on_all<T>(&mut self, work: impl FnOnce(&Remote) -> Result<T>) -> Result<T> {
+        self.call(Intent::Read, |server| {
+            work(&Remote {
+                server: server.clone(),
+                reader: Pending::default(),
+            })
+        })
+    }
+
+    fn warn(&self, target: Option<&str>, warnings: &[String]) {
+        for warning in warnings {
+            self.observer
+                .warn(&target.map_or(warning.clone(), |target| format!("{target}: {warning}")));
+        }
+    }
+
+    fn counted(
+        &mut self,
+        arguments: (&str, Load),
+        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<Loaded>,
+    ) -> Result<Record> {
+        let (started, target) = (Instant::now(), arguments.0);
+        let Loaded {
+            load_id,
+            counts,
+            warnings,
+        } = self.on_target(Intent::Write, arguments, work)?;
+        self.warn(Some(target), &warnings);
+        let counts = COUNTS.into_iter().zip(counts.in_order().map(Json::from));
+        Ok([("load_id", load_id.into())]
+            .into_iter()
+            .chain(counts)
+            .chain([("duration", interval(started.elapsed()).into())])
+            .collect())
+    }
+
+    pub fn apply(&mut self, target: &str, load: Load) -> Result<Record> {
+        self.counted((target, load), engine::apply)
+    }
+
+    pub fn undo(&mut self, target: &str, load_id: Option<i64>) -> Result<Record> {
+        self.counted((target, Load::default()), |store, _| {
+            engine::undo(store, load_id)
+        })
+    }
+
+    pub fn plan(&mut self, target: &str, load: Load, show: Show<'_>) -> Result<()> {
+        let warnings = self.on_target(Intent::Read, (target, load), |store, request| {
+            engine::plan(store, request, |cx, step| {
+                let change = |(column, old, new): &(usize, _, _)| {
+                    Ok((
+                        cx.binding.columns[*column].name.clone(),
+                        vec![cx.json(*column, old)?, cx.json(*column, new)?],
+                    ))
+                };
+                show(json!({
+                    "key": cx.key_json(&step.key)?,
+                    "action": step.action.name(),
+                    "valid_from": cx.binding.axis.sql_text(step.valid_from, &cx.binding.zone),
+                    "changes": step.changes.iter().map(change).collect::<Result<Json>>()?,
+                }))
+            })
+        })?;
+        self.warn(Some(target), &warnings);
+        Ok(())
+    }
+
+    pub fn register(&mut self, target: &str, load: Load) -> Result<()> {
+        self.on_target(Intent::Write, (target, load), engine::register)
+    }
+
+    /// Fails unless the spec fits the source's columns, and the target's if one is given. It reads no row.
+    pub fn validate(&mut self, target: Option<&str>, load: Load) -> Result<()> {
+        const ABSENT: &str = "pg_catalog.scd2_new_target";
+        self.call(Intent::Read, |server| {
+            let (request, outside, reader) = load.prepare(server)?;
+            let store = PgStore::new(
+                Remote {
+                    server: server.clone(),
+                    reader,
+                },
+                target.unwrap_or(ABSENT),
+            );
+            engine::validate(&mut store.with_outside(outside), &request)
+        })
+        .map_err(|error| {
+            target
+                .into_iter()
+                .fold(error, |error, target| error.about(target))
+        })
+    }
+
+    pub fn check(&mut self, target: &str, spec: Option<&str>, show: Show<'_>) -> Result<()> {
+        let warnings = self.on_target(Intent::Read, (target, Load::default()), |store, _| {
+            engine::check(store, spec, |cx, key, found| show(json!({"rule": found.rule.name(), "key": cx.key_json(key)?, "detail": found.detail})))
+        })?;
+        self.warn(None, &warnings);
+        Ok(())
+    }
+
+    pub fn repair(
+        &mut self,
+        target: &str,
+        spec: Option<&str>,
+        dry_run: bool,
+        show: Show<'_>,
+    ) -> Result<()> {
+        let intent = if dry_run { Intent::Read } else { Intent::Write };
+        let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
+            engine::repair(store, spec, dry_run, |cx, key, fix| {
+                show(json!({"rule": fix.rule.name(), "key": cx.key_json(key)?, "action": fix.remedy.name(), "detail": fix.detail}))
+            })
+        })?;
+        self.warn(None, &warnings);
+        Ok(())
+    }
+
+    /// Returns how many versions the key had.
+    pub fn erase(&mut self, target: &str, key: &Json) -> Result<u64> {
+        self.on_target(Intent::Write, (target, Load::default()), |store, _| {
+            engine::erase(store, key)
+        })
+    }
+
+    /// Shows every dimension, and then with `raise` fails unless all are sound.
+    pub fn audit(&mut self, raise: bool, show: Show<'_>) -> Result<()> {
+        let observer = self.observer.clone();
+        let audited =
+            self.on_all(|remote| overview::audit(remote, |warning| observer.warn(warning)))?;
+        for it in &audited {
+            show(
+                json!({"target": it.target, "ok": it.detail.is_none(), "violations": it.violations, "detail": it.detail}),
+            )?;
+        }
+        if raise {
+            overview::require_sound(&audited)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn dimensions(&mut self) -> Result<Vec<Record>> {
+        let mut all = Vec::new();
+        self.on_all(|remote| {
+            overview::dimensions(remote, |target, it| {
+                all.push(json!({"target": target, "source": it.source, "spec": it.spec}))
+            })
+        })?;
+        Ok(all)
+    }
+
+    /// Those of one target, or of all.
+    pub fn loads(&mut self, target: Option<&str>) -> Result<Vec<Record>> {
+        let before = ["target", "load_id", "kind", "as_of", "run_id"];
+        let after = [
+            "duration",
+            "loaded_by",
+            "started_at",
+            "finished_at",
+            "undoable",
+            "undone_at",
+        ];
+        let value = |(name, text): (&'static str, Option<String>)| {
+            let typed = |text: String| match name {
+                "undoable" => (text == "t").into(),
+                _ if name.ends_with("_at") => format!("{}:00", text.replace(' ', "T")).into(),
+                _ if name.ends_with("_id") || COUNTS.contains(&name) => {
+                    text.parse::<i64>().ok().into()
+                }
+                _ => text.into(),
+            };
+            (name, text.map_or(Json::Null, typed))
+        };
+        let mut all = Vec::new();
+        let record = |load: Vec<_>| {
+            before
+                .into_iter()
+                .chain(COUNTS)
+                .chain(after)
+                .zip(load)
+                .map(value)
+                .collect()
+        };
+        self.on_all(|remote| overview::loads(remote, target, |load| all.push(record(load))))?;
+        Ok(all)
+    }
+}

@@ -1,0 +1,107 @@
+//! Opening a connection as `psql` would, and saying why that failed without giving away a password.
+
+use std::ffi::{CStr, CString};
+use std::path::Path;
+use std::ptr::{NonNull, null, null_mut};
+
+use scd2_core::{Code, Error, Result};
+
+use super::connection::{Connection, terminated};
+
+// libpq links to it by name.
+use openssl_sys as _;
+
+/// The libpq that is built in looks for a socket here.
+const OWN_SOCKETS: &str = "/tmp";
+/// That of Debian and Red Hat looks here.
+const SYSTEM_SOCKETS: &CStr = c"/var/run/postgresql";
+
+/// `target` is a URL, a keyword string or a database's name. What it leaves out comes from the environment.
+pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> Result<Connection> {
+    let dbname = terminated(target)?;
+    let mut extra: Vec<(&CStr, CString)> = Vec::new();
+    let mut connection = attempt(&dbname, &extra)?;
+    let socket = format!(
+        "{}/.s.PGSQL.{}",
+        SYSTEM_SOCKETS.to_string_lossy(),
+        connection.text(pq_sys::PQport)
+    );
+    let names_no_host = !target.contains(OWN_SOCKETS) && std::env::var_os("PGHOST").is_none();
+    if !connection.is_open()
+        && connection.text(pq_sys::PQhost) == OWN_SOCKETS
+        && names_no_host
+        && Path::new(&socket).exists()
+    {
+        extra.push((c"host", SYSTEM_SOCKETS.into()));
+        connection = attempt(&dbname, &extra)?;
+    }
+    if connection.needs_password()
+        && !connection.is_open()
+        && let Some(password) = ask_password()
+    {
+        extra.push((c"password", terminated(password)?));
+        connection = attempt(&dbname, &extra)?;
+    }
+    if connection.is_open() {
+        return Ok(connection);
+    }
+    let cause = connection.text(pq_sys::PQerrorMessage);
+    let error = Error::new(Code::ConnectionFailed, "cannot connect to the server");
+    Err(match is_well_formed(target, &dbname) {
+        true => error.detail(cause),
+        false => error.detail(without_quotations(&cause)).hint(
+            "Write it as postgresql://user:password@host:port/database, with each @ / ? % of the password percent-encoded, or as host=... dbname=... password='...'.",
+        ),
+    })
+}
+
+fn attempt(dbname: &CStr, extra: &[(&CStr, CString)]) -> Result<Connection> {
+    // What comes after `dbname` wins over what that spells out.
+    let own = [
+        (c"fallback_application_name", c"scd2"),
+        (c"dbname", dbname),
+        (c"client_encoding", c"UTF8"),
+    ];
+    let all = own
+        .into_iter()
+        .chain(extra.iter().map(|(key, value)| (*key, value.as_c_str())));
+    let (keys, values): (Vec<_>, Vec<_>) = all
+        .map(|(key, value)| (key.as_ptr(), value.as_ptr()))
+        .chain([(null(), null())])
+        .unzip();
+    // SAFETY: both lists end in null, and the connection is new.
+    unsafe {
+        let raw = NonNull::new(pq_sys::PQconnectdbParams(keys.as_ptr(), values.as_ptr(), 1));
+        raw.map(|raw| Connection::own(raw))
+            .ok_or_else(|| Error::new(Code::OutOfMemory, "there is no memory for a connection"))
+    }
+}
+
+/// Otherwise libpq may take a piece of the password for a host, a port or a database, and quote it.
+fn is_well_formed(target: &str, terminated: &CStr) -> bool {
+    let url = target
+        .strip_prefix("postgresql://")
+        .or(target.strip_prefix("postgres://"));
+    if url.is_none() && !target.contains('=') {
+        return !target.contains([':', '@']);
+    }
+    let after_user = |url: &str| {
+        url.find(['@', '/'])
+            .is_some_and(|end| url[end + 1..].contains('@'))
+    };
+    // SAFETY: the text is terminated, and freeing null does nothing.
+    let parses = unsafe {
+        let options = pq_sys::PQconninfoParse(terminated.as_ptr(), null_mut());
+        pq_sys::PQconninfoFree(options);
+        !options.is_null()
+    };
+    parses && !url.is_some_and(after_user)
+}
+
+/// From the first quotation mark to the last, since what is quoted may hold more of them.
+fn without_quotations(message: &str) -> String {
+    match (message.split_once('"'), message.rsplit_once('"')) {
+        (Some((before, _)), Some((_, after))) => format!("{before}\"...\"{after}"),
+        _ => message.to_owned(),
+    }
+}

@@ -1,0 +1,236 @@
+//! The server for the length of one call: the store's session over a connection.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::time::Instant;
+
+use scd2_core::Result;
+use scd2_core::data::time::{Time, from_unix_micros};
+use scd2_core::store::{Environment, Limits};
+use scd2_pg_store::session::{Listing, Name, Oid, Relation, Session, Texts, TypeFacts, TypeId};
+use scd2_pg_store::sql::{self, quote};
+
+use crate::catalog::{Relations, Types};
+use crate::link::Link;
+use crate::link::settings::{self, CATALOG};
+use crate::observer::Progress;
+
+/// Under the others, a value's own text can read back as something else.
+const FAITHFUL_INPUT: &str = "SET LOCAL array_nulls = on; SET LOCAL xmloption = content";
+
+pub struct Server {
+    pub link: Rc<Link>,
+    pub types: Rc<Types>,
+    relations: Relations,
+    limits: Limits,
+    /// The transaction is the call's own and writes nothing, so it can be begun again.
+    can_restart: bool,
+    /// The server's clock, and ours when it was read. Loads from anywhere are then dated by one clock.
+    clock: (Time, Instant),
+    user: String,
+    keywords: OnceCell<HashSet<String>>,
+    /// How much of a file has been read, while one is.
+    pub share: Cell<Option<f64>>,
+}
+
+impl Server {
+    /// `begin` starts the call's transaction or savepoint.
+    pub fn enter(link: Rc<Link>, begin: &str, can_restart: bool, limits: Limits) -> Result<Self> {
+        let own =
+            sql::list(settings::NAMES.map(|name| format!("pg_catalog.current_setting('{name}')")));
+        let first = format!(
+            "{begin}; {FAITHFUL_INPUT}; SELECT {own}, current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
+        );
+        let mut own = Vec::from_iter(
+            link.texts(&[], &first, &[])?
+                .into_iter()
+                .flatten()
+                .flatten(),
+        );
+        let micros = own
+            .pop()
+            .and_then(|seconds| seconds.replace('.', "").parse().ok());
+        let user = own.pop().unwrap_or_default();
+        link.settings.borrow_mut().own = own;
+        let types = Rc::new(Types::new(link.clone()));
+        Ok(Self {
+            relations: Relations::new(link.clone(), types.clone()),
+            clock: (from_unix_micros(micros.unwrap_or_default()), Instant::now()),
+            keywords: OnceCell::new(),
+            share: Cell::new(None),
+            link,
+            types,
+            limits,
+            can_restart,
+            user,
+        })
+    }
+
+    fn value(&self, sql: &str, params: &[Option<&str>]) -> Result<Option<String>> {
+        Ok(self.query(sql, params)?.concat().pop().flatten())
+    }
+}
+
+impl Environment for Server {
+    fn clock(&self) -> Time {
+        self.clock.0 + self.clock.1.elapsed().as_micros() as Time
+    }
+
+    fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn show_progress(&self, phase: &str, rows: u64) {
+        self.link.observer.progress(Progress {
+            phase,
+            rows,
+            share: self.share.get(),
+        });
+    }
+
+    fn checkpoint(&self) -> Result<()> {
+        self.link.checkpoint()
+    }
+}
+
+impl Session for Server {
+    fn resolve(&self, text: &str) -> Result<Option<Listing>> {
+        self.relations.resolve(text)
+    }
+
+    fn place_for(&self, text: &str) -> Result<Name> {
+        self.relations.place_for(text)
+    }
+
+    fn listing(&self, relation: Oid) -> Result<Option<Listing>> {
+        self.relations.listing(relation)
+    }
+
+    fn named(&self, name: &Name) -> Result<Option<Listing>> {
+        self.relations.named(name)
+    }
+
+    fn open(&self, relation: Oid) -> Result<Option<Relation>> {
+        self.relations.open(relation)
+    }
+
+    fn lock_against_writers(&self, relation: Oid) -> Result<()> {
+        self.relations.lock_against_writers(relation)
+    }
+
+    fn types_named(&self, names: &[String]) -> Result<Vec<TypeId>> {
+        self.types.named(CATALOG, names)
+    }
+
+    fn describe(&self, ty: TypeId) -> Result<TypeFacts> {
+        Ok(self.types.describe(ty)?.facts)
+    }
+
+    fn acts_as(&self, role: Oid) -> Result<bool> {
+        self.relations.acts_as(role)
+    }
+
+    fn role_sql(&self, role: Oid) -> Result<String> {
+        let name = self.value(&format!("SELECT pg_get_userbyid({role})"), &[])?;
+        Ok(quote(&name.unwrap_or_default()))
+    }
+
+    fn identifier(&self, name: &str) -> String {
+        let keywords = self.keywords.get_or_init(|| {
+            let words = self.query(
+                "SELECT word FROM pg_get_keywords() WHERE catcode <> 'U'",
+                &[],
+            );
+            words.into_iter().flatten().flatten().flatten().collect()
+        });
+        let is_plain = name.starts_with(|it: char| !it.is_ascii_digit())
+            && name
+                .bytes()
+                .all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+        if is_plain && !keywords.contains(name) {
+            name.to_owned()
+        } else {
+            quote(name)
+        }
+    }
+
+    fn query(&self, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>> {
+        self.link.texts(CATALOG, sql, params)
+    }
+
+    fn select(&self, sql: &str) -> Result<Vec<Texts>> {
+        self.link.texts(&[], sql, &[])
+    }
+
+    fn command(&self, sql: &str) -> Result<Vec<Texts>> {
+        self.relations.forget();
+        self.select(sql)
+    }
+
+    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
+        self.relations.forget();
+        self.link
+            .texts(&settings::formats(zone), sql, &[])
+            .map(drop)
+    }
+
+    fn respell(&self, query: &str) -> Result<String> {
+        const VIEW: &str = "pg_temp.scd2_respelled";
+        self.query(&format!("CREATE VIEW {VIEW} AS {query}"), &[])?;
+        let respelled = self.select(&format!(
+            "SELECT pg_catalog.pg_get_viewdef('{VIEW}'::pg_catalog.regclass)"
+        ))?;
+        self.select(&format!("DROP VIEW {VIEW}"))?;
+        Ok(respelled
+            .concat()
+            .pop()
+            .flatten()
+            .unwrap_or_default()
+            .trim_end_matches(';')
+            .to_owned())
+    }
+
+    fn is_in_server(&self) -> bool {
+        false
+    }
+
+    fn notice(&self, message: &str) {
+        self.link.observer.notice(message);
+    }
+
+    /// Only a new transaction can take one snapshot for all its statements. `LOCK TABLE` takes none, so
+    /// the tables that were found are locked again first.
+    fn with_new_snapshot(&self, work: &mut dyn FnMut()) {
+        if self.can_restart {
+            let lock = |name| format!("; LOCK TABLE ONLY {name} IN ACCESS SHARE MODE");
+            let locks = String::from_iter(self.relations.take_lockable().iter().map(lock));
+            // A failure is kept, for the first statement of the work.
+            drop(self.link.texts_as_set(&format!(
+                "ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {FAITHFUL_INPUT}{locks}"
+            )));
+            self.link.settings.borrow_mut().forget_pins();
+            self.relations.forget();
+        }
+        work();
+    }
+
+    fn as_owner(&self, owner: Oid, work: &mut dyn FnMut()) {
+        let other = "SELECT rolname FROM pg_roles WHERE oid = $1::oid AND rolname <> $2
+                     AND pg_has_role($2::name, oid, CASE WHEN current_setting('server_version_num')::int < 160000 THEN 'MEMBER' ELSE 'SET' END)";
+        let Ok(Some(role)) = self.value(other, &[Some(&owner.to_string()), Some(&self.user)])
+        else {
+            return work();
+        };
+        let outer = self
+            .link
+            .settings
+            .borrow_mut()
+            .role
+            .replace(("role", role.into()));
+        self.relations.forget();
+        work();
+        self.link.settings.borrow_mut().role = outer;
+        self.relations.forget();
+    }
+}

@@ -1,0 +1,107 @@
+//! Where a load's rows come from.
+
+use scd2_core::binding::Outside;
+use scd2_core::data::page::Reader;
+use scd2_core::engine::Request;
+use scd2_core::rules::load::AsOf;
+use scd2_core::{Result, SqlType};
+use scd2_pg_store::sql;
+
+use crate::codec::Pending;
+use crate::foreign::ForeignRelation;
+use crate::link::settings::CATALOG;
+use crate::server::Server;
+
+#[derive(Default)]
+pub enum Source {
+    /// The one that the dimension remembers, or those that its spec lists.
+    #[default]
+    Remembered,
+    Relation(String),
+    /// A file or a stream, with the SQL types that the caller has chosen for some of its columns.
+    Rows {
+        reader: Box<dyn Reader>,
+        types: Vec<(String, String)>,
+    },
+    /// A relation on another server, whose types count as a relation's do.
+    Foreign(ForeignRelation),
+}
+
+/// The arguments of `apply`, and those that `plan`, `register` and `validate` share with it.
+#[derive(Default)]
+pub struct Load {
+    pub source: Source,
+    pub spec: Option<String>,
+    pub as_of: Option<String>,
+    pub run_id: Option<i64>,
+    pub overrides: Option<String>,
+}
+
+impl Load {
+    pub(crate) fn prepare(self, server: &Server) -> Result<(Request, Option<Outside>, Pending)> {
+        let mut request = Request {
+            source: None,
+            spec: self.spec,
+            as_of: self.as_of.map(AsOf::Text),
+            run_id: self.run_id,
+            overrides: self.overrides,
+        };
+        let (reader, types): (Box<dyn Reader>, _) = match self.source {
+            Source::Remembered => return Ok((request, None, Pending::default())),
+            Source::Relation(name) => {
+                return Ok((
+                    Request {
+                        source: Some(name),
+                        ..request
+                    },
+                    None,
+                    Pending::default(),
+                ));
+            }
+            Source::Rows { reader, types } => (reader, types),
+            Source::Foreign(relation) => {
+                let types = known_types(server, relation.types())?;
+                (Box::new(relation), types)
+            }
+        };
+        let outside = Outside {
+            name: reader.name().to_owned(),
+            headings: reader.headings().to_vec(),
+            chosen: resolve(server, types)?,
+        };
+        request.source = Some(outside.name.clone());
+        Ok((request, Some(outside), Pending::new(Some(reader).into())))
+    }
+}
+
+/// Those whose types this server has too. The others take the target's, or else text.
+fn known_types(server: &Server, mut types: Vec<(String, String)>) -> Result<Vec<(String, String)>> {
+    let names = serde_json::Value::from_iter(types.iter().map(|it| it.1.as_str())).to_string();
+    let query = "SELECT name FROM json_array_elements_text($1::json) name
+                 WHERE CASE WHEN to_regnamespace(coalesce(substring(name FROM '^(.*)[.]'), 'pg_catalog')) IS NOT NULL THEN to_regtype(name) IS NOT NULL END";
+    let known = server.link.texts(CATALOG, query, &[Some(&names)])?.concat();
+    types.retain(|(_, name)| known.iter().flatten().any(|it| it == name));
+    Ok(types)
+}
+
+/// Type names are the caller's, so they are looked for on `search_path`.
+fn resolve(server: &Server, types: Vec<(String, String)>) -> Result<Vec<(String, SqlType)>> {
+    let (columns, names): (Vec<_>, Vec<_>) = types.into_iter().unzip();
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    // This refuses any text that is more than a type's name, before that goes into a statement.
+    let checks =
+        sql::list((1..=names.len()).map(|number| format!("${number}::pg_catalog.regtype")));
+    server.link.texts(
+        &[],
+        &format!("SELECT {checks}"),
+        &Vec::from_iter(names.iter().map(|it| Some(it.as_str()))),
+    )?;
+    let ids = server.types.named(&[], &names)?.into_iter();
+    columns
+        .into_iter()
+        .zip(ids)
+        .map(|(column, id)| Ok((column, server.types.sql_type((id.oid, id.typmod))?)))
+        .collect()
+}

@@ -1,0 +1,166 @@
+//! A connection's transactions: each call is whole or absent, and a commit says if it cannot tell which.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use scd2_core::store::Limits;
+use scd2_core::{Code, Error, Result};
+
+use crate::link::Link;
+use crate::observer::Observer;
+use crate::pq::{self, Connection};
+use crate::server::Server;
+
+/// For the sift, the sort and a batch together.
+const DEFAULT_MEMORY: usize = 192 << 20;
+
+const BEGIN_WRITING: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Intent {
+    Read,
+    Write,
+}
+
+/// A connection to a server, which needs no extension. Each call commits, unless [`Client::begin`] came before.
+pub struct Client {
+    /// Lent out during a call, and gone once it is lost.
+    connection: Option<Connection>,
+    pub(crate) observer: Arc<dyn Observer>,
+    limits: Limits,
+    is_in_transaction: bool,
+}
+
+impl Client {
+    /// `target` is what `psql` takes, or empty. `ask_password` is called if the server wants one and none is set.
+    pub fn connect(
+        target: &str,
+        observer: Arc<dyn Observer>,
+        ask_password: impl FnOnce() -> Option<String>,
+    ) -> Result<Self> {
+        Ok(Self {
+            connection: Some(pq::connect(target, ask_password)?),
+            observer,
+            limits: Limits::within(DEFAULT_MEMORY),
+            is_in_transaction: false,
+        })
+    }
+
+    pub fn within(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub fn is_in_transaction(&self) -> bool {
+        self.is_in_transaction
+    }
+
+    fn with_link<T>(&mut self, work: impl FnOnce(&Rc<Link>) -> Result<T>) -> Result<T> {
+        let closed = || {
+            Error::new(Code::ConnectionFailed, "the connection is closed").hint("Connect again.")
+        };
+        let result;
+        (self.connection, result) = Link::lend(
+            self.connection.take().ok_or_else(closed)?,
+            &self.observer,
+            work,
+        );
+        result
+    }
+
+    /// Starts a transaction for many calls. One that fails takes back only its own work.
+    pub fn begin(&mut self) -> Result<()> {
+        if self.is_in_transaction {
+            return Err(Error::new(
+                Code::InvalidArgument,
+                "a transaction is open already",
+            ));
+        }
+        self.with_link(|link| link.texts_as_set(BEGIN_WRITING))?;
+        self.is_in_transaction = true;
+        Ok(())
+    }
+
+    pub fn commit(&mut self) -> Result<()> {
+        self.is_in_transaction = false;
+        self.with_link(|link| commit(link).inspect_err(|_| roll_back(link, "ROLLBACK")))
+    }
+
+    /// It cannot fail: a server that is out of reach rolls back by itself.
+    pub fn rollback(&mut self) {
+        self.is_in_transaction = false;
+        drop(self.with_link(|link| {
+            roll_back(link, "ROLLBACK");
+            Ok(())
+        }));
+    }
+
+    pub(crate) fn call<T>(
+        &mut self,
+        intent: Intent,
+        work: impl FnOnce(&Rc<Server>) -> Result<T>,
+    ) -> Result<T> {
+        let (is_own, limits) = (!self.is_in_transaction, self.limits);
+        let (begin, undo) = match intent {
+            _ if !is_own => (
+                "SAVEPOINT scd2_call",
+                "ROLLBACK TO scd2_call; RELEASE scd2_call",
+            ),
+            Intent::Read => ("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY", "ROLLBACK"),
+            Intent::Write => (BEGIN_WRITING, "ROLLBACK"),
+        };
+        self.with_link(|link| {
+            // Or else there would be no savepoint to go back to.
+            link.checkpoint()?;
+            let run = || {
+                let server = Server::enter(
+                    link.clone(),
+                    begin,
+                    is_own && intent == Intent::Read,
+                    limits,
+                )?;
+                let done = work(&Rc::new(server));
+                // What the engine made of a failed statement is only a consequence.
+                let done = match (done, link.check()) {
+                    (Err(error), Err(first)) if error.sqlstate == first.sqlstate => {
+                        return Err(error);
+                    }
+                    (done, first) => first.and(done)?,
+                };
+                match intent {
+                    _ if !is_own => link.texts(&[], "RELEASE scd2_call", &[]).map(drop),
+                    Intent::Read => link.texts_as_set("ROLLBACK").map(drop),
+                    Intent::Write => commit(link),
+                }
+                .map(|()| done)
+            };
+            run().inspect_err(|_| roll_back(link, undo))
+        })
+    }
+}
+
+/// Deferred triggers run at the commit, under the caller's own settings.
+fn commit(link: &Link) -> Result<()> {
+    let id = link
+        .texts(
+            &[],
+            "SELECT pg_catalog.pg_current_xact_id_if_assigned()",
+            &[],
+        )?
+        .concat()
+        .pop()
+        .flatten();
+    link.texts_as_set("COMMIT").map(drop).map_err(|error| match id.filter(|_| error.code == Code::ConnectionFailed) {
+        Some(id) => Error::new(Code::OutcomeUnknown, "the connection was lost during the commit, so its outcome is unknown")
+            .detail("Either all of it was stored, or none of it.")
+            .hint(format!("SELECT pg_xact_status('{id}') says which, and scd2 loads lists the loads that were stored.")),
+        None => error,
+    })
+}
+
+/// If even that fails, the connection is closed, which rolls back too.
+fn roll_back(link: &Link, statement: &str) {
+    link.recover();
+    if link.texts_as_set(statement).is_err() {
+        link.close();
+    }
+}

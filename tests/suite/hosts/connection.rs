@@ -1,0 +1,108 @@
+//! The rig's calls over a connection, answered as the SQL functions would answer them.
+
+use std::sync::Arc;
+
+use scd2_core::Error;
+use scd2_pg_client::{Client, Load as Arguments, Record, Show, Source};
+use serde_json::Value as Json;
+
+use super::{Cell, Counts, Done, Load, Outcome, Refusal, SOURCE};
+use crate::support::{Warnings, client};
+
+pub struct Connection(Client, Arc<Warnings>);
+
+fn refusal(error: Error) -> Refusal {
+    Refusal {
+        code: None,
+        sqlstate: error.sqlstate.to_string(),
+        texts: vec![error.to_string()],
+    }
+}
+
+fn arguments(load: &Load, spec: Cell) -> Arguments {
+    let has_source = load.sources.iter().any(|(name, _)| name == SOURCE);
+    Arguments {
+        source: if has_source {
+            Source::Relation(SOURCE.to_owned())
+        } else {
+            Source::Remembered
+        },
+        spec: load.spec.clone().or(spec),
+        as_of: load.as_of.clone(),
+        run_id: load.run_id,
+        overrides: load.overrides.clone(),
+    }
+}
+
+fn counts(record: Record) -> Counts {
+    let members = record.as_object().unwrap().iter();
+    members
+        .filter_map(|(name, value)| Some((name.clone(), value.as_i64()?)))
+        .collect()
+}
+
+fn rows(call: impl FnOnce(Show<'_>) -> Result<(), Error>) -> Outcome<Vec<Record>> {
+    let mut rows = Vec::new();
+    let mut show = |row| {
+        rows.push(row);
+        Ok(())
+    };
+    call(&mut show).map_err(refusal)?;
+    Ok(rows)
+}
+
+fn column<T: FromIterator<String>>(rows: Vec<Record>, name: &str) -> T {
+    rows.iter()
+        .map(|row| row[name].as_str().unwrap().to_owned())
+        .collect()
+}
+
+impl Connection {
+    pub fn new(url: &str) -> Self {
+        let (client, warnings) = client(url, "-c search_path=rig,public -c TimeZone=UTC");
+        Self(client, warnings)
+    }
+
+    pub fn plan(&mut self, load: &Load, spec: Cell) -> Outcome<Json> {
+        rows(|show| self.0.plan("target", arguments(load, spec), show)).map(Json::from)
+    }
+
+    pub fn apply(&mut self, load: &Load, spec: Cell) -> Outcome<Done> {
+        self.1.take();
+        let record = self
+            .0
+            .apply("target", arguments(load, spec))
+            .map_err(refusal)?;
+        Ok(Done {
+            counts: counts(record),
+            warnings: self.1.take(),
+            ..Done::default()
+        })
+    }
+
+    pub fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {
+        self.0.undo("target", load_id).map(counts).map_err(refusal)
+    }
+
+    pub fn repair(&mut self, spec: Cell, dry_run: bool) -> Outcome<Vec<String>> {
+        Ok(column(
+            rows(|show| self.0.repair("target", spec.as_deref(), dry_run, show))?,
+            "action",
+        ))
+    }
+
+    pub fn erase(&mut self, key: &Json) -> Outcome<i64> {
+        Ok(self.0.erase("target", key).map_err(refusal)? as i64)
+    }
+
+    pub fn check<T: FromIterator<String>>(&mut self, spec: Cell) -> Outcome<T> {
+        Ok(column(
+            rows(|show| self.0.check("target", spec.as_deref(), show))?,
+            "rule",
+        ))
+    }
+
+    pub fn remembers(&mut self) -> bool {
+        !self.0.dimensions().unwrap().is_empty()
+    }
+}
