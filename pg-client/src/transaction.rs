@@ -28,7 +28,8 @@ pub struct Client {
     connection: Option<Connection>,
     pub(crate) observer: Arc<dyn Observer>,
     limits: Limits,
-    is_in_transaction: bool,
+    /// How many calls of `begin` have yet to be ended.
+    depth: usize,
 }
 
 impl Client {
@@ -42,7 +43,7 @@ impl Client {
             connection: Some(pq::connect(target, ask_password)?),
             observer,
             limits: Limits::within(DEFAULT_MEMORY),
-            is_in_transaction: false,
+            depth: 0,
         })
     }
 
@@ -50,8 +51,8 @@ impl Client {
         Self { limits, ..self }
     }
 
-    pub fn is_in_transaction(&self) -> bool {
-        self.is_in_transaction
+    pub fn observer(&self) -> Arc<dyn Observer> {
+        self.observer.clone()
     }
 
     fn with_link<T>(&mut self, work: impl FnOnce(&Rc<Link>) -> Result<T>) -> Result<T> {
@@ -67,31 +68,42 @@ impl Client {
         result
     }
 
-    /// Starts a transaction for many calls. One that fails takes back only its own work.
+    /// Starts a transaction for many calls, or inside one a savepoint. A call that fails takes back only its own work.
     pub fn begin(&mut self) -> Result<()> {
-        if self.is_in_transaction {
-            return Err(Error::new(
-                Code::InvalidArgument,
-                "a transaction is open already",
-            ));
-        }
-        self.with_link(|link| link.texts_as_set(BEGIN_WRITING))?;
-        self.is_in_transaction = true;
+        let statement = if self.depth == 0 { BEGIN_WRITING } else { "SAVEPOINT scd2_nested" };
+        // An interrupt could leave it unknown whether the transaction has begun.
+        self.with_link(|link| {
+            link.recover();
+            link.texts_as_set(statement)
+        })?;
+        self.depth += 1;
         Ok(())
     }
 
     pub fn commit(&mut self) -> Result<()> {
-        self.is_in_transaction = false;
-        self.with_link(|link| commit(link).inspect_err(|_| roll_back(link, "ROLLBACK")))
+        let (is_nested, undo) = self.leave();
+        self.with_link(|link| {
+            let ended = if is_nested { link.texts_as_set("RELEASE scd2_nested").map(drop) } else { commit(link) };
+            ended.inspect_err(|_| roll_back(link, undo))
+        })
     }
 
     /// It cannot fail: a server that is out of reach rolls back by itself.
     pub fn rollback(&mut self) {
-        self.is_in_transaction = false;
+        let (_, undo) = self.leave();
         drop(self.with_link(|link| {
-            roll_back(link, "ROLLBACK");
+            roll_back(link, undo);
             Ok(())
         }));
+    }
+
+    /// Whether another transaction is open around the innermost, and what takes that one back.
+    fn leave(&mut self) -> (bool, &'static str) {
+        self.depth = self.depth.saturating_sub(1);
+        match self.depth {
+            0 => (false, "ROLLBACK"),
+            _ => (true, "ROLLBACK TO scd2_nested; RELEASE scd2_nested"),
+        }
     }
 
     pub(crate) fn call<T>(
@@ -99,7 +111,7 @@ impl Client {
         intent: Intent,
         work: impl FnOnce(&Rc<Server>) -> Result<T>,
     ) -> Result<T> {
-        let (is_own, limits) = (!self.is_in_transaction, self.limits);
+        let (is_own, limits) = (self.depth == 0, self.limits);
         let (begin, undo) = match intent {
             _ if !is_own => (
                 "SAVEPOINT scd2_call",

@@ -169,6 +169,18 @@ impl Error {
         self
     }
 
+    /// The message without the line that [`Error::at`] added.
+    pub fn cause(&self) -> &str {
+        let line = self.place.as_ref().map(|place| format!(" (line {})", place.line));
+        line.and_then(|line| self.message.strip_suffix(&line)).unwrap_or(&self.message)
+    }
+
+    /// Names its place in another way, such as by a file and a line of that.
+    pub fn located(mut self, location: &str) -> Self {
+        self.0.message = format!("{location}: {}", self.cause());
+        self
+    }
+
     /// Puts what the error is about, such as the target's name, before the message.
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.message);

@@ -118,6 +118,17 @@ impl Connection {
         self.is_abandoned = true;
     }
 
+    /// The value that a connection parameter came to have, from wherever.
+    pub(super) fn parameter(&self, keyword: &CStr) -> Option<String> {
+        unsafe {
+            let all = NonNull::new(pq_sys::PQconninfo(self.raw.as_ptr()))?.as_ptr();
+            let mut listed = (0..).map(|at| &*all.add(at)).take_while(|it| !it.keyword.is_null());
+            let value = listed.find(|it| CStr::from_ptr(it.keyword) == keyword).and_then(|it| from_c(it.val));
+            pq_sys::PQconninfoFree(all);
+            value
+        }
+    }
+
     pub(super) fn needs_password(&self) -> bool {
         unsafe { pq_sys::PQconnectionNeedsPassword(self.raw.as_ptr()) == 1 }
     }

@@ -11,9 +11,7 @@ use super::connection::{Connection, terminated};
 // libpq links to it by name.
 use openssl_sys as _;
 
-/// The libpq that is built in looks for a socket here.
-const OWN_SOCKETS: &str = "/tmp";
-/// That of Debian and Red Hat looks here.
+/// Where the libpq of Debian and Red Hat looks for a socket. The one that is built in looks in `/tmp`.
 const SYSTEM_SOCKETS: &CStr = c"/var/run/postgresql";
 
 /// `target` is a URL, a keyword string or a database's name. What it leaves out comes from the environment.
@@ -21,19 +19,11 @@ pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> R
     let dbname = terminated(target)?;
     let mut extra: Vec<(&CStr, CString)> = Vec::new();
     let mut connection = attempt(&dbname, &extra)?;
-    let socket = format!(
-        "{}/.s.PGSQL.{}",
-        SYSTEM_SOCKETS.to_string_lossy(),
-        connection.text(pq_sys::PQport)
-    );
-    let names_no_host = !target.contains(OWN_SOCKETS) && std::env::var_os("PGHOST").is_none();
-    if !connection.is_open()
-        && connection.text(pq_sys::PQhost) == OWN_SOCKETS
-        && names_no_host
-        && Path::new(&socket).exists()
-    {
-        extra.push((c"host", SYSTEM_SOCKETS.into()));
-        connection = attempt(&dbname, &extra)?;
+    if !connection.is_open() {
+        extra.extend(system_defaults(&connection));
+        if !extra.is_empty() {
+            connection = attempt(&dbname, &extra)?;
+        }
     }
     if connection.needs_password()
         && !connection.is_open()
@@ -53,6 +43,23 @@ pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> R
             "Write it as postgresql://user:password@host:port/database, with each @ / ? % of the password percent-encoded, or as host=... dbname=... password='...'.",
         ),
     })
+}
+
+/// Where the system's own libpq would have looked, which the one that is built in cannot know.
+fn system_defaults(failed: &Connection) -> Vec<(&'static CStr, CString)> {
+    let is = |keyword, value: &str| failed.parameter(keyword).unwrap_or_default() == value;
+    let socket = format!("{}/.s.PGSQL.{}", SYSTEM_SOCKETS.to_string_lossy(), failed.text(pq_sys::PQport));
+    if is(c"host", "") && is(c"hostaddr", "") && Path::new(&socket).exists() {
+        return vec![(c"host", SYSTEM_SOCKETS.into())];
+    }
+    if is(c"sslrootcert", "system")
+        && is(c"sslmode", "verify-full")
+        && let Some(bundle) = openssl_probe::probe().cert_file
+        && let Ok(bundle) = CString::new(bundle.into_os_string().into_encoded_bytes())
+    {
+        return vec![(c"sslrootcert", bundle), (c"sslmode", c"verify-full".into())];
+    }
+    Vec::new()
 }
 
 fn attempt(dbname: &CStr, extra: &[(&CStr, CString)]) -> Result<Connection> {

@@ -4,6 +4,7 @@ mod mistake;
 mod parse;
 mod read;
 mod tree;
+pub(crate) mod yaml;
 
 use serde::de::DeserializeOwned;
 

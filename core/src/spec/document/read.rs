@@ -164,12 +164,7 @@ impl<'de> Deserializer<'de> for &'de Node {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let items = match &self.content {
-            Content::Null => &[],
-            Content::List(items) => items.as_slice(),
-            _ => std::slice::from_ref(self),
-        };
-        self.placed(visitor.visit_seq(SeqDeserializer::new(items.iter())))
+        self.placed(visitor.visit_seq(SeqDeserializer::new(self.items().iter())))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {

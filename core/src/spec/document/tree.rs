@@ -41,6 +41,15 @@ impl Node {
             .map(|(_, value)| value)
     }
 
+    /// As a list, of which a plain value is the only item.
+    pub fn items(&self) -> &[Node] {
+        match &self.content {
+            Content::Null => &[],
+            Content::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     fn children(&self) -> Vec<&Node> {
         match &self.content {
             Content::List(items) => items.iter().collect(),

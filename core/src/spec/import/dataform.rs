@@ -1,7 +1,7 @@
 //! The dataform-scd package.
 
 use super::settings::{Given, Result, Settings, Vocabulary};
-use super::yaml::{Block, list, map, text};
+use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
 
 const VOCABULARY: Vocabulary = Vocabulary {

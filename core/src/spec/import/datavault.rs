@@ -1,7 +1,7 @@
 //! datavault4dbt's `rec_track_sat`, the record-tracking satellite.
 
 use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary};
-use super::yaml::{Block, list, map, text};
+use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::{Content, Node};
 
 const VOCABULARY: Vocabulary = Vocabulary {

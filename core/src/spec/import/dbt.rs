@@ -2,7 +2,7 @@
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
 use super::sql;
-use super::yaml::{Block, list, map, text};
+use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
 
 const VOCABULARY: Vocabulary = Vocabulary {

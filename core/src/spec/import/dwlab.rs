@@ -1,7 +1,7 @@
 //! The metadata-driven dimension loader: a dbt model that is configured under `meta.dwlab`.
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
-use super::yaml::{Block, list, map, text};
+use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
 
 const VOCABULARY: Vocabulary = Vocabulary {

@@ -1,7 +1,7 @@
 //! Kirimana's `kiri_scd2_dim` macro.
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
-use super::yaml::{Block, list, map, text};
+use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
 
 const VOCABULARY: Vocabulary = Vocabulary {

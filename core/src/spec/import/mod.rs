@@ -10,13 +10,12 @@ mod settings;
 mod sql;
 #[cfg(test)]
 mod tests;
-mod yaml;
 
 use crate::data::error::{excerpt, nearest};
 use crate::spec::document::{self, Mistake, Node};
 use crate::{Code, Error, Result, Spec};
 
-type Importer = fn(&Node) -> std::result::Result<yaml::Block, Mistake>;
+type Importer = fn(&Node) -> std::result::Result<document::yaml::Block, Mistake>;
 
 const IMPORTERS: [(&str, Importer); 5] = [
     ("dataform", dataform::import),

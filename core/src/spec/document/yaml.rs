@@ -1,8 +1,41 @@
 //! Writes a spec the way a person would: a setting to a line, and quotes only where needed.
 
+use super::tree::{Content, Node};
+
+impl Node {
+    /// The text of a document that holds only this, with its aliases expanded.
+    pub fn to_yaml(&self) -> String {
+        let Content::Map(entries) = &self.content else {
+            return self.on_one_line();
+        };
+        let mut block = Block::default();
+        for (key, value) in entries {
+            block.set(&key.on_one_line(), &value.on_one_line());
+        }
+        block.into_text()
+    }
+
+    fn on_one_line(&self) -> String {
+        match &self.content {
+            Content::Null => "null".to_owned(),
+            Content::Bool(_, spelling) => spelling.clone(),
+            Content::Text(value) if value.parse::<f64>().is_ok() => value.clone(),
+            Content::Text(value) => text(value),
+            Content::List(items) => {
+                let items = Vec::from_iter(items.iter().map(Self::on_one_line));
+                format!("[{}]", items.join(", "))
+            }
+            Content::Map(entries) => {
+                let entry = |(key, value): &(Self, Self)| format!("{}: {}", key.on_one_line(), value.on_one_line());
+                format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
+            }
+        }
+    }
+}
+
 /// Lines of `key: value`, whose values are already YAML.
 #[derive(Default)]
-pub(super) struct Block(String);
+pub(crate) struct Block(String);
 
 impl Block {
     pub fn set(&mut self, key: &str, value: &str) {
@@ -27,7 +60,7 @@ impl Block {
 }
 
 /// A scalar that every YAML reader gives back as this very text.
-pub(super) fn text(value: &str) -> String {
+pub(crate) fn text(value: &str) -> String {
     const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let is_plain = value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && value
@@ -57,7 +90,7 @@ pub(super) fn text(value: &str) -> String {
 }
 
 /// A list of texts. A list of one is a plain value.
-pub(super) fn list(values: &[String]) -> String {
+pub(crate) fn list(values: &[String]) -> String {
     let items: Vec<_> = values.iter().map(|value| text(value)).collect();
     match items.as_slice() {
         [only] => only.clone(),
@@ -66,7 +99,7 @@ pub(super) fn list(values: &[String]) -> String {
 }
 
 /// A map on one line, whose values are already YAML.
-pub(super) fn map(entries: &[(&str, String)]) -> String {
+pub(crate) fn map(entries: &[(&str, String)]) -> String {
     let entries: Vec<_> = entries
         .iter()
         .map(|(key, value)| format!("{key}: {value}"))
