@@ -1,25 +1,18 @@
 //! Files and Arrow streams, as readers for a load.
+//!
+//! Each reader yields the text that Postgres would take for the wanted type. `docs/files.md` has the rules.
 
 #![forbid(unsafe_code)]
 
+mod columnar;
+mod errors;
+mod limits;
+mod open;
 mod options;
-
-use std::path::Path;
+mod source;
+mod spelling;
+mod text;
 
 pub use arrow_array;
-use arrow_array::RecordBatchReader;
+pub use open::{from_arrow, open};
 pub use options::{Format, Options};
-use scd2_core::data::page::Reader;
-use scd2_core::{Code, Error, Result};
-
-pub fn open(_path: &Path, _options: &Options) -> Result<Box<dyn Reader>> {
-    Err(Error::new(Code::InvalidFile, "files cannot be read yet"))
-}
-
-pub fn from_arrow(
-    _name: &str,
-    _stream: impl RecordBatchReader + Send + 'static,
-    _options: &Options,
-) -> Result<Box<dyn Reader>> {
-    Err(Error::new(Code::InvalidFile, "streams cannot be read yet"))
-}

@@ -1,0 +1,57 @@
+//! Floats and decimals as text.
+
+use std::fmt::{Display, Write};
+
+use scd2_core::{Result, SqlType};
+
+use crate::errors::invalid_value;
+use crate::spelling::{holds_json, without_zero_fraction};
+
+/// Gives `false` for NULL. A float of this kind holds every integer of `exact_bits` bits.
+///
+/// pandas turns a column of integers into floats to put NaN in it, which is undone here.
+pub fn write_float<F>(value: F, exact_bits: u32, ty: &SqlType, out: &mut String) -> Result<bool>
+where
+    F: zmij::Float + Into<f64> + Copy,
+{
+    let wide: f64 = value.into();
+    if wide.is_nan() {
+        let is_value = matches!(ty, SqlType::Real | SqlType::Double);
+        out.push_str(if is_value { "NaN" } else { "" });
+        return Ok(is_value);
+    }
+    if wide.is_infinite() {
+        let quote = if holds_json(ty) { "\"" } else { "" };
+        out.extend([quote, if wide < 0.0 { "-" } else { "" }, "Infinity", quote]);
+        return Ok(true);
+    }
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format_finite(value);
+    let is_whole_type = ty.is_integer() || matches!(ty, SqlType::Numeric(Some((_, 0))));
+    if is_whole_type && wide.abs() >= (1_u64 << exact_bits) as f64 {
+        let message = format!("the float {text} is too large to be exact, so it is not a valid {ty}");
+        return Err(invalid_value(message)
+            .hint("Write the column as integers (in pandas, with the type \"Int64\")."));
+    }
+    out.push_str(text.strip_suffix(".0").unwrap_or(text));
+    Ok(true)
+}
+
+/// Writes `units` times ten to the power of `-scale`.
+pub fn write_decimal(units: impl Display, scale: i8, ty: &SqlType, out: &mut String) {
+    let start = out.len();
+    let _ = write!(out, "{units}");
+    let first_digit = start + usize::from(out[start..].starts_with('-'));
+    let places = usize::from(scale.unsigned_abs());
+    if scale > 0 {
+        while out.len() - first_digit <= places {
+            out.insert(first_digit, '0');
+        }
+        out.insert(out.len() - places, '.');
+        if ty.is_integer() {
+            out.truncate(start + without_zero_fraction(&out[start..]).len());
+        }
+    } else if &out[start..] != "0" {
+        out.extend(std::iter::repeat_n('0', places));
+    }
+}

@@ -1,0 +1,110 @@
+//! A Parquet file's batches.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
+};
+use parquet::basic::{Compression, Type};
+use parquet::schema::types::ColumnDescPtr;
+use scd2_core::Result;
+
+use super::batches::{Batches, catching_panics, damaged};
+use super::types::check_shape;
+use crate::errors::invalid_file;
+
+const BATCH_ROWS: i64 = 4096;
+const BATCH_BYTES: i64 = 16 << 20;
+
+pub struct ParquetFile {
+    file: File,
+    footer: ArrowReaderMetadata,
+    /// Started at the first read, when the wanted columns are known.
+    reader: Option<ParquetRecordBatchReader>,
+}
+
+impl ParquetFile {
+    pub fn open(file: File) -> Result<Self> {
+        let footer = catching_panics(|| {
+            let stated = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| {
+                invalid_file("the Parquet footer is missing or damaged, so the file may be cut off")
+                    .detail(error.to_string())
+            })?;
+            check_shape(stated.schema())?;
+            let mut leaves = stated.parquet_schema().columns().iter();
+            let fields = stated.schema().fields().iter();
+            let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
+            let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+            ArrowReaderMetadata::try_new(Arc::clone(stated.metadata()), options).map_err(damaged)
+        })?;
+        Ok(Self { file, footer, reader: None })
+    }
+
+    fn start(&self, columns: &[usize]) -> Result<ParquetRecordBatchReader> {
+        let mask = ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
+        let mut row_bytes = 1;
+        for group in self.footer.metadata().row_groups() {
+            row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
+            let chunks = group.columns().iter().enumerate();
+            for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
+                if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
+                    return Err(invalid_file("Parquet compressed with Brotli or LZO cannot be read")
+                        .hint("Write it with snappy, zstd, gzip or lz4."));
+                }
+            }
+        }
+        let file = self.file.try_clone().map_err(damaged)?;
+        ParquetRecordBatchReaderBuilder::new_with_metadata(file, self.footer.clone())
+            .with_projection(mask)
+            .with_batch_size((BATCH_BYTES / row_bytes).clamp(1, BATCH_ROWS) as usize)
+            .build()
+            .map_err(damaged)
+    }
+}
+
+impl Batches for ParquetFile {
+    fn schema(&self) -> SchemaRef {
+        Arc::clone(self.footer.schema())
+    }
+
+    fn next(&mut self, columns: &[usize]) -> Result<Option<RecordBatch>> {
+        let reader = match &mut self.reader {
+            Some(reader) => reader,
+            None => self.reader.insert(self.start(columns)?),
+        };
+        reader.next().transpose().map_err(damaged)
+    }
+
+    fn total_rows(&self) -> Option<u64> {
+        let groups = self.footer.metadata().row_groups().iter();
+        Some(groups.fold(0, |rows, group| group.num_rows().unsigned_abs().saturating_add(rows)))
+    }
+}
+
+/// The field with the types to decode it as. `leaves` are the file's columns from this field's first on.
+fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPtr>) -> FieldRef {
+    use DataType::*;
+    let ty = match field.data_type() {
+        List(item) => List(as_read(item, leaves)),
+        LargeList(item) => LargeList(as_read(item, leaves)),
+        ListView(item) => ListView(as_read(item, leaves)),
+        LargeListView(item) => LargeListView(as_read(item, leaves)),
+        FixedSizeList(item, size) => FixedSizeList(as_read(item, leaves), *size),
+        Map(entry, is_sorted) => Map(as_read(entry, leaves), *is_sorted),
+        Struct(fields) => Struct(fields.iter().map(|it| as_read(it, leaves)).collect()),
+        stated => match (stated, leaves.next().map(|leaf| leaf.physical_type())) {
+            // As nanoseconds, Spark's 9999-12-31 would wrap around to another date.
+            (Timestamp(_, zone), Some(Type::INT96)) => Timestamp(TimeUnit::Microsecond, zone.clone()),
+            // A view does not copy a dictionary's long value for each row.
+            (Utf8 | LargeUtf8, _) => Utf8View,
+            (Binary | LargeBinary, _) => BinaryView,
+            _ => stated.clone(),
+        },
+    };
+    Arc::new(field.clone().with_data_type(ty))
+}
