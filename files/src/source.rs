@@ -20,8 +20,16 @@ const UNPACK: &str = "Unpack it first: only gzip is read as it is.";
 
 /// What people pass by mistake: the first bytes, what they mean, and what to do.
 const FOREIGN: [(&[u8], &str, &str); 5] = [
-    (b"PK\x03\x04", "an .xlsx workbook or a zip archive", SAVE_AS_CSV),
-    (b"\xd0\xcf\x11\xe0", "an .xls workbook", "Save the sheet as CSV."),
+    (
+        b"PK\x03\x04",
+        "an .xlsx workbook or a zip archive",
+        SAVE_AS_CSV,
+    ),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an .xls workbook",
+        "Save the sheet as CSV.",
+    ),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
     (b"\xfd7zXZ", "compressed with xz", UNPACK),
     (b"BZh91AY", "compressed with bzip2", UNPACK),
@@ -64,7 +72,13 @@ impl Source {
             (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes)))?;
             seekable = None;
         }
-        Ok(Self { bytes, start, seekable, size, taken })
+        Ok(Self {
+            bytes,
+            start,
+            seekable,
+            size,
+            taken,
+        })
     }
 
     pub fn starts_as_parquet(&self) -> bool {

@@ -29,7 +29,9 @@ impl<R: RecordBatchReader + Send> Batches for Stream<R> {
 
     fn next(&mut self, columns: &[usize]) -> Result<Option<RecordBatch>> {
         let batch = self.0.next().map(|batch| batch?.project(columns));
-        batch.transpose().map_err(|error| invalid_file(format!("the stream failed: {error}")))
+        batch
+            .transpose()
+            .map_err(|error| invalid_file(format!("the stream failed: {error}")))
     }
 }
 

@@ -46,7 +46,12 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn writer<'a>(&self, field: &Field, array: &'a dyn Array, form: Form<'a>) -> Result<Writer<'a>> {
+    pub fn writer<'a>(
+        &self,
+        field: &Field,
+        array: &'a dyn Array,
+        form: Form<'a>,
+    ) -> Result<Writer<'a>> {
         let mut write = self.value_writer(field, array, form)?;
         Ok(match array.nulls() {
             Some(nulls) => Box::new(move |row, out| Ok(nulls.is_valid(row) && write(row, out)?)),
@@ -54,7 +59,12 @@ impl Cells {
         })
     }
 
-    fn value_writer<'a>(&self, field: &Field, array: &'a dyn Array, form: Form<'a>) -> Result<Writer<'a>> {
+    fn value_writer<'a>(
+        &self,
+        field: &Field,
+        array: &'a dyn Array,
+        form: Form<'a>,
+    ) -> Result<Writer<'a>> {
         use DataType::*;
         let ty = form.ty();
         if let Some(write) = number_writer(array, ty) {
@@ -102,28 +112,46 @@ impl Cells {
     fn time_writer<'a>(&self, array: &'a dyn Array) -> Option<Writer<'a>> {
         use {DataType::*, IntervalUnit::*, TimeUnit::*};
         let truncates = self.truncate_nanoseconds;
-        let clock = |unit: &TimeUnit| Clock { unit: *unit, truncates };
+        let clock = |unit: &TimeUnit| Clock {
+            unit: *unit,
+            truncates,
+        };
         // Every unit has a type of its own, but they all store plain integers.
         let ticks = || {
             let data = array.to_data();
-            arrow_buffer::ScalarBuffer::<i64>::new(data.buffers()[0].clone(), data.offset(), data.len())
+            arrow_buffer::ScalarBuffer::<i64>::new(
+                data.buffers()[0].clone(),
+                data.offset(),
+                data.len(),
+            )
         };
         Some(match array.data_type() {
-            Date32 => each(array.as_primitive::<Date32Type>(), |days, out| write_date(days.into(), out)),
+            Date32 => each(array.as_primitive::<Date32Type>(), |days, out| {
+                write_date(days.into(), out)
+            }),
             Date64 => each(array.as_primitive::<Date64Type>(), |millis, out| {
                 write_date(millis.div_euclid(86_400_000), out)
             }),
             Timestamp(unit, zone) => {
                 let (clock, ticks, is_zoned) = (clock(unit), ticks(), zone.is_some());
-                Box::new(move |row, out| clock.write_timestamp(ticks[row], is_zoned, out).map(|()| true))
+                Box::new(move |row, out| {
+                    clock
+                        .write_timestamp(ticks[row], is_zoned, out)
+                        .map(|()| true)
+                })
             }
             Time32(unit @ Second) => {
                 let clock = clock(unit);
-                each(array.as_primitive::<Time32SecondType>(), move |it, out| clock.write_time(it.into(), out))
+                each(array.as_primitive::<Time32SecondType>(), move |it, out| {
+                    clock.write_time(it.into(), out)
+                })
             }
             Time32(unit) => {
                 let clock = clock(unit);
-                each(array.as_primitive::<Time32MillisecondType>(), move |it, out| clock.write_time(it.into(), out))
+                each(
+                    array.as_primitive::<Time32MillisecondType>(),
+                    move |it, out| clock.write_time(it.into(), out),
+                )
             }
             Time64(unit) => {
                 let (clock, ticks) = (clock(unit), ticks());
@@ -135,21 +163,24 @@ impl Cells {
             }
             Interval(YearMonth) => {
                 let clock = clock(&Second);
-                each(array.as_primitive::<IntervalYearMonthType>(), move |months, out| {
-                    clock.write_interval(months, 0, 0, out)
-                })
+                each(
+                    array.as_primitive::<IntervalYearMonthType>(),
+                    move |months, out| clock.write_interval(months, 0, 0, out),
+                )
             }
             Interval(DayTime) => {
                 let clock = clock(&Millisecond);
-                each(array.as_primitive::<IntervalDayTimeType>(), move |it, out| {
-                    clock.write_interval(0, it.days, it.milliseconds.into(), out)
-                })
+                each(
+                    array.as_primitive::<IntervalDayTimeType>(),
+                    move |it, out| clock.write_interval(0, it.days, it.milliseconds.into(), out),
+                )
             }
             Interval(MonthDayNano) => {
                 let clock = clock(&Nanosecond);
-                each(array.as_primitive::<IntervalMonthDayNanoType>(), move |it, out| {
-                    clock.write_interval(it.months, it.days, it.nanoseconds, out)
-                })
+                each(
+                    array.as_primitive::<IntervalMonthDayNanoType>(),
+                    move |it, out| clock.write_interval(it.months, it.days, it.nanoseconds, out),
+                )
             }
             _ => return None,
         })
@@ -163,26 +194,50 @@ impl Cells {
     ) -> Writer<'a> {
         let is_document = field.extension_type_name() == Some("arrow.json");
         let is_json_string = matches!(form, Form::Nested) && !is_document;
-        let ty = if is_json_string { &SqlType::Text } else { form.ty() };
+        let ty = if is_json_string {
+            &SqlType::Text
+        } else {
+            form.ty()
+        };
         let mut speller = self.speller.clone();
         let write: Writer = Box::new(move |row, out| {
             let text = array.value(row);
             check_size(text.len())?;
             refuse_nul(text)?;
-            Ok(speller.spell(text, ty)?.map(|text| out.push_str(text)).is_some())
+            Ok(speller
+                .spell(text, ty)?
+                .map(|text| out.push_str(text))
+                .is_some())
         });
-        if is_json_string { json_string(write) } else { write }
+        if is_json_string {
+            json_string(write)
+        } else {
+            write
+        }
     }
 
     /// Writes an array literal for an array type, and JSON for any other.
-    fn list_writer<'a>(&self, item: &Field, array: &'a dyn Array, form: Form<'a>) -> Result<Writer<'a>> {
+    fn list_writer<'a>(
+        &self,
+        item: &Field,
+        array: &'a dyn Array,
+        form: Form<'a>,
+    ) -> Result<Writer<'a>> {
         let (items, spans) = list_parts(array);
         let SqlType::Array(element) = form.ty() else {
             let write = or_json_null(self.writer(item, items, Form::Nested)?);
             return Ok(joined(['[', ']'], spans, write));
         };
         let is_dimension = list_item(items.data_type()).is_some() && !holds_json(element);
-        let mut write = self.writer(item, items, if is_dimension { form } else { Form::Sql(element) })?;
+        let mut write = self.writer(
+            item,
+            items,
+            if is_dimension {
+                form
+            } else {
+                Form::Sql(element)
+            },
+        )?;
         let mut text = String::new();
         let write_item: Writer = Box::new(move |position, out| {
             text.clear();
@@ -216,7 +271,8 @@ impl Cells {
 
     fn map_writer<'a>(&self, array: &'a MapArray) -> Result<Writer<'a>> {
         let fields = array.entries().fields();
-        let mut key = json_string(self.writer(&fields[0], array.keys(), Form::Sql(&SqlType::Text))?);
+        let mut key =
+            json_string(self.writer(&fields[0], array.keys(), Form::Sql(&SqlType::Text))?);
         let mut value = or_json_null(self.writer(&fields[1], array.values(), Form::Nested)?);
         let write_entry: Writer = Box::new(move |entry, out| {
             if !key(entry, out)? {
@@ -225,7 +281,11 @@ impl Cells {
             out.push(':');
             value(entry, out)
         });
-        Ok(joined(['{', '}'], between(array.value_offsets()), write_entry))
+        Ok(joined(
+            ['{', '}'],
+            between(array.value_offsets()),
+            write_entry,
+        ))
     }
 }
 
@@ -276,14 +336,21 @@ fn number_writer<'a>(array: &'a dyn Array, ty: &'a SqlType) -> Option<Writer<'a>
     })
 }
 
-fn bytes_writer<'a>(field: &Field, array: impl ArrayAccessor<Item = &'a [u8]> + 'a, ty: &SqlType) -> Writer<'a> {
+fn bytes_writer<'a>(
+    field: &Field,
+    array: impl ArrayAccessor<Item = &'a [u8]> + 'a,
+    ty: &SqlType,
+) -> Writer<'a> {
     let is_uuid = *ty == SqlType::Uuid || field.extension_type_name() == Some("arrow.uuid");
     let (is_bytea, is_json) = (*ty == SqlType::Bytea, holds_json(ty));
     let write = each(array, move |bytes, out| {
         check_size(bytes.len())?;
         match uuid::Uuid::from_slice(bytes).ok() {
             Some(uuid) if is_uuid && !is_bytea => {
-                out.push_str(uuid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()));
+                out.push_str(
+                    uuid.hyphenated()
+                        .encode_lower(&mut uuid::Uuid::encode_buffer()),
+                );
             }
             _ if is_bytea || is_json => {
                 out.push_str("\\x");
@@ -293,7 +360,8 @@ fn bytes_writer<'a>(field: &Field, array: impl ArrayAccessor<Item = &'a [u8]> + 
             // Older writers do not mark their strings as text.
             _ => {
                 let text = str::from_utf8(bytes).map_err(|_| {
-                    invalid_value("the bytes are not UTF-8 text").hint("Load them into a bytea column.")
+                    invalid_value("the bytes are not UTF-8 text")
+                        .hint("Load them into a bytea column.")
                 })?;
                 refuse_nul(text)?;
                 out.push_str(text);
@@ -320,13 +388,22 @@ fn list_parts(array: &dyn Array) -> (&dyn Array, Spans<'_>) {
     } else if let Some(list) = array.as_list_opt::<i64>() {
         (list.values(), between(list.value_offsets()))
     } else if let Some(list) = array.as_list_view_opt::<i32>() {
-        (list.values(), viewed(list.value_offsets(), list.value_sizes()))
+        (
+            list.values(),
+            viewed(list.value_offsets(), list.value_sizes()),
+        )
     } else if let Some(list) = array.as_list_view_opt::<i64>() {
-        (list.values(), viewed(list.value_offsets(), list.value_sizes()))
+        (
+            list.values(),
+            viewed(list.value_offsets(), list.value_sizes()),
+        )
     } else {
         let list = array.as_fixed_size_list();
         let size = list.value_length().as_usize();
-        (list.values(), Box::new(move |row| row * size..(row + 1) * size))
+        (
+            list.values(),
+            Box::new(move |row| row * size..(row + 1) * size),
+        )
     }
 }
 
@@ -334,7 +411,11 @@ fn between<O: ArrowNativeType>(offsets: &[O]) -> Spans<'_> {
     Box::new(|row| offsets[row].as_usize()..offsets[row + 1].as_usize())
 }
 
-fn joined<'a>([open, close]: [char; 2], spans: Spans<'a>, mut write_item: Writer<'a>) -> Writer<'a> {
+fn joined<'a>(
+    [open, close]: [char; 2],
+    spans: Spans<'a>,
+    mut write_item: Writer<'a>,
+) -> Writer<'a> {
     Box::new(move |row, out| {
         out.push(open);
         for (count, item) in spans(row).enumerate() {
@@ -359,7 +440,11 @@ fn or_json_null(mut write: Writer<'_>) -> Writer<'_> {
 }
 
 fn quoted_in_json<'a>(write: Writer<'a>, ty: &SqlType) -> Writer<'a> {
-    if holds_json(ty) { json_string(write) } else { write }
+    if holds_json(ty) {
+        json_string(write)
+    } else {
+        write
+    }
 }
 
 fn json_string(mut write: Writer<'_>) -> Writer<'_> {
@@ -376,10 +461,17 @@ fn json_string(mut write: Writer<'_>) -> Writer<'_> {
 }
 
 fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MAX_BYTES { Err(too_long("cell")) } else { Ok(()) }
+    if bytes > MAX_BYTES {
+        Err(too_long("cell"))
+    } else {
+        Ok(())
+    }
 }
 
 fn unsupported(ty: &DataType) -> Error {
-    Error::new(Code::InvalidFile, format!("the Arrow type {ty} cannot be read"))
-        .hint("Cast the column to another type, or leave it out.")
+    Error::new(
+        Code::InvalidFile,
+        format!("the Arrow type {ty} cannot be read"),
+    )
+    .hint("Cast the column to another type, or leave it out.")
 }

@@ -29,7 +29,8 @@ where
     let text = buffer.format_finite(value);
     let is_whole_type = ty.is_integer() || matches!(ty, SqlType::Numeric(Some((_, 0))));
     if is_whole_type && wide.abs() >= (1_u64 << exact_bits) as f64 {
-        let message = format!("the float {text} is too large to be exact, so it is not a valid {ty}");
+        let message =
+            format!("the float {text} is too large to be exact, so it is not a valid {ty}");
         return Err(invalid_value(message)
             .hint("Write the column as integers (in pandas, with the type \"Int64\")."));
     }

@@ -31,10 +31,13 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(file: File) -> Result<Self> {
         let footer = catching_panics(|| {
-            let stated = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| {
-                invalid_file("the Parquet footer is missing or damaged, so the file may be cut off")
+            let stated =
+                ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| {
+                    invalid_file(
+                        "the Parquet footer is missing or damaged, so the file may be cut off",
+                    )
                     .detail(error.to_string())
-            })?;
+                })?;
             check_shape(stated.schema())?;
             let mut leaves = stated.parquet_schema().columns().iter();
             let fields = stated.schema().fields().iter();
@@ -42,7 +45,11 @@ impl ParquetFile {
             let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
             ArrowReaderMetadata::try_new(Arc::clone(stated.metadata()), options).map_err(damaged)
         })?;
-        Ok(Self { file, footer, reader: None })
+        Ok(Self {
+            file,
+            footer,
+            reader: None,
+        })
     }
 
     fn start(&self, columns: &[usize]) -> Result<ParquetRecordBatchReader> {
@@ -52,9 +59,14 @@ impl ParquetFile {
             row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
             let chunks = group.columns().iter().enumerate();
             for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
-                if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
-                    return Err(invalid_file("Parquet compressed with Brotli or LZO cannot be read")
-                        .hint("Write it with snappy, zstd, gzip or lz4."));
+                if matches!(
+                    chunk.compression(),
+                    Compression::BROTLI(_) | Compression::LZO
+                ) {
+                    return Err(invalid_file(
+                        "Parquet compressed with Brotli or LZO cannot be read",
+                    )
+                    .hint("Write it with snappy, zstd, gzip or lz4."));
                 }
             }
         }
@@ -82,7 +94,9 @@ impl Batches for ParquetFile {
 
     fn total_rows(&self) -> Option<u64> {
         let groups = self.footer.metadata().row_groups().iter();
-        Some(groups.fold(0, |rows, group| group.num_rows().unsigned_abs().saturating_add(rows)))
+        Some(groups.fold(0, |rows, group| {
+            group.num_rows().unsigned_abs().saturating_add(rows)
+        }))
     }
 }
 
@@ -99,7 +113,9 @@ fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPt
         Struct(fields) => Struct(fields.iter().map(|it| as_read(it, leaves)).collect()),
         stated => match (stated, leaves.next().map(|leaf| leaf.physical_type())) {
             // As nanoseconds, Spark's 9999-12-31 would wrap around to another date.
-            (Timestamp(_, zone), Some(Type::INT96)) => Timestamp(TimeUnit::Microsecond, zone.clone()),
+            (Timestamp(_, zone), Some(Type::INT96)) => {
+                Timestamp(TimeUnit::Microsecond, zone.clone())
+            }
             // A view does not copy a dictionary's long value for each row.
             (Utf8 | LargeUtf8, _) => Utf8View,
             (Binary | LargeBinary, _) => BinaryView,

@@ -45,7 +45,10 @@ impl ColumnarReader {
                 return Err(invalid_file(format!("{} is named twice", column(name))));
             }
             if !is_unnamed_pandas_index(name) {
-                headings.push(Heading { name: name.clone(), ty: sql_type(field) });
+                headings.push(Heading {
+                    name: name.clone(),
+                    ty: sql_type(field),
+                });
                 sources.push(position);
             }
         }
@@ -57,7 +60,10 @@ impl ColumnarReader {
             batches: Box::new(batches),
             headings,
             sources,
-            cells: Cells { speller, truncate_nanoseconds: options.truncate_nanoseconds },
+            cells: Cells {
+                speller,
+                truncate_nanoseconds: options.truncate_nanoseconds,
+            },
             rest: None,
             rows: 0,
         })
@@ -96,7 +102,10 @@ impl ColumnarReader {
             let at = columns.partition_point(|it| *it < self.sources[*position]);
             let field = batch.schema_ref().field(at);
             let writer = self.cells.writer(field, batch.column(at), Form::Sql(ty));
-            writers.push((field.name(), writer.map_err(|error| error.about(column(field.name())))?));
+            writers.push((
+                field.name(),
+                writer.map_err(|error| error.about(column(field.name())))?,
+            ));
         }
         let mut text = String::new();
         for row in 0..batch.num_rows() {
@@ -117,9 +126,10 @@ impl ColumnarReader {
 
     fn check_count(&self) -> Result<()> {
         match self.batches.total_rows() {
-            Some(total) if total != self.rows => {
-                Err(damaged(format!("The footer counts {total} rows, but there are {}.", self.rows)))
-            }
+            Some(total) if total != self.rows => Err(damaged(format!(
+                "The footer counts {total} rows, but there are {}.",
+                self.rows
+            ))),
             _ => Ok(()),
         }
     }
@@ -127,7 +137,9 @@ impl ColumnarReader {
 
 /// Row numbers, which pandas saves after a filter or a sort.
 fn is_unnamed_pandas_index(name: &str) -> bool {
-    let level = name.strip_prefix("__index_level_").and_then(|it| it.strip_suffix("__"));
+    let level = name
+        .strip_prefix("__index_level_")
+        .and_then(|it| it.strip_suffix("__"));
     level.is_some_and(|level| level.parse::<u32>().is_ok())
 }
 

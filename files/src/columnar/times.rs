@@ -32,8 +32,10 @@ impl Clock {
                 SignedDuration::from_micros(ticks.div_euclid(1000))
             }
             TimeUnit::Nanosecond => {
-                return Err(invalid_value("the value has nanoseconds, but Postgres holds microseconds")
-                    .hint("Pass --truncate-nanoseconds to drop the last three digits."));
+                return Err(invalid_value(
+                    "the value has nanoseconds, but Postgres holds microseconds",
+                )
+                .hint("Pass --truncate-nanoseconds to drop the last three digits."));
             }
         })
     }
@@ -56,7 +58,13 @@ impl Clock {
     }
 
     /// Every part has a sign, so that it means the same under any `IntervalStyle`.
-    pub fn write_interval(self, months: i32, days: i32, ticks: i64, out: &mut String) -> Result<()> {
+    pub fn write_interval(
+        self,
+        months: i32,
+        days: i32,
+        ticks: i64,
+        out: &mut String,
+    ) -> Result<()> {
         let toward_zero = if ticks < 0 && self.truncates && self.unit == TimeUnit::Nanosecond {
             ticks - ticks % 1000
         } else {
@@ -66,7 +74,10 @@ impl Clock {
         let sign = if time.is_negative() { '-' } else { '+' };
         let (seconds, micros) = (time.as_secs().unsigned_abs(), time.subsec_micros().abs());
         let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
-        let _ = write!(out, "{months:+} mons {days:+} days {sign}{hours:02}:{minutes:02}:{seconds:02}");
+        let _ = write!(
+            out,
+            "{months:+} mons {days:+} days {sign}{hours:02}:{minutes:02}:{seconds:02}"
+        );
         if micros > 0 {
             let _ = write!(out, ".{micros:06}");
         }

@@ -30,7 +30,9 @@ fn storage_type(ty: &DataType) -> Option<SqlType> {
         Decimal32(precision, scale)
         | Decimal64(precision, scale)
         | Decimal128(precision, scale)
-        | Decimal256(precision, scale) => SqlType::Numeric(Some(((*precision).into(), (*scale).into()))),
+        | Decimal256(precision, scale) => {
+            SqlType::Numeric(Some(((*precision).into(), (*scale).into())))
+        }
         Utf8 | LargeUtf8 | Utf8View => SqlType::Text,
         Binary | LargeBinary | BinaryView | FixedSizeBinary(_) => SqlType::Bytea,
         Date32 | Date64 => SqlType::Date,
@@ -41,7 +43,11 @@ fn storage_type(ty: &DataType) -> Option<SqlType> {
         Dictionary(_, values) => storage_type(values)?,
         RunEndEncoded(_, values) => sql_type(values)?,
         Struct(_) | Map(..) => SqlType::Jsonb,
-        List(item) | LargeList(item) | ListView(item) | LargeListView(item) | FixedSizeList(item, _) => {
+        List(item)
+        | LargeList(item)
+        | ListView(item)
+        | LargeListView(item)
+        | FixedSizeList(item, _) => {
             match sql_type(item).unwrap_or(SqlType::Text) {
                 // An SQL array is rectangular, which only inner lists of a fixed size promise.
                 array @ SqlType::Array(_) if matches!(item.data_type(), FixedSizeList(..)) => array,
@@ -56,9 +62,11 @@ fn storage_type(ty: &DataType) -> Option<SqlType> {
 pub fn list_item(ty: &DataType) -> Option<&Field> {
     use DataType::*;
     match ty {
-        List(item) | LargeList(item) | ListView(item) | LargeListView(item) | FixedSizeList(item, _) => {
-            Some(item)
-        }
+        List(item)
+        | LargeList(item)
+        | ListView(item)
+        | LargeListView(item)
+        | FixedSizeList(item, _) => Some(item),
         _ => None,
     }
 }
@@ -68,7 +76,11 @@ pub fn check_shape(schema: &Schema) -> Result<()> {
     if schema.fields().len() > MAX_COLUMNS {
         return Err(too_wide());
     }
-    match schema.fields().iter().find(|it| !fits(it.data_type(), MAX_DEPTH)) {
+    match schema
+        .fields()
+        .iter()
+        .find(|it| !fits(it.data_type(), MAX_DEPTH))
+    {
         Some(field) => Err(too_deep().about(column(field.name()))),
         None => Ok(()),
     }
@@ -78,7 +90,9 @@ fn fits(ty: &DataType, levels: usize) -> bool {
     let inner_fits = |inner: &DataType| levels > 0 && fits(inner, levels - 1);
     match ty {
         DataType::Struct(fields) => fields.iter().all(|it| inner_fits(it.data_type())),
-        DataType::Map(inner, _) | DataType::RunEndEncoded(_, inner) => inner_fits(inner.data_type()),
+        DataType::Map(inner, _) | DataType::RunEndEncoded(_, inner) => {
+            inner_fits(inner.data_type())
+        }
         DataType::Dictionary(_, values) => inner_fits(values),
         _ => list_item(ty).is_none_or(|item| inner_fits(item.data_type())),
     }

@@ -20,13 +20,23 @@ impl DateFormat {
             let letter = directive.trim_start_matches(['%', '-', '_', '0']);
             letter.starts_with(['H', 'I', 'k', 'l', 'R', 'T'])
         };
-        let time = pattern.match_indices('%').find(|(at, _)| starts_time(&pattern[*at..]));
-        let date_part = time.map_or(pattern, |(at, _)| pattern[..at].trim_end_matches([' ', ',', 'T']));
-        let format = Self { pattern: pattern.to_owned(), date_part: date_part.to_owned() };
+        let time = pattern
+            .match_indices('%')
+            .find(|(at, _)| starts_time(&pattern[*at..]));
+        let date_part = time.map_or(pattern, |(at, _)| {
+            pattern[..at].trim_end_matches([' ', ',', 'T'])
+        });
+        let format = Self {
+            pattern: pattern.to_owned(),
+            date_part: date_part.to_owned(),
+        };
         match format.reads_what_it_writes() {
             Some(()) => Ok(format),
             None => {
-                let message = format!("--date-format \"{}\" does not describe a date", excerpt(pattern));
+                let message = format!(
+                    "--date-format \"{}\" does not describe a date",
+                    excerpt(pattern)
+                );
                 Err(Error::new(Code::InvalidArgument, message)
                     .hint("Write it as for strftime, such as '%d/%m/%Y' or '%d.%m.%Y %H:%M'."))
             }
@@ -35,7 +45,9 @@ impl DateFormat {
 
     fn reads_what_it_writes(&self) -> Option<()> {
         let sample = jiff::Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::UTC);
-        let text = BrokenDownTime::from(&sample).to_string(&self.pattern).ok()?;
+        let text = BrokenDownTime::from(&sample)
+            .to_string(&self.pattern)
+            .ok()?;
         let parsed = BrokenDownTime::parse(&self.pattern, text).ok()?;
         write_parsed(&parsed, &mut String::new())
     }
@@ -60,7 +72,10 @@ fn write_parsed(parsed: &BrokenDownTime, out: &mut String) -> Option<()> {
         return write!(out, "{instant}").ok();
     }
     // `%Y` takes the 24 of `1/2/24` for the year 24. The year 1 is a common stand-in for "always".
-    let date = parsed.to_date().ok().filter(|it| it.year() >= 100 || *it == jiff::civil::date(1, 1, 1))?;
+    let date = parsed
+        .to_date()
+        .ok()
+        .filter(|it| it.year() >= 100 || *it == jiff::civil::date(1, 1, 1))?;
     write!(out, "{date}").ok()?;
     if parsed.hour().is_some() {
         write!(out, " {}", parsed.to_time().ok()?).ok()?;

@@ -15,7 +15,8 @@ pub fn spell<'a>(
     out: &'a mut String,
 ) -> Result<&'a str> {
     let allows_point = !is_integer && !decimal_comma;
-    let is_plain = |byte: u8| byte.is_ascii_digit() || byte == b'-' || (byte == b'.' && allows_point);
+    let is_plain =
+        |byte: u8| byte.is_ascii_digit() || byte == b'-' || (byte == b'.' && allows_point);
     if word.bytes().all(is_plain) {
         return Ok(word);
     }
@@ -23,14 +24,19 @@ pub fn spell<'a>(
     if !decimal_comma && is_ambiguous(word) {
         return Ok(word);
     }
-    let (point, group) = if decimal_comma { (',', '.') } else { ('.', ',') };
+    let (point, group) = if decimal_comma {
+        (',', '.')
+    } else {
+        ('.', ',')
+    };
     match write_plain(word, point, group, out) {
         Some(()) if is_integer => Ok(without_zero_fraction(out)),
         Some(()) => Ok(out),
         // The type would take it, and so hide that the file mixes two conventions.
         None if decimal_comma && word.contains('.') => {
             let message = format!("\"{}\" is not a number with a decimal comma", excerpt(word));
-            Err(invalid_value(message).hint("If the file has decimal points, leave out --decimal-comma."))
+            Err(invalid_value(message)
+                .hint("If the file has decimal points, leave out --decimal-comma."))
         }
         None => Ok(word),
     }
@@ -47,11 +53,14 @@ pub fn without_zero_fraction(number: &str) -> &str {
 /// For a number that was refused without `--decimal-comma`.
 pub fn advise(word: &str) -> Option<&'static str> {
     if is_ambiguous(word) && word.contains(',') {
-        Some("If the comma is a decimal mark, pass --decimal-comma. If it separates thousands, save the file without it.")
+        Some(
+            "If the comma is a decimal mark, pass --decimal-comma. If it separates thousands, save the file without it.",
+        )
     } else if is_ambiguous(word) {
         Some("If the point separates thousands, pass --decimal-comma.")
     } else {
-        let fits = word.contains([',', '.']) && write_plain(word, ',', '.', &mut String::new()).is_some();
+        let fits =
+            word.contains([',', '.']) && write_plain(word, ',', '.', &mut String::new()).is_some();
         fits.then_some("If numbers are written as 1.234,5, pass --decimal-comma.")
     }
 }

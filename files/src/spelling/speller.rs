@@ -17,7 +17,11 @@ impl Speller {
     pub fn new(options: &Options) -> Result<Self> {
         Ok(Self {
             decimal_comma: options.decimal_comma,
-            date_format: options.date_format.as_deref().map(DateFormat::new).transpose()?,
+            date_format: options
+                .date_format
+                .as_deref()
+                .map(DateFormat::new)
+                .transpose()?,
             respelled: String::new(),
         })
     }
@@ -45,7 +49,10 @@ impl Speller {
         let has_digits = cell.contains(|it: char| it.is_ascii_digit());
         Some(match &self.date_format {
             Some(format) if ty.is_calendar() => {
-                format!("It fits neither ISO 8601 nor --date-format '{}'.", format.pattern)
+                format!(
+                    "It fits neither ISO 8601 nor --date-format '{}'.",
+                    format.pattern
+                )
             }
             None if ty.is_calendar() && has_digits => {
                 "Say how dates are written, such as --date-format '%d/%m/%Y' or '%m/%d/%Y'.".into()

@@ -12,7 +12,9 @@ use crate::options::{Format, Options};
 use crate::spelling::{Speller, holds_text};
 
 /// What exports often write for a missing value.
-const NULL_WORDS: [&str; 9] = ["null", "na", "n/a", "#n/a", "nan", "nat", "none", "-", COPY_NULL];
+const NULL_WORDS: [&str; 9] = [
+    "null", "na", "n/a", "#n/a", "nan", "nat", "none", "-", COPY_NULL,
+];
 
 pub struct DelimitedReader {
     name: String,
@@ -124,7 +126,8 @@ impl Reader for DelimitedReader {
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        self.fill(wanted, page).map_err(|error| error.about(&self.name))
+        self.fill(wanted, page)
+            .map_err(|error| error.about(&self.name))
     }
 
     fn locate(&self, number: u64) -> String {
@@ -132,7 +135,10 @@ impl Reader for DelimitedReader {
     }
 
     fn advise(&self, cell: &str, ty: &SqlType) -> Option<String> {
-        match NULL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
+        match NULL_WORDS
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(cell))
+        {
             true => Some(format!("If it means NULL, pass --null '{cell}'.")),
             false => self.speller.advise(cell, ty),
         }

@@ -30,7 +30,10 @@ impl Dialect {
             None => delimiter_in_header(lines, options.decimal_comma)?,
         };
         let is_copy_text = delimiter == b'\t' && options.null.as_deref() == Some(COPY_NULL);
-        Ok(Self { delimiter, is_copy_text })
+        Ok(Self {
+            delimiter,
+            is_copy_text,
+        })
     }
 }
 
@@ -79,5 +82,7 @@ fn delimiter_in_header(lines: &mut Lines, decimal_comma: bool) -> Result<u8> {
         }
     }
     lines.rewind();
-    Ok(found.pop().unwrap_or(if decimal_comma { b';' } else { b',' }))
+    Ok(found
+        .pop()
+        .unwrap_or(if decimal_comma { b';' } else { b',' }))
 }

@@ -41,10 +41,17 @@ impl Header {
         }
         let heading = |name: &&str| {
             let folded = name.to_ascii_lowercase();
-            let name = if spellings[&folded] == 1 { folded } else { (*name).to_owned() };
+            let name = if spellings[&folded] == 1 {
+                folded
+            } else {
+                (*name).to_owned()
+            };
             Heading { name, ty: None }
         };
-        Ok(Self { headings: names.iter().map(heading).collect(), width: record.width() })
+        Ok(Self {
+            headings: names.iter().map(heading).collect(),
+            width: record.width(),
+        })
     }
 
     /// Even an empty cell too many is refused, since an unquoted delimiter may have pushed it there.

@@ -16,7 +16,11 @@ pub struct JsonCells {
 
 impl JsonCells {
     pub fn new(speller: Speller) -> Self {
-        Self { speller, unescaped: String::new(), literal: String::new() }
+        Self {
+            speller,
+            unescaped: String::new(),
+            literal: String::new(),
+        }
     }
 
     /// `json` is one valid value.

@@ -42,19 +42,30 @@ impl JsonLinesReader {
             return Err(invalid_file("the file is empty: no line names a column"));
         }
         row.is_settled = true;
-        Ok(Self { name: name.to_owned(), lines, row, cells: JsonCells::new(speller) })
+        Ok(Self {
+            name: name.to_owned(),
+            lines,
+            row,
+            cells: JsonCells::new(speller),
+        })
     }
 
     fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
         while !page.is_full()
             && let Some((number, text)) = self.lines.take()?
         {
-            if !self.row.parse(text).map_err(|error| error.about(line(number)))? {
+            if !self
+                .row
+                .parse(text)
+                .map_err(|error| error.about(line(number)))?
+            {
                 continue;
             }
             page.start_row(number);
             for (position, ty) in wanted {
-                let json = self.row.values[*position].clone().map_or("null", |span| &text[span]);
+                let json = self.row.values[*position]
+                    .clone()
+                    .map_or("null", |span| &text[span]);
                 page.push(self.cells.spell(json, ty).map_err(|error| {
                     let name = &self.row.headings[*position].name;
                     error.about(column(name)).about(line(number))
@@ -75,7 +86,8 @@ impl Reader for JsonLinesReader {
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        self.fill(wanted, page).map_err(|error| error.about(&self.name))
+        self.fill(wanted, page)
+            .map_err(|error| error.about(&self.name))
     }
 
     fn locate(&self, number: u64) -> String {
@@ -114,7 +126,9 @@ impl Row {
         self.values.fill(None);
         self.expected = 0;
         let mut json = serde_json::Deserializer::from_str(text);
-        let parsed = json.deserialize_map(Object { row: self, text }).and_then(|()| json.end());
+        let parsed = json
+            .deserialize_map(Object { row: self, text })
+            .and_then(|()| json.end());
         parsed.map_err(|error| self.refusal.take().unwrap_or_else(|| malformed(&error)))?;
         Ok(true)
     }
@@ -137,8 +151,10 @@ impl Row {
     fn add(&mut self, key: &str) -> Result<usize> {
         if self.is_settled {
             let (key, size) = (column(key), SCANNED_BYTES >> 20);
-            return Err(invalid_file(format!("{key} is not in the file's first {size} MiB"))
-                .hint("Add the key to the first line, with null as its value."));
+            return Err(
+                invalid_file(format!("{key} is not in the file's first {size} MiB"))
+                    .hint("Add the key to the first line, with null as its value."),
+            );
         }
         if key.is_empty() {
             return Err(invalid_file("a key is empty, so its column has no name"));
@@ -148,7 +164,10 @@ impl Row {
         if position == MAX_COLUMNS {
             return Err(too_wide());
         }
-        self.headings.push(Heading { name: key.to_owned(), ty: None });
+        self.headings.push(Heading {
+            name: key.to_owned(),
+            ty: None,
+        });
         self.positions.insert(key.to_owned(), position);
         self.values.push(None);
         Ok(position)

@@ -110,7 +110,9 @@ impl Lines {
                 // The LF of a CRLF may be in the next chunk.
                 ([] | [b'\r'], None) => self.end = self.decode_chunk().transpose(),
                 ([_, ..], _) => return Ok(Some(searched + 1)),
-                ([], Some(Err(error))) => return Err(error.clone().about(line(self.next_number()))),
+                ([], Some(Err(error))) => {
+                    return Err(error.clone().about(line(self.next_number())));
+                }
                 ([], Some(Ok(()))) if rest.is_empty() => return Ok(None),
                 ([], Some(Ok(()))) => self.text.push('\n'),
             }
@@ -126,10 +128,15 @@ impl Lines {
         let read = self.source.next_chunk(&mut self.chunk);
         let is_last = read.is_ok() && self.chunk.is_empty();
         let start = self.text.len();
-        let room = self.decoder.max_utf8_buffer_length_without_replacement(self.chunk.len());
+        let room = self
+            .decoder
+            .max_utf8_buffer_length_without_replacement(self.chunk.len());
         self.text.reserve(room.unwrap_or_default());
-        let (outcome, _) =
-            (self.decoder).decode_to_string_without_replacement(&self.chunk, &mut self.text, is_last);
+        let (outcome, _) = (self.decoder).decode_to_string_without_replacement(
+            &self.chunk,
+            &mut self.text,
+            is_last,
+        );
         if let Some(nul) = memchr::memchr(0, &self.text.as_bytes()[start..]) {
             self.text.truncate(start + nul);
             return Err(invalid_file("there is a NUL byte, which text cannot hold").hint(

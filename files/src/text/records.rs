@@ -92,8 +92,15 @@ pub struct Records {
 
 impl Records {
     pub fn new(lines: Lines, dialect: Dialect) -> Self {
-        let parser = csv_core::ReaderBuilder::new().delimiter(dialect.delimiter).build();
-        Self { lines, dialect, parser, unquoted: Vec::new() }
+        let parser = csv_core::ReaderBuilder::new()
+            .delimiter(dialect.delimiter)
+            .build();
+        Self {
+            lines,
+            dialect,
+            parser,
+            unquoted: Vec::new(),
+        }
     }
 
     /// Gives `false` at the end. An empty line is a record of one empty cell.
@@ -122,7 +129,9 @@ impl Records {
         let (mut is_quoted, mut cell_line) = (false, record.line);
         while let Some((number, text)) = self.lines.take()? {
             if end + text.len() > MAX_BYTES + 2 {
-                return Err(too_long("row").about(line(record.line)).hint("A quote may be left open."));
+                return Err(too_long("row")
+                    .about(line(record.line))
+                    .hint("A quote may be left open."));
             }
             if self.unquoted.len() <= end + text.len() {
                 self.unquoted.resize(end + text.len() + 1, 0);
@@ -132,26 +141,34 @@ impl Records {
                 if taken == 0 {
                     (is_quoted, cell_line) = (input[0] == b'"', number);
                 }
-                let (outcome, read, written) = self.parser.read_field(input, &mut self.unquoted[end..]);
+                let (outcome, read, written) =
+                    self.parser.read_field(input, &mut self.unquoted[end..]);
                 let (used, rest) = input.split_at(read);
                 (input, end, taken) = (rest, end + written, taken + read);
                 let ReadFieldResult::Field { record_end } = outcome else {
                     continue;
                 };
                 if is_quoted && !is_well_quoted(&self.unquoted[start..end], taken, used) {
-                    return Err(self.misquoted("a quoted cell goes on after its closing quote", cell_line));
+                    return Err(
+                        self.misquoted("a quoted cell goes on after its closing quote", cell_line)
+                    );
                 }
                 record.add(start, end, is_quoted)?;
                 (start, taken) = (end, 0);
                 if record_end {
                     // Only whole characters were taken out of valid text, so it is still valid.
                     let cells = &self.unquoted[..end];
-                    record.text.push_str(str::from_utf8(cells).unwrap_or_default());
+                    record
+                        .text
+                        .push_str(str::from_utf8(cells).unwrap_or_default());
                     return Ok(());
                 }
             }
         }
-        Err(self.misquoted("a quote is never closed, so the file may be cut off", cell_line))
+        Err(self.misquoted(
+            "a quote is never closed, so the file may be cut off",
+            cell_line,
+        ))
     }
 
     fn misquoted(&self, message: &str, number: u64) -> Error {
@@ -159,7 +176,8 @@ impl Records {
             b'\t' => "If the file never quotes, as in COPY's text format, pass --null '\\N'.",
             _ => "If the delimiter is another, pass --delimiter.",
         };
-        let hint = format!("Put a cell that has quotes in quotes, and double those inside. {other_cause}");
+        let hint =
+            format!("Put a cell that has quotes in quotes, and double those inside. {other_cause}");
         invalid_file(message).about(line(number)).hint(hint)
     }
 }
