@@ -15,8 +15,9 @@ use parquet::schema::types::ColumnDescPtr;
 use scd2_core::Result;
 
 use super::batches::{Batches, catching_panics, damaged};
-use super::types::check_shape;
-use crate::errors::invalid_file;
+use super::footer::read_footer;
+use crate::errors::{column, invalid_file};
+use crate::limits::{MAX_BYTES, too_long};
 
 const BATCH_ROWS: i64 = 4096;
 const BATCH_BYTES: i64 = 16 << 20;
@@ -31,14 +32,9 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(file: File) -> Result<Self> {
         let footer = catching_panics(|| {
-            let stated =
-                ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| {
-                    invalid_file(
-                        "the Parquet footer is missing or damaged, so the file may be cut off",
-                    )
-                    .detail(error.to_string())
-                })?;
-            check_shape(stated.schema())?;
+            let metadata = Arc::new(read_footer(&file)?);
+            let stated = ArrowReaderMetadata::try_new(metadata, ArrowReaderOptions::new())
+                .map_err(damaged)?;
             let mut leaves = stated.parquet_schema().columns().iter();
             let fields = stated.schema().fields().iter();
             let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
@@ -59,6 +55,12 @@ impl ParquetFile {
             row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
             let chunks = group.columns().iter().enumerate();
             for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
+                // Room is made for a value of fixed size even where it is NULL.
+                let fixed_bytes = i64::from(chunk.column_descr().type_length());
+                if fixed_bytes > MAX_BYTES as i64 {
+                    return Err(too_long("cell").about(column(chunk.column_descr().name())));
+                }
+                row_bytes = row_bytes.max(fixed_bytes);
                 if matches!(
                     chunk.compression(),
                     Compression::BROTLI(_) | Compression::LZO

@@ -13,7 +13,7 @@ pub struct Record {
     /// The line on which it starts.
     pub line: u64,
     text: String,
-    /// Each cell's start and end in `text`, and whether it was quoted or escaped.
+    /// Each cell's start and end in `text`, and whether it was quoted. In `COPY`'s text, any value counts as quoted.
     cells: Vec<(usize, usize, bool)>,
 }
 
@@ -33,8 +33,9 @@ impl Record {
         (0..self.width()).map(|position| self.cell(position).0)
     }
 
+    /// A lone quoted cell is a value, since that is how a file of one column holds empty text.
     pub fn is_blank(&self) -> bool {
-        self.texts().all(|text| text.trim().is_empty())
+        !matches!(self.cells[..], [(_, _, true)]) && self.texts().all(|text| text.trim().is_empty())
     }
 
     #[inline]
@@ -77,7 +78,11 @@ impl Record {
                 rest = &escape[length..];
             }
             self.text.push_str(rest);
-            self.add(start, self.text.len(), cell != COPY_NULL)?;
+            self.add(
+                start,
+                self.text.len(),
+                !cell.is_empty() && cell != COPY_NULL,
+            )?;
         }
         Ok(())
     }
