@@ -2,7 +2,7 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo test test-postgres lint fuzz db db-stop install package playground bench wasm clean
+.PHONY: help demo test test-postgres lint fuzz db db-stop install package try-package playground bench wasm clean
 
 POSTGRES ?= 16 17 18
 FUZZ ?= $(notdir $(wildcard fuzz/seeds/*))
@@ -17,8 +17,9 @@ demo: ## Load a dimension for three days on a private server
 	@scripts/with-server scripts/demo
 
 test: lint ## Lint, check types and run every test
-	cargo test --workspace --exclude scd2 --exclude scd2-tests
+	cargo test --workspace --exclude scd2 --exclude scd2-tests --exclude scd2-python
 	scripts/suite
+	scripts/test-python
 	scripts/with-server npm test --workspaces
 
 test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
@@ -27,7 +28,7 @@ test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES=
 	  PG_CONFIG=$$config scripts/suite; \
 	done
 
-lint: wasm ## Run rustfmt, clippy, shellcheck, eslint and tsc
+lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	@{ cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
 	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
@@ -35,6 +36,9 @@ lint: wasm ## Run rustfmt, clippy, shellcheck, eslint and tsc
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	scripts/tool shellcheck --external-sources $(SHELL_SCRIPTS)
+	scripts/tool ruff check
+	scripts/tool ruff format --check
+	scripts/tool mypy
 	npm run lint
 	npm run typecheck --workspaces
 
@@ -55,9 +59,13 @@ db-stop: ## Stop that server, keeping its data
 install: ## Install the extension into the Postgres that PG_CONFIG names
 	@scripts/extension install "$(DESTDIR)"
 
-package: wasm ## Write a .deb, a tarball and the npm package to dist/
+package: wasm ## Write the extension's .deb and tarball, the command, the wheel and the npm package to dist/
 	@scripts/package dist
+	@scripts/package-client dist
 	npm pack --workspace wasm --pack-destination dist --loglevel warn
+
+try-package: package ## Install the command and the wheel outside the checkout, and load with each
+	@scripts/try-package
 
 playground: wasm ## Serve the playground on localhost
 	npm run dev --workspace web-demo

@@ -19,6 +19,10 @@ use crate::observer::Progress;
 /// Under the others, a value's own text can read back as something else.
 const FAITHFUL_INPUT: &str = "SET LOCAL array_nulls = on; SET LOCAL xmloption = content";
 
+/// Or a killed client's statement would run to its end, and hold its locks. Not every system can check.
+const WATCH_THE_CLIENT: &str = "SELECT pg_catalog.set_config('client_connection_check_interval', '500ms', true)
+    WHERE pg_catalog.texticlike(pg_catalog.version(), '%linux%')";
+
 pub struct Server {
     pub link: Rc<Link>,
     pub types: Rc<Types>,
@@ -40,7 +44,7 @@ impl Server {
         let own =
             sql::list(settings::NAMES.map(|name| format!("pg_catalog.current_setting('{name}')")));
         let first = format!(
-            "{begin}; {FAITHFUL_INPUT}; SELECT {own}, current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
+            "{begin}; {FAITHFUL_INPUT}; {WATCH_THE_CLIENT}; SELECT {own}, current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
         );
         let mut own = Vec::from_iter(
             link.texts(&[], &first, &[])?
@@ -207,7 +211,7 @@ impl Session for Server {
             let locks = String::from_iter(self.relations.take_lockable().iter().map(lock));
             // A failure is kept, for the first statement of the work.
             drop(self.link.texts_as_set(&format!(
-                "ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {FAITHFUL_INPUT}{locks}"
+                "ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {FAITHFUL_INPUT}{locks}; {WATCH_THE_CLIENT}"
             )));
             self.link.settings.borrow_mut().forget_pins();
             self.relations.forget();

@@ -45,6 +45,8 @@ install_system_packages() {
 need_rust() {
   has cargo || die "Rust 1.95 or later is needed: see https://rustup.rs"
   has cc || install_system_packages build-essential
+  # OpenSSL is built from source.
+  perl -MFindBin -MIPC::Cmd -e 1 2>/dev/null || install_system_packages perl
 }
 
 # once DIR COMMAND...: runs COMMAND, which makes DIR, unless an earlier run finished.

@@ -1,6 +1,8 @@
 //! The benchmark: prints Markdown tables on standard output, and progress on standard error.
 
 mod chart;
+mod command;
+mod extracts;
 mod options;
 mod peers;
 mod race;
@@ -25,6 +27,9 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
+    if options.sections.iter().any(|it| it.starts_with("command")) {
+        command::build();
+    }
     let mut stage = Stage::tuned(&options.settings);
     println!("{}", stage.describe());
     println!(
@@ -40,6 +45,8 @@ fn main() -> ExitCode {
             "scale" => scaling::tenfold(&mut stage, &options),
             "memory" => scaling::memory(&mut stage, &options),
             "changes" => scaling::changes(&mut stage, &options),
+            "command" => command::speed(&mut stage, &options),
+            "command-memory" => command::memory(&mut stage, &options),
             "npm" => sections::npm(),
             _ => unreachable!("the options hold only known sections"),
         }

@@ -4,9 +4,9 @@
 use crate::shape::Shape;
 
 const SECTIONS: &[&str] = &[
-    "headline", "hash", "shapes", "scale", "memory", "changes", "npm",
+    "headline", "hash", "shapes", "scale", "memory", "changes", "command", "command-memory", "npm",
 ];
-const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "floor"];
+const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "dlt", "floor"];
 
 pub struct Options {
     /// `SECTIONS`, by default `headline`.

@@ -2,24 +2,50 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::extracts::{by_dlt, csv, parquet, psql};
 use crate::shape::{Night, Shape};
 use crate::stage::time;
-use crate::support::{Database, Session, literal, run, tool};
+use crate::support::{Conditions, Database, Relay, Session, literal, root, run, tool};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Peer {
     Scd2,
     /// Another build of the extension's library, which `BASELINE` names.
     Baseline,
+    Command(Feed),
     Handwritten,
+    /// From a CSV file, by way of an unlogged table.
+    HandwrittenAfterCopy,
     Dbt,
     Sqlmesh,
+    Dlt,
     /// Not a loader, but the least that one must do: copy and index, or read both tables.
     Floor,
+}
+
+/// Where the command gets its rows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Feed {
+    Relation,
+    /// A relation, with 20 ms added to each round trip.
+    Distant,
+    Csv,
+    Parquet,
+}
+
+impl Feed {
+    pub const CSV_TYPES: [&str; 6] = [
+        "--type=id=bigint",
+        "--type=segment=integer",
+        "--type=credit_limit=numeric(12,2)",
+        "--type=birth_date=date",
+        "--type=active=boolean",
+        "--type=updated_at=timestamp",
+    ];
 }
 
 /// One peer's turn.
@@ -45,7 +71,13 @@ impl Peer {
         match self {
             Peer::Scd2 => "scd2",
             Peer::Baseline => "baseline",
+            Peer::Command(Feed::Relation) => "relation",
+            Peer::Command(Feed::Distant) => "distant",
+            Peer::Command(Feed::Csv) => "csv",
+            Peer::Command(Feed::Parquet) => "parquet",
             Peer::Handwritten => "sql",
+            Peer::HandwrittenAfterCopy => "sql_after_copy",
+            Peer::Dlt => "dlt",
             Peer::Dbt => "dbt",
             Peer::Sqlmesh => "sqlmesh",
             Peer::Floor => "floor",
@@ -56,7 +88,13 @@ impl Peer {
         match self {
             Peer::Scd2 => "scd2",
             Peer::Baseline => "Baseline",
+            Peer::Command(Feed::Relation) => "Command, from a relation",
+            Peer::Command(Feed::Distant) => "Command, from a relation 20 ms away",
+            Peer::Command(Feed::Csv) => "Command, from CSV",
+            Peer::Command(Feed::Parquet) => "Command, from Parquet",
             Peer::Handwritten => "Hand-written SQL",
+            Peer::HandwrittenAfterCopy => "`\\copy` and hand-written SQL",
+            Peer::Dlt => "dlt",
             Peer::Dbt => "dbt snapshot",
             Peer::Sqlmesh => "SQLMesh",
             Peer::Floor => "Floor",
@@ -69,7 +107,7 @@ impl Peer {
 
     pub fn target(self) -> String {
         match self {
-            Peer::Handwritten => format!("{}.handwritten_dim", self.schema()),
+            Peer::Handwritten | Peer::HandwrittenAfterCopy => format!("{}.handwritten_dim", self.schema()),
             _ => format!("{}.dim", self.schema()),
         }
     }
@@ -78,6 +116,8 @@ impl Peer {
     pub fn interval(self, shape: &Shape) -> (&'static str, &'static str) {
         if self == Peer::Dbt || shape.dbt_layout {
             ("dbt_valid_from", "dbt_valid_to")
+        } else if self == Peer::Dlt {
+            ("_dlt_valid_from", "_dlt_valid_to")
         } else {
             ("valid_from", "valid_to")
         }
@@ -90,6 +130,21 @@ impl Peer {
         let sql = match (self, load.is_first) {
             (Peer::Dbt, _) => return time_in_server(dbt(database, load), database, &source),
             (Peer::Sqlmesh, _) => return time_in_server(sqlmesh(database, load), database, &source),
+            (Peer::Command(feed), _) => return by_command(database, &target, feed, load),
+            (Peer::Dlt, _) => {
+                let mut dlt = by_dlt("load");
+                dlt.arg(parquet(database, &source, load.folder)).args([database.url().as_str(), &schema]).arg(load.folder);
+                return run(&mut dlt).parse().unwrap();
+            }
+            (Peer::HandwrittenAfterCopy, is_first) => {
+                let stage = format!("CREATE UNLOGGED TABLE {schema}.staged (LIKE {source})");
+                let copy = format!("\\copy {schema}.staged FROM '{}' CSV HEADER", csv(database, &source, load.folder).display());
+                let call = handwritten(&schema, "staged", date, is_first);
+                let mut psql = psql(database, &[&stage, &copy, &call]);
+                let seconds = time_whole(&mut psql);
+                database.run(&format!("DROP TABLE {schema}.staged"));
+                return seconds;
+            }
             (Peer::Scd2, _) => apply(&target, &source, &load.shape.spec(), date),
             (Peer::Baseline, is_first) => {
                 if is_first {
@@ -98,10 +153,7 @@ impl Peer {
                 let load = apply(&target, &source, &load.shape.spec(), date);
                 load.replace("scd2_apply", &format!("{schema}.scd2_apply"))
             }
-            (Peer::Handwritten, is_first) => format!(
-                "SET LOCAL search_path = {schema}, public; CALL handwritten_{}('{source}', '{date}')",
-                if is_first { "first" } else { "next" }
-            ),
+            (Peer::Handwritten, is_first) => handwritten(&schema, &source, date, is_first),
             (Peer::Floor, true) => format!(
                 "CREATE TABLE {target} AS
                  SELECT row_number() OVER () AS sk, *, timestamp '{date}' AS valid_from FROM {source};
@@ -141,6 +193,39 @@ impl Peer {
             shape.closed_versions
         ));
     }
+}
+
+fn handwritten(schema: &str, source: &str, date: &str, is_first: bool) -> String {
+    let procedure = if is_first { "handwritten_first" } else { "handwritten_next" };
+    format!("SET LOCAL search_path = {schema}, public; CALL {procedure}('{source}', '{date}')")
+}
+
+/// With the program's start.
+fn time_whole(command: &mut Command) -> f64 {
+    let start = Instant::now();
+    run(command);
+    start.elapsed().as_secs_f64()
+}
+
+/// `scd2 apply`, still without a source.
+pub fn command(url: &url::Url, target: &str, (spec, date): (&str, &str), folder: &Path) -> Command {
+    write(folder, "spec.yaml", spec);
+    let mut command = Command::new(root().join("target/release/scd2"));
+    command.current_dir(folder).args(["apply", target, "--spec=spec.yaml", "--as-of", date]);
+    command.arg(format!("--db={url}"));
+    command
+}
+
+fn by_command(database: &Database, target: &str, feed: Feed, load: &Load) -> f64 {
+    let source = load.shape.source(load.night);
+    let relay = Relay::to(&database.url(), Conditions { delay: Duration::from_millis(20), ..Conditions::default() });
+    let url = if feed == Feed::Distant { relay.url.clone() } else { database.url() };
+    let mut command = command(&url, target, (&load.shape.spec(), load.night.date), load.folder);
+    time_whole(match feed {
+        Feed::Relation | Feed::Distant => command.args(["--source", &source]),
+        Feed::Csv => command.arg("--file").arg(csv(database, &source, load.folder)).args(Feed::CSV_TYPES),
+        Feed::Parquet => command.arg("--file").arg(parquet(database, &source, load.folder)),
+    })
 }
 
 /// Each load has a backend of its own, so the two libraries never meet.

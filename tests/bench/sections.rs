@@ -20,7 +20,7 @@ fn peers(options: &Options, rivals: &[Peer]) -> Vec<Peer> {
         .collect()
 }
 
-fn speed_ups(ours: &Times, theirs: &Times) -> Vec<String> {
+pub fn speed_ups(ours: &Times, theirs: &Times) -> Vec<String> {
     theirs
         .iter()
         .zip(ours)

@@ -4,6 +4,7 @@
 pub mod support;
 
 mod adventureworks;
+mod command;
 mod dbt;
 mod dimemployee;
 mod docs;

@@ -142,7 +142,7 @@ impl<'b> Cells<'b> {
         let Foreign { seen, ranking, .. } = foreign.entry(column).or_default();
         ranking.compare(a, b).or_else(|| {
             // A copy from another column has not been seen.
-            [a, b].iter().for_each(|wire| drop(order::note(seen, wire)));
+            [a, b].iter().for_each(|wire| _ = order::note(seen, wire));
             // The link keeps a failure, and fails the call with it.
             *ranking = Ranking::new(self.columns, column, seen.clone()).ok()?;
             ranking.compare(a, b)

@@ -207,7 +207,7 @@ impl Parsed {
             .clone()
             .flatten()
             .chain([mark])
-            .for_each(|wire| drop(order::note(&mut seen, wire)));
+            .for_each(|wire| _ = order::note(&mut seen, wire));
         let ranking = Ranking::new(columns, column, seen)?;
         Ok(values
             .map(|wire| {

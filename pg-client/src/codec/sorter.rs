@@ -137,7 +137,7 @@ impl ExternalSort {
             put_sort_key(&self.columns, &self.rankings, &wire, &mut self.key);
         }
         for (&column, wires) in &mut self.unranked {
-            wire(column).inspect(|wire| drop(order::note(wires, wire)));
+            wire(column).inspect(|wire| _ = order::note(wires, wire));
         }
         self.key.extend_from_slice(&self.records.to_be_bytes()[3..]);
         self.records += 1;

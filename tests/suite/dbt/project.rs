@@ -52,7 +52,7 @@ impl Project {
         project
     }
 
-    fn path(&self) -> PathBuf {
+    pub fn path(&self) -> PathBuf {
         self.folder.path().join(EXAMPLE)
     }
 

@@ -3,8 +3,10 @@
 mod background;
 mod client;
 mod database;
+mod relay;
 mod server;
 mod session;
+mod shell;
 
 use std::path::Path;
 use std::process::Command;
@@ -12,7 +14,9 @@ use std::process::Command;
 pub use background::Background;
 pub use client::{Warnings, client};
 pub use database::Database;
+pub use relay::{Conditions, Relay};
 pub use server::Server;
+pub use shell::{Ran, Shell};
 pub use session::{Report, Session, Way};
 
 /// The root of the checkout.

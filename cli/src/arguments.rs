@@ -1,0 +1,302 @@
+//! The command line. The comments here are its help.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, Args, Parser, Subcommand};
+use scd2_files::{Format, Options};
+
+use crate::inputs::{Input, Occasion, delimiter};
+
+const EXAMPLES: &str = "Examples:
+  scd2 apply mart.dimemployee --source staging.employee --spec employee.yaml
+  scd2 apply mart.dimemployee --file extracts/2024-03-02.csv --as-of 2024-03-02
+  scd2 plan mart.dimemployee
+  scd2 undo mart.dimemployee
+
+Exit status: 0 for success, 1 for a refusal or a failed check, 2 for wrong usage, and 3 when the server cannot be
+reached or the connection is lost.";
+
+/// Load slowly changing dimensions into any Postgres, from a short spec
+#[derive(Parser)]
+#[command(name = "scd2", bin_name = "scd2", version, after_help = EXAMPLES, max_term_width = 120)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// A URL, a keyword string or a database's name, as psql takes it [default: the PG* variables]
+    #[arg(long, short, global = true, value_name = "CONNECTION")]
+    pub db: Option<String>,
+    /// Print an object a line, with the SQL function's column names
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Memory for comparing and sorting, past which a load uses temporary files [default: 192]
+    #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    pub memory: Option<u32>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Create the target if it is absent, and load it
+    #[command(after_help = "Examples:
+  scd2 apply mart.dimemployee --source staging.employee --spec employee.yaml
+  scd2 apply mart.dimemployee --file extracts/2024-03-02.csv --as-of 2024-03-02
+  scd2 apply mart.dimemployee --source-db \"$REPLICA\" --source public.employee
+  scd2 apply mart.dimemployee")]
+    Apply {
+        #[command(flatten)]
+        load: Load,
+        /// Your scheduler's number for the run
+        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true, help_heading = "Options")]
+        run_id: Option<i64>,
+    },
+    /// Show what apply would do
+    #[command(after_help = "Examples:
+  scd2 plan mart.dimemployee
+  scd2 plan mart.dimemployee --file late.csv --as-of 2024-02-01 --override 'late: splice' --json")]
+    Plan(Load),
+    /// Load the dimensions of a project file, in one transaction
+    #[command(after_help = "Examples:
+  scd2 run
+  scd2 run warehouse/scd2.yaml --plan
+
+A project file:
+  dimensions:
+    - {target: mart.dimemployee, source: staging.employee, spec: employee.yaml}
+    - {target: mart.dimproduct, file: products.csv, spec: {key: sku}}")]
+    Run {
+        #[arg(default_value = "scd2.yaml")]
+        file: PathBuf,
+        /// Only show what it would do
+        #[arg(long)]
+        plan: bool,
+        /// The instant that every load stands for [default: the server's clock]
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        as_of: Option<String>,
+        /// Your scheduler's number for the run
+        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+        run_id: Option<i64>,
+    },
+    /// Remember a source and spec without loading
+    #[command(after_help = "Example:\n  scd2 register mart.dimemployee --source staging.employee --spec employee.yaml")]
+    Register {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        spec: Spec,
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Take back the newest load that changed something
+    #[command(after_help = "Examples:\n  scd2 undo mart.dimemployee\n  scd2 undo mart.dimemployee --load-id 41")]
+    Undo {
+        #[command(flatten)]
+        target: Target,
+        /// Take back every load from this one on
+        #[arg(long, value_name = "NUMBER")]
+        load_id: Option<i64>,
+    },
+    /// Remove one key for good
+    #[command(after_help = "Example:\n  scd2 erase mart.dimemployee --key '{\"employee_id\": 7}'")]
+    Erase {
+        #[command(flatten)]
+        target: Target,
+        /// The key's columns and their values
+        #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<serde_json::Value>(text))]
+        key: serde_json::Value,
+    },
+    /// Find broken history, and fail if there is any
+    #[command(after_help = "Examples:\n  scd2 check mart.dimemployee\n  scd2 check snapshots.orders --spec orders.yaml")]
+    Check {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        spec: Spec,
+    },
+    /// List the fixes for broken history, or make them
+    #[command(after_help = "Examples:\n  scd2 repair mart.dimemployee\n  scd2 repair mart.dimemployee --dry-run=false")]
+    Repair {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        spec: Spec,
+        /// With false, make the fixes
+        #[arg(long, default_value = "true", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        dry_run: bool,
+    },
+    /// Check all your dimensions
+    #[command(after_help = "Examples:\n  scd2 audit\n  scd2 audit --raise=false --json")]
+    Audit {
+        /// With false, succeed even if one is broken
+        #[arg(long, default_value = "true", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        raise: bool,
+    },
+    /// List the mistakes in specs or projects, and with a source or a database check the columns too
+    #[command(after_help = "Examples:
+  scd2 validate specs/*.yaml
+  scd2 validate --spec employee.yaml --file extracts/2024-03-02.csv
+  scd2 validate mart.dimemployee --spec employee.yaml --db \"$WAREHOUSE\"
+  scd2 validate scd2.yaml --db \"$WAREHOUSE\"")]
+    Validate {
+        /// A target, or files that end in .yaml, .yml or .json [default: scd2.yaml]
+        #[arg(value_name = "TARGET|FILE")]
+        names: Vec<String>,
+        #[command(flatten)]
+        spec: Spec,
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Turn another tool's configuration into a spec
+    #[command(after_help = "Example:\n  scd2 import dbt snapshots/orders.sql > orders.yaml")]
+    Import(Import),
+    /// List the loads of one dimension, or of all
+    #[command(after_help = "Example:\n  scd2 loads mart.dimemployee")]
+    Loads {
+        #[arg(value_parser = relation)]
+        target: Option<String>,
+    },
+    /// List your dimensions, with what each remembers
+    #[command(after_help = "Example:\n  scd2 dimensions --json")]
+    Dimensions,
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Examples:\n  source <(scd2 completions bash)\n  scd2 completions fish | source")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The dimension's table, such as mart.dimemployee
+    #[arg(value_parser = relation)]
+    pub target: String,
+}
+
+#[derive(Args)]
+pub struct Spec {
+    /// The spec, as YAML or JSON [default: the remembered one]
+    #[arg(long, value_name = "FILE")]
+    pub spec: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Load {
+    #[command(flatten)]
+    pub target: Target,
+    #[command(flatten)]
+    pub spec: Spec,
+    /// The instant that the load stands for: ISO 8601, or an integer [default: the server's clock]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    as_of: Option<String>,
+    /// Spec keys for this call only, such as 'late: splice'
+    #[arg(long = "override", value_name = "YAML")]
+    overrides: Option<String>,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+impl Load {
+    pub fn occasion(&self, run_id: Option<i64>) -> Occasion {
+        Occasion { as_of: self.as_of.clone(), overrides: self.overrides.clone(), run_id }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Source, by default the remembered one")]
+pub struct Source {
+    /// A table or a view
+    #[arg(long, value_name = "RELATION", value_parser = relation)]
+    source: Option<String>,
+    /// The server that has that relation, if it is another
+    #[arg(long, value_name = "CONNECTION", requires = "source")]
+    source_db: Option<String>,
+    /// CSV, TSV, JSON Lines or Parquet. Text may be gzipped, or - for standard input
+    #[arg(long, conflicts_with = "source")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading a file")]
+#[group(requires = "file", conflicts_with = "source", multiple = true)]
+struct Reading {
+    /// A column's SQL type, such as price='numeric(10,2)' [default: the target's]
+    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
+    types: Vec<(String, String)>,
+    /// csv, tsv, jsonl or parquet [default: by the file's name]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The character between cells, or tab [default: by the header]
+    #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// Such as windows-1252 [default: UTF-8, or by a byte-order mark]
+    #[arg(long)]
+    encoding: Option<String>,
+    /// Lines to pass over before the header
+    #[arg(long, value_name = "NUMBER")]
+    skip_lines: Option<usize>,
+    /// The unquoted cell that means NULL [default: the empty one]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    null: Option<String>,
+    /// Numbers are written as 1.234,5
+    #[arg(long)]
+    decimal_comma: bool,
+    /// How dates are written if not as ISO 8601, such as %d.%m.%Y
+    #[arg(long, value_name = "FORMAT")]
+    date_format: Option<String>,
+    /// Drop the digits past the microsecond, which Postgres cannot keep
+    #[arg(long)]
+    truncate_nanoseconds: bool,
+}
+
+impl From<Source> for Input {
+    fn from(Source { source, source_db, file, reading }: Source) -> Self {
+        let Reading { types, format, delimiter, encoding, skip_lines, null, decimal_comma, date_format, truncate_nanoseconds } = reading;
+        let skip_lines = skip_lines.unwrap_or_default();
+        let options = Options { format, delimiter, encoding, skip_lines, null, decimal_comma, date_format, truncate_nanoseconds };
+        match (file, source) {
+            (Some(path), _) => Input::File { path, options, types },
+            (_, Some(name)) => Input::Relation { name, db: source_db },
+            _ => Input::Remembered,
+        }
+    }
+}
+
+/// Each argument may come by position, or as a flag with the SQL function's name for it.
+#[derive(Args)]
+pub struct Import {
+    /// dbt, dataform, datavault, dwlab or kirimana
+    #[arg(value_name = "TOOL", required_unless_present = "tool")]
+    first: Option<String>,
+    /// Its settings as YAML or JSON, or the model or script that passes them; - for standard input
+    #[arg(value_name = "CONFIG", required_unless_present = "config")]
+    second: Option<PathBuf>,
+    #[arg(long, hide = true, conflicts_with = "first")]
+    tool: Option<String>,
+    #[arg(long, hide = true, conflicts_with = "second")]
+    config: Option<PathBuf>,
+}
+
+impl Import {
+    pub fn tool_and_config(self) -> (String, PathBuf) {
+        (self.first.or(self.tool).unwrap_or_default(), self.second.or(self.config).unwrap_or_default())
+    }
+}
+
+/// A connection string in this place would reach the server's log, password and all.
+pub fn relation(name: &str) -> Result<String, &'static str> {
+    match name.trim() {
+        "" => Err("it needs a name"),
+        _ if crate::output::may_hold_password(name) => Err("a connection goes in --db or --source-db"),
+        _ => Ok(name.to_owned()),
+    }
+}
+
+fn column_type(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.rsplit_once('=').map(|(column, ty)| (column.trim().to_owned(), ty.trim().to_owned()));
+    parts.filter(|(column, ty)| !column.is_empty() && !ty.is_empty()).ok_or("write it as column=type, such as id=bigint")
+}

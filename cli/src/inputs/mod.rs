@@ -1,0 +1,9 @@
+//! What a call is given as files: specs, rows and projects.
+
+mod document;
+mod job;
+mod project;
+
+pub use document::Document;
+pub use job::{Input, Job, Occasion, delimiter};
+pub use project::Project;

@@ -1,0 +1,155 @@
+//! `scd2.yaml`: dimensions that are loaded in order, in one transaction.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use scd2_core::spec::document::{self, Content, Mistake, Node};
+use scd2_core::{Code, Result};
+use scd2_files::Options;
+use scd2_pg_client::{Client, Record, Show};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::document::Document;
+use super::job::{Input, Job, Occasion, delimiter};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    dimensions: Vec<Dimension>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Dimension {
+    target: String,
+    #[serde(rename = "spec")]
+    _spec: Option<IgnoredAny>,
+    source: Option<String>,
+    source_db: Option<String>,
+    file: Option<PathBuf>,
+    #[serde(default)]
+    types: IndexMap<String, String>,
+    format: Option<String>,
+    delimiter: Option<String>,
+    encoding: Option<String>,
+    #[serde(default)]
+    skip_lines: u32,
+    null_text: Option<String>,
+    #[serde(default)]
+    decimal_comma: bool,
+    date_format: Option<String>,
+    #[serde(default)]
+    truncate_nanoseconds: bool,
+}
+
+const KEYS_OF_A_RELATION: [&str; 4] = ["target", "spec", "source", "source_db"];
+
+impl Dimension {
+    /// `node` is what it was read from.
+    fn input(self, node: &Node, folder: &Path) -> std::result::Result<Input, Mistake> {
+        let mistake = |key: &str, message: &str| Mistake::new(&node.get(key).unwrap_or(node).place, message);
+        let Content::Map(entries) = &node.content else { return Ok(Input::Remembered) };
+        let mut keys = entries.iter().filter_map(|it| it.0.text());
+        match (self.file, self.source, self.source_db) {
+            (Some(_), Some(_), _) => Err(mistake("file", "give a source or a file, not both")),
+            (_, None, Some(_)) => Err(mistake("source_db", "source_db needs a source")),
+            (None, source, db) => match keys.find(|key| !KEYS_OF_A_RELATION.contains(key)) {
+                Some(key) => Err(mistake(key, &format!("{key} needs a file"))),
+                None => Ok(source.map_or(Input::Remembered, |name| Input::Relation { name, db })),
+            },
+            (Some(path), None, None) => Ok(Input::File {
+                path: folder.join(path),
+                types: self.types.into_iter().collect(),
+                options: Options {
+                    format: self.format.as_deref().map(str::parse).transpose().map_err(|it: scd2_core::Error| mistake("format", &it.message))?,
+                    delimiter: self.delimiter.as_deref().map(delimiter).transpose().map_err(|it| mistake("delimiter", &it.message))?,
+                    encoding: self.encoding,
+                    skip_lines: self.skip_lines as usize,
+                    null: self.null_text,
+                    decimal_comma: self.decimal_comma,
+                    date_format: self.date_format,
+                    truncate_nanoseconds: self.truncate_nanoseconds,
+                },
+            }),
+        }
+    }
+}
+
+pub struct Project {
+    document: Document,
+    /// Those of the project's own keys. Each job's spec has its own.
+    mistakes: Vec<Mistake>,
+    jobs: Vec<Job>,
+}
+
+impl Project {
+    /// Whether the document is meant as a project, and not as a spec.
+    pub fn is_in(document: &Document) -> bool {
+        Node::parse(&document.text).is_ok_and(|root| root.get("dimensions").is_some())
+    }
+
+    /// Reads it and its spec files, which are named from its folder.
+    pub fn new(document: Document, path: &Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let (root, (written, mut mistakes)) = match Node::parse(&document.text) {
+            Ok(root) => (Some(root.clone()), document::read::<Written>(&root)),
+            Err(mistake) => (None, (None, vec![mistake])),
+        };
+        let nodes = root.as_ref().and_then(|it| it.get("dimensions")).map_or(&[][..], Node::items);
+        let dimensions = written.filter(|_| mistakes.is_empty()).map(|it| it.dimensions);
+        if let (Some([]), Some(root)) = (dimensions.as_deref(), &root) {
+            mistakes.push(Mistake::new(&root.place, "it lists no dimension"));
+        }
+        let mut jobs = Vec::new();
+        for (dimension, node) in dimensions.into_iter().flatten().zip(nodes) {
+            let spec = node.get("spec").filter(|it| it.content != Content::Null).map(|spec| match spec.text() {
+                Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => Document::read(&folder.join(name)),
+                _ => Ok(document.part(spec)),
+            });
+            let (target, spec) = (dimension.target.clone(), spec.transpose()?);
+            match dimension.input(node, folder) {
+                Ok(input) => jobs.push(Job { target, input, spec }),
+                Err(mistake) => mistakes.push(mistake),
+            }
+        }
+        Ok(Self { document, mistakes, jobs })
+    }
+
+    /// Fails with the first mistakes in it or in its specs.
+    pub fn read(path: &Path) -> Result<Self> {
+        let project = Self::new(Document::read(path)?, path)?;
+        project.document.refuse(Code::InvalidConfig, &project.mistakes)?;
+        project.jobs.iter().try_for_each(Job::require_sound)?;
+        Ok(project)
+    }
+
+    pub fn mistakes(self, mut client: Option<&mut Client>) -> Result<Vec<Record>> {
+        let mut all = Vec::from_iter(self.mistakes.iter().map(|it| self.document.record(Some(&it.place), &it.message)));
+        for job in self.jobs {
+            all.extend(job.mistakes(client.as_deref_mut())?);
+        }
+        Ok(all)
+    }
+
+    /// Each load's counts, once all are committed.
+    pub fn apply(self, client: &mut Client, occasion: &Occasion) -> Result<Vec<Record>> {
+        client.begin()?;
+        let load = |job: Job| job.run(client, occasion.clone(), |client, target, load| Ok(of_target(target, client.apply(target, load)?)));
+        let counts = self.jobs.into_iter().map(load).collect::<Result<_>>().inspect_err(|_| client.rollback())?;
+        client.commit().map(|()| counts)
+    }
+
+    pub fn plan(self, client: &mut Client, occasion: &Occasion, show: Show<'_>) -> Result<()> {
+        self.jobs.into_iter().try_for_each(|job| {
+            job.run(client, occasion.clone(), |client, target, load| client.plan(target, load, &mut |edit| show(of_target(target, edit))))
+        })
+    }
+}
+
+fn of_target(target: &str, mut record: Record) -> Record {
+    if let Some(members) = record.as_object_mut() {
+        members.shift_insert(0, "target".to_owned(), target.into());
+    }
+    record
+}

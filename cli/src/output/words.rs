@@ -1,0 +1,99 @@
+//! Results as a person reads them.
+
+use anstyle::{AnsiColor, Style};
+use indexmap::IndexMap;
+use scd2_pg_client::Record;
+use serde_json::Value as Json;
+
+/// Users' text must not steer the terminal, or pass for another line.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    text.chars().for_each(|it| if it.is_control() { shown.extend(it.escape_default()) } else { shown.push(it) });
+    shown
+}
+
+pub fn cell(value: &Json) -> String {
+    match value {
+        Json::Null => String::new(),
+        Json::String(text) => printable(text),
+        other => literal(other),
+    }
+}
+
+/// Text is quoted, so that `"null"`, `""` and `"1"` can be told from their look-alikes.
+fn literal(value: &Json) -> String {
+    printable(&value.to_string())
+}
+
+fn members(object: &Json) -> impl Iterator<Item = (String, &Json)> {
+    object.as_object().into_iter().flatten().map(|(name, value)| (printable(name), value))
+}
+
+fn key(record: &Record) -> String {
+    Vec::from_iter(members(&record["key"]).map(|(name, value)| format!("{name}={}", literal(value)))).join(" ")
+}
+
+pub fn plural(count: u64, one: &str, many: &str) -> String {
+    match count {
+        0 => format!("no {many}"),
+        1 => format!("1 {one}"),
+        _ => format!("{count} {many}"),
+    }
+}
+
+/// The counts that are not 0. `verb` is what happened to the load.
+pub fn counts(target: &str, verb: &str, record: &Record) -> String {
+    let kinds = ["added", "versioned", "updated", "closed", "removed", "unchanged", "late"];
+    let counted = kinds.iter().filter(|it| record[it] != 0).map(|it| format!("{} {it}", record[it]));
+    let counted = counted.reduce(|all, it| format!("{all}, {it}")).unwrap_or("no rows".to_owned());
+    format!("{}: {verb} {}: {counted}", printable(target), record["load_id"])
+}
+
+pub fn edit(record: &Record) -> String {
+    let action = cell(&record["action"]);
+    let (sign, colour) = match action.as_str() {
+        "added" => ('+', AnsiColor::Green),
+        "closed" | "removed" => ('-', AnsiColor::Red),
+        "late" => ('!', AnsiColor::Magenta),
+        _ => ('~', AnsiColor::Yellow),
+    };
+    let style = colour.on_default();
+    let mut text = format!("{style}{sign} {}{style:#}  {action} at {}", key(record), cell(&record["valid_from"]));
+    let [red, green] = [AnsiColor::Red, AnsiColor::Green].map(AnsiColor::on_default);
+    for (column, change) in members(&record["changes"]) {
+        let old = if sign == '+' { String::new() } else { format!("{red}{}{red:#} -> ", literal(&change[0])) };
+        text += &format!("\n    {column}: {old}{green}{}{green:#}", literal(&change[1]));
+    }
+    text
+}
+
+/// A plan's edits so far, by action.
+#[derive(Default)]
+pub struct Tally(IndexMap<String, u64>);
+
+impl Tally {
+    pub fn add(&mut self, edit: &Record) {
+        *self.0.entry(cell(&edit["action"])).or_default() += 1;
+    }
+
+    pub fn summary(&self) -> String {
+        let counted = self.0.iter().map(|(action, count)| format!("{count} {action}"));
+        format!("Plan: {}.", counted.reduce(|all, it| format!("{all}, {it}")).unwrap_or("no changes".to_owned()))
+    }
+}
+
+/// A fault, or a fix for one.
+pub fn finding(record: &Record) -> String {
+    let (bold, action) = (Style::new().bold(), record.get("action").map(|it| format!(" ({})", cell(it))));
+    format!("{bold}{}{bold:#} {}{}: {}", cell(&record["rule"]), key(record), action.unwrap_or_default(), cell(&record["detail"]))
+}
+
+pub fn mistake(record: &Record) -> String {
+    let message = cell(&record["message"]);
+    if record["file"].is_null() {
+        return message;
+    }
+    let place = ["file", "line", "column"].map(|it| cell(&record[it])).join(":");
+    let cause = message.strip_prefix(&format!("line {}: ", record["line"]));
+    format!("{}: {}", place.trim_end_matches(':'), cause.unwrap_or(&message))
+}

@@ -1,0 +1,36 @@
+"""Load slowly changing dimensions into any Postgres, from a short spec.
+
+with scd2.connect("postgresql://...") as db:
+    counts = db.apply("mart.dimemployee", frame, {"key": "employee_id"}, as_of="2024-03-02")
+"""
+
+from . import _native
+from ._arguments import ArrowStream, Source, SourceOptions, Spec, Time
+from ._connection import Connection, connect
+from ._errors import Error, LoadWarning
+from ._results import Audit, Counts, Dimension, Edit, Fault, Fix, Load, Mistake
+from ._specs import import_spec, validate
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "ArrowStream",
+    "Audit",
+    "Connection",
+    "Counts",
+    "Dimension",
+    "Edit",
+    "Error",
+    "Fault",
+    "Fix",
+    "Load",
+    "LoadWarning",
+    "Mistake",
+    "Source",
+    "SourceOptions",
+    "Spec",
+    "Time",
+    "connect",
+    "import_spec",
+    "validate",
+]

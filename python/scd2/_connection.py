@@ -1,0 +1,151 @@
+"""A connection, with a method for each of the command's subcommands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from typing import TYPE_CHECKING, Literal, overload
+
+from . import _native
+from ._arguments import Source, SourceOptions, Spec, Time, job, occasion, text_of
+from ._results import Audit, Counts, Dimension, Edit, Fault, Fix, Load, Mistake, timed
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+def connect(db: str = "", *, memory: int | None = None) -> Connection:
+    """Connects as psql does: to a URL or a keyword string, or by the `PG*` variables.
+
+    A load uses temporary files once it needs more than `memory` megabytes.
+    """
+    return Connection(_native.Connection(db, memory))
+
+
+class Connection:
+    """Each call commits, unless it is inside `transaction()`. A connection is for one thread at a time."""
+
+    def __init__(self, native: _native.Connection) -> None:
+        self._native = native
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._native.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Commits the block's calls together, or on an exception none of them. It can be nested."""
+        self._native.begin()
+        try:
+            yield
+        except BaseException:
+            self._native.end(False)
+            raise
+        self._native.end(True)
+
+    def apply(
+        self,
+        target: str,
+        source: Source | None = None,
+        spec: Spec | None = None,
+        as_of: Time | None = None,
+        run_id: int | None = None,
+        override: str | Mapping[str, object] | None = None,
+        **options: Unpack[SourceOptions],
+    ) -> Counts:
+        """Creates the target if it is absent, and loads it. Source and spec default to the remembered ones."""
+        counts = self._native.apply(job(target, source, spec, options), occasion(as_of, run_id, override))
+        return Counts(target, **timed(counts))
+
+    def plan(
+        self,
+        target: str,
+        source: Source | None = None,
+        spec: Spec | None = None,
+        as_of: Time | None = None,
+        override: str | Mapping[str, object] | None = None,
+        **options: Unpack[SourceOptions],
+    ) -> list[Edit]:
+        """What `apply` would do."""
+        edits = self._native.plan(job(target, source, spec, options), occasion(as_of, None, override))
+        return [Edit(target, **row) for row in edits]
+
+    @overload
+    def run(
+        self,
+        file: str | PathLike[str] = ...,
+        *,
+        plan: Literal[False] = ...,
+        as_of: Time | None = ...,
+        run_id: int | None = ...,
+    ) -> list[Counts]: ...
+
+    @overload
+    def run(
+        self, file: str | PathLike[str] = ..., *, plan: Literal[True], as_of: Time | None = ...
+    ) -> list[Edit]: ...
+
+    def run(
+        self,
+        file: str | PathLike[str] = "scd2.yaml",
+        *,
+        plan: bool = False,
+        as_of: Time | None = None,
+        run_id: int | None = None,
+    ) -> list[Counts] | list[Edit]:
+        """Loads the dimensions of a project file in one transaction, or with `plan` says what that would do."""
+        rows = self._native.run(file, plan, occasion(as_of, run_id, None))
+        return [Edit(**row) for row in rows] if plan else [Counts(**timed(row)) for row in rows]
+
+    def register(
+        self, target: str, source: Source | None = None, spec: Spec | None = None, **options: Unpack[SourceOptions]
+    ) -> None:
+        """Remembers a source and a spec without loading. An absent target is created empty."""
+        self._native.register(job(target, source, spec, options))
+
+    def validate(
+        self,
+        spec: Spec | None = None,
+        *,
+        target: str = "",
+        source: Source | None = None,
+        **options: Unpack[SourceOptions],
+    ) -> list[Mistake]:
+        """The spec's mistakes, or else how it fails to fit the columns of a source or a target. It reads no row."""
+        arguments = job(target, source, spec, options)
+        has_columns = target or source is not None
+        return [Mistake(**row) for row in (self._native.validate if has_columns else _native.mistakes)(arguments)]
+
+    def undo(self, target: str, load_id: int | None = None) -> Counts:
+        """Takes back the newest load that changed something, or every load from `load_id` on."""
+        return Counts(target, **timed(self._native.undo(target, load_id)))
+
+    def erase(self, target: str, key: str | Mapping[str, object]) -> int:
+        """Removes a key for good, and returns how many versions it had."""
+        return self._native.erase(target, text_of(key))
+
+    def check(self, target: str, spec: Spec | None = None) -> list[Fault]:
+        """The faults in a history, and none for a sound one."""
+        return [Fault(**row) for row in self._native.check(job(target, None, spec, {}))]
+
+    def repair(self, target: str, spec: Spec | None = None, dry_run: bool = True) -> list[Fix]:
+        """Lists the fixes for a broken history, and makes them if `dry_run` is false."""
+        return [Fix(**row) for row in self._native.repair(job(target, None, spec, {}), dry_run)]
+
+    def audit(self, raise_: bool = True) -> list[Audit]:
+        """Checks all your dimensions. If one is broken it raises, unless `raise_` is false."""
+        return [Audit(**row) for row in self._native.audit(raise_)]
+
+    def loads(self, target: str | None = None) -> list[Load]:
+        """The committed loads of one dimension, or of all yours."""
+        return [Load(**timed(row)) for row in self._native.loads(target)]
+
+    def dimensions(self) -> list[Dimension]:
+        """Your dimensions, with what each remembers."""
+        return [Dimension(**row) for row in self._native.dimensions()]

@@ -1,0 +1,95 @@
+"""The rows that calls return. Their fields are the SQL functions' columns."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What a load or an undo did."""
+
+    target: str
+    load_id: int
+    source_rows: int
+    added: int
+    versioned: int
+    updated: int
+    closed: int
+    removed: int
+    unchanged: int
+    late: int
+    duration: timedelta
+
+
+@dataclass(frozen=True)
+class Load(Counts):
+    """A committed load."""
+
+    kind: str
+    as_of: str | None
+    run_id: int | None
+    loaded_by: str
+    started_at: datetime
+    finished_at: datetime
+    undoable: bool
+    undone_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One step of a plan. `changes` gives each column as `[old, new]`."""
+
+    target: str
+    key: dict[str, Any]
+    action: str
+    valid_from: str
+    changes: dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    rule: str
+    key: dict[str, Any]
+    detail: str
+
+
+@dataclass(frozen=True)
+class Fix(Fault):
+    action: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    target: str
+    ok: bool
+    violations: int | None
+    detail: str | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    path: str
+    message: str
+    file: str | None
+    line: int | None
+    column: int | None
+
+
+@dataclass(frozen=True)
+class Dimension:
+    target: str
+    source: str | None
+    spec: str | None
+
+
+def timed(row: dict[str, Any]) -> dict[str, Any]:
+    """The row with objects for its duration and its instants."""
+    hours, minutes, seconds = map(float, row["duration"].split(":"))
+    instants = {name: _instant(text) for name, text in row.items() if name.endswith("_at") and text}
+    return {**row, **instants, "duration": timedelta(hours=hours, minutes=minutes, seconds=seconds)}
+
+
+def _instant(text: str) -> datetime:
+    # Before Python 3.11, fromisoformat takes no fraction of a second that Postgres has trimmed.
+    return datetime.strptime(text, "%Y-%m-%dT%H:%M:%S.%f%z" if "." in text else "%Y-%m-%dT%H:%M:%S%z")

@@ -1,0 +1,193 @@
+//! The client's calls, each made with the interpreter free for other threads.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+use scd2_cli::inputs::{Job, Occasion, Project};
+use scd2_core::store::Limits;
+use scd2_core::{Code, Error, Result};
+use scd2_pg_client::{Client, Observer, Record, Show};
+
+use crate::arguments::{JobArguments, OccasionArguments};
+use crate::results::{raised, to_python};
+
+type Reply<'py> = PyResult<Bound<'py, PyAny>>;
+
+#[derive(Default)]
+struct Heard {
+    /// Each message, and whether it is a warning.
+    remarks: Vec<(String, bool)>,
+    /// What a signal's handler raised, such as `KeyboardInterrupt`.
+    interrupt: Option<PyErr>,
+    next_check: Option<Instant>,
+}
+
+#[derive(Default)]
+struct Listener(Mutex<Heard>);
+
+impl Listener {
+    fn heard(&self) -> MutexGuard<'_, Heard> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Observer for Listener {
+    fn warn(&self, message: &str) {
+        self.heard().remarks.push((message.to_owned(), true));
+    }
+
+    fn notice(&self, message: &str) {
+        self.heard().remarks.push((message.to_owned(), false));
+    }
+
+    fn is_interrupted(&self) -> bool {
+        let (now, mut heard) = (Instant::now(), self.heard());
+        if heard.interrupt.is_some() || heard.next_check.is_some_and(|it| now < it) {
+            return heard.interrupt.is_some();
+        }
+        heard.next_check = Some(now + Duration::from_millis(40));
+        drop(heard);
+        let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
+        raised.map(|it| self.heard().interrupt = Some(it)).is_some()
+    }
+}
+
+#[pyclass(frozen, module = "scd2._native")]
+pub struct Connection {
+    client: Mutex<Option<Client>>,
+    listener: Arc<Listener>,
+}
+
+fn rows(call: impl FnOnce(Show<'_>) -> Result<()>) -> Result<Vec<Record>> {
+    let mut rows = Vec::new();
+    call(&mut |row| {
+        rows.push(row);
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+impl Connection {
+    /// A second caller is refused: had it waited, its work would land in the first one's transaction.
+    fn claim(&self) -> Result<MutexGuard<'_, Option<Client>>> {
+        self.client.try_lock().map_err(|failure| match failure {
+            TryLockError::WouldBlock => Error::new(Code::InvalidArgument, "the connection is busy with another call").hint("Give each thread its own."),
+            TryLockError::Poisoned(_) => closed(),
+        })
+    }
+
+    fn call<'py, T: Into<Record>>(&self, py: Python<'py>, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Reply<'py> {
+        let (done, heard) = py
+            .detach(|| {
+                let mut client = self.claim()?;
+                let done = work(client.as_mut().ok_or_else(closed)?).map(T::into);
+                Ok((done, std::mem::take(&mut *self.listener.heard())))
+            })
+            .map_err(raised)?;
+        if let Some(interrupt) = heard.interrupt {
+            return Err(interrupt);
+        }
+        py.import("scd2._errors")?.call_method1("pass_on", (heard.remarks,))?;
+        to_python(py, &done.map_err(raised)?)
+    }
+
+    fn on_job<'py, T: Into<Record>>(
+        &self,
+        py: Python<'py>,
+        job: JobArguments<'py>,
+        work: impl FnOnce(Job, &mut Client) -> Result<T> + Send,
+    ) -> Reply<'py> {
+        let job = job.prepare()?;
+        self.call(py, |client| work(job()?, client))
+    }
+}
+
+fn closed() -> Error {
+    Error::new(Code::ConnectionFailed, "the connection is closed").hint("Connect again.")
+}
+
+#[pymethods]
+impl Connection {
+    #[new]
+    fn new(py: Python<'_>, db: &str, megabytes: Option<u32>) -> PyResult<Self> {
+        let listener = Arc::<Listener>::default();
+        let client = py.detach(|| Client::connect(db, listener.clone(), || None)).map_err(raised)?;
+        let client = megabytes.iter().fold(client, |client, &it| client.within(Limits::within((it as usize) << 20)));
+        Ok(Self { client: Some(client).into(), listener })
+    }
+
+    fn close(&self) -> PyResult<()> {
+        self.claim().map(|mut it| *it = None).map_err(raised)
+    }
+
+    fn begin<'py>(&self, py: Python<'py>) -> Reply<'py> {
+        self.call(py, Client::begin)
+    }
+
+    fn end<'py>(&self, py: Python<'py>, commits: bool) -> Reply<'py> {
+        self.call(py, |client| {
+            if commits {
+                return client.commit();
+            }
+            client.rollback();
+            Ok(())
+        })
+    }
+
+    fn apply<'py>(&self, py: Python<'py>, job: JobArguments<'py>, occasion: OccasionArguments) -> Reply<'py> {
+        self.on_job(py, job, |job, client| job.run(client, occasion.into(), Client::apply))
+    }
+
+    fn plan<'py>(&self, py: Python<'py>, job: JobArguments<'py>, occasion: OccasionArguments) -> Reply<'py> {
+        self.on_job(py, job, |job, client| job.run(client, occasion.into(), |client, target, load| rows(|show| client.plan(target, load, show))))
+    }
+
+    fn register<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
+        self.on_job(py, job, |job, client| job.run(client, Occasion::default(), Client::register))
+    }
+
+    fn validate<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
+        self.on_job(py, job, |job, client| job.mistakes(Some(client)))
+    }
+
+    fn check<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
+        self.on_job(py, job, |job, client| {
+            job.run(client, Occasion::default(), |client, target, load| rows(|show| client.check(target, load.spec.as_deref(), show)))
+        })
+    }
+
+    fn repair<'py>(&self, py: Python<'py>, job: JobArguments<'py>, dry_run: bool) -> Reply<'py> {
+        self.on_job(py, job, |job, client| {
+            job.run(client, Occasion::default(), |client, target, load| rows(|show| client.repair(target, load.spec.as_deref(), dry_run, show)))
+        })
+    }
+
+    fn run<'py>(&self, py: Python<'py>, file: PathBuf, is_plan: bool, occasion: OccasionArguments) -> Reply<'py> {
+        self.call(py, |client| {
+            let (project, occasion) = (Project::read(&file)?, occasion.into());
+            if is_plan { rows(|show| project.plan(client, &occasion, show)) } else { project.apply(client, &occasion) }
+        })
+    }
+
+    fn undo<'py>(&self, py: Python<'py>, target: &str, load_id: Option<i64>) -> Reply<'py> {
+        self.call(py, |client| client.undo(target, load_id))
+    }
+
+    fn erase<'py>(&self, py: Python<'py>, target: &str, key: &str) -> Reply<'py> {
+        self.call(py, |client| client.erase(target, &serde_json::from_str(key).unwrap_or_default()))
+    }
+
+    fn audit<'py>(&self, py: Python<'py>, raises: bool) -> Reply<'py> {
+        self.call(py, |client| rows(|show| client.audit(raises, show)))
+    }
+
+    fn loads<'py>(&self, py: Python<'py>, target: Option<&str>) -> Reply<'py> {
+        self.call(py, |client| client.loads(target))
+    }
+
+    fn dimensions<'py>(&self, py: Python<'py>) -> Reply<'py> {
+        self.call(py, Client::dimensions)
+    }
+}

@@ -1,0 +1,43 @@
+//! `scd2._native`: arguments and results between Python and the client. `scd2/` is what users see.
+
+#![deny(unsafe_code)]
+
+mod arguments;
+mod arrow;
+mod connection;
+mod results;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use pyo3::prelude::*;
+    use scd2_cli::inputs::Document;
+
+    use crate::arguments::JobArguments;
+    #[pymodule_export]
+    use crate::connection::Connection;
+    use crate::results::{raised, to_python};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
+        py.detach(|| scd2_cli::main(words))
+    }
+
+    #[pyfunction]
+    fn mistakes<'py>(py: Python<'py>, job: JobArguments<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let job = job.prepare()?;
+        let mistakes = py.detach(|| job()?.mistakes(None)).map_err(raised)?;
+        to_python(py, &mistakes.into())
+    }
+
+    #[pyfunction]
+    fn import_spec(tool: &str, text: String, path: Option<PathBuf>) -> PyResult<String> {
+        let config = path.map_or(Ok(text.into()), |it| Document::read(&it)).map_err(raised)?;
+        scd2_core::spec::import::import_spec(tool, &config.text).map_err(|error| raised(config.locate(error)))
+    }
+}

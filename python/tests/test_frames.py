@@ -1,0 +1,90 @@
+from datetime import date, datetime, timezone
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import scd2
+
+SPEC = {"key": "id"}
+SEEN = datetime(2024, 7, 1, 12, tzinfo=ZoneInfo("Europe/Oslo"))
+TABLE = pa.table(
+    {
+        "id": [1, 2],
+        "zip": pa.array(["00501", None]).dictionary_encode(),
+        "note": ["", None],
+        "price": pa.array([Decimal("12345678901234567890.10"), None], pa.decimal128(30, 2)),
+        "seen": pa.array([SEEN, None], pa.timestamp("ns", "Europe/Oslo")),
+        "born": [date(1, 1, 1), None],
+        "tags": [["a,b", None, "NULL"], []],
+    }
+)
+
+
+def parquet(table, folder):
+    pq.write_table(table, folder / "rows.parquet")
+    return folder / "rows.parquet"
+
+
+LIBRARIES = {
+    "pyarrow": lambda table, _: table,
+    "pandas": lambda table, _: table.to_pandas(),
+    "polars": lambda table, _: pl.from_arrow(table),
+    "duckdb": lambda table, _: duckdb.from_arrow(table),
+    "parquet": parquet,
+}
+
+
+@pytest.mark.parametrize("first", LIBRARIES)
+def test_every_library_gives_the_same_rows(db, sql, tmp_path, first):
+    db.apply("dim", LIBRARIES[first](TABLE, tmp_path), SPEC)
+    assert sql(f"SELECT {', '.join(TABLE.column_names)} FROM dim ORDER BY id") == [
+        (1, "00501", "", Decimal("12345678901234567890.10"), SEEN, date(1, 1, 1), ["a,b", None, "NULL"]),
+        (2, None, None, None, None, None, []),
+    ]
+    for convert in LIBRARIES.values():
+        assert db.apply("dim", convert(TABLE, tmp_path)).unchanged == 2
+
+
+@pytest.mark.parametrize("stored", ["bigint", "numeric", "text"])
+def test_integers_that_a_nan_made_floats_open_no_version(db, stored):
+    db.apply("dim", pd.DataFrame({"id": [1], "boss": [7]}), SPEC, types={"boss": stored})
+    floats = pd.DataFrame({"id": [1, 2], "boss": [7, None]})
+    assert floats["boss"].dtype == "float64"
+    counts = db.apply("dim", floats)
+    assert (counts.unchanged, counts.added, counts.versioned) == (1, 1, 0)
+
+
+def test_only_a_named_index_is_a_column(db, sql):
+    frame = pd.DataFrame({"id": [1, 2, 3, 4], "city": list("abcd")})
+    db.apply("dim", frame[frame.id != 2], SPEC)
+    assert db.apply("dim", frame.set_index("id").iloc[[3, 0, 2]]).unchanged == 3
+    assert sql("SELECT attname FROM pg_attribute WHERE attrelid = 'dim'::regclass AND attname ~ 'index'") == []
+
+
+def test_nanoseconds_are_dropped_only_on_request(db, sql):
+    frame = pd.DataFrame({"id": [1], "at": [pd.Timestamp("2024-01-01 00:00:00.123456789Z")]})
+    with pytest.raises(scd2.Error, match=r"truncate.nanoseconds"):
+        db.apply("dim", frame, SPEC)
+    db.apply("dim", frame, SPEC, truncate_nanoseconds=True)
+    assert sql("SELECT at FROM dim") == [(datetime(2024, 1, 1, 0, 0, 0, 123456, timezone.utc),)]
+
+
+def test_a_stream_that_fails_half_way_closes_no_key(db, sql):
+    def batches():
+        yield pa.record_batch({"id": [1]})
+        raise OSError("the extract was cut off")
+
+    db.apply("dim", pa.table({"id": [1, 2]}), {"key": "id", "missing": "close"})
+    with pytest.raises(scd2.Error, match="the extract was cut off"):
+        db.apply("dim", pa.RecordBatchReader.from_batches(pa.schema({"id": pa.int64()}), batches()))
+    assert sql("SELECT count(*) FROM dim WHERE is_current") == [(2,)]
+
+
+def test_a_column_alone_is_no_table(db):
+    with pytest.raises(scd2.Error, match="as a table"):
+        db.apply("dim", pl.Series("id", [1]), SPEC)
