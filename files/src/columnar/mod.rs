@@ -2,11 +2,15 @@
 
 mod batches;
 mod cells;
+mod footer;
+mod nested;
 mod numbers;
 mod parquet_file;
 mod reader;
+mod strings;
 mod times;
 mod types;
+mod writer;
 
 pub use batches::Stream;
 pub use parquet_file::ParquetFile;

@@ -1,22 +1,26 @@
 //! A Parquet file's batches.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::{Compression, Type};
+use parquet::basic::{Compression, ConvertedType, Type};
 use parquet::schema::types::ColumnDescPtr;
 use scd2_core::Result;
 
 use super::batches::{Batches, catching_panics, damaged};
-use super::types::check_shape;
-use crate::errors::invalid_file;
+use super::footer::read_footer;
+use super::types::PARQUET_INTERVAL;
+use crate::errors::{column, invalid_file};
+use crate::limits::{MAX_BYTES, too_long};
 
 const BATCH_ROWS: i64 = 4096;
 const BATCH_BYTES: i64 = 16 << 20;
@@ -31,15 +35,11 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(file: File) -> Result<Self> {
         let footer = catching_panics(|| {
+            let (contents, schema) = read_footer(&file)?;
             let stated =
-                ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(|error| {
-                    invalid_file(
-                        "the Parquet footer is missing or damaged, so the file may be cut off",
-                    )
-                    .detail(error.to_string())
-                })?;
-            check_shape(stated.schema())?;
-            let mut leaves = stated.parquet_schema().columns().iter();
+                ArrowReaderMetadata::try_new(Arc::new(contents), ArrowReaderOptions::new())
+                    .map_err(damaged)?;
+            let mut leaves = schema.columns().iter();
             let fields = stated.schema().fields().iter();
             let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
             let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
@@ -59,6 +59,12 @@ impl ParquetFile {
             row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
             let chunks = group.columns().iter().enumerate();
             for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
+                // Room is made for a value of fixed size even where it is NULL.
+                let fixed_bytes = i64::from(chunk.column_descr().type_length());
+                if fixed_bytes > MAX_BYTES as i64 {
+                    return Err(too_long("cell").about(column(chunk.column_descr().name())));
+                }
+                row_bytes = row_bytes.max(fixed_bytes);
                 if matches!(
                     chunk.compression(),
                     Compression::BROTLI(_) | Compression::LZO
@@ -111,9 +117,18 @@ fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPt
         FixedSizeList(item, size) => FixedSizeList(as_read(item, leaves), *size),
         Map(entry, is_sorted) => Map(as_read(entry, leaves), *is_sorted),
         Struct(fields) => Struct(fields.iter().map(|it| as_read(it, leaves)).collect()),
-        stated => match (stated, leaves.next().map(|leaf| leaf.physical_type())) {
+        stated => match (stated, leaves.next()) {
+            (FixedSizeBinary(12), Some(leaf))
+                if leaf.converted_type() == ConvertedType::INTERVAL =>
+            {
+                let mark = [(
+                    EXTENSION_TYPE_NAME_KEY.to_owned(),
+                    PARQUET_INTERVAL.to_owned(),
+                )];
+                return Arc::new(field.clone().with_metadata(HashMap::from(mark)));
+            }
             // As nanoseconds, Spark's 9999-12-31 would wrap around to another date.
-            (Timestamp(_, zone), Some(Type::INT96)) => {
+            (Timestamp(_, zone), Some(leaf)) if leaf.physical_type() == Type::INT96 => {
                 Timestamp(TimeUnit::Microsecond, zone.clone())
             }
             // A view does not copy a dictionary's long value for each row.

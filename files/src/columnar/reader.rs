@@ -7,8 +7,9 @@ use scd2_core::data::page::{Heading, Page, Reader, Wanted};
 use scd2_core::{Result, SqlType};
 
 use super::batches::{Batches, catching_panics, damaged};
-use super::cells::{Cells, Form};
+use super::cells::Cells;
 use super::types::{check_shape, sql_type};
+use super::writer::Form;
 use crate::errors::{column, invalid_file, refuse_nul};
 use crate::options::Options;
 use crate::spelling::Speller;

@@ -6,12 +6,16 @@ use scd2_core::{Result, SqlType};
 use crate::errors::column;
 use crate::limits::{MAX_COLUMNS, MAX_DEPTH, too_deep, too_wide};
 
+/// Marks twelve bytes that hold months, days and milliseconds.
+pub const PARQUET_INTERVAL: &str = "scd2.parquet_interval";
+
 /// `None` for a column that holds only NULLs, or that cannot be read.
 pub fn sql_type(field: &Field) -> Option<SqlType> {
     match field.extension_type_name() {
         Some("arrow.uuid") => Some(SqlType::Uuid),
         Some("arrow.json") => Some(SqlType::Jsonb),
         Some("arrow.bool8") => Some(SqlType::Boolean),
+        Some(PARQUET_INTERVAL) => Some(SqlType::parse("interval")),
         _ => storage_type(field.data_type()),
     }
 }

@@ -26,10 +26,10 @@ impl Speller {
         })
     }
 
-    /// A blank cell is NULL unless the type is text. What makes no sense stays as it is, for the type to refuse.
+    /// A blank cell is NULL unless the type can be empty. What makes no sense stays as it is, for the type to refuse.
     #[inline]
     pub fn spell<'a>(&'a mut self, cell: &'a str, ty: &SqlType) -> Result<Option<&'a str>> {
-        if holds_text(ty) {
+        if holds_empty(ty) {
             return Ok(Some(cell));
         }
         let word = cell.trim();
@@ -63,10 +63,16 @@ impl Speller {
     }
 }
 
-/// Whether the empty string is a value of the type.
+/// Whether the empty string may be a value of the type, as it is of `bytea`, `citext` and `hstore`.
 #[inline]
-pub fn holds_text(ty: &SqlType) -> bool {
-    ty.is_text() || matches!(ty, SqlType::Other(name) if name.ends_with("citext"))
+pub fn holds_empty(ty: &SqlType) -> bool {
+    match ty {
+        SqlType::Other(name) => !matches!(
+            name.split([' ', '(']).next(),
+            Some("time" | "timetz" | "interval" | "money")
+        ),
+        _ => ty.is_text() || matches!(ty, SqlType::Bytea),
+    }
 }
 
 pub fn holds_json(ty: &SqlType) -> bool {

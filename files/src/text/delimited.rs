@@ -3,13 +3,13 @@
 use scd2_core::data::page::{Heading, Page, Reader, Wanted};
 use scd2_core::{Result, SqlType};
 
-use super::dialect::{COPY_NULL, Dialect, OPENING_ROWS};
+use super::dialect::{COPY_NULL, Dialect, OPENING_BYTES, OPENING_ROWS};
 use super::header::Header;
 use super::lines::Lines;
 use super::records::{Record, Records};
 use crate::errors::{column, invalid_file, invalid_value, line};
 use crate::options::{Format, Options};
-use crate::spelling::{Speller, holds_text};
+use crate::spelling::{Speller, holds_empty};
 
 /// What exports often write for a missing value.
 const NULL_WORDS: [&str; 9] = [
@@ -45,6 +45,7 @@ impl DelimitedReader {
                 }));
             }
         }
+        records.dialect.is_spaced = dialect.delimiter != b' ' && record.is_spaced();
         let mut reader = Self {
             name: name.to_owned(),
             records,
@@ -62,25 +63,24 @@ impl DelimitedReader {
     fn check_opening_rows(&mut self) -> Result<()> {
         self.records.lines.mark();
         while self.rows < OPENING_ROWS
-            && self.records.lines.bytes_since_mark() < 1 << 20
-            && self.next_row()?
-        {}
+            && self.records.lines.bytes_since_mark() < OPENING_BYTES
+            && self.records.read(&mut self.record)?
+        {
+            self.admit_record()?;
+        }
         self.records.lines.rewind();
         self.rows = 0;
         Ok(())
     }
 
-    fn next_row(&mut self) -> Result<bool> {
-        while self.records.read(&mut self.record)? {
-            // In a file of one column, an empty line is how COPY writes NULL.
-            let is_lone_cell = self.header.headings.len() == 1 && self.record.width() == 1;
-            if is_lone_cell || !self.record.is_blank() {
-                self.header.check(&self.record, self.rows)?;
-                self.rows += 1;
-                return Ok(true);
-            }
+    /// Gives `false` for a blank record, which is no row.
+    fn admit_record(&mut self) -> Result<bool> {
+        if self.record.is_blank() {
+            return Ok(false);
         }
-        Ok(false)
+        self.header.check(&self.record, self.rows)?;
+        self.rows += 1;
+        Ok(true)
     }
 
     fn push_cell(&mut self, position: usize, ty: &SqlType, page: &mut Page) -> Result<()> {
@@ -94,8 +94,8 @@ impl DelimitedReader {
             }
             None => text.is_empty(),
         };
-        // Some writers quote every cell, so quotes only tell text from NULL.
-        match is_null && !(is_quoted && holds_text(ty)) {
+        // Some writers quote every cell, so quotes only count where the text could be a value.
+        match is_null && !(is_quoted && holds_empty(ty)) {
             true => page.push(None),
             false => page.push(self.speller.spell(text, ty)?),
         }
@@ -103,7 +103,10 @@ impl DelimitedReader {
     }
 
     fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        while !page.is_full() && self.next_row()? {
+        while !page.is_full() && self.records.read(&mut self.record)? {
+            if !self.admit_record()? {
+                continue;
+            }
             page.start_row(self.record.line);
             for (position, ty) in wanted {
                 self.push_cell(*position, ty, page).map_err(|error| {

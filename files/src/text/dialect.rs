@@ -8,6 +8,7 @@ use crate::options::{Format, Options};
 
 /// How many rows are looked at on opening, in case the first ones are a title.
 pub const OPENING_ROWS: u64 = 10;
+pub const OPENING_BYTES: usize = 1 << 20;
 
 /// NULL in the text format of `COPY`.
 pub const COPY_NULL: &str = "\\N";
@@ -17,6 +18,8 @@ pub struct Dialect {
     pub delimiter: u8,
     /// Backslashes escape and quotes mean nothing, as in the text format of `COPY`.
     pub is_copy_text: bool,
+    /// A space after the delimiter belongs to it, as the header shows.
+    pub is_spaced: bool,
 }
 
 impl Dialect {
@@ -26,13 +29,14 @@ impl Dialect {
         lines.skip_through(options.skip_lines.max(announced.is_some().into()))?;
         let delimiter = match options.delimiter.or(announced) {
             Some(delimiter) => usable(delimiter)?,
-            None if format == Format::Tsv => b'\t',
-            None => delimiter_in_header(lines, options.decimal_comma)?,
+            None if options.format == Some(Format::Tsv) => b'\t',
+            None => delimiter_in_header(lines, format, options.decimal_comma)?,
         };
         let is_copy_text = delimiter == b'\t' && options.null.as_deref() == Some(COPY_NULL);
         Ok(Self {
             delimiter,
             is_copy_text,
+            is_spaced: false,
         })
     }
 }
@@ -53,17 +57,25 @@ fn usable(delimiter: char) -> Result<u8> {
 
 /// A first line with no delimiter is a title or a lone column's name. Taking the delimiter from the lines below
 /// makes a title fail as a row of the wrong width, and not pass as a table of one column.
-fn delimiter_in_header(lines: &mut Lines, decimal_comma: bool) -> Result<u8> {
+fn delimiter_in_header(lines: &mut Lines, format: Format, decimal_comma: bool) -> Result<u8> {
     let mut found = Vec::new();
     let (mut is_quoted, mut rows) = (false, 0);
     lines.mark();
     while let Some((number, text)) = lines.take()? {
         for byte in text.bytes() {
             is_quoted ^= byte == b'"';
-            let is_decimal = byte == b',' && decimal_comma && rows > 0;
-            if !is_quoted && !is_decimal && b",;\t|".contains(&byte) && !found.contains(&byte) {
+            // Below the first line, these are likelier to be part of a value.
+            let is_data = rows > 0
+                && match format {
+                    Format::Tsv => byte != b'\t',
+                    _ => byte == b',' && decimal_comma,
+                };
+            if !is_quoted && !is_data && b",;\t|".contains(&byte) && !found.contains(&byte) {
                 found.push(byte);
             }
+        }
+        if format == Format::Tsv && found.contains(&b'\t') {
+            found = vec![b'\t'];
         }
         if found.len() > 1 {
             found.retain(|byte| *byte != b'|');
@@ -77,12 +89,14 @@ fn delimiter_in_header(lines: &mut Lines, decimal_comma: bool) -> Result<u8> {
         }
         rows += u64::from(!is_quoted && !text.trim().is_empty());
         let is_settled = !is_quoted && !found.is_empty();
-        if is_settled || rows > OPENING_ROWS || lines.bytes_since_mark() > 1 << 20 {
+        if is_settled || rows > OPENING_ROWS || lines.bytes_since_mark() > OPENING_BYTES {
             break;
         }
     }
     lines.rewind();
-    Ok(found
-        .pop()
-        .unwrap_or(if decimal_comma { b';' } else { b',' }))
+    Ok(found.pop().unwrap_or(match format {
+        Format::Tsv => b'\t',
+        _ if decimal_comma => b';',
+        _ => b',',
+    }))
 }

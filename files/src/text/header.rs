@@ -37,10 +37,12 @@ impl Header {
             if !seen.insert(name) {
                 return refuse(format!("{} is named twice", column(name)), "Rename one.");
             }
-            *spellings.entry(name.to_ascii_lowercase()).or_default() += 1;
+            *spellings
+                .entry(lowercase(name).collect::<String>())
+                .or_default() += 1;
         }
         let heading = |name: &&str| {
-            let folded = name.to_ascii_lowercase();
+            let folded = lowercase(name).collect::<String>();
             let name = if spellings[&folded] == 1 {
                 folded
             } else {
@@ -63,7 +65,7 @@ impl Header {
             return Err(self.misfit(record, rows_before).about(line(record.line)));
         }
         let mut pairs = record.texts().zip(&self.headings);
-        if named > 1 && pairs.all(|(text, it)| bare_name(text).eq_ignore_ascii_case(&it.name)) {
+        if named > 1 && pairs.all(|(text, it)| lowercase(bare_name(text)).eq(lowercase(&it.name))) {
             return Err(invalid_file("the header is repeated")
                 .about(line(record.line))
                 .hint("Keep only the first header when you join files."));
@@ -97,4 +99,8 @@ fn bare_name(cell: &str) -> &str {
     let name = cell.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}');
     let inside_quotes = name.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
     inside_quotes.unwrap_or(name)
+}
+
+fn lowercase(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase)
 }

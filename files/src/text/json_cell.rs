@@ -52,7 +52,8 @@ impl JsonCells {
                 self.speller.spell(&self.unescaped, ty)
             }
             None if ty.is_integer() => Ok(Some(without_zero_fraction(json))),
-            None => Ok(Some(json)),
+            // pandas writes 1 as 1.0 once its column has a gap.
+            None => Ok(Some(json.strip_suffix(".0").unwrap_or(json))),
         }
     }
 

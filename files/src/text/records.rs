@@ -13,7 +13,7 @@ pub struct Record {
     /// The line on which it starts.
     pub line: u64,
     text: String,
-    /// Each cell's start and end in `text`, and whether it was quoted or escaped.
+    /// Each cell's start and end in `text`, and whether it was quoted. In `COPY`'s text, any value counts as quoted.
     cells: Vec<(usize, usize, bool)>,
 }
 
@@ -33,8 +33,15 @@ impl Record {
         (0..self.width()).map(|position| self.cell(position).0)
     }
 
+    /// A lone quoted cell is a value, since that is how a file of one column holds empty text.
     pub fn is_blank(&self) -> bool {
-        self.texts().all(|text| text.trim().is_empty())
+        !matches!(self.cells[..], [(_, _, true)]) && self.texts().all(|text| text.trim().is_empty())
+    }
+
+    /// Whether a space follows every delimiter.
+    pub fn is_spaced(&self) -> bool {
+        let mut later = (1..self.width()).map(|position| self.cell(position));
+        self.width() > 1 && later.all(|(text, is_quoted)| !is_quoted && text.starts_with(' '))
     }
 
     #[inline]
@@ -47,12 +54,12 @@ impl Record {
     }
 
     /// Most lines have no quote, and splitting them is several times faster than parsing them.
-    fn split(&mut self, text: &str, delimiter: u8) -> Result<()> {
+    fn split(&mut self, text: &str, dialect: Dialect) -> Result<()> {
         self.text.push_str(text);
         let mut start = 0;
-        for end in memchr::memchr_iter(delimiter, text.as_bytes()) {
+        for end in memchr::memchr_iter(dialect.delimiter, text.as_bytes()) {
             self.add(start, end, false)?;
-            start = end + 1;
+            start = end + 1 + usize::from(dialect.is_spaced && text[end + 1..].starts_with(' '));
         }
         self.add(start, text.len(), false)
     }
@@ -77,7 +84,11 @@ impl Record {
                 rest = &escape[length..];
             }
             self.text.push_str(rest);
-            self.add(start, self.text.len(), cell != COPY_NULL)?;
+            self.add(
+                start,
+                self.text.len(),
+                !cell.is_empty() && cell != COPY_NULL,
+            )?;
         }
         Ok(())
     }
@@ -115,7 +126,7 @@ impl Records {
         if self.dialect.is_copy_text {
             record.split_copy_text(text)?;
         } else if memchr::memchr(b'"', text.as_bytes()).is_none() {
-            record.split(text, self.dialect.delimiter)?;
+            record.split(text, self.dialect)?;
         } else {
             return self.parse(record).map(|()| true);
         }
@@ -139,6 +150,9 @@ impl Records {
             let mut input = text.as_bytes();
             while !input.is_empty() {
                 if taken == 0 {
+                    if self.dialect.is_spaced && record.width() > 0 {
+                        input = input.strip_prefix(b" ").unwrap_or(input);
+                    }
                     (is_quoted, cell_line) = (input[0] == b'"', number);
                 }
                 let (outcome, read, written) =
