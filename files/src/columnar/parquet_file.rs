@@ -13,6 +13,9 @@ use parquet::arrow::arrow_reader::{
     ParquetRecordBatchReaderBuilder,
 };
 use parquet::basic::{Compression, ConvertedType, Type};
+use parquet::column::page::PageReader;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 use scd2_core::Result;
 
@@ -54,26 +57,15 @@ impl ParquetFile {
 
     fn start(&self, columns: &[usize]) -> Result<ParquetRecordBatchReader> {
         let mask = ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
+        let shared = Arc::new(self.file.try_clone().map_err(damaged)?);
         let mut row_bytes = 1;
         for group in self.footer.metadata().row_groups() {
             row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
             let chunks = group.columns().iter().enumerate();
             for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
-                // Room is made for a value of fixed size even where it is NULL.
-                let fixed_bytes = i64::from(chunk.column_descr().type_length());
-                if fixed_bytes > MAX_BYTES as i64 {
-                    return Err(too_long("cell").about(column(chunk.column_descr().name())));
-                }
-                row_bytes = row_bytes.max(fixed_bytes);
-                if matches!(
-                    chunk.compression(),
-                    Compression::BROTLI(_) | Compression::LZO
-                ) {
-                    return Err(invalid_file(
-                        "Parquet compressed with Brotli or LZO cannot be read",
-                    )
-                    .hint("Write it with snappy, zstd, gzip or lz4."));
-                }
+                check_chunk(&shared, chunk)
+                    .map_err(|error| error.about(column(&chunk.column_path().string())))?;
+                row_bytes = row_bytes.max(chunk.column_descr().type_length().into());
             }
         }
         let file = self.file.try_clone().map_err(damaged)?;
@@ -104,6 +96,35 @@ impl Batches for ParquetFile {
             group.num_rows().unsigned_abs().saturating_add(rows)
         }))
     }
+}
+
+/// The `parquet` crate makes room for whatever sizes a file claims, and a failed allocation cannot be caught.
+fn check_chunk(file: &Arc<File>, chunk: &ColumnChunkMetaData) -> Result<()> {
+    if matches!(
+        chunk.compression(),
+        Compression::BROTLI(_) | Compression::LZO
+    ) {
+        return Err(
+            invalid_file("Parquet compressed with Brotli or LZO cannot be read")
+                .hint("Write it with snappy, zstd, gzip or lz4."),
+        );
+    }
+    if chunk.column_descr().type_length() > MAX_BYTES as i32 {
+        return Err(too_long("cell"));
+    }
+    let mut pages = SerializedPageReader::new(Arc::clone(file), chunk, 0, None).map_err(damaged)?;
+    if pages
+        .peek_next_page()
+        .map_err(damaged)?
+        .is_some_and(|it| it.is_dict)
+        && let Some(page) = pages.get_next_page().map_err(damaged)?
+        && page.num_values() as usize / 8 > page.buffer().len()
+    {
+        return Err(damaged(
+            "A dictionary counts more values than it has room for.",
+        ));
+    }
+    Ok(())
 }
 
 /// The field with the types to decode it as. `leaves` are the file's columns from this field's first on.

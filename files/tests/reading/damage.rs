@@ -134,3 +134,29 @@ fn corrupt_parquet_is_refused_or_keeps_its_row_count() {
         }
     }
 }
+
+#[test]
+fn a_dictionary_that_claims_two_billion_values_is_refused() {
+    let table = batch([(
+        "a",
+        Arc::new(StringArray::from(vec!["long enough to overwrite"])),
+    )]);
+    let mut bytes = parquet(&table, None);
+    // In Thrift: the dictionary's header, and its count of 1. The page gives up the bytes that the count gains.
+    let header = bytes
+        .windows(3)
+        .position(|it| it == b"\x4c\x15\x02")
+        .unwrap();
+    bytes.splice(header + 2..header + 3, *b"\xfe\xff\xff\xff\x0f");
+    let value = bytes.windows(4).position(|it| it == b"long").unwrap();
+    bytes.drain(value..value + 4);
+    for page_size in [header - 3, header - 1] {
+        bytes[page_size] -= 2 * 4;
+    }
+    let reader = open("a.parquet", bytes, &Options::default());
+    assert_refused(
+        reader,
+        &[],
+        &["column \"a\"", "A dictionary counts more values"],
+    );
+}
