@@ -46,7 +46,7 @@ impl Cells {
         if let Some(write) = number_writer(array, ty) {
             return Ok(write);
         }
-        if let Some(write) = time_writer(array, self.truncate_nanoseconds) {
+        if let Some(write) = time_writer(field, array, self.truncate_nanoseconds) {
             return Ok(quoted_in_json(write, ty));
         }
         if let Some(item) = list_item(array.data_type()) {

@@ -1,10 +1,15 @@
 //! A Parquet file's footer, read within the limits.
 
 use std::fs::File;
+use std::sync::Arc;
 
+use parquet::basic::ConvertedType;
 use parquet::file::FOOTER_SIZE;
-use parquet::file::metadata::{FooterTail, ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::metadata::{
+    FooterTail, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader,
+};
 use parquet::file::reader::{ChunkReader, Length};
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
 use scd2_core::{Error, Result};
 use thrift::protocol::{TCompactInputProtocol, TInputProtocol, TType};
 
@@ -15,7 +20,8 @@ use crate::limits::{MAX_DEPTH, too_deep};
 const SCHEMA: i16 = 2;
 const NUM_CHILDREN: i16 = 5;
 
-pub fn read_footer(file: &File) -> Result<ParquetMetaData> {
+/// The contents to decode by, and the schema as the file states it.
+pub fn read_footer(file: &File) -> Result<(ParquetMetaData, SchemaDescPtr)> {
     let before = |end: u64, length: usize| {
         let start = end.checked_sub(length as u64);
         let start = start.ok_or_else(|| broken("The file is shorter than its footer."))?;
@@ -27,7 +33,36 @@ pub fn read_footer(file: &File) -> Result<ParquetMetaData> {
     if is_too_deep(&footer).map_err(broken)? {
         return Err(too_deep());
     }
-    ParquetMetaDataReader::decode_metadata(&footer).map_err(broken)
+    let stated = ParquetMetaDataReader::decode_schema(&footer).map_err(broken)?;
+    let root = with_raw_intervals(&stated.root_schema_ptr()).map_err(broken)?;
+    let options = ParquetMetaDataOptions::new().with_schema(Arc::new(SchemaDescriptor::new(root)));
+    let contents = ParquetMetaDataReader::decode_metadata_with_options(&footer, Some(&options));
+    Ok((contents.map_err(broken)?, stated))
+}
+
+/// The `parquet` crate drops the months of an interval, so it is asked for the bytes instead.
+fn with_raw_intervals(ty: &TypePtr) -> parquet::errors::Result<TypePtr> {
+    Ok(Arc::new(match &**ty {
+        Type::GroupType { basic_info, fields } => Type::GroupType {
+            basic_info: basic_info.clone(),
+            fields: fields
+                .iter()
+                .map(with_raw_intervals)
+                .collect::<parquet::errors::Result<_>>()?,
+        },
+        Type::PrimitiveType {
+            basic_info,
+            physical_type,
+            type_length,
+            ..
+        } if basic_info.converted_type() == ConvertedType::INTERVAL => {
+            Type::primitive_type_builder(ty.name(), *physical_type)
+                .with_repetition(basic_info.repetition())
+                .with_length(*type_length)
+                .build()?
+        }
+        other => other.clone(),
+    }))
 }
 
 fn broken(cause: impl ToString) -> Error {

@@ -1,21 +1,27 @@
 //! A Parquet file's batches.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::{Compression, Type};
+use parquet::basic::{Compression, ConvertedType, Type};
+use parquet::column::page::PageReader;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 use scd2_core::Result;
 
 use super::batches::{Batches, catching_panics, damaged};
 use super::footer::read_footer;
+use super::types::PARQUET_INTERVAL;
 use crate::errors::{column, invalid_file};
 use crate::limits::{MAX_BYTES, too_long};
 
@@ -32,10 +38,11 @@ pub struct ParquetFile {
 impl ParquetFile {
     pub fn open(file: File) -> Result<Self> {
         let footer = catching_panics(|| {
-            let metadata = Arc::new(read_footer(&file)?);
-            let stated = ArrowReaderMetadata::try_new(metadata, ArrowReaderOptions::new())
-                .map_err(damaged)?;
-            let mut leaves = stated.parquet_schema().columns().iter();
+            let (contents, schema) = read_footer(&file)?;
+            let stated =
+                ArrowReaderMetadata::try_new(Arc::new(contents), ArrowReaderOptions::new())
+                    .map_err(damaged)?;
+            let mut leaves = schema.columns().iter();
             let fields = stated.schema().fields().iter();
             let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
             let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
@@ -50,26 +57,15 @@ impl ParquetFile {
 
     fn start(&self, columns: &[usize]) -> Result<ParquetRecordBatchReader> {
         let mask = ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
+        let shared = Arc::new(self.file.try_clone().map_err(damaged)?);
         let mut row_bytes = 1;
         for group in self.footer.metadata().row_groups() {
             row_bytes = row_bytes.max(group.total_byte_size() / group.num_rows().max(1));
             let chunks = group.columns().iter().enumerate();
             for (_, chunk) in chunks.filter(|(leaf, _)| mask.leaf_included(*leaf)) {
-                // Room is made for a value of fixed size even where it is NULL.
-                let fixed_bytes = i64::from(chunk.column_descr().type_length());
-                if fixed_bytes > MAX_BYTES as i64 {
-                    return Err(too_long("cell").about(column(chunk.column_descr().name())));
-                }
-                row_bytes = row_bytes.max(fixed_bytes);
-                if matches!(
-                    chunk.compression(),
-                    Compression::BROTLI(_) | Compression::LZO
-                ) {
-                    return Err(invalid_file(
-                        "Parquet compressed with Brotli or LZO cannot be read",
-                    )
-                    .hint("Write it with snappy, zstd, gzip or lz4."));
-                }
+                check_chunk(&shared, chunk)
+                    .map_err(|error| error.about(column(&chunk.column_path().string())))?;
+                row_bytes = row_bytes.max(chunk.column_descr().type_length().into());
             }
         }
         let file = self.file.try_clone().map_err(damaged)?;
@@ -102,6 +98,35 @@ impl Batches for ParquetFile {
     }
 }
 
+/// The `parquet` crate makes room for whatever sizes a file claims, and a failed allocation cannot be caught.
+fn check_chunk(file: &Arc<File>, chunk: &ColumnChunkMetaData) -> Result<()> {
+    if matches!(
+        chunk.compression(),
+        Compression::BROTLI(_) | Compression::LZO
+    ) {
+        return Err(
+            invalid_file("Parquet compressed with Brotli or LZO cannot be read")
+                .hint("Write it with snappy, zstd, gzip or lz4."),
+        );
+    }
+    if chunk.column_descr().type_length() > MAX_BYTES as i32 {
+        return Err(too_long("cell"));
+    }
+    let mut pages = SerializedPageReader::new(Arc::clone(file), chunk, 0, None).map_err(damaged)?;
+    if pages
+        .peek_next_page()
+        .map_err(damaged)?
+        .is_some_and(|it| it.is_dict)
+        && let Some(page) = pages.get_next_page().map_err(damaged)?
+        && page.num_values() as usize / 8 > page.buffer().len()
+    {
+        return Err(damaged(
+            "A dictionary counts more values than it has room for.",
+        ));
+    }
+    Ok(())
+}
+
 /// The field with the types to decode it as. `leaves` are the file's columns from this field's first on.
 fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPtr>) -> FieldRef {
     use DataType::*;
@@ -113,9 +138,18 @@ fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPt
         FixedSizeList(item, size) => FixedSizeList(as_read(item, leaves), *size),
         Map(entry, is_sorted) => Map(as_read(entry, leaves), *is_sorted),
         Struct(fields) => Struct(fields.iter().map(|it| as_read(it, leaves)).collect()),
-        stated => match (stated, leaves.next().map(|leaf| leaf.physical_type())) {
+        stated => match (stated, leaves.next()) {
+            (FixedSizeBinary(12), Some(leaf))
+                if leaf.converted_type() == ConvertedType::INTERVAL =>
+            {
+                let mark = [(
+                    EXTENSION_TYPE_NAME_KEY.to_owned(),
+                    PARQUET_INTERVAL.to_owned(),
+                )];
+                return Arc::new(field.clone().with_metadata(HashMap::from(mark)));
+            }
             // As nanoseconds, Spark's 9999-12-31 would wrap around to another date.
-            (Timestamp(_, zone), Some(Type::INT96)) => {
+            (Timestamp(_, zone), Some(leaf)) if leaf.physical_type() == Type::INT96 => {
                 Timestamp(TimeUnit::Microsecond, zone.clone())
             }
             // A view does not copy a dictionary's long value for each row.

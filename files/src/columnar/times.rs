@@ -6,12 +6,13 @@ use arrow_array::Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_buffer::ScalarBuffer;
-use arrow_schema::{DataType, IntervalUnit, TimeUnit};
+use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit};
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time, date};
 use jiff::fmt::temporal::DateTimePrinter;
 use scd2_core::{Error, Result};
 
+use super::types::PARQUET_INTERVAL;
 use super::writer::{Writer, each};
 use crate::errors::invalid_value;
 
@@ -19,7 +20,7 @@ const EPOCH: Date = date(1970, 1, 1);
 const PRINTER: DateTimePrinter = DateTimePrinter::new().separator(b' ');
 const DAY: i64 = 86_400;
 
-pub fn time_writer(array: &dyn Array, truncates: bool) -> Option<Writer<'_>> {
+pub fn time_writer<'a>(field: &Field, array: &'a dyn Array, truncates: bool) -> Option<Writer<'a>> {
     use {DataType::*, IntervalUnit::*, TimeUnit::*};
     let clock = |unit: &TimeUnit| Clock {
         unit: *unit,
@@ -86,6 +87,14 @@ pub fn time_writer(array: &dyn Array, truncates: bool) -> Option<Writer<'_>> {
                 array.as_primitive::<IntervalMonthDayNanoType>(),
                 move |it, out| clock.write_interval(it.months, it.days, it.nanoseconds, out),
             )
+        }
+        FixedSizeBinary(12) if field.extension_type_name() == Some(PARQUET_INTERVAL) => {
+            let clock = clock(&Millisecond);
+            each(array.as_fixed_size_binary(), move |bytes, out| {
+                let parts = bytes.as_chunks().0;
+                let [months, days] = [parts[0], parts[1]].map(i32::from_le_bytes);
+                clock.write_interval(months, days, u32::from_le_bytes(parts[2]).into(), out)
+            })
         }
         _ => return None,
     })

@@ -45,6 +45,7 @@ impl DelimitedReader {
                 }));
             }
         }
+        records.dialect.is_spaced = dialect.delimiter != b' ' && record.is_spaced();
         let mut reader = Self {
             name: name.to_owned(),
             records,

@@ -18,6 +18,8 @@ pub struct Dialect {
     pub delimiter: u8,
     /// Backslashes escape and quotes mean nothing, as in the text format of `COPY`.
     pub is_copy_text: bool,
+    /// A space after the delimiter belongs to it, as the header shows.
+    pub is_spaced: bool,
 }
 
 impl Dialect {
@@ -34,6 +36,7 @@ impl Dialect {
         Ok(Self {
             delimiter,
             is_copy_text,
+            is_spaced: false,
         })
     }
 }
@@ -61,15 +64,13 @@ fn delimiter_in_header(lines: &mut Lines, format: Format, decimal_comma: bool) -
     while let Some((number, text)) = lines.take()? {
         for byte in text.bytes() {
             is_quoted ^= byte == b'"';
-            let is_data = match format {
-                Format::Tsv => byte != b'\t',
-                _ => byte == b',' && decimal_comma,
-            };
-            if !is_quoted
-                && !(is_data && rows > 0)
-                && b",;\t|".contains(&byte)
-                && !found.contains(&byte)
-            {
+            // Below the first line, these are likelier to be part of a value.
+            let is_data = rows > 0
+                && match format {
+                    Format::Tsv => byte != b'\t',
+                    _ => byte == b',' && decimal_comma,
+                };
+            if !is_quoted && !is_data && b",;\t|".contains(&byte) && !found.contains(&byte) {
                 found.push(byte);
             }
         }
@@ -93,7 +94,9 @@ fn delimiter_in_header(lines: &mut Lines, format: Format, decimal_comma: bool) -
         }
     }
     lines.rewind();
-    Ok(found
-        .pop()
-        .unwrap_or(if decimal_comma { b';' } else { b',' }))
+    Ok(found.pop().unwrap_or(match format {
+        Format::Tsv => b'\t',
+        _ if decimal_comma => b';',
+        _ => b',',
+    }))
 }

@@ -38,6 +38,12 @@ impl Record {
         !matches!(self.cells[..], [(_, _, true)]) && self.texts().all(|text| text.trim().is_empty())
     }
 
+    /// Whether a space follows every delimiter.
+    pub fn is_spaced(&self) -> bool {
+        let mut later = (1..self.width()).map(|position| self.cell(position));
+        self.width() > 1 && later.all(|(text, is_quoted)| !is_quoted && text.starts_with(' '))
+    }
+
     #[inline]
     fn add(&mut self, start: usize, end: usize, is_quoted: bool) -> Result<()> {
         if self.width() == MAX_COLUMNS {
@@ -48,12 +54,12 @@ impl Record {
     }
 
     /// Most lines have no quote, and splitting them is several times faster than parsing them.
-    fn split(&mut self, text: &str, delimiter: u8) -> Result<()> {
+    fn split(&mut self, text: &str, dialect: Dialect) -> Result<()> {
         self.text.push_str(text);
         let mut start = 0;
-        for end in memchr::memchr_iter(delimiter, text.as_bytes()) {
+        for end in memchr::memchr_iter(dialect.delimiter, text.as_bytes()) {
             self.add(start, end, false)?;
-            start = end + 1;
+            start = end + 1 + usize::from(dialect.is_spaced && text[end + 1..].starts_with(' '));
         }
         self.add(start, text.len(), false)
     }
@@ -120,7 +126,7 @@ impl Records {
         if self.dialect.is_copy_text {
             record.split_copy_text(text)?;
         } else if memchr::memchr(b'"', text.as_bytes()).is_none() {
-            record.split(text, self.dialect.delimiter)?;
+            record.split(text, self.dialect)?;
         } else {
             return self.parse(record).map(|()| true);
         }
@@ -144,6 +150,9 @@ impl Records {
             let mut input = text.as_bytes();
             while !input.is_empty() {
                 if taken == 0 {
+                    if self.dialect.is_spaced && record.width() > 0 {
+                        input = input.strip_prefix(b" ").unwrap_or(input);
+                    }
                     (is_quoted, cell_line) = (input[0] == b'"', number);
                 }
                 let (outcome, read, written) =
