@@ -52,7 +52,12 @@ pub enum Command {
         #[command(flatten)]
         load: Load,
         /// Your scheduler's number for the run
-        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true, help_heading = "Options")]
+        #[arg(
+            long,
+            value_name = "NUMBER",
+            allow_negative_numbers = true,
+            help_heading = "Options"
+        )]
         run_id: Option<i64>,
     },
     /// Show what apply would do
@@ -83,7 +88,9 @@ A project file:
         run_id: Option<i64>,
     },
     /// Remember a source and spec without loading
-    #[command(after_help = "Example:\n  scd2 register mart.dimemployee --source staging.employee --spec employee.yaml")]
+    #[command(
+        after_help = "Example:\n  scd2 register mart.dimemployee --source staging.employee --spec employee.yaml"
+    )]
     Register {
         #[command(flatten)]
         target: Target,
@@ -93,7 +100,9 @@ A project file:
         source: Source,
     },
     /// Take back the newest load that changed something
-    #[command(after_help = "Examples:\n  scd2 undo mart.dimemployee\n  scd2 undo mart.dimemployee --load-id 41")]
+    #[command(
+        after_help = "Examples:\n  scd2 undo mart.dimemployee\n  scd2 undo mart.dimemployee --load-id 41"
+    )]
     Undo {
         #[command(flatten)]
         target: Target,
@@ -111,7 +120,9 @@ A project file:
         key: serde_json::Value,
     },
     /// Find broken history, and fail if there is any
-    #[command(after_help = "Examples:\n  scd2 check mart.dimemployee\n  scd2 check snapshots.orders --spec orders.yaml")]
+    #[command(
+        after_help = "Examples:\n  scd2 check mart.dimemployee\n  scd2 check snapshots.orders --spec orders.yaml"
+    )]
     Check {
         #[command(flatten)]
         target: Target,
@@ -119,7 +130,9 @@ A project file:
         spec: Spec,
     },
     /// List the fixes for broken history, or make them
-    #[command(after_help = "Examples:\n  scd2 repair mart.dimemployee\n  scd2 repair mart.dimemployee --dry-run=false")]
+    #[command(
+        after_help = "Examples:\n  scd2 repair mart.dimemployee\n  scd2 repair mart.dimemployee --dry-run=false"
+    )]
     Repair {
         #[command(flatten)]
         target: Target,
@@ -164,7 +177,9 @@ A project file:
     #[command(after_help = "Example:\n  scd2 dimensions --json")]
     Dimensions,
     /// Print a script that completes these commands in a shell
-    #[command(after_help = "Examples:\n  source <(scd2 completions bash)\n  scd2 completions fish | source")]
+    #[command(
+        after_help = "Examples:\n  source <(scd2 completions bash)\n  scd2 completions fish | source"
+    )]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -200,7 +215,11 @@ pub struct Load {
 
 impl Load {
     pub fn occasion(&self, run_id: Option<i64>) -> Occasion {
-        Occasion { as_of: self.as_of.clone(), overrides: self.overrides.clone(), run_id }
+        Occasion {
+            as_of: self.as_of.clone(),
+            overrides: self.overrides.clone(),
+            run_id,
+        }
     }
 }
 
@@ -254,13 +273,46 @@ struct Reading {
 }
 
 impl From<Source> for Input {
-    fn from(Source { source, source_db, file, reading }: Source) -> Self {
-        let Reading { types, format, delimiter, encoding, skip_lines, null, decimal_comma, date_format, truncate_nanoseconds } = reading;
+    fn from(
+        Source {
+            source,
+            source_db,
+            file,
+            reading,
+        }: Source,
+    ) -> Self {
+        let Reading {
+            types,
+            format,
+            delimiter,
+            encoding,
+            skip_lines,
+            null,
+            decimal_comma,
+            date_format,
+            truncate_nanoseconds,
+        } = reading;
         let skip_lines = skip_lines.unwrap_or_default();
-        let options = Options { format, delimiter, encoding, skip_lines, null, decimal_comma, date_format, truncate_nanoseconds };
+        let options = Options {
+            format,
+            delimiter,
+            encoding,
+            skip_lines,
+            null,
+            decimal_comma,
+            date_format,
+            truncate_nanoseconds,
+        };
         match (file, source) {
-            (Some(path), _) => Input::File { path, options, types },
-            (_, Some(name)) => Input::Relation { name, db: source_db },
+            (Some(path), _) => Input::File {
+                path,
+                options,
+                types,
+            },
+            (_, Some(name)) => Input::Relation {
+                name,
+                db: source_db,
+            },
             _ => Input::Remembered,
         }
     }
@@ -283,7 +335,10 @@ pub struct Import {
 
 impl Import {
     pub fn tool_and_config(self) -> (String, PathBuf) {
-        (self.first.or(self.tool).unwrap_or_default(), self.second.or(self.config).unwrap_or_default())
+        (
+            self.first.or(self.tool).unwrap_or_default(),
+            self.second.or(self.config).unwrap_or_default(),
+        )
     }
 }
 
@@ -291,12 +346,18 @@ impl Import {
 pub fn relation(name: &str) -> Result<String, &'static str> {
     match name.trim() {
         "" => Err("it needs a name"),
-        _ if crate::output::may_hold_password(name) => Err("a connection goes in --db or --source-db"),
+        _ if crate::output::may_hold_password(name) => {
+            Err("a connection goes in --db or --source-db")
+        }
         _ => Ok(name.to_owned()),
     }
 }
 
 fn column_type(text: &str) -> Result<(String, String), &'static str> {
-    let parts = text.rsplit_once('=').map(|(column, ty)| (column.trim().to_owned(), ty.trim().to_owned()));
-    parts.filter(|(column, ty)| !column.is_empty() && !ty.is_empty()).ok_or("write it as column=type, such as id=bigint")
+    let parts = text
+        .rsplit_once('=')
+        .map(|(column, ty)| (column.trim().to_owned(), ty.trim().to_owned()));
+    parts
+        .filter(|(column, ty)| !column.is_empty() && !ty.is_empty())
+        .ok_or("write it as column=type, such as id=bigint")
 }

@@ -17,7 +17,12 @@ use crate::output::{self, Printer, Status, Tally, Terminal, plural};
 
 pub fn run(Arguments { command, common }: Arguments, terminal: &Arc<Terminal>) -> Result<Status> {
     terminal.is_json.store(common.json, Ordering::Relaxed);
-    let mut runner = Runner { printer: Printer::new(terminal, common.json), common, terminal, has_stored: false };
+    let mut runner = Runner {
+        printer: Printer::new(terminal, common.json),
+        common,
+        terminal,
+        has_stored: false,
+    };
     let status = runner.run(command);
     terminal.end_progress();
     // What was stored stays stored, so a result that cannot be printed is no refusal of it.
@@ -37,20 +42,35 @@ struct Runner<'a> {
 
 fn spec_file(flag: arguments::Spec) -> Result<Option<Document>> {
     let document = flag.spec.as_deref().map(Document::read).transpose()?;
-    document.iter().try_for_each(Document::require_sound).map(|()| document)
+    document
+        .iter()
+        .try_for_each(Document::require_sound)
+        .map(|()| document)
 }
 
 fn job(Target { target }: Target, spec: arguments::Spec, source: Source) -> Result<Job> {
-    Ok(Job { target, spec: spec_file(spec)?, input: source.into() })
+    Ok(Job {
+        target,
+        spec: spec_file(spec)?,
+        input: source.into(),
+    })
 }
 
 /// For a call that has a spec and no source.
-fn with_spec<T>(spec: &Option<Document>, call: impl FnOnce(Option<&str>) -> Result<T>) -> Result<T> {
-    call(spec.as_ref().map(|it| &*it.text)).map_err(|error| spec.iter().fold(error, |error, it| it.locate(error)))
+fn with_spec<T>(
+    spec: &Option<Document>,
+    call: impl FnOnce(Option<&str>) -> Result<T>,
+) -> Result<T> {
+    call(spec.as_ref().map(|it| &*it.text))
+        .map_err(|error| spec.iter().fold(error, |error, it| it.locate(error)))
 }
 
 fn verdict(faults: u64) -> Status {
-    if faults == 0 { Status::Success } else { Status::Refused }
+    if faults == 0 {
+        Status::Success
+    } else {
+        Status::Refused
+    }
 }
 
 impl Runner<'_> {
@@ -58,53 +78,111 @@ impl Runner<'_> {
         let db = self.common.db.as_deref().unwrap_or_default();
         let client = Client::connect(db, self.terminal.clone(), || self.terminal.ask_password())?;
         self.terminal.catch_signals();
-        Ok(self.common.memory.iter().fold(client, |client, &megabytes| client.within(Limits::within((megabytes as usize) << 20))))
+        Ok(self
+            .common
+            .memory
+            .iter()
+            .fold(client, |client, &megabytes| {
+                client.within(Limits::within((megabytes as usize) << 20))
+            }))
     }
 
     fn run(&mut self, command: Command) -> Result<Status> {
         match command {
             Command::Apply { load, run_id } => {
-                let (occasion, job) = (load.occasion(run_id), job(load.target, load.spec, load.source)?);
+                let (occasion, job) = (
+                    load.occasion(run_id),
+                    job(load.target, load.spec, load.source)?,
+                );
                 let target = job.target.clone();
                 let counts = job.run(&mut self.connect()?, occasion, Client::apply)?;
                 self.stored(&counts, |it| output::counts(&target, "load", it))?;
             }
             Command::Plan(load) => {
-                let (occasion, job) = (load.occasion(None), job(load.target, load.spec, load.source)?);
-                self.plan(|client, show| job.run(client, occasion, |client, target, load| client.plan(target, load, show)))?;
+                let (occasion, job) = (
+                    load.occasion(None),
+                    job(load.target, load.spec, load.source)?,
+                );
+                self.plan(|client, show| {
+                    job.run(client, occasion, |client, target, load| {
+                        client.plan(target, load, show)
+                    })
+                })?;
             }
-            Command::Run { file, plan, as_of, run_id } => {
-                let (project, occasion) = (Project::read(&file)?, Occasion { as_of, run_id, overrides: None });
+            Command::Run {
+                file,
+                plan,
+                as_of,
+                run_id,
+            } => {
+                let (project, occasion) = (
+                    Project::read(&file)?,
+                    Occasion {
+                        as_of,
+                        run_id,
+                        overrides: None,
+                    },
+                );
                 if plan {
                     self.plan(|client, show| project.plan(client, &occasion, show))?;
                 } else {
                     for counts in project.apply(&mut self.connect()?, &occasion)? {
-                        self.stored(&counts, |it| output::counts(it["target"].as_str().unwrap_or_default(), "load", it))?;
+                        self.stored(&counts, |it| {
+                            output::counts(it["target"].as_str().unwrap_or_default(), "load", it)
+                        })?;
                     }
                 }
             }
-            Command::Register { target, spec, source } => {
-                job(target, spec, source)?.run(&mut self.connect()?, Occasion::default(), Client::register)?;
+            Command::Register {
+                target,
+                spec,
+                source,
+            } => {
+                job(target, spec, source)?.run(
+                    &mut self.connect()?,
+                    Occasion::default(),
+                    Client::register,
+                )?;
                 self.has_stored = true;
                 self.printer.summary("Registered.")?;
             }
-            Command::Undo { target: Target { target }, load_id } => {
+            Command::Undo {
+                target: Target { target },
+                load_id,
+            } => {
                 let counts = self.connect()?.undo(&target, load_id)?;
                 self.stored(&counts, |it| output::counts(&target, "undid load", it))?;
             }
-            Command::Erase { target: Target { target }, key } => {
+            Command::Erase {
+                target: Target { target },
+                key,
+            } => {
                 let versions = self.connect()?.erase(&target, &key)?;
-                self.stored(&json!({"scd2_erase": versions}), |_| format!("Erased {}.", plural(versions, "version", "versions")))?;
+                self.stored(&json!({"scd2_erase": versions}), |_| {
+                    format!("Erased {}.", plural(versions, "version", "versions"))
+                })?;
             }
-            Command::Check { target: Target { target }, spec } => {
+            Command::Check {
+                target: Target { target },
+                spec,
+            } => {
                 let spec = spec_file(spec)?;
-                let faults = self.findings(|client, show| with_spec(&spec, |spec| client.check(&target, spec, show)))?;
-                self.printer.summary(&format!("Found {}.", plural(faults, "fault", "faults")))?;
+                let faults = self.findings(|client, show| {
+                    with_spec(&spec, |spec| client.check(&target, spec, show))
+                })?;
+                self.printer
+                    .summary(&format!("Found {}.", plural(faults, "fault", "faults")))?;
                 return Ok(verdict(faults));
             }
-            Command::Repair { target: Target { target }, spec, dry_run } => {
+            Command::Repair {
+                target: Target { target },
+                spec,
+                dry_run,
+            } => {
                 let spec = spec_file(spec)?;
-                let count = self.findings(|client, show| with_spec(&spec, |spec| client.repair(&target, spec, dry_run, show)))?;
+                let count = self.findings(|client, show| {
+                    with_spec(&spec, |spec| client.repair(&target, spec, dry_run, show))
+                })?;
                 self.has_stored = !dry_run;
                 let fixes = plural(count, "fix", "fixes");
                 self.printer.summary(&match (dry_run, count) {
@@ -120,25 +198,58 @@ impl Runner<'_> {
                     Ok(())
                 });
                 if !rows.is_empty() {
-                    self.printer.table(&rows, &["target", "ok", "violations", "detail"])?;
+                    self.printer
+                        .table(&rows, &["target", "ok", "violations", "detail"])?;
                 }
                 audited?;
             }
-            Command::Validate { names, spec, source } => return self.validate(names, spec.spec, source.into()),
+            Command::Validate {
+                names,
+                spec,
+                source,
+            } => return self.validate(names, spec.spec, source.into()),
             Command::Import(import) => {
                 let (tool, path) = import.tool_and_config();
                 let config = Document::read(&path)?;
-                let spec = import_spec(&tool, &config.text).map_err(|error| config.locate(error))?;
-                self.printer.record(&json!({"scd2_import_spec": spec}), |_| spec.trim_end().to_owned())?;
+                let spec =
+                    import_spec(&tool, &config.text).map_err(|error| config.locate(error))?;
+                self.printer
+                    .record(&json!({"scd2_import_spec": spec}), |_| {
+                        spec.trim_end().to_owned()
+                    })?;
             }
             Command::Loads { target } => {
-                let columns = ["target", "load_id", "kind", "as_of", "added", "versioned", "updated", "closed", "removed", "late", "undoable", "undone_at"];
-                let loads = self.connect()?.loads(target.as_deref())?;
+                let columns = [
+                    "target",
+                    "load_id",
+                    "kind",
+                    "as_of",
+                    "added",
+                    "versioned",
+                    "updated",
+                    "closed",
+                    "removed",
+                    "late",
+                    "undo",
+                ];
+                let mut loads = self.connect()?.loads(target.as_deref())?;
+                for load in loads.iter_mut().filter(|_| !self.common.json) {
+                    let is_undone = !load["undone_at"].is_null();
+                    load["undo"] = if is_undone {
+                        "done"
+                    } else if load["undoable"] == true {
+                        "possible"
+                    } else {
+                        ""
+                    }
+                    .into();
+                }
                 self.printer.table(&loads, &columns)?;
             }
             Command::Dimensions => {
                 let dimensions = self.connect()?.dimensions()?;
-                self.printer.table(&dimensions, &["target", "source", "spec"])?;
+                self.printer
+                    .table(&dimensions, &["target", "source", "spec"])?;
             }
             Command::Completions { shell } => {
                 let mut script = Vec::new();
@@ -159,7 +270,8 @@ impl Runner<'_> {
         call(&mut self.connect()?, &mut |edit| {
             if edit["target"] != target {
                 target = edit["target"].clone();
-                self.printer.summary(&format!("@@ {} @@", output::cell(&target)))?;
+                self.printer
+                    .summary(&format!("@@ {} @@", output::cell(&target)))?;
             }
             tally.add(&edit);
             self.printer.record(&edit, output::edit)
@@ -177,23 +289,52 @@ impl Runner<'_> {
         Ok(count)
     }
 
-    fn validate(&mut self, names: Vec<String>, spec: Option<PathBuf>, input: Input) -> Result<Status> {
-        let is_file = |name: &String| name == "-" || [".yaml", ".yml", ".json"].iter().any(|it| name.to_lowercase().ends_with(it)) || Path::new(name).is_file();
+    fn validate(
+        &mut self,
+        names: Vec<String>,
+        spec: Option<PathBuf>,
+        input: Input,
+    ) -> Result<Status> {
+        let is_file = |name: &String| {
+            name == "-"
+                || [".yaml", ".yml", ".json"]
+                    .iter()
+                    .any(|it| name.to_lowercase().ends_with(it))
+                || Path::new(name).is_file()
+        };
         let (files, targets): (Vec<_>, Vec<_>) = names.into_iter().partition(is_file);
         let mut files = Vec::from_iter(files.into_iter().map(PathBuf::from).chain(spec));
         let has_columns = !targets.is_empty() || !matches!(input, Input::Remembered);
-        if targets.len() > 1 || (has_columns && files.len() > 1) || (has_columns && targets.len() + files.len() == 0) {
-            self.terminal.fail(&Error::new(Code::InvalidArgument, "columns are checked for one target and one spec"));
+        if targets.len() > 1
+            || (has_columns && files.len() > 1)
+            || (has_columns && targets.len() + files.len() == 0)
+        {
+            self.terminal.fail(&Error::new(
+                Code::InvalidArgument,
+                "columns are checked for one target and one spec",
+            ));
             return Ok(Status::Usage);
         }
-        let target = targets.first().map(|it| arguments::relation(it)).transpose();
-        let target = target.map_err(|cause| Error::new(Code::InvalidArgument, cause))?.unwrap_or_default();
-        let needs_server = self.common.db.is_some() || !target.is_empty() || matches!(input, Input::Relation { .. });
+        let target = targets
+            .first()
+            .map(|it| arguments::relation(it))
+            .transpose();
+        let target = target
+            .map_err(|cause| Error::new(Code::InvalidArgument, cause))?
+            .unwrap_or_default();
+        let needs_server = self.common.db.is_some()
+            || !target.is_empty()
+            || matches!(input, Input::Relation { .. });
         let mut client = needs_server.then(|| self.connect()).transpose()?;
         let mut mistakes = Vec::new();
         if has_columns {
             let spec = files.pop().as_deref().map(Document::read).transpose()?;
-            mistakes = Job { target, input, spec }.mistakes(client.as_mut())?;
+            mistakes = Job {
+                target,
+                input,
+                spec,
+            }
+            .mistakes(client.as_mut())?;
         } else if files.is_empty() {
             files.push("scd2.yaml".into());
         }
@@ -204,12 +345,20 @@ impl Runner<'_> {
                 continue;
             }
             if client.is_some() {
-                self.terminal.warn(&format!("the columns of {} were not checked: name a target, a --source or a --file", path.display()));
+                self.terminal.warn(&format!(
+                    "the columns of {} were not checked: name a target, a --source or a --file",
+                    path.display()
+                ));
             }
             mistakes.extend(document.mistakes());
         }
-        mistakes.iter().try_for_each(|it| self.printer.record(it, output::mistake))?;
-        self.printer.summary(&format!("Found {}.", plural(mistakes.len() as u64, "mistake", "mistakes")))?;
+        mistakes
+            .iter()
+            .try_for_each(|it| self.printer.record(it, output::mistake))?;
+        self.printer.summary(&format!(
+            "Found {}.",
+            plural(mistakes.len() as u64, "mistake", "mistakes")
+        ))?;
         Ok(verdict(mistakes.len() as u64))
     }
 }

@@ -18,7 +18,9 @@ use output::{Status, Terminal};
 pub fn main(words: Vec<OsString>) -> u8 {
     let terminal = Terminal::new(&words);
     let status = match Arguments::try_parse_from(words) {
-        Ok(arguments) => commands::run(arguments, &terminal).unwrap_or_else(|error| terminal.fail(&error)),
+        Ok(arguments) => {
+            commands::run(arguments, &terminal).unwrap_or_else(|error| terminal.fail(&error))
+        }
         Err(usage) if usage.use_stderr() => {
             terminal.say(usage.render().ansi().to_string().trim_end());
             Status::Usage

@@ -1,5 +1,10 @@
 //! What a call tells its caller while it runs.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use scd2_core::{Code, Error, Result};
+
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
     /// Such as `reading the source`.
@@ -20,4 +25,39 @@ pub trait Observer: Send + Sync {
     fn is_interrupted(&self) -> bool {
         false
     }
+}
+
+impl dyn Observer {
+    /// Runs work that may wait for ever, as on a pipe. An interrupt leaves it to itself.
+    pub fn wait_for<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (done, result) = mpsc::channel();
+        std::thread::spawn(move || done.send(work()).is_ok());
+        self.receive(&result)?
+    }
+
+    pub(crate) fn receive<T>(&self, channel: &mpsc::Receiver<T>) -> Result<T> {
+        while !self.is_interrupted() {
+            match channel.recv_timeout(Duration::from_millis(50)) {
+                Ok(item) => return Ok(item),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::new(
+                        Code::InvalidFile,
+                        "the source's reader stopped before the end",
+                    ));
+                }
+            }
+        }
+        Err(cancelled())
+    }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(
+        Code::Cancelled,
+        "the call was cancelled, and changed nothing",
+    )
 }

@@ -20,7 +20,8 @@ use crate::observer::Progress;
 const FAITHFUL_INPUT: &str = "SET LOCAL array_nulls = on; SET LOCAL xmloption = content";
 
 /// Or a killed client's statement would run to its end, and hold its locks. Not every system can check.
-const WATCH_THE_CLIENT: &str = "SELECT pg_catalog.set_config('client_connection_check_interval', '500ms', true)
+const WATCH_THE_CLIENT: &str =
+    "SELECT pg_catalog.set_config('client_connection_check_interval', '500ms', true)
     WHERE pg_catalog.texticlike(pg_catalog.version(), '%linux%')";
 
 pub struct Server {

@@ -70,7 +70,11 @@ impl Client {
 
     /// Starts a transaction for many calls, or inside one a savepoint. A call that fails takes back only its own work.
     pub fn begin(&mut self) -> Result<()> {
-        let statement = if self.depth == 0 { BEGIN_WRITING } else { "SAVEPOINT scd2_nested" };
+        let statement = if self.depth == 0 {
+            BEGIN_WRITING
+        } else {
+            "SAVEPOINT scd2_nested"
+        };
         // An interrupt could leave it unknown whether the transaction has begun.
         self.with_link(|link| {
             link.recover();
@@ -83,7 +87,11 @@ impl Client {
     pub fn commit(&mut self) -> Result<()> {
         let (is_nested, undo) = self.leave();
         self.with_link(|link| {
-            let ended = if is_nested { link.texts_as_set("RELEASE scd2_nested").map(drop) } else { commit(link) };
+            let ended = if is_nested {
+                link.texts_as_set("RELEASE scd2_nested").map(drop)
+            } else {
+                commit(link)
+            };
             ended.inspect_err(|_| roll_back(link, undo))
         })
     }

@@ -54,18 +54,53 @@ impl Reading {
 impl JobArguments<'_> {
     /// Does what needs the interpreter, and gives the rest of the work, which must not hold it up.
     pub fn prepare(self) -> PyResult<impl FnOnce() -> Result<Job> + Send + use<>> {
-        let Self { target, spec, spec_file, relation, source_db, file, stream, types, reading } = self;
-        let stream = stream.map(|it| PyResult::Ok((format!("the {}", it.get_type().name()?), arrow::stream_of(&it)?))).transpose()?;
+        let Self {
+            target,
+            spec,
+            spec_file,
+            relation,
+            source_db,
+            file,
+            stream,
+            types,
+            reading,
+        } = self;
+        let stream = stream
+            .map(|it| {
+                PyResult::Ok((
+                    format!("the {}", it.get_type().name()?),
+                    arrow::stream_of(&it)?,
+                ))
+            })
+            .transpose()?;
         Ok(move || {
             let options = reading.options()?;
             let input = match (relation, file, stream) {
-                (Some(name), ..) => Input::Relation { name, db: source_db },
-                (_, Some(path), _) => Input::File { path, options, types },
-                (.., Some((name, stream))) => Input::Stream { reader: arrow::reader(&name, stream, &options)?, types },
+                (Some(name), ..) => Input::Relation {
+                    name,
+                    db: source_db,
+                },
+                (_, Some(path), _) => Input::File {
+                    path,
+                    options,
+                    types,
+                },
+                (.., Some((name, stream))) => Input::Stream {
+                    reader: arrow::reader(&name, stream, &options)?,
+                    types,
+                },
                 _ => Input::Remembered,
             };
-            let spec = spec_file.as_deref().map(Document::read).transpose()?.or(spec.map(Document::from));
-            Ok(Job { target, input, spec })
+            let spec = spec_file
+                .as_deref()
+                .map(Document::read)
+                .transpose()?
+                .or(spec.map(Document::from));
+            Ok(Job {
+                target,
+                input,
+                spec,
+            })
         })
     }
 }
@@ -75,6 +110,10 @@ pub struct OccasionArguments(Option<String>, Option<i64>, Option<String>);
 
 impl From<OccasionArguments> for Occasion {
     fn from(OccasionArguments(as_of, run_id, overrides): OccasionArguments) -> Self {
-        Self { as_of, run_id, overrides }
+        Self {
+            as_of,
+            run_id,
+            overrides,
+        }
     }
 }

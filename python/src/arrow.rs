@@ -11,13 +11,24 @@ use scd2_files::arrow_array::ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArray
 
 pub fn stream_of(rows: &Bound<'_, PyAny>) -> PyResult<FFI_ArrowArrayStream> {
     let capsule = rows.call_method0("__arrow_c_stream__")?;
-    let pointer = capsule.cast::<PyCapsule>()?.pointer_checked(Some(c"arrow_array_stream"))?;
+    let pointer = capsule
+        .cast::<PyCapsule>()?
+        .pointer_checked(Some(c"arrow_array_stream"))?;
     // SAFETY: a capsule of that name holds such a stream, and its consumer may move that out.
     Ok(unsafe { FFI_ArrowArrayStream::from_raw(pointer.as_ptr().cast()) })
 }
 
-pub fn reader(name: &str, stream: FFI_ArrowArrayStream, options: &Options) -> Result<Box<dyn Reader>> {
+pub fn reader(
+    name: &str,
+    stream: FFI_ArrowArrayStream,
+    options: &Options,
+) -> Result<Box<dyn Reader>> {
     let batches = ArrowArrayStreamReader::try_new(stream);
-    let batches = batches.map_err(|cause| Error::new(Code::InvalidFile, format!("cannot read {name} as a table: {cause}")))?;
+    let batches = batches.map_err(|cause| {
+        Error::new(
+            Code::InvalidFile,
+            format!("cannot read {name} as a table: {cause}"),
+        )
+    })?;
     scd2_files::from_arrow(name, batches, options)
 }

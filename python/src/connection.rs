@@ -73,12 +73,20 @@ impl Connection {
     /// A second caller is refused: had it waited, its work would land in the first one's transaction.
     fn claim(&self) -> Result<MutexGuard<'_, Option<Client>>> {
         self.client.try_lock().map_err(|failure| match failure {
-            TryLockError::WouldBlock => Error::new(Code::InvalidArgument, "the connection is busy with another call").hint("Give each thread its own."),
+            TryLockError::WouldBlock => Error::new(
+                Code::InvalidArgument,
+                "the connection is busy with another call",
+            )
+            .hint("Give each thread its own."),
             TryLockError::Poisoned(_) => closed(),
         })
     }
 
-    fn call<'py, T: Into<Record>>(&self, py: Python<'py>, work: impl FnOnce(&mut Client) -> Result<T> + Send) -> Reply<'py> {
+    fn call<'py, T: Into<Record>>(
+        &self,
+        py: Python<'py>,
+        work: impl FnOnce(&mut Client) -> Result<T> + Send,
+    ) -> Reply<'py> {
         let (done, heard) = py
             .detach(|| {
                 let mut client = self.claim()?;
@@ -89,7 +97,8 @@ impl Connection {
         if let Some(interrupt) = heard.interrupt {
             return Err(interrupt);
         }
-        py.import("scd2._errors")?.call_method1("pass_on", (heard.remarks,))?;
+        py.import("scd2._errors")?
+            .call_method1("pass_on", (heard.remarks,))?;
         to_python(py, &done.map_err(raised)?)
     }
 
@@ -113,9 +122,16 @@ impl Connection {
     #[new]
     fn new(py: Python<'_>, db: &str, megabytes: Option<u32>) -> PyResult<Self> {
         let listener = Arc::<Listener>::default();
-        let client = py.detach(|| Client::connect(db, listener.clone(), || None)).map_err(raised)?;
-        let client = megabytes.iter().fold(client, |client, &it| client.within(Limits::within((it as usize) << 20)));
-        Ok(Self { client: Some(client).into(), listener })
+        let client = py
+            .detach(|| Client::connect(db, listener.clone(), || None))
+            .map_err(raised)?;
+        let client = megabytes.iter().fold(client, |client, &it| {
+            client.within(Limits::within((it as usize) << 20))
+        });
+        Ok(Self {
+            client: Some(client).into(),
+            listener,
+        })
     }
 
     fn close(&self) -> PyResult<()> {
@@ -136,16 +152,34 @@ impl Connection {
         })
     }
 
-    fn apply<'py>(&self, py: Python<'py>, job: JobArguments<'py>, occasion: OccasionArguments) -> Reply<'py> {
-        self.on_job(py, job, |job, client| job.run(client, occasion.into(), Client::apply))
+    fn apply<'py>(
+        &self,
+        py: Python<'py>,
+        job: JobArguments<'py>,
+        occasion: OccasionArguments,
+    ) -> Reply<'py> {
+        self.on_job(py, job, |job, client| {
+            job.run(client, occasion.into(), Client::apply)
+        })
     }
 
-    fn plan<'py>(&self, py: Python<'py>, job: JobArguments<'py>, occasion: OccasionArguments) -> Reply<'py> {
-        self.on_job(py, job, |job, client| job.run(client, occasion.into(), |client, target, load| rows(|show| client.plan(target, load, show))))
+    fn plan<'py>(
+        &self,
+        py: Python<'py>,
+        job: JobArguments<'py>,
+        occasion: OccasionArguments,
+    ) -> Reply<'py> {
+        self.on_job(py, job, |job, client| {
+            job.run(client, occasion.into(), |client, target, load| {
+                rows(|show| client.plan(target, load, show))
+            })
+        })
     }
 
     fn register<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
-        self.on_job(py, job, |job, client| job.run(client, Occasion::default(), Client::register))
+        self.on_job(py, job, |job, client| {
+            job.run(client, Occasion::default(), Client::register)
+        })
     }
 
     fn validate<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
@@ -154,20 +188,34 @@ impl Connection {
 
     fn check<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
         self.on_job(py, job, |job, client| {
-            job.run(client, Occasion::default(), |client, target, load| rows(|show| client.check(target, load.spec.as_deref(), show)))
+            job.run(client, Occasion::default(), |client, target, load| {
+                rows(|show| client.check(target, load.spec.as_deref(), show))
+            })
         })
     }
 
     fn repair<'py>(&self, py: Python<'py>, job: JobArguments<'py>, dry_run: bool) -> Reply<'py> {
         self.on_job(py, job, |job, client| {
-            job.run(client, Occasion::default(), |client, target, load| rows(|show| client.repair(target, load.spec.as_deref(), dry_run, show)))
+            job.run(client, Occasion::default(), |client, target, load| {
+                rows(|show| client.repair(target, load.spec.as_deref(), dry_run, show))
+            })
         })
     }
 
-    fn run<'py>(&self, py: Python<'py>, file: PathBuf, is_plan: bool, occasion: OccasionArguments) -> Reply<'py> {
+    fn run<'py>(
+        &self,
+        py: Python<'py>,
+        file: PathBuf,
+        is_plan: bool,
+        occasion: OccasionArguments,
+    ) -> Reply<'py> {
         self.call(py, |client| {
             let (project, occasion) = (Project::read(&file)?, occasion.into());
-            if is_plan { rows(|show| project.plan(client, &occasion, show)) } else { project.apply(client, &occasion) }
+            if is_plan {
+                rows(|show| project.plan(client, &occasion, show))
+            } else {
+                project.apply(client, &occasion)
+            }
         })
     }
 
@@ -176,7 +224,9 @@ impl Connection {
     }
 
     fn erase<'py>(&self, py: Python<'py>, target: &str, key: &str) -> Reply<'py> {
-        self.call(py, |client| client.erase(target, &serde_json::from_str(key).unwrap_or_default()))
+        self.call(py, |client| {
+            client.erase(target, &serde_json::from_str(key).unwrap_or_default())
+        })
     }
 
     fn audit<'py>(&self, py: Python<'py>, raises: bool) -> Reply<'py> {

@@ -37,7 +37,10 @@ mod native {
 
     #[pyfunction]
     fn import_spec(tool: &str, text: String, path: Option<PathBuf>) -> PyResult<String> {
-        let config = path.map_or(Ok(text.into()), |it| Document::read(&it)).map_err(raised)?;
-        scd2_core::spec::import::import_spec(tool, &config.text).map_err(|error| raised(config.locate(error)))
+        let config = path
+            .map_or(Ok(text.into()), |it| Document::read(&it))
+            .map_err(raised)?;
+        scd2_core::spec::import::import_spec(tool, &config.text)
+            .map_err(|error| raised(config.locate(error)))
     }
 }

@@ -11,8 +11,29 @@ mod python {
 }
 
 pub fn raised(error: Error) -> PyErr {
-    let (message, detail, hint) = (error.message.clone(), error.detail.clone(), error.hint.clone());
-    python::Error::new_err((message, error.code.name(), error.sqlstate.to_string(), detail, hint))
+    let (message, detail, hint) = (
+        error.message.clone(),
+        error.detail.clone(),
+        error.hint.clone(),
+    );
+    let hint = hint.map(|it| as_keywords(&it));
+    python::Error::new_err((
+        message,
+        error.code.name(),
+        error.sqlstate.to_string(),
+        detail,
+        hint,
+    ))
+}
+
+/// Hints speak of the command's flags.
+fn as_keywords(hint: &str) -> String {
+    match hint.contains(" --") {
+        true => format!(
+            "{hint} (In Python a flag is a keyword argument, with _ for -, and --type is types={{column: type}}.)"
+        ),
+        false => hint.to_owned(),
+    }
 }
 
 /// A number with a fraction becomes a `Decimal`, which loses no digit.
@@ -23,15 +44,22 @@ pub fn to_python<'py>(py: Python<'py>, value: &Json) -> PyResult<Bound<'py, PyAn
         Json::String(text) => text.into_bound_py_any(py),
         Json::Number(number) => match number.as_i128() {
             Some(whole) => whole.into_bound_py_any(py),
-            None => py.import("decimal")?.call_method1("Decimal", (number.as_str(),)),
+            None => py
+                .import("decimal")?
+                .call_method1("Decimal", (number.as_str(),)),
         },
         Json::Array(items) => {
-            let items: Vec<_> = items.iter().map(|it| to_python(py, it)).collect::<PyResult<_>>()?;
+            let items: Vec<_> = items
+                .iter()
+                .map(|it| to_python(py, it))
+                .collect::<PyResult<_>>()?;
             Ok(PyList::new(py, items)?.into_any())
         }
         Json::Object(members) => {
             let dict = PyDict::new(py);
-            members.iter().try_for_each(|(name, it)| dict.set_item(name, to_python(py, it)?))?;
+            members
+                .iter()
+                .try_for_each(|(name, it)| dict.set_item(name, to_python(py, it)?))?;
             Ok(dict.into_any())
         }
     }

@@ -23,23 +23,45 @@ const MATCHES: [(Feed, Peer); 4] = [
 
 pub fn build() {
     let arguments = ["build", "--quiet", "--release", "--package", "scd2-cli"];
-    run(std::process::Command::new("cargo").current_dir(crate::support::root()).args(arguments));
+    run(std::process::Command::new("cargo")
+        .current_dir(crate::support::root())
+        .args(arguments));
 }
 
 pub fn speed(stage: &mut Stage, options: &Options) {
-    let is_chosen = |peer: &Peer| options.peers.contains(&peer.name().trim_end_matches("_after_copy"));
+    let is_chosen = |peer: &Peer| {
+        options
+            .peers
+            .contains(&peer.name().trim_end_matches("_after_copy"))
+    };
     let matches = Vec::from_iter(MATCHES.into_iter().filter(|it| is_chosen(&it.1)));
     let ways = [Feed::Relation, Feed::Distant, Feed::Csv, Feed::Parquet].map(Peer::Command);
-    let peers = Vec::from_iter([Peer::Scd2].into_iter().chain(ways).chain(matches.iter().map(|it| it.1)));
-    let times = Race { shape: &Shape::plain(), peers: &peers, rows: options.rows }.medians(stage, options.runs);
+    let peers = Vec::from_iter(
+        [Peer::Scd2]
+            .into_iter()
+            .chain(ways)
+            .chain(matches.iter().map(|it| it.1)),
+    );
+    let times = Race {
+        shape: &Shape::plain(),
+        peers: &peers,
+        rows: options.rows,
+    }
+    .medians(stage, options.runs);
 
     table_of_nights(&format!("Seconds to load {} rows:", count(options.rows)));
-    peers.iter().zip(&times).for_each(|(peer, times)| row(peer.title(), times.map(seconds)));
+    peers
+        .iter()
+        .zip(&times)
+        .for_each(|(peer, times)| row(peer.title(), times.map(seconds)));
     table_of_nights("The command's speed as a multiple of each:");
     let of = |peer| &times[peers.iter().position(|&it| it == peer).unwrap()];
     for (feed, rival) in matches {
         let ours = Peer::Command(feed);
-        row(&format!("{}, against {}", ours.title(), rival.title()), speed_ups(of(ours), of(rival)));
+        row(
+            &format!("{}, against {}", ours.title(), rival.title()),
+            speed_ups(of(ours), of(rival)),
+        );
     }
 }
 
@@ -47,25 +69,54 @@ pub fn memory(stage: &mut Stage, options: &Options) {
     let (rows, folder) = (options.rows, tempfile::tempdir().unwrap());
     let (database, peer) = (stage.workload(rows), Peer::Command(Feed::Csv));
     reset(database, &peer.schema());
-    table(&format!("The command, on {} rows of CSV in random order:", count(10 * rows)), &["", "Seconds", "Peak MB"]);
-    for (title, source, date) in [("First load", "src0", "2024-01-01"), ("1% changed", "src1", "2024-01-02")] {
+    table(
+        &format!(
+            "The command, on {} rows of CSV in random order:",
+            count(10 * rows)
+        ),
+        &["", "Seconds", "Peak MB"],
+    );
+    for (title, source, date) in [
+        ("First load", "src0", "2024-01-01"),
+        ("1% changed", "src1", "2024-01-02"),
+    ] {
         database.run(&format!(
             "CREATE OR REPLACE VIEW shuffled AS SELECT id + {rows} * copy AS id, {}, updated_at
              FROM {source}, generate_series(0, 9) copy ORDER BY random()",
             Shape::plain().tracked_columns()
         ));
         let file = csv(database, "shuffled", folder.path());
-        let mut load = command(&database.url(), &peer.target(), (&Shape::plain().spec(), date), folder.path());
+        let mut load = command(
+            &database.url(),
+            &peer.target(),
+            (&Shape::plain().spec(), date),
+            folder.path(),
+        );
         let (start, mut peak) = (Instant::now(), 0);
-        let mut child = load.arg("--file").arg(&file).args(Feed::CSV_TYPES).stdout(Stdio::null()).spawn().unwrap();
+        let mut child = load
+            .arg("--file")
+            .arg(&file)
+            .args(Feed::CSV_TYPES)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         while child.try_wait().unwrap().is_none() {
             peak = proc_kilobytes(&format!("{}/status", child.id()), "VmHWM").unwrap_or(peak);
             std::thread::sleep(Duration::from_millis(10));
         }
         assert!(child.wait().unwrap().success());
-        row(title, [seconds(start.elapsed().as_secs_f64()), (peak / 1000).to_string()]);
+        row(
+            title,
+            [
+                seconds(start.elapsed().as_secs_f64()),
+                (peak / 1000).to_string(),
+            ],
+        );
         std::fs::remove_file(file).unwrap();
     }
-    assert_eq!(database.value(&format!("SELECT count(*) FROM {}", peer.target())), (10 * (rows + rows / 100)).to_string());
+    assert_eq!(
+        database.value(&format!("SELECT count(*) FROM {}", peer.target())),
+        (10 * (rows + rows / 100)).to_string()
+    );
     reset(database, &peer.schema());
 }

@@ -8,7 +8,11 @@ use crate::support::{Database, root, run, script};
 pub fn psql(database: &Database, commands: &[&str]) -> Command {
     // By its path, so that finding it is not timed.
     let mut psql = Command::new(run(script("tool").args(["--path", "psql"])));
-    psql.args([database.url().as_str(), "--no-psqlrc", "--set=ON_ERROR_STOP=1"]);
+    psql.args([
+        database.url().as_str(),
+        "--no-psqlrc",
+        "--set=ON_ERROR_STOP=1",
+    ]);
     psql.args(commands.iter().map(|it| format!("--command={it}")));
     psql
 }
@@ -16,7 +20,10 @@ pub fn psql(database: &Database, commands: &[&str]) -> Command {
 pub fn by_dlt(action: &str) -> Command {
     let dlt = PathBuf::from(run(script("tool").args(["--path", "dlt"])));
     let mut python = Command::new(dlt.with_file_name("python"));
-    python.arg(root().join("tests/bench/by_dlt.py")).arg(action).env("RUNTIME__DLTHUB_TELEMETRY", "false");
+    python
+        .arg(root().join("tests/bench/by_dlt.py"))
+        .arg(action)
+        .env("RUNTIME__DLTHUB_TELEMETRY", "false");
     python
 }
 
@@ -24,7 +31,13 @@ pub fn by_dlt(action: &str) -> Command {
 pub fn csv(database: &Database, source: &str, folder: &Path) -> PathBuf {
     let file = folder.join(format!("{source}.csv"));
     if !file.exists() {
-        run(&mut psql(database, &[&format!("\\copy (TABLE {source}) TO '{}' CSV HEADER", file.display())]));
+        run(&mut psql(
+            database,
+            &[&format!(
+                "\\copy (TABLE {source}) TO '{}' CSV HEADER",
+                file.display()
+            )],
+        ));
     }
     file
 }
@@ -32,7 +45,9 @@ pub fn csv(database: &Database, source: &str, folder: &Path) -> PathBuf {
 pub fn parquet(database: &Database, source: &str, folder: &Path) -> PathBuf {
     let file = folder.join(format!("{source}.parquet"));
     if !file.exists() {
-        run(by_dlt("convert").arg(csv(database, source, folder)).arg(&file));
+        run(by_dlt("convert")
+            .arg(csv(database, source, folder))
+            .arg(&file));
     }
     file
 }

@@ -4,7 +4,15 @@
 use crate::shape::Shape;
 
 const SECTIONS: &[&str] = &[
-    "headline", "hash", "shapes", "scale", "memory", "changes", "command", "command-memory", "npm",
+    "headline",
+    "hash",
+    "shapes",
+    "scale",
+    "memory",
+    "changes",
+    "command",
+    "command-memory",
+    "npm",
 ];
 const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "dlt", "floor"];
 

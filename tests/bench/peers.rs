@@ -107,7 +107,9 @@ impl Peer {
 
     pub fn target(self) -> String {
         match self {
-            Peer::Handwritten | Peer::HandwrittenAfterCopy => format!("{}.handwritten_dim", self.schema()),
+            Peer::Handwritten | Peer::HandwrittenAfterCopy => {
+                format!("{}.handwritten_dim", self.schema())
+            }
             _ => format!("{}.dim", self.schema()),
         }
     }
@@ -196,7 +198,11 @@ impl Peer {
 }
 
 fn handwritten(schema: &str, source: &str, date: &str, is_first: bool) -> String {
-    let procedure = if is_first { "handwritten_first" } else { "handwritten_next" };
+    let procedure = if is_first {
+        "handwritten_first"
+    } else {
+        "handwritten_next"
+    };
     format!("SET LOCAL search_path = {schema}, public; CALL {procedure}('{source}', '{date}')")
 }
 
@@ -211,20 +217,42 @@ fn time_whole(command: &mut Command) -> f64 {
 pub fn command(url: &url::Url, target: &str, (spec, date): (&str, &str), folder: &Path) -> Command {
     write(folder, "spec.yaml", spec);
     let mut command = Command::new(root().join("target/release/scd2"));
-    command.current_dir(folder).args(["apply", target, "--spec=spec.yaml", "--as-of", date]);
+    command
+        .current_dir(folder)
+        .args(["apply", target, "--spec=spec.yaml", "--as-of", date]);
     command.arg(format!("--db={url}"));
     command
 }
 
 fn by_command(database: &Database, target: &str, feed: Feed, load: &Load) -> f64 {
     let source = load.shape.source(load.night);
-    let relay = Relay::to(&database.url(), Conditions { delay: Duration::from_millis(20), ..Conditions::default() });
-    let url = if feed == Feed::Distant { relay.url.clone() } else { database.url() };
-    let mut command = command(&url, target, (&load.shape.spec(), load.night.date), load.folder);
+    let relay = Relay::to(
+        &database.url(),
+        Conditions {
+            delay: Duration::from_millis(20),
+            ..Conditions::default()
+        },
+    );
+    let url = if feed == Feed::Distant {
+        relay.url.clone()
+    } else {
+        database.url()
+    };
+    let mut command = command(
+        &url,
+        target,
+        (&load.shape.spec(), load.night.date),
+        load.folder,
+    );
     time_whole(match feed {
         Feed::Relation | Feed::Distant => command.args(["--source", &source]),
-        Feed::Csv => command.arg("--file").arg(csv(database, &source, load.folder)).args(Feed::CSV_TYPES),
-        Feed::Parquet => command.arg("--file").arg(parquet(database, &source, load.folder)),
+        Feed::Csv => command
+            .arg("--file")
+            .arg(csv(database, &source, load.folder))
+            .args(Feed::CSV_TYPES),
+        Feed::Parquet => command
+            .arg("--file")
+            .arg(parquet(database, &source, load.folder)),
     })
 }
 

@@ -21,7 +21,16 @@ fn there_is_one_version_number() {
     let package: serde_json::Value = serde_json::from_str(&read("wasm/package.json")).unwrap();
     assert_eq!(package["version"], VERSION);
 
-    for member in ["core", "pg-store", "pg-ext", "pg-client", "files", "cli", "python", "wasm"] {
+    for member in [
+        "core",
+        "pg-store",
+        "pg-ext",
+        "pg-client",
+        "files",
+        "cli",
+        "python",
+        "wasm",
+    ] {
         let manifest = read(&format!("{member}/Cargo.toml"));
         let inherits = manifest
             .lines()

@@ -21,7 +21,11 @@ pub struct Document {
 
 impl From<String> for Document {
     fn from(text: String) -> Self {
-        Self { text, file: None, part: None }
+        Self {
+            text,
+            file: None,
+            part: None,
+        }
     }
 }
 
@@ -32,19 +36,41 @@ impl Document {
         const ENOUGH: u64 = 2 * MAX_BYTES as u64 + 4;
         let mut bytes = Vec::new();
         let (name, read) = match path.to_str() {
-            Some("-") => ("standard input".to_owned(), std::io::stdin().take(ENOUGH).read_to_end(&mut bytes)),
-            _ => (path.display().to_string(), File::open(path).and_then(|it| it.take(ENOUGH).read_to_end(&mut bytes))),
+            Some("-") => (
+                "standard input".to_owned(),
+                std::io::stdin().take(ENOUGH).read_to_end(&mut bytes),
+            ),
+            _ => (
+                path.display().to_string(),
+                File::open(path).and_then(|it| it.take(ENOUGH).read_to_end(&mut bytes)),
+            ),
         };
-        read.map_err(|cause| Error::new(Code::InvalidFile, format!("cannot read {name}: {cause}")))?;
+        read.map_err(|cause| {
+            Error::new(Code::InvalidFile, format!("cannot read {name}: {cause}"))
+        })?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         if text.len() > MAX_BYTES {
-            return Err(Error::new(Code::LimitExceeded, format!("{name} is past the limit of {MAX_BYTES} bytes")));
+            return Err(Error::new(
+                Code::LimitExceeded,
+                format!("{name} is past the limit of {MAX_BYTES} bytes"),
+            ));
         }
         if is_malformed {
-            let line = 1 + text.lines().take_while(|it| !it.contains(char::REPLACEMENT_CHARACTER)).count();
-            return Err(Error::new(Code::InvalidFile, format!("{name}:{line}: this is not UTF-8")).hint("Save the file as UTF-8."));
+            let line = 1 + text
+                .lines()
+                .take_while(|it| !it.contains(char::REPLACEMENT_CHARACTER))
+                .count();
+            return Err(Error::new(
+                Code::InvalidFile,
+                format!("{name}:{line}: this is not UTF-8"),
+            )
+            .hint("Save the file as UTF-8."));
         }
-        Ok(Self { text: text.into_owned(), file: Some(name), part: None })
+        Ok(Self {
+            text: text.into_owned(),
+            file: Some(name),
+            part: None,
+        })
     }
 
     /// A spec that is written inside this document.
@@ -57,13 +83,17 @@ impl Document {
     }
 
     fn in_file<'a>(&'a self, place: &'a Place) -> &'a Place {
-        self.part.as_ref().map_or(place, |part| part.place_of(&format!("{}.{}", part.place.path, place.path)))
+        self.part.as_ref().map_or(place, |part| {
+            part.place_of(&format!("{}.{}", part.place.path, place.path))
+        })
     }
 
     /// As compilers write it, for editors and CI to follow.
     fn location(&self, place: &Place) -> Option<String> {
         let Place { line, column, .. } = self.in_file(place);
-        self.file.as_ref().map(|file| format!("{file}:{line}:{column}"))
+        self.file
+            .as_ref()
+            .map(|file| format!("{file}:{line}:{column}"))
     }
 
     /// One error for all these mistakes, if there are any.
@@ -72,14 +102,28 @@ impl Document {
             Some(location) => format!("{location}: {}", it.message),
             None => it.with_line(),
         });
-        let Some(first) = lines.next() else { return Ok(()) };
-        let error = Error::new(if mistakes[0].too_large { Code::LimitExceeded } else { code }, first);
-        Err(lines.reduce(|all, line| format!("{all}\n{line}")).into_iter().fold(error, Error::detail))
+        let Some(first) = lines.next() else {
+            return Ok(());
+        };
+        let error = Error::new(
+            if mistakes[0].too_large {
+                Code::LimitExceeded
+            } else {
+                code
+            },
+            first,
+        );
+        Err(lines
+            .reduce(|all, line| format!("{all}\n{line}"))
+            .into_iter()
+            .fold(error, Error::detail))
     }
 
     /// Fails if this is a file with mistakes as a spec. Other text is left for the call to refuse.
     pub fn require_sound(&self) -> Result<()> {
-        self.file.as_ref().map_or(Ok(()), |_| self.refuse(Code::InvalidSpec, &Spec::mistakes(&self.text)))
+        self.file.as_ref().map_or(Ok(()), |_| {
+            self.refuse(Code::InvalidSpec, &Spec::mistakes(&self.text))
+        })
     }
 
     /// Names the file in an error that points at one of its lines.
@@ -104,6 +148,9 @@ impl Document {
 
     /// Its mistakes as a spec, as far as they can be found without the source's columns.
     pub fn mistakes(&self) -> Vec<Record> {
-        Spec::mistakes(&self.text).iter().map(|it| self.record(Some(&it.place), &it.message)).collect()
+        Spec::mistakes(&self.text)
+            .iter()
+            .map(|it| self.record(Some(&it.place), &it.message))
+            .collect()
     }
 }

@@ -15,9 +15,19 @@ use super::document::Document;
 pub enum Input {
     Remembered,
     /// `db` is the server that has it, if that is another.
-    Relation { name: String, db: Option<String> },
-    File { path: PathBuf, options: Options, types: Vec<(String, String)> },
-    Stream { reader: Box<dyn Reader>, types: Vec<(String, String)> },
+    Relation {
+        name: String,
+        db: Option<String>,
+    },
+    File {
+        path: PathBuf,
+        options: Options,
+        types: Vec<(String, String)>,
+    },
+    Stream {
+        reader: Box<dyn Reader>,
+        types: Vec<(String, String)>,
+    },
 }
 
 impl Input {
@@ -25,8 +35,17 @@ impl Input {
         Ok(match self {
             Input::Remembered => Source::Remembered,
             Input::Relation { name, db: None } => Source::Relation(name),
-            Input::Relation { name, db: Some(db) } => Source::Foreign(ForeignRelation::open(&db, &name, observer)?),
-            Input::File { path, options, types } => Source::Rows { reader: scd2_files::open(&path, &options)?, types },
+            Input::Relation { name, db: Some(db) } => {
+                Source::Foreign(ForeignRelation::open(&db, &name, observer)?)
+            }
+            Input::File {
+                path,
+                options,
+                types,
+            } => Source::Rows {
+                reader: observer.wait_for(move || scd2_files::open(&path, &options))?,
+                types,
+            },
             Input::Stream { reader, types } => Source::Rows { reader, types },
         })
     }
@@ -36,7 +55,12 @@ impl Input {
 pub fn delimiter(text: &str) -> Result<char> {
     match text {
         "tab" | "\\t" => Ok('\t'),
-        _ => text.parse().map_err(|_| Error::new(Code::InvalidArgument, "a delimiter is one character, or tab")),
+        _ => text.parse().map_err(|_| {
+            Error::new(
+                Code::InvalidArgument,
+                "a delimiter is one character, or tab",
+            )
+        }),
     }
 }
 
@@ -64,17 +88,37 @@ impl Job {
     pub fn run<T>(
         self,
         client: &mut Client,
-        Occasion { as_of, run_id, overrides }: Occasion,
+        Occasion {
+            as_of,
+            run_id,
+            overrides,
+        }: Occasion,
         call: impl FnOnce(&mut Client, &str, Load) -> Result<T>,
     ) -> Result<T> {
         self.require_sound()?;
-        let (source, spec) = (self.input.open(client.observer())?, self.spec.as_ref().map(|it| it.text.clone()));
+        let (source, spec) = (
+            self.input.open(client.observer())?,
+            self.spec.as_ref().map(|it| it.text.clone()),
+        );
         let overridden = overrides.as_deref().map(Node::parse);
         let is_overridden = |error: &Error| match (&overridden, &error.place) {
-            (Some(Ok(node)), Some(place)) => error.code == Code::InvalidSpec || node.place_of(&place.path) == place,
+            (Some(Ok(node)), Some(place)) => {
+                error.code == Code::InvalidSpec || node.place_of(&place.path) == place
+            }
             (other, _) => other.is_some(),
         };
-        call(client, &self.target, Load { source, spec, as_of, run_id, overrides }).map_err(|error| match self.spec {
+        call(
+            client,
+            &self.target,
+            Load {
+                source,
+                spec,
+                as_of,
+                run_id,
+                overrides,
+            },
+        )
+        .map_err(|error| match self.spec {
             Some(spec) if !is_overridden(&error) => spec.locate(error),
             _ => error,
         })
@@ -90,19 +134,39 @@ impl Job {
         let spec = self.spec.map(|it| it.text);
         let fit = match (client, self.input, spec) {
             (Some(client), input, spec) => {
-                let load = Load { source: input.open(client.observer())?, spec, ..Load::default() };
+                let load = Load {
+                    source: input.open(client.observer())?,
+                    spec,
+                    ..Load::default()
+                };
                 client.validate(Some(&*self.target).filter(|it| !it.is_empty()), load)
             }
-            (None, Input::File { path, options, types }, Some(spec)) if self.target.is_empty() => {
+            (
+                None,
+                Input::File {
+                    path,
+                    options,
+                    types,
+                },
+                Some(spec),
+            ) if self.target.is_empty() => {
                 fit_alone(&*scd2_files::open(&path, &options)?, &types, &spec)
             }
             (None, ..) => Ok(()),
         };
         match fit {
             Err(error) if MISFITS.contains(&error.code) => {
-                let advice = String::from_iter([&error.detail, &error.hint].into_iter().flatten().map(|it| format!(" {it}")));
+                let advice = String::from_iter(
+                    [&error.detail, &error.hint]
+                        .into_iter()
+                        .flatten()
+                        .map(|it| format!(" {it}")),
+                );
                 let stop = if advice.is_empty() { "" } else { "." };
-                Ok(vec![document.record(error.place.as_ref(), &format!("{}{stop}{advice}", error.cause()))])
+                Ok(vec![document.record(
+                    error.place.as_ref(),
+                    &format!("{}{stop}{advice}", error.cause()),
+                )])
             }
             other => other.map(|()| Vec::new()),
         }
@@ -124,7 +188,10 @@ fn fit_alone(reader: &dyn Reader, types: &[(String, String)], spec: &str) -> Res
     let outside = Outside {
         name: reader.name().to_owned(),
         headings: reader.headings().to_vec(),
-        chosen: types.iter().map(|(column, ty)| (column.clone(), SqlType::parse(ty))).collect(),
+        chosen: types
+            .iter()
+            .map(|(column, ty)| (column.clone(), SqlType::parse(ty)))
+            .collect(),
     };
     let spec = Spec::parse(spec)?;
     let fields = outside.fields(&spec, &[], None)?;

@@ -48,8 +48,11 @@ const KEYS_OF_A_RELATION: [&str; 4] = ["target", "spec", "source", "source_db"];
 impl Dimension {
     /// `node` is what it was read from.
     fn input(self, node: &Node, folder: &Path) -> std::result::Result<Input, Mistake> {
-        let mistake = |key: &str, message: &str| Mistake::new(&node.get(key).unwrap_or(node).place, message);
-        let Content::Map(entries) = &node.content else { return Ok(Input::Remembered) };
+        let mistake =
+            |key: &str, message: &str| Mistake::new(&node.get(key).unwrap_or(node).place, message);
+        let Content::Map(entries) = &node.content else {
+            return Ok(Input::Remembered);
+        };
         let mut keys = entries.iter().filter_map(|it| it.0.text());
         match (self.file, self.source, self.source_db) {
             (Some(_), Some(_), _) => Err(mistake("file", "give a source or a file, not both")),
@@ -62,8 +65,18 @@ impl Dimension {
                 path: folder.join(path),
                 types: self.types.into_iter().collect(),
                 options: Options {
-                    format: self.format.as_deref().map(str::parse).transpose().map_err(|it: scd2_core::Error| mistake("format", &it.message))?,
-                    delimiter: self.delimiter.as_deref().map(delimiter).transpose().map_err(|it| mistake("delimiter", &it.message))?,
+                    format: self
+                        .format
+                        .as_deref()
+                        .map(str::parse)
+                        .transpose()
+                        .map_err(|it: scd2_core::Error| mistake("format", &it.message))?,
+                    delimiter: self
+                        .delimiter
+                        .as_deref()
+                        .map(delimiter)
+                        .transpose()
+                        .map_err(|it| mistake("delimiter", &it.message))?,
                     encoding: self.encoding,
                     skip_lines: self.skip_lines as usize,
                     null: self.null_text,
@@ -96,36 +109,60 @@ impl Project {
             Ok(root) => (Some(root.clone()), document::read::<Written>(&root)),
             Err(mistake) => (None, (None, vec![mistake])),
         };
-        let nodes = root.as_ref().and_then(|it| it.get("dimensions")).map_or(&[][..], Node::items);
-        let dimensions = written.filter(|_| mistakes.is_empty()).map(|it| it.dimensions);
+        let nodes = root
+            .as_ref()
+            .and_then(|it| it.get("dimensions"))
+            .map_or(&[][..], Node::items);
+        let dimensions = written
+            .filter(|_| mistakes.is_empty())
+            .map(|it| it.dimensions);
         if let (Some([]), Some(root)) = (dimensions.as_deref(), &root) {
             mistakes.push(Mistake::new(&root.place, "it lists no dimension"));
         }
         let mut jobs = Vec::new();
         for (dimension, node) in dimensions.into_iter().flatten().zip(nodes) {
-            let spec = node.get("spec").filter(|it| it.content != Content::Null).map(|spec| match spec.text() {
-                Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => Document::read(&folder.join(name)),
-                _ => Ok(document.part(spec)),
-            });
+            let spec = node
+                .get("spec")
+                .filter(|it| it.content != Content::Null)
+                .map(|spec| match spec.text() {
+                    Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => {
+                        Document::read(&folder.join(name))
+                    }
+                    _ => Ok(document.part(spec)),
+                });
             let (target, spec) = (dimension.target.clone(), spec.transpose()?);
             match dimension.input(node, folder) {
-                Ok(input) => jobs.push(Job { target, input, spec }),
+                Ok(input) => jobs.push(Job {
+                    target,
+                    input,
+                    spec,
+                }),
                 Err(mistake) => mistakes.push(mistake),
             }
         }
-        Ok(Self { document, mistakes, jobs })
+        Ok(Self {
+            document,
+            mistakes,
+            jobs,
+        })
     }
 
     /// Fails with the first mistakes in it or in its specs.
     pub fn read(path: &Path) -> Result<Self> {
         let project = Self::new(Document::read(path)?, path)?;
-        project.document.refuse(Code::InvalidConfig, &project.mistakes)?;
+        project
+            .document
+            .refuse(Code::InvalidConfig, &project.mistakes)?;
         project.jobs.iter().try_for_each(Job::require_sound)?;
         Ok(project)
     }
 
     pub fn mistakes(self, mut client: Option<&mut Client>) -> Result<Vec<Record>> {
-        let mut all = Vec::from_iter(self.mistakes.iter().map(|it| self.document.record(Some(&it.place), &it.message)));
+        let mut all = Vec::from_iter(
+            self.mistakes
+                .iter()
+                .map(|it| self.document.record(Some(&it.place), &it.message)),
+        );
         for job in self.jobs {
             all.extend(job.mistakes(client.as_deref_mut())?);
         }
@@ -135,14 +172,25 @@ impl Project {
     /// Each load's counts, once all are committed.
     pub fn apply(self, client: &mut Client, occasion: &Occasion) -> Result<Vec<Record>> {
         client.begin()?;
-        let load = |job: Job| job.run(client, occasion.clone(), |client, target, load| Ok(of_target(target, client.apply(target, load)?)));
-        let counts = self.jobs.into_iter().map(load).collect::<Result<_>>().inspect_err(|_| client.rollback())?;
+        let load = |job: Job| {
+            job.run(client, occasion.clone(), |client, target, load| {
+                Ok(of_target(target, client.apply(target, load)?))
+            })
+        };
+        let counts = self
+            .jobs
+            .into_iter()
+            .map(load)
+            .collect::<Result<_>>()
+            .inspect_err(|_| client.rollback())?;
         client.commit().map(|()| counts)
     }
 
     pub fn plan(self, client: &mut Client, occasion: &Occasion, show: Show<'_>) -> Result<()> {
         self.jobs.into_iter().try_for_each(|job| {
-            job.run(client, occasion.clone(), |client, target, load| client.plan(target, load, &mut |edit| show(of_target(target, edit))))
+            job.run(client, occasion.clone(), |client, target, load| {
+                client.plan(target, load, &mut |edit| show(of_target(target, edit)))
+            })
         })
     }
 }

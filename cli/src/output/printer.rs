@@ -18,35 +18,64 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(terminal: &'a Terminal, is_json: bool) -> Self {
-        Self { terminal, is_json, is_watched: std::io::stdout().is_terminal(), unwritten: String::new() }
+        Self {
+            terminal,
+            is_json,
+            is_watched: std::io::stdout().is_terminal(),
+            unwritten: String::new(),
+        }
     }
 
     /// Text that is the same with `--json`.
     pub fn text(&mut self, text: &str) -> Result<()> {
         self.unwritten += text;
-        if self.unwritten.len() > 64 << 10 { self.flush() } else { Ok(()) }
+        if self.unwritten.len() > 64 << 10 {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn record(&mut self, record: &Record, words: impl FnOnce(&Record) -> String) -> Result<()> {
-        let text = if self.is_json { record.to_string() } else { words(record) };
+        let text = if self.is_json {
+            record.to_string()
+        } else {
+            words(record)
+        };
         self.text(&(text + "\n"))
     }
 
     /// A line that only a person needs.
     pub fn summary(&mut self, text: &str) -> Result<()> {
-        if self.is_json { Ok(()) } else { self.text(&format!("{text}\n")) }
+        if self.is_json {
+            Ok(())
+        } else {
+            self.text(&format!("{text}\n"))
+        }
     }
 
     /// With `--json` every column, and otherwise these.
     pub fn table(&mut self, records: &[Record], columns: &[&str]) -> Result<()> {
         if self.is_json {
-            return records.iter().try_for_each(|it| self.record(it, Record::to_string));
+            return records
+                .iter()
+                .try_for_each(|it| self.record(it, Record::to_string));
         }
         let mut rows = vec![Vec::from_iter(columns.iter().map(|it| it.to_string()))];
-        rows.extend(records.iter().map(|record| columns.iter().map(|it| cell(&record[it])).collect()));
-        let widths = Vec::from_iter((0..columns.len()).filter_map(|column| rows.iter().map(|row| row[column].width()).max()));
+        rows.extend(
+            records
+                .iter()
+                .map(|record| columns.iter().map(|it| cell(&record[it])).collect()),
+        );
+        let widths = Vec::from_iter(
+            (0..columns.len())
+                .filter_map(|column| rows.iter().map(|row| row[column].width()).max()),
+        );
         for row in &rows {
-            let padded = row.iter().zip(&widths).map(|(text, width)| text.clone() + &" ".repeat(width + 2 - text.width()));
+            let padded = row
+                .iter()
+                .zip(&widths)
+                .map(|(text, width)| text.clone() + &" ".repeat(width + 2 - text.width()));
             self.summary(String::from_iter(padded).trim_end())?;
         }
         Ok(())
@@ -57,11 +86,15 @@ impl<'a> Printer<'a> {
         if self.is_watched {
             self.terminal.end_progress();
         }
-        let (text, mut out) = (std::mem::take(&mut self.unwritten), anstream::stdout().lock());
+        let (text, mut out) = (
+            std::mem::take(&mut self.unwritten),
+            anstream::stdout().lock(),
+        );
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::new(Code::InvalidFile, format!("cannot write to standard output: {cause}")))
-            }
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+                Code::InvalidFile,
+                format!("cannot write to standard output: {cause}"),
+            )),
             _ => Ok(()),
         }
     }

@@ -41,10 +41,16 @@ impl Terminal {
     pub fn new(words: &[OsString]) -> Arc<Self> {
         let value = |word: &OsString| {
             let word = word.to_string_lossy();
-            word.split_once('=').filter(|it| it.0.starts_with('-')).map_or(&*word, |it| it.1).to_owned()
+            word.split_once('=')
+                .filter(|it| it.0.starts_with('-'))
+                .map_or(&*word, |it| it.1)
+                .to_owned()
         };
         let is_secret = |word: &String| may_hold_password(word) && word.contains(['@', '=']);
-        Arc::new(Self { secrets: words.iter().map(value).filter(is_secret).collect(), ..Self::default() })
+        Arc::new(Self {
+            secrets: words.iter().map(value).filter(is_secret).collect(),
+            ..Self::default()
+        })
     }
 
     /// From now on the first Ctrl-C cancels the call, and only a second one ends the program.
@@ -52,16 +58,25 @@ impl Terminal {
         let has_come = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
             // These fail only for a signal that cannot be caught.
-            drop(signal_hook::flag::register_conditional_default(signal, has_come.clone()));
+            drop(signal_hook::flag::register_conditional_default(
+                signal,
+                has_come.clone(),
+            ));
             drop(signal_hook::flag::register(signal, has_come.clone()));
-            drop(signal_hook::flag::register_usize(signal, self.signal.clone(), signal as usize));
+            drop(signal_hook::flag::register_usize(
+                signal,
+                self.signal.clone(),
+                signal as usize,
+            ));
         }
     }
 
     /// Ends the program by the signal that cancelled it, so that a shell's loop stops too.
     pub fn pass_on_signal(&self, status: Status) {
         if self.is_interrupted() && status == Status::Refused {
-            drop(signal_hook::low_level::emulate_default_handler(self.signal.load(Ordering::Relaxed) as i32));
+            drop(signal_hook::low_level::emulate_default_handler(
+                self.signal.load(Ordering::Relaxed) as i32,
+            ));
         }
     }
 
@@ -71,12 +86,18 @@ impl Terminal {
     }
 
     pub fn end_progress(&self) {
-        self.bar.lock().ok().and_then(|mut it| it.take()).inspect(ProgressBar::finish_and_clear);
+        self.bar
+            .lock()
+            .ok()
+            .and_then(|mut it| it.take())
+            .inspect(ProgressBar::finish_and_clear);
     }
 
     pub fn say(&self, text: &str) {
         self.end_progress();
-        let text = self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "<connection>"));
+        let text = self.secrets.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "<connection>")
+        });
         drop(writeln!(anstream::stderr(), "{text}"));
     }
 
@@ -93,11 +114,19 @@ impl Terminal {
             let fields = json!({"code": code, "sqlstate": error.sqlstate, "message": error.message, "detail": error.detail, "hint": error.hint});
             self.say(&fields.to_string());
         } else {
-            let sqlstate = if error.code == Code::DatabaseError { format!(" {}", error.sqlstate) } else { String::new() };
+            let sqlstate = if error.code == Code::DatabaseError {
+                format!(" {}", error.sqlstate)
+            } else {
+                String::new()
+            };
             self.remark(&format!("error[{code}{sqlstate}]"), red, &error.message);
             for (label, text) in [("detail", &error.detail), ("hint", &error.hint)] {
                 for (number, line) in text.iter().flat_map(|it| it.lines()).enumerate() {
-                    let label = if number == 0 { format!("{label}:") } else { String::new() };
+                    let label = if number == 0 {
+                        format!("{label}:")
+                    } else {
+                        String::new()
+                    };
                     self.say(&format!("  {label:7} {}", printable(line.trim())));
                 }
             }
@@ -120,16 +149,32 @@ impl Observer for Terminal {
 
     fn progress(&self, Progress { phase, rows, share }: Progress<'_>) {
         const STEPS: f64 = 1000.0;
-        let Some(mut bar) = std::io::stderr().is_terminal().then(|| self.bar.lock().ok()).flatten() else { return };
+        let Some(mut bar) = std::io::stderr()
+            .is_terminal()
+            .then(|| self.bar.lock().ok())
+            .flatten()
+        else {
+            return;
+        };
         let bar = bar.get_or_insert_with(|| {
             let bar = ProgressBar::new(STEPS as u64);
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });
-        let template = if share.is_some() { "{spinner} {elapsed:>3} [{bar:30}] {msg}" } else { "{spinner} {elapsed:>3} {msg}" };
-        ProgressStyle::with_template(template).into_iter().for_each(|it| bar.set_style(it.progress_chars("=> ")));
+        let template = if share.is_some() {
+            "{spinner} {elapsed:>3} [{bar:30}] {msg}"
+        } else {
+            "{spinner} {elapsed:>3} {msg}"
+        };
+        ProgressStyle::with_template(template)
+            .into_iter()
+            .for_each(|it| bar.set_style(it.progress_chars("=> ")));
         bar.set_position((share.unwrap_or_default() * STEPS) as u64);
-        bar.set_message(if rows == 0 { phase.to_owned() } else { format!("{phase}, {} rows", HumanCount(rows)) });
+        bar.set_message(if rows == 0 {
+            phase.to_owned()
+        } else {
+            format!("{phase}, {} rows", HumanCount(rows))
+        });
     }
 
     fn is_interrupted(&self) -> bool {

@@ -8,7 +8,13 @@ use serde_json::Value as Json;
 /// Users' text must not steer the terminal, or pass for another line.
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();
-    text.chars().for_each(|it| if it.is_control() { shown.extend(it.escape_default()) } else { shown.push(it) });
+    text.chars().for_each(|it| {
+        if it.is_control() {
+            shown.extend(it.escape_default())
+        } else {
+            shown.push(it)
+        }
+    });
     shown
 }
 
@@ -26,11 +32,18 @@ fn literal(value: &Json) -> String {
 }
 
 fn members(object: &Json) -> impl Iterator<Item = (String, &Json)> {
-    object.as_object().into_iter().flatten().map(|(name, value)| (printable(name), value))
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (printable(name), value))
 }
 
 fn key(record: &Record) -> String {
-    Vec::from_iter(members(&record["key"]).map(|(name, value)| format!("{name}={}", literal(value)))).join(" ")
+    Vec::from_iter(
+        members(&record["key"]).map(|(name, value)| format!("{name}={}", literal(value))),
+    )
+    .join(" ")
 }
 
 pub fn plural(count: u64, one: &str, many: &str) -> String {
@@ -43,10 +56,27 @@ pub fn plural(count: u64, one: &str, many: &str) -> String {
 
 /// The counts that are not 0. `verb` is what happened to the load.
 pub fn counts(target: &str, verb: &str, record: &Record) -> String {
-    let kinds = ["added", "versioned", "updated", "closed", "removed", "unchanged", "late"];
-    let counted = kinds.iter().filter(|it| record[it] != 0).map(|it| format!("{} {it}", record[it]));
-    let counted = counted.reduce(|all, it| format!("{all}, {it}")).unwrap_or("no rows".to_owned());
-    format!("{}: {verb} {}: {counted}", printable(target), record["load_id"])
+    let kinds = [
+        "added",
+        "versioned",
+        "updated",
+        "closed",
+        "removed",
+        "unchanged",
+        "late",
+    ];
+    let counted = kinds
+        .iter()
+        .filter(|it| record[it] != 0)
+        .map(|it| format!("{} {it}", record[it]));
+    let counted = counted
+        .reduce(|all, it| format!("{all}, {it}"))
+        .unwrap_or("no rows".to_owned());
+    format!(
+        "{}: {verb} {}: {counted}",
+        printable(target),
+        record["load_id"]
+    )
 }
 
 pub fn edit(record: &Record) -> String {
@@ -58,11 +88,22 @@ pub fn edit(record: &Record) -> String {
         _ => ('~', AnsiColor::Yellow),
     };
     let style = colour.on_default();
-    let mut text = format!("{style}{sign} {}{style:#}  {action} at {}", key(record), cell(&record["valid_from"]));
+    let mut text = format!(
+        "{style}{sign} {}{style:#}  {action} at {}",
+        key(record),
+        cell(&record["valid_from"])
+    );
     let [red, green] = [AnsiColor::Red, AnsiColor::Green].map(AnsiColor::on_default);
     for (column, change) in members(&record["changes"]) {
-        let old = if sign == '+' { String::new() } else { format!("{red}{}{red:#} -> ", literal(&change[0])) };
-        text += &format!("\n    {column}: {old}{green}{}{green:#}", literal(&change[1]));
+        let old = if sign == '+' {
+            String::new()
+        } else {
+            format!("{red}{}{red:#} -> ", literal(&change[0]))
+        };
+        text += &format!(
+            "\n    {column}: {old}{green}{}{green:#}",
+            literal(&change[1])
+        );
     }
     text
 }
@@ -77,15 +118,32 @@ impl Tally {
     }
 
     pub fn summary(&self) -> String {
-        let counted = self.0.iter().map(|(action, count)| format!("{count} {action}"));
-        format!("Plan: {}.", counted.reduce(|all, it| format!("{all}, {it}")).unwrap_or("no changes".to_owned()))
+        let counted = self
+            .0
+            .iter()
+            .map(|(action, count)| format!("{count} {action}"));
+        format!(
+            "Plan: {}.",
+            counted
+                .reduce(|all, it| format!("{all}, {it}"))
+                .unwrap_or("no changes".to_owned())
+        )
     }
 }
 
 /// A fault, or a fix for one.
 pub fn finding(record: &Record) -> String {
-    let (bold, action) = (Style::new().bold(), record.get("action").map(|it| format!(" ({})", cell(it))));
-    format!("{bold}{}{bold:#} {}{}: {}", cell(&record["rule"]), key(record), action.unwrap_or_default(), cell(&record["detail"]))
+    let (bold, action) = (
+        Style::new().bold(),
+        record.get("action").map(|it| format!(" ({})", cell(it))),
+    );
+    format!(
+        "{bold}{}{bold:#} {}{}: {}",
+        cell(&record["rule"]),
+        key(record),
+        action.unwrap_or_default(),
+        cell(&record["detail"])
+    )
 }
 
 pub fn mistake(record: &Record) -> String {
@@ -93,7 +151,13 @@ pub fn mistake(record: &Record) -> String {
     if record["file"].is_null() {
         return message;
     }
-    let place = ["file", "line", "column"].map(|it| cell(&record[it])).join(":");
+    let place = ["file", "line", "column"]
+        .map(|it| cell(&record[it]))
+        .join(":");
     let cause = message.strip_prefix(&format!("line {}: ", record["line"]));
-    format!("{}: {}", place.trim_end_matches(':'), cause.unwrap_or(&message))
+    format!(
+        "{}: {}",
+        place.trim_end_matches(':'),
+        cause.unwrap_or(&message)
+    )
 }

@@ -171,8 +171,12 @@ impl Error {
 
     /// The message without the line that [`Error::at`] added.
     pub fn cause(&self) -> &str {
-        let line = self.place.as_ref().map(|place| format!(" (line {})", place.line));
-        line.and_then(|line| self.message.strip_suffix(&line)).unwrap_or(&self.message)
+        let line = self
+            .place
+            .as_ref()
+            .map(|place| format!(" (line {})", place.line));
+        line.and_then(|line| self.message.strip_suffix(&line))
+            .unwrap_or(&self.message)
     }
 
     /// Names its place in another way, such as by a file and a line of that.

@@ -1,7 +1,9 @@
 //! Where batches come from.
 
+use std::cell::Cell;
 use std::fmt::Display;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::SchemaRef;
@@ -41,7 +43,20 @@ pub fn damaged(cause: impl Display) -> Error {
 
 /// The Parquet and Arrow crates panic on some damaged input.
 pub fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+    thread_local!(static IS_CATCHING: Cell<bool> = const { Cell::new(false) });
+    static QUIET: Once = Once::new();
+    QUIET.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_CATCHING.get() {
+                report(panic);
+            }
+        }));
+    });
+    let outer = IS_CATCHING.replace(true);
+    let caught = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CATCHING.set(outer);
+    caught.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
         Err(damaged(text.unwrap_or("The decoder gave up.")))

@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::mpsc;
 
 use scd2_core::data::page::{Page, Reader, Wanted};
 use scd2_core::data::row::Address;
@@ -55,16 +54,7 @@ pub(super) fn read(
     let mut parsed = Parsed::default();
     loop {
         server.link.checkpoint()?;
-        let (page, share) = match filled.recv_timeout(Duration::from_millis(50)) {
-            Ok(read) => read?,
-            Err(RecvTimeoutError::Timeout) => continue,
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(Error::new(
-                    Code::InvalidFile,
-                    "the source's reader stopped before the end",
-                ));
-            }
-        };
+        let (page, share) = server.link.observer.receive(&filled)??;
         server.share.set(share.filter(|_| page.rows() > 0));
         if page.rows() == 0 {
             return Ok(());

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Texts;
 
-use crate::observer::Observer;
+use crate::observer::{Observer, cancelled};
 use crate::pq::{Argument, Connection, Reply, Statement};
 use copy::Copies;
 use settings::{Pin, Settings};
@@ -42,13 +42,6 @@ pub fn text_argument(text: Option<&str>) -> Argument {
         value: text.map(Vec::from),
         is_binary: true,
     }
-}
-
-fn cancelled() -> Error {
-    Error::new(
-        Code::Cancelled,
-        "the call was cancelled, and changed nothing",
-    )
 }
 
 impl Link {

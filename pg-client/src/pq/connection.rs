@@ -122,8 +122,12 @@ impl Connection {
     pub(super) fn parameter(&self, keyword: &CStr) -> Option<String> {
         unsafe {
             let all = NonNull::new(pq_sys::PQconninfo(self.raw.as_ptr()))?.as_ptr();
-            let mut listed = (0..).map(|at| &*all.add(at)).take_while(|it| !it.keyword.is_null());
-            let value = listed.find(|it| CStr::from_ptr(it.keyword) == keyword).and_then(|it| from_c(it.val));
+            let mut listed = (0..)
+                .map(|at| &*all.add(at))
+                .take_while(|it| !it.keyword.is_null());
+            let value = listed
+                .find(|it| CStr::from_ptr(it.keyword) == keyword)
+                .and_then(|it| from_c(it.val));
             pq_sys::PQconninfoFree(all);
             value
         }

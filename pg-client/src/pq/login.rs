@@ -48,7 +48,11 @@ pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> R
 /// Where the system's own libpq would have looked, which the one that is built in cannot know.
 fn system_defaults(failed: &Connection) -> Vec<(&'static CStr, CString)> {
     let is = |keyword, value: &str| failed.parameter(keyword).unwrap_or_default() == value;
-    let socket = format!("{}/.s.PGSQL.{}", SYSTEM_SOCKETS.to_string_lossy(), failed.text(pq_sys::PQport));
+    let socket = format!(
+        "{}/.s.PGSQL.{}",
+        SYSTEM_SOCKETS.to_string_lossy(),
+        failed.text(pq_sys::PQport)
+    );
     if is(c"host", "") && is(c"hostaddr", "") && Path::new(&socket).exists() {
         return vec![(c"host", SYSTEM_SOCKETS.into())];
     }
@@ -57,7 +61,10 @@ fn system_defaults(failed: &Connection) -> Vec<(&'static CStr, CString)> {
         && let Some(bundle) = openssl_probe::probe().cert_file
         && let Ok(bundle) = CString::new(bundle.into_os_string().into_encoded_bytes())
     {
-        return vec![(c"sslrootcert", bundle), (c"sslmode", c"verify-full".into())];
+        return vec![
+            (c"sslrootcert", bundle),
+            (c"sslmode", c"verify-full".into()),
+        ];
     }
     Vec::new()
 }

@@ -4,6 +4,7 @@ about: >-
   at 20 merges that start away, and a later one at 25 must still end there.
 spec: |
   key: id
+  missing: close
   late: splice
   layout: {time_type: integer}
 columns: {id: integer, city: text}

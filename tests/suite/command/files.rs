@@ -3,7 +3,8 @@
 use super::{BEFORE, Managed};
 use crate::support::{contents, root};
 
-const CLEAN: &str = "id,zip,city,price,since\n1,00501,Zürich,1234.50,2024-02-03\n2,,\"\",-0.25,2024-12-31\n";
+const CLEAN: &str =
+    "id,zip,city,price,since\n1,00501,Zürich,1234.50,2024-02-03\n2,,\"\",-0.25,2024-12-31\n";
 const TYPES: &str = "--type id=int --type 'price=numeric(8,2)' --type since=date";
 
 #[test]
@@ -13,20 +14,55 @@ fn files_as_people_save_them_give_the_same_table() {
     it.shell.write("german.csv", "Export vom 3.2.\r\n\r\nID;ZIP;City;Price;Since\r\n1;00501;Zürich;1.234,50;03.02.2024\r\n;;;;\r\n2;;\"\";-0,25;31.12.2024\r\n");
     it.shell.write("rows.jsonl", "{\"id\": 1, \"zip\": \"00501\", \"city\": \"Zürich\", \"price\": 1234.5, \"since\": \"2024-02-03\"}\n{\"id\": 2, \"zip\": null, \"city\": \"\", \"price\": -0.25, \"since\": \"2024-12-31\"}\n");
     it.shell.run("gzip -k clean.csv; tr , '\\t' < clean.csv | iconv -t UTF-16 > wide.tsv; iconv -t CP1252 german.csv > old.csv");
-    let load = |target: &str, file: &str| format!("scd2 apply {target} --spec spec.yaml --as-of 2024-01-01 {TYPES} --file {file}");
+    let load = |target: &str, file: &str| {
+        format!("scd2 apply {target} --spec spec.yaml --as-of 2024-01-01 {TYPES} --file {file}")
+    };
     it.shell.run(&load("clean", "clean.csv"));
-    assert_eq!(it.sql.lines("SELECT id, zip, city, price, since FROM clean ORDER BY id"), ["1|00501|Zürich|1234.50|2024-02-03", "2|NULL||-0.25|2024-12-31"]);
+    assert_eq!(
+        it.sql
+            .lines("SELECT id, zip, city, price, since FROM clean ORDER BY id"),
+        [
+            "1|00501|Zürich|1234.50|2024-02-03",
+            "2|NULL||-0.25|2024-12-31"
+        ]
+    );
     let mut german = "old.csv".to_owned();
-    for flag in ["--skip-lines 2", "--encoding windows-1252", "--decimal-comma", "--date-format %d.%m.%Y"] {
-        it.shell.fail(&load("refused", &german), 1, &["old.csv", "line ", flag.split(' ').next().unwrap()]);
+    for flag in [
+        "--skip-lines 2",
+        "--encoding windows-1252",
+        "--decimal-comma",
+        "--date-format %d.%m.%Y",
+    ] {
+        it.shell.fail(
+            &load("refused", &german),
+            1,
+            &["old.csv", "line ", flag.split(' ').next().unwrap()],
+        );
         german += &format!(" {flag}");
     }
-    for (number, file) in ["clean.csv.gz", "- < clean.csv.gz", "<(cat clean.csv)", "wide.tsv", "rows.jsonl", &german].into_iter().enumerate() {
+    for (number, file) in [
+        "clean.csv.gz",
+        "- < clean.csv.gz",
+        "<(cat clean.csv)",
+        "wide.tsv",
+        "rows.jsonl",
+        &german,
+    ]
+    .into_iter()
+    .enumerate()
+    {
         it.shell.run(&load(&format!("t{number}"), file));
-        assert_eq!(contents(&mut it.sql, &format!("t{number}")), contents(&mut it.sql, "clean"), "{file}");
+        assert_eq!(
+            contents(&mut it.sql, &format!("t{number}")),
+            contents(&mut it.sql, "clean"),
+            "{file}"
+        );
     }
     // The target has the types now, and the file is not remembered.
-    assert_eq!(it.shell.run("scd2 apply clean --file clean.csv"), "clean: load 2: 2 unchanged");
+    assert_eq!(
+        it.shell.run("scd2 apply clean --file clean.csv"),
+        "clean: load 2: 2 unchanged"
+    );
     it.shell.fail("scd2 apply clean", 1, &["not_registered"]);
 }
 
@@ -34,21 +70,42 @@ fn files_as_people_save_them_give_the_same_table() {
 fn a_bad_file_closes_no_key() {
     let mut it = Managed::new().pending();
     it.sql.run("ALTER TABLE target ALTER v TYPE varchar(3)");
-    it.shell.run("(echo id,v; seq -f %g,a 50000) | gzip | head -c 50000 > cut.csv.gz");
+    it.shell
+        .run("(echo id,v; seq -f %g,a 50000) | gzip | head -c 50000 > cut.csv.gz");
     for (feed, flags, said) in [
         ("cat cut.csv.gz", "", &["invalid_file"][..]),
         (r"printf 'id,v\n1,a\n2'", "", &["line 3"]),
         (r#"printf 'id,v\n1,a\n2,"a'"#, "", &["line 3"]),
         ("true", "", &["empty"]),
-        (r"printf 'id,v\n1,a\nx,a\n'", "", &["line 3", "column \"id\"", "--type id="]),
-        (r"printf 'id,v\n1,a\n2,long\n'", "", &["line 3", "column \"v\""]),
+        (
+            r"printf 'id,v\n1,a\nx,a\n'",
+            "",
+            &["line 3", "column \"id\"", "--type id="],
+        ),
+        (
+            r"printf 'id,v\n1,a\n2,long\n'",
+            "",
+            &["line 3", "column \"v\""],
+        ),
         (r"printf 'id,v\n1,a\n2,a\0\n'", "", &["line 3"]),
-        (r"printf 'id,v,ip\n1,a,::1\n2,a,no\n3,a,::2\n'", "--type ip=inet", &["line 3", "inet"]),
+        (
+            r"printf 'id,v,ip\n1,a,::1\n2,a,no\n3,a,::2\n'",
+            "--type ip=inet",
+            &["line 3", "inet"],
+        ),
         (r"printf 'id,v\n1,a\n'", "--type w=int", &["\"w\""]),
-        (r"printf 'id,v\n1,a\n'", "--type 'v=text; DROP TABLE source'", &["syntax"]),
+        (
+            r"printf 'id,v\n1,a\n'",
+            "--type 'v=text; DROP TABLE source'",
+            &["syntax"],
+        ),
         (r"printf 'id,v\n1,a\n1,b\n'", "", &["duplicate_key"]),
     ] {
-        it.shell.fail(&format!("{feed} | scd2 apply target --file - {flags}"), 1, said);
+        it.shell.fail(
+            &format!("{feed} | scd2 apply target --file - {flags}"),
+            1,
+            said,
+        );
     }
     assert_eq!(it.history(), BEFORE);
 }
@@ -57,23 +114,53 @@ fn a_bad_file_closes_no_key() {
 fn a_shuffled_file_that_spills_gives_what_the_relation_does() {
     let mut it = Managed::new();
     it.sql.run("TRUNCATE source; INSERT INTO source SELECT i, repeat(md5(i::text), 3) FROM generate_series(1, 30000) i");
-    for (day, change) in [(1, ""), (2, "UPDATE source SET v = 'b' WHERE id % 3 = 0; DELETE FROM source WHERE id % 50 = 0")] {
+    for (day, change) in [
+        (1, ""),
+        (
+            2,
+            "UPDATE source SET v = 'b' WHERE id % 3 = 0; DELETE FROM source WHERE id % 50 = 0",
+        ),
+    ] {
         it.sql.run(change);
         let load = format!("--spec spec.yaml --as-of 2024-01-0{day}");
-        it.shell.run(&format!("scd2 apply by_relation --source source {load}"));
+        it.shell
+            .run(&format!("scd2 apply by_relation --source source {load}"));
         it.shell.run(&format!("psql -c 'COPY (TABLE source ORDER BY random()) TO STDOUT CSV HEADER' | scd2 apply by_file --file - --type id=int --memory 1 {load}"));
-        assert_eq!(contents(&mut it.sql, "by_file"), contents(&mut it.sql, "by_relation"));
+        assert_eq!(
+            contents(&mut it.sql, "by_file"),
+            contents(&mut it.sql, "by_relation")
+        );
     }
-    it.shell.fail("TMPDIR=/absent scd2 apply other --source source --spec spec.yaml --memory 1", 1, &["TMPDIR"]);
+    it.shell.fail(
+        "TMPDIR=/absent scd2 apply other --source source --spec spec.yaml --memory 1",
+        1,
+        &["TMPDIR"],
+    );
 }
 
 #[test]
 #[cfg_attr(not(has = "adventureworks"), ignore = "no AdventureWorks data")]
 fn adventureworks_loads_as_it_is_published() {
-    let (mut it, file) = (Managed::new(), root().join("../shared/data/adventureworks/DimEmployee.csv"));
-    it.shell.write("spec.yaml", "{key: EmployeeNationalIDAlternateKey, input: changes, time: StartDate}");
-    let load = format!("scd2 apply dimemployee --spec spec.yaml --file {} --type StartDate=date", file.display());
-    assert_eq!(it.shell.run(&load), "dimemployee: load 1: 290 added, 6 versioned");
+    let (mut it, file) = (
+        Managed::new(),
+        root().join("../shared/data/adventureworks/DimEmployee.csv"),
+    );
+    it.shell.write(
+        "spec.yaml",
+        "{key: EmployeeNationalIDAlternateKey, input: changes, time: StartDate}",
+    );
+    let load = format!(
+        "scd2 apply dimemployee --spec spec.yaml --file {} --type StartDate=date",
+        file.display()
+    );
+    assert_eq!(
+        it.shell.run(&load),
+        "dimemployee: load 1: 290 added, 6 versioned"
+    );
     assert_eq!(it.shell.run(&load), "dimemployee: load 2: 296 unchanged");
-    assert_eq!(it.sql.value("SELECT count(*) FROM dimemployee WHERE loginid LIKE 'adventure-works\\\\%'"), "296");
+    assert_eq!(
+        it.sql
+            .value("SELECT count(*) FROM dimemployee WHERE loginid LIKE 'adventure-works\\\\%'"),
+        "296"
+    );
 }

@@ -1,6 +1,5 @@
 //! Ctrl-C, kills and broken connections: a load is whole or absent, and the command says which.
 
-use std::io::Write;
 use std::process::{Child, Command};
 use std::sync::atomic::Ordering;
 
@@ -10,7 +9,9 @@ use crate::support::{Conditions, Ran, Relay, everything, run};
 fn signal(mut child: Child, name: &str) -> Ran {
     run(Command::new("bash").args(["-c", &format!("kill -{name} {}", child.id())]));
     // Closing it would end the input in good order.
-    let _input = child.stdin.take();
+    let input = child.stdin.take();
+    child.wait().unwrap();
+    drop(input);
     child.wait_with_output().unwrap().into()
 }
 
@@ -28,20 +29,38 @@ const SLEEPY_TRIGGER: &str = "
 fn ctrl_c_cancels_on_the_server_too() {
     for (setup, flags, waits) in [
         ("BEGIN; LOCK TABLE target", "", "wait_event_type = 'Lock'"),
-        ("CREATE VIEW slow AS SELECT source.* FROM source, pg_sleep(600)", "--source slow", "wait_event = 'PgSleep'"),
-        ("CREATE VIEW slow AS SELECT source.* FROM source, pg_sleep(600)", "--source slow --source-db ''", "wait_event = 'PgSleep'"),
+        (
+            "CREATE VIEW slow AS SELECT source.* FROM source, pg_sleep(600)",
+            "--source slow",
+            "wait_event = 'PgSleep'",
+        ),
+        (
+            "CREATE VIEW slow AS SELECT source.* FROM source, pg_sleep(600)",
+            "--source slow --source-db ''",
+            "wait_event = 'PgSleep'",
+        ),
         (SLEEPY_TRIGGER, "", "wait_event = 'PgSleep'"),
-        ("", "--file -", "pid IN (SELECT pid FROM pg_locks WHERE relation = 'target'::regclass)"),
+        (
+            "",
+            "--file -",
+            "state = 'idle' AND state_change < now() - interval '0.5 s'",
+        ),
+        (
+            "",
+            "--file <(echo id,v; seq -f %.0f,changed 200000; exec cat)",
+            "pid IN (SELECT pid FROM pg_locks WHERE relation = 'target'::regclass)",
+        ),
     ] {
         for (name, status) in [("INT", 130), ("TERM", 143)] {
             let mut it = Managed::new().pending();
             it.sql.run(setup);
-            let mut child = it.shell.start(&format!("{SECOND} {flags}"));
-            let rows = String::from_iter((0..4000).map(|id| format!("{id},changed\n")));
-            child.stdin.as_mut().unwrap().write_all(format!("id,v\n{rows}").as_bytes()).unwrap();
+            let child = it.shell.start(&format!("exec {SECOND} {flags}"));
             it.wait_for(&format!("{ITS_SESSIONS} AND {waits}"));
             let ran = signal(child, name);
-            assert!(ran.status == status && ran.err.starts_with("error[cancelled]"), "{setup} {flags}: {ran:?}");
+            assert!(
+                ran.status == status && ran.err.starts_with("error[cancelled]"),
+                "{setup} {flags}: {ran:?}"
+            );
             it.wait_until_it_has_gone();
             assert_eq!(it.history(), BEFORE);
         }
@@ -61,7 +80,10 @@ fn a_killed_load_does_not_keep_its_lock() {
 
 #[test]
 fn a_connection_that_is_cut_at_any_byte_leaves_nothing() {
-    for (prepare, line) in [(std::convert::identity as fn(_) -> _, FIRST), (Managed::pending, SECOND)] {
+    for (prepare, line) in [
+        (std::convert::identity as fn(_) -> _, FIRST),
+        (Managed::pending, SECOND),
+    ] {
         let (mut it, twin) = (prepare(Managed::new()), prepare(Managed::new()));
         let whole = Relay::to(&twin.url, Conditions::default());
         twin.shell.run(&format!("{line} --db {}", whole.url));
@@ -70,10 +92,24 @@ fn a_connection_that_is_cut_at_any_byte_leaves_nothing() {
         let (before, mut rng) = (everything(&mut it.sql), fastrand::Rng::with_seed(1));
         for part in 0..40 {
             let breaks_after = Some(rng.usize(length * part / 40..length * (part + 1) / 40));
-            let relay = Relay::to(&it.url, Conditions { breaks_after, ..Conditions::default() });
-            it.shell.fail(&format!("{line} --db {}", relay.url), 3, &["error[connection_failed]"]);
+            let relay = Relay::to(
+                &it.url,
+                Conditions {
+                    breaks_after,
+                    ..Conditions::default()
+                },
+            );
+            it.shell.fail(
+                &format!("{line} --db {}", relay.url),
+                3,
+                &["error[connection_failed]"],
+            );
             it.wait_until_it_has_gone();
-            assert_eq!(everything(&mut it.sql), before, "cut after {breaks_after:?} bytes");
+            assert_eq!(
+                everything(&mut it.sql),
+                before,
+                "cut after {breaks_after:?} bytes"
+            );
         }
     }
 }
@@ -81,9 +117,21 @@ fn a_connection_that_is_cut_at_any_byte_leaves_nothing() {
 #[test]
 fn a_connection_lost_in_the_commit_says_how_to_find_the_outcome() {
     let mut it = Managed::new().pending();
-    for (is_delivered, outcome, history) in [(false, "aborted", &BEFORE[..]), (true, "committed", &AFTER)] {
-        let relay = Relay::to(&it.url, Conditions { delivers_commit: Some(is_delivered), ..Conditions::default() });
-        let said = it.shell.fail(&format!("{SECOND} --db {}", relay.url), 3, &["error[outcome_unknown]"]);
+    for (is_delivered, outcome, history) in
+        [(false, "aborted", &BEFORE[..]), (true, "committed", &AFTER)]
+    {
+        let relay = Relay::to(
+            &it.url,
+            Conditions {
+                delivers_commit: Some(is_delivered),
+                ..Conditions::default()
+            },
+        );
+        let said = it.shell.fail(
+            &format!("{SECOND} --db {}", relay.url),
+            3,
+            &["error[outcome_unknown]"],
+        );
         it.wait_until_it_has_gone();
         let query = &said[said.find("SELECT").unwrap()..said.find(" says").unwrap()];
         assert_eq!(it.sql.value(query), outcome);
@@ -98,12 +146,22 @@ fn round_trips_do_not_grow_with_the_rows() {
         it.sql.run(&format!("DROP TABLE source; CREATE TABLE source AS
             SELECT ('10.0.0.0'::inet + i) AS id, 'a' AS v, int4range(i, i + 1) AS span, ARRAY[i] AS list FROM generate_series(1, {rows}) i"));
         let relay = Relay::to(&it.url, Conditions::default());
-        let changed = "psql -c \"\\copy (SELECT id, 'b' AS v, span, list FROM source) TO STDOUT CSV HEADER\"";
-        for line in [FIRST, &format!("{changed} | {SECOND} --file -"), "scd2 plan target", "scd2 check target", "scd2 undo target"] {
+        let changed =
+            "psql -c \"\\copy (SELECT id, 'b' AS v, span, list FROM source) TO STDOUT CSV HEADER\"";
+        for line in [
+            FIRST,
+            &format!("{changed} | {SECOND} --file -"),
+            "scd2 plan target",
+            "scd2 check target",
+            "scd2 undo target",
+        ] {
             it.shell.run(&format!("{line} --db {}", relay.url));
         }
         relay.traffic.round_trips.load(Ordering::SeqCst)
     };
     let (few, many) = (trips(10), trips(2000));
-    assert!(many < few + 60, "{few} round trips for 10 rows, and {many} for 2000");
+    assert!(
+        many < few + 60,
+        "{few} round trips for 10 rows, and {many} for 2000"
+    );
 }

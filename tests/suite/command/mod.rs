@@ -32,27 +32,37 @@ impl Managed {
         sql.run("CREATE TABLE source (id, v) AS VALUES (1, 'a'), (2, 'a'), (3, 'a')");
         let shell = Shell::at(&url);
         shell.write("spec.yaml", "key: id\nmissing: close\n");
-        Managed { shell, sql, url, admin }
+        Managed {
+            shell,
+            sql,
+            url,
+            admin,
+        }
     }
 
     /// Loaded once. Then key 1 changes, 3 leaves and 4 arrives in the source.
     fn pending(mut self) -> Managed {
         self.shell.run(FIRST);
-        self.sql.run("UPDATE source SET v = 'b' WHERE id = 1; UPDATE source SET id = 4 WHERE id = 3");
+        self.sql
+            .run("UPDATE source SET v = 'b' WHERE id = 1; UPDATE source SET id = 4 WHERE id = 3");
         self
     }
 
     #[track_caller]
     fn history(&mut self) -> Vec<String> {
-        self.sql.lines("SELECT id, v, is_current FROM target ORDER BY id, valid_from")
+        self.sql
+            .lines("SELECT id, v, is_current FROM target ORDER BY id, valid_from")
     }
 
     /// Polls until a query gives a row.
     #[track_caller]
     fn wait_for(&mut self, query: &str) {
-        let give_up = std::time::Instant::now() + std::time::Duration::from_secs(300);
+        let give_up = std::time::Instant::now() + std::time::Duration::from_secs(120);
         while self.admin.rows(query).is_empty() {
-            assert!(std::time::Instant::now() < give_up, "it never came to {query}");
+            assert!(
+                std::time::Instant::now() < give_up,
+                "it never came to {query}"
+            );
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
     }
@@ -66,4 +76,5 @@ const BEFORE: [&str; 3] = ["1|a|t", "2|a|t", "3|a|t"];
 const AFTER: [&str; 5] = ["1|a|f", "1|b|t", "2|a|t", "3|a|f", "4|a|t"];
 
 /// The command's sessions in this database.
-const ITS_SESSIONS: &str = "SELECT FROM pg_stat_activity WHERE application_name = 'scd2' AND datname = current_database()";
+const ITS_SESSIONS: &str =
+    "SELECT FROM pg_stat_activity WHERE application_name = 'scd2' AND datname = current_database()";

@@ -7,10 +7,20 @@ use crate::support::{Database, Ran, literal, root};
 fn the_command_waits_for_the_extension_and_sees_its_work() {
     let mut it = Managed::within(Database::create());
     let role = it.url.username().to_owned();
-    it.admin.run(&format!("ALTER ROLE {role} SET default_transaction_isolation = 'serializable'"));
+    it.admin.run(&format!(
+        "ALTER ROLE {role} SET default_transaction_isolation = 'serializable'"
+    ));
     for (call, line, said) in [
-        ("scd2_apply('target', 'source', '{key: id, missing: close}', '2024-01-01')", FIRST, "target: load 2: 3 unchanged\n"),
-        ("scd2_erase('target', '{\"id\": 1}')", SECOND, "target: load 3: 1 added, 2 unchanged\n"),
+        (
+            "scd2_apply('target', 'source', '{key: id, missing: close}', '2024-01-01')",
+            FIRST,
+            "target: load 2: 3 unchanged\n",
+        ),
+        (
+            "scd2_erase('target', '{\"id\": 1}')",
+            SECOND,
+            "target: load 3: 1 added, 2 unchanged\n",
+        ),
     ] {
         it.sql.run(&format!("BEGIN; SELECT {call}"));
         let child = it.shell.start(line);
@@ -31,21 +41,32 @@ fn random_loads_and_undos_at_once_equal_the_same_in_turn() {
     it.shell.write("spec.yaml", SPEC);
     let mut rng = fastrand::Rng::with_seed(7);
     for run in 0..4 * TURNS {
-        let rows = Vec::from_iter((1..20).map(|id| format!("({id}, {}, {})", rng.u8(..3), id == 1 || rng.u8(..9) > 0)));
+        let rows = Vec::from_iter(
+            (1..20).map(|id| format!("({id}, {}, {})", rng.u8(..3), id == 1 || rng.u8(..9) > 0)),
+        );
         it.sql.run(&format!("CREATE TABLE s{run} AS SELECT id, v FROM (VALUES {}) r (id, v, is_there) WHERE is_there", rows.join(", ")));
     }
     std::thread::scope(|scope| {
         for racer in 0..4 {
-            let (shell, mut sql, mut rng) = (&it.shell, it.admin.connect_as(it.url.username()), rng.fork());
+            let (shell, mut sql, mut rng) = (
+                &it.shell,
+                it.admin.connect_as(it.url.username()),
+                rng.fork(),
+            );
             scope.spawn(move || {
                 for run in racer * TURNS..(racer + 1) * TURNS {
                     // Each racer's undo follows a load of its own, so there is always one to take back.
                     let undoes = rng.u8(..4) == 0;
                     if racer % 2 == 0 {
-                        sql.run(&format!("SELECT scd2_apply('target', 's{run}', {}, run_id => {run})", literal(SPEC)));
+                        sql.run(&format!(
+                            "SELECT scd2_apply('target', 's{run}', {}, run_id => {run})",
+                            literal(SPEC)
+                        ));
                         undoes.then(|| sql.run("SELECT scd2_undo('target')"));
                     } else {
-                        shell.run(&format!("scd2 apply target --source s{run} --spec spec.yaml --run-id {run}"));
+                        shell.run(&format!(
+                            "scd2 apply target --source s{run} --spec spec.yaml --run-id {run}"
+                        ));
                         undoes.then(|| shell.run("scd2 undo target"));
                         shell.run("scd2 check target");
                     }
@@ -53,12 +74,23 @@ fn random_loads_and_undos_at_once_equal_the_same_in_turn() {
             });
         }
     });
-    assert_eq!(it.sql.value("SELECT count(*), count(undone_at) > 0 FROM scd2_loads"), format!("{}|t", 4 * TURNS));
+    assert_eq!(
+        it.sql
+            .value("SELECT count(*), count(undone_at) > 0 FROM scd2_loads"),
+        format!("{}|t", 4 * TURNS)
+    );
     for load in it.sql.lines("SELECT format('%L, %L, %L', 's' || run_id, spec, as_of) FROM scd2_loads JOIN scd2_dimensions USING (target) WHERE undone_at IS NULL ORDER BY load_id") {
         it.sql.run(&format!("SELECT scd2_apply('twin', {load})"));
     }
-    let versions = |table: &str| format!("SELECT id, v, valid_from, valid_to, is_current, row_hash FROM {table} ORDER BY 1, 3");
-    assert_eq!(it.sql.lines(&versions("target")), it.sql.lines(&versions("twin")));
+    let versions = |table: &str| {
+        format!(
+            "SELECT id, v, valid_from, valid_to, is_current, row_hash FROM {table} ORDER BY 1, 3"
+        )
+    };
+    assert_eq!(
+        it.sql.lines(&versions("target")),
+        it.sql.lines(&versions("twin"))
+    );
 }
 
 #[test]
@@ -75,7 +107,10 @@ fn an_older_extension_keeps_its_dimensions() {
     assert_eq!(crate::support::everything(&mut db), before);
     db.run("ALTER EXTENSION scd2 UPDATE");
     shell.run("scd2 undo mart.customer");
-    assert_eq!(db.lines("SELECT city FROM mart.customer ORDER BY id"), ["Oslo", "Lima"]);
+    assert_eq!(
+        db.lines("SELECT city FROM mart.customer ORDER BY id"),
+        ["Oslo", "Lima"]
+    );
 }
 
 #[test]

@@ -8,7 +8,11 @@ fn replay(shell: &Shell, session: &str) -> String {
     let mut replayed = String::new();
     for command in session.lines().filter_map(|line| line.strip_prefix("$ ")) {
         let ran = shell.try_run(&format!("exec 2>&1; {command}"));
-        let status = if ran.status == 0 { String::new() } else { format!("[exit status {}]\n", ran.status) };
+        let status = if ran.status == 0 {
+            String::new()
+        } else {
+            format!("[exit status {}]\n", ran.status)
+        };
         replayed += &format!("$ {command}\n{}{status}", ran.out);
     }
     replayed
@@ -17,7 +21,10 @@ fn replay(shell: &Shell, session: &str) -> String {
 #[test]
 fn every_session_prints_what_it_shows() {
     let mut sessions = 0;
-    for page in Page::manual().iter().filter(|it| it.text.contains("```console\n")) {
+    for page in Page::manual()
+        .iter()
+        .filter(|it| it.text.contains("```console\n"))
+    {
         let database = Database::without_extension();
         let (shell, mut text) = (Shell::at(&database.url()), page.text.clone());
         for block in page.blocks() {
@@ -27,11 +34,17 @@ fn every_session_prints_what_it_shows() {
                 sessions += 1;
                 let replayed = replay(&shell, block.content);
                 let failures = |session: &str| session.matches("[exit status").count();
-                if std::env::var_os("SCD2_UPDATE_DOCS").is_some() && failures(&replayed) == failures(block.content) {
+                if std::env::var_os("SCD2_UPDATE_DOCS").is_some()
+                    && failures(&replayed) == failures(block.content)
+                {
                     text = text.replacen(block.content, &replayed, 1);
                     std::fs::write(root().join(&page.path), &text).unwrap();
                 } else {
-                    assert!(replayed == block.content, "{} prints\n{replayed}", page.place(block.outer.start));
+                    assert!(
+                        replayed == block.content,
+                        "{} prints\n{replayed}",
+                        page.place(block.outer.start)
+                    );
                 }
             }
         }

@@ -16,8 +16,8 @@ pub use client::{Warnings, client};
 pub use database::Database;
 pub use relay::{Conditions, Relay};
 pub use server::Server;
-pub use shell::{Ran, Shell};
 pub use session::{Report, Session, Way};
+pub use shell::{Ran, Shell};
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {

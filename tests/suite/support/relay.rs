@@ -37,14 +37,29 @@ pub struct Relay {
 impl Relay {
     pub fn to(server: &Url, conditions: Conditions) -> Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (mut url, port, traffic) = (server.clone(), server.port().unwrap(), Arc::<Traffic>::default());
-        url.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
-        let relay = Relay { url, traffic: traffic.clone() };
+        let (mut url, port, traffic) = (
+            server.clone(),
+            server.port().unwrap(),
+            Arc::<Traffic>::default(),
+        );
+        url.set_port(Some(listener.local_addr().unwrap().port()))
+            .unwrap();
+        let relay = Relay {
+            url,
+            traffic: traffic.clone(),
+        };
         std::thread::spawn(move || {
-            for client in listener.incoming().flatten().take_while(|_| !traffic.is_closed.load(SeqCst)) {
+            for client in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| !traffic.is_closed.load(SeqCst))
+            {
                 let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
                 for (from, to, is_upward) in [(&client, &server, true), (&server, &client, false)] {
-                    let (ends, traffic) = ([from, to].map(|it| it.try_clone().unwrap()), traffic.clone());
+                    let (ends, traffic) = (
+                        [from, to].map(|it| it.try_clone().unwrap()),
+                        traffic.clone(),
+                    );
                     std::thread::spawn(move || carry(ends, is_upward, conditions, &traffic));
                 }
             }
@@ -61,7 +76,12 @@ impl Drop for Relay {
     }
 }
 
-fn carry([mut from, mut to]: [TcpStream; 2], is_upward: bool, conditions: Conditions, traffic: &Traffic) {
+fn carry(
+    [mut from, mut to]: [TcpStream; 2],
+    is_upward: bool,
+    conditions: Conditions,
+    traffic: &Traffic,
+) {
     to.set_nodelay(true).unwrap();
     let (in_flight, arrivals) = mpsc::sync_channel::<(Instant, Vec<u8>)>(256);
     std::thread::spawn(move || {
@@ -77,16 +97,26 @@ fn carry([mut from, mut to]: [TcpStream; 2], is_upward: bool, conditions: Condit
         if is_upward {
             traffic.awaits_reply.store(true, SeqCst);
             let before = traffic.bytes_sent.fetch_add(length, SeqCst);
-            let at_commit = conditions.delivers_commit.filter(|_| bytes.ends_with(b"COMMIT\0"));
-            let at_limit = conditions.breaks_after.map(|it| it.saturating_sub(before)).filter(|&it| it <= length);
-            kept = at_commit.map(|is_delivered| if is_delivered { length } else { 0 }).or(at_limit);
+            let at_commit = conditions
+                .delivers_commit
+                .filter(|_| bytes.ends_with(b"COMMIT\0"));
+            let at_limit = conditions
+                .breaks_after
+                .map(|it| it.saturating_sub(before))
+                .filter(|&it| it <= length);
+            kept = at_commit
+                .map(|is_delivered| if is_delivered { length } else { 0 })
+                .or(at_limit);
         } else if traffic.awaits_reply.swap(false, SeqCst) {
             traffic.round_trips.fetch_add(1, SeqCst);
         }
         if kept.is_some() {
             let _ = from.shutdown(Shutdown::Both);
         }
-        let _ = in_flight.send((Instant::now() + conditions.delay / 2, bytes[..kept.unwrap_or(length)].to_vec()));
+        let _ = in_flight.send((
+            Instant::now() + conditions.delay / 2,
+            bytes[..kept.unwrap_or(length)].to_vec(),
+        ));
         if kept.is_some() {
             break;
         }

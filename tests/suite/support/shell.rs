@@ -15,7 +15,8 @@ use super::{run, script};
 static PATH: LazyLock<String> = LazyLock::new(|| {
     let tests = std::env::current_exe().unwrap();
     let psql = PathBuf::from(run(script("tool").args(["--path", "psql"])));
-    let [built, postgres] = [tests.ancestors().nth(2), psql.parent()].map(|it| it.unwrap().display());
+    let [built, postgres] =
+        [tests.ancestors().nth(2), psql.parent()].map(|it| it.unwrap().display());
     format!("{built}:{postgres}:{}", std::env::var("PATH").unwrap())
 });
 
@@ -28,10 +29,18 @@ pub struct Ran {
 }
 
 impl From<Output> for Ran {
-    fn from(Output { status, stdout, stderr }: Output) -> Self {
+    fn from(
+        Output {
+            status,
+            stdout,
+            stderr,
+        }: Output,
+    ) -> Self {
         use std::os::unix::process::ExitStatusExt;
         Ran {
-            status: status.code().unwrap_or_else(|| 128 + status.signal().unwrap()),
+            status: status
+                .code()
+                .unwrap_or_else(|| 128 + status.signal().unwrap()),
             out: String::from_utf8(stdout).unwrap(),
             err: String::from_utf8(stderr).unwrap(),
         }
@@ -60,7 +69,10 @@ impl Shell {
             ("PGPASSWORD", url.password().unwrap_or_default().to_owned()),
             ("PGDATABASE", url.path()[1..].to_owned()),
         ];
-        Shell { variables, ..Shell::offline() }
+        Shell {
+            variables,
+            ..Shell::offline()
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -70,7 +82,10 @@ impl Shell {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         let path = self.folder().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::File::create(path).unwrap().write_all(content.as_ref()).unwrap();
+        std::fs::File::create(path)
+            .unwrap()
+            .write_all(content.as_ref())
+            .unwrap();
     }
 
     /// A line that is one command keeps the process's id.
@@ -106,7 +121,9 @@ impl Shell {
     #[track_caller]
     pub fn json(&self, line: &str) -> Vec<Json> {
         let out = self.run(&format!("{line} --json"));
-        out.lines().map(|it| serde_json::from_str(it).unwrap()).collect()
+        out.lines()
+            .map(|it| serde_json::from_str(it).unwrap())
+            .collect()
     }
 
     /// Both outputs of a line that must end with this status, and must say all of these.
@@ -116,7 +133,10 @@ impl Shell {
         let said = ran.out + &ran.err;
         assert_eq!(ran.status, status, "{line}\n{said}");
         for phrase in phrases {
-            assert!(said.contains(phrase), "{line}\nshould say {phrase:?}:\n{said}");
+            assert!(
+                said.contains(phrase),
+                "{line}\nshould say {phrase:?}:\n{said}"
+            );
         }
         said
     }

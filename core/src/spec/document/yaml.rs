@@ -26,8 +26,13 @@ impl Node {
                 format!("[{}]", items.join(", "))
             }
             Content::Map(entries) => {
-                let entry = |(key, value): &(Self, Self)| format!("{}: {}", key.on_one_line(), value.on_one_line());
-                format!("{{{}}}", Vec::from_iter(entries.iter().map(entry)).join(", "))
+                let entry = |(key, value): &(Self, Self)| {
+                    format!("{}: {}", key.on_one_line(), value.on_one_line())
+                };
+                format!(
+                    "{{{}}}",
+                    Vec::from_iter(entries.iter().map(entry)).join(", ")
+                )
             }
         }
     }

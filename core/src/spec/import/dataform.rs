@@ -1,8 +1,8 @@
 //! The dataform-scd package.
 
 use super::settings::{Given, Result, Settings, Vocabulary};
-use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
+use crate::spec::document::yaml::{Block, list, map, text};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &["uniqueKey", "timestamp", "hash"],

@@ -2,8 +2,8 @@
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
 use super::sql;
-use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::Node;
+use crate::spec::document::yaml::{Block, list, map, text};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[
