@@ -87,9 +87,7 @@ class Connection:
     ) -> list[Counts]: ...
 
     @overload
-    def run(
-        self, file: str | PathLike[str] = ..., *, plan: Literal[True], as_of: Time | None = ...
-    ) -> list[Edit]: ...
+    def run(self, file: str | PathLike[str] = ..., *, plan: Literal[True], as_of: Time | None = ...) -> list[Edit]: ...
 
     def run(
         self,
@@ -104,7 +102,11 @@ class Connection:
         return [Edit(**row) for row in rows] if plan else [Counts(**timed(row)) for row in rows]
 
     def register(
-        self, target: str, source: Source | None = None, spec: Spec | None = None, **options: Unpack[SourceOptions]
+        self,
+        target: str,
+        source: Source | None = None,
+        spec: Spec | None = None,
+        **options: Unpack[SourceOptions],
     ) -> None:
         """Remembers a source and a spec without loading. An absent target is created empty."""
         self._native.register(job(target, source, spec, options))

@@ -7,7 +7,7 @@ use pyo3::types::PyCapsule;
 use scd2_core::data::page::Reader;
 use scd2_core::{Code, Error, Result};
 use scd2_files::Options;
-use scd2_files::arrow_array::ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArrayStream};
+use scd2_files::arrow_array::ffi_stream::{RecordBatchStreamReader, FFI_ArrowArrayStream};
 
 pub fn stream_of(rows: &Bound<'_, PyAny>) -> PyResult<FFI_ArrowArrayStream> {
     let capsule = rows.call_method0("__arrow_c_stream__")?;
@@ -23,7 +23,7 @@ pub fn reader(
     stream: FFI_ArrowArrayStream,
     options: &Options,
 ) -> Result<Box<dyn Reader>> {
-    let batches = ArrowArrayStreamReader::try_new(stream);
+    let batches = RecordBatchStreamReader::try_new(stream);
     let batches = batches.map_err(|cause| {
         Error::new(
             Code::InvalidFile,
