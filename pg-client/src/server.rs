@@ -12,9 +12,10 @@ use scd2_pg_store::session::{Listing, Name, Oid, Relation, Session, Texts, TypeF
 use scd2_pg_store::sql::{self, quote};
 
 use crate::catalog::{Relations, Types};
-use crate::link::Link;
 use crate::link::settings::{self, CATALOG};
+use crate::link::{Link, text_argument};
 use crate::observer::Progress;
+use crate::pq::Statement;
 
 /// Under the others, a value's own text can read back as something else.
 const FAITHFUL_INPUT: &str = "SET LOCAL array_nulls = on; SET LOCAL xmloption = content";
@@ -162,6 +163,12 @@ impl Session for Server {
 
     fn query(&self, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>> {
         self.link.texts(CATALOG, sql, params)
+    }
+
+    fn post(&self, sql: &str, params: &[Option<&str>]) -> Result<()> {
+        let arguments = Vec::from_iter(params.iter().copied().map(text_argument));
+        self.link
+            .post(CATALOG, Statement::Text(sql, &arguments), None)
     }
 
     fn select(&self, sql: &str) -> Result<Vec<Texts>> {

@@ -7,7 +7,7 @@ use pyo3::types::PyCapsule;
 use scd2_core::data::page::Reader;
 use scd2_core::{Code, Error, Result};
 use scd2_files::Options;
-use scd2_files::arrow_array::ffi_stream::{RecordBatchStreamReader, FFI_ArrowArrayStream};
+use scd2_files::arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 
 pub fn stream_of(rows: &Bound<'_, PyAny>) -> PyResult<FFI_ArrowArrayStream> {
     let capsule = rows.call_method0("__arrow_c_stream__")?;

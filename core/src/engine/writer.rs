@@ -7,11 +7,11 @@ use super::batch::Batch;
 use super::job::Job;
 use super::journal::Recorder;
 use super::parents::{self, Orphans};
+use crate::Result;
 use crate::data::row::Row;
 use crate::rules::revision::{Decision, Revision};
 use crate::rules::undo::fingerprint;
-use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables};
-use crate::{Code, Error, Result};
+use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables, altered, miscounted};
 
 pub(super) struct Writer<'w, 'r, T: Tables> {
     job: &'w Job<T>,
@@ -56,9 +56,6 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
         batch: &Batch<'_, 'b, T>,
         decisions: &[Decision<CellOf<'b, T>>],
     ) -> Result<()> {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.take(batch, decisions)?;
-        }
         let edited: Vec<_> = decisions
             .iter()
             .map(|it| &it.target)
@@ -77,6 +74,10 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
                 .filter(|it| !it.is_empty())
                 .collect();
             write_part(batch, Part::Log, &edited, &log.columns)?;
+        }
+        // After the writes, which a server may be working on meanwhile.
+        if let Some(recorder) = &mut self.recorder {
+            recorder.take(batch, decisions)?;
         }
         if self.job.tables.nature().has_triggers {
             verify(batch, &edited)?;
@@ -115,24 +116,17 @@ fn write_part<'b, T: Tables>(
     inserted: &[usize],
 ) -> Result<()> {
     let (cx, tables) = (&batch.cx, &batch.job.tables);
-    let expect = |verb: &str, planned: usize, write: &dyn Fn() -> Result<u64>| {
+    let expect = |planned: usize, write: &dyn Fn() -> Result<u64>| {
         let done = if planned == 0 { 0 } else { write()? };
         // Rules and triggers can miscount, so there the rows themselves are checked.
         if planned as u64 == done || (part == Part::Target && tables.nature().has_triggers) {
             return Ok(());
         }
-        let table = if part == Part::Target {
-            "target"
-        } else {
-            "log"
-        };
-        Err(altered(format!(
-            "{done} rows of the {table} were {verb} where {planned} should have been"
-        )))
+        Err(miscounted(planned as u64, done))
     };
     let with_deletes = revisions.iter().filter(|it| it.has_deletes());
     let deletes: Vec<_> = with_deletes.flat_map(|it| it.deletes()).collect();
-    expect("deleted", deletes.len(), &|| tables.delete(part, &deletes))?;
+    expect(deletes.len(), &|| tables.delete(part, &deletes))?;
 
     // Closing a version is kept apart from changing its values, so that it sets only its few columns.
     let mut rounds: BTreeMap<(usize, bool), (BTreeSet<usize>, Vec<_>)> = BTreeMap::new();
@@ -149,14 +143,10 @@ fn write_part<'b, T: Tables>(
     }
     for (columns, rows) in rounds.into_values() {
         let columns = Vec::from_iter(columns);
-        expect("updated", rows.len(), &|| {
-            tables.update(part, &columns, &rows)
-        })?;
+        expect(rows.len(), &|| tables.update(part, &columns, &rows))?;
     }
     let inserts: Vec<_> = revisions.iter().flat_map(|it| it.inserts()).collect();
-    expect("inserted", inserts.len(), &|| {
-        tables.insert(part, inserted, &inserts)
-    })
+    expect(inserts.len(), &|| tables.insert(part, inserted, &inserts))
 }
 
 /// Reads the keys back, and refuses the load if a trigger changed anything that the timeline rests on.
@@ -208,8 +198,4 @@ fn verify<'b, T: Tables>(
         }
     }
     Ok(())
-}
-
-fn altered(message: String) -> Error {
-    Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in a view of the source.")
 }

@@ -12,6 +12,7 @@ pub use carrier::{Carrier, Greatest, Origin, Scanned, Sorter};
 pub use catalog::{Access, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
 pub use ledger::{Chunk, Head, Ledger, LoadKind, Record};
+pub(crate) use tables::altered;
 pub use tables::{
-    CellOf, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables,
+    CellOf, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables, miscounted,
 };

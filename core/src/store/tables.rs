@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
-use crate::Result;
 use crate::data::row::Row;
 use crate::rules::load::Condition;
+use crate::{Code, Error, Result};
 
 pub type HostOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Host<'b>;
 pub type CellOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Cell<'b>;
@@ -62,6 +62,17 @@ pub enum Pairing {
     LiveVersions(u64),
 }
 
+/// The error for a write that met another number of rows than it was given.
+pub fn miscounted(planned: u64, met: u64) -> Error {
+    altered(format!(
+        "a write met {met} rows where it should have met {planned}"
+    ))
+}
+
+pub(crate) fn altered(message: String) -> Error {
+    Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in a view of the source.")
+}
+
 pub trait Tables {
     type Carrier: Carrier;
     type Source;
@@ -109,6 +120,7 @@ pub trait Tables {
     ) -> Result<()>;
 
     /// Each of the three writes returns how many rows it met. Stored rows are as a lookup gave them.
+    /// A store that does not wait for a write returns them all, and fails a later call with [`miscounted`].
     fn delete(&self, part: Part, rows: &[&RowOf<'_, Self>]) -> Result<u64>;
 
     /// Sets these columns of each old row to those of the new one beside it.

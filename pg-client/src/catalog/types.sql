@@ -19,9 +19,9 @@ SELECT json_build_object(
     'labels', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
     'casts', ARRAY(SELECT json_build_array(casttarget::int8, castcontext <> 'e') FROM pg_cast WHERE castsource = t.oid),
     'operators', (
-        SELECT nspname FROM pg_opclass
-        JOIN pg_amop ON (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 1)
-        JOIN pg_operator o ON o.oid = amopopr JOIN pg_namespace n ON n.oid = oprnamespace
+        SELECT (SELECT nspname FROM pg_amop JOIN pg_operator o ON o.oid = amopopr JOIN pg_namespace n ON n.oid = oprnamespace
+                WHERE (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 1))
+        FROM pg_opclass
         WHERE opcdefault AND opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree')
           AND opcintype = ANY (t.oid || ARRAY(
               SELECT casttarget FROM pg_cast WHERE castsource = t.oid AND castmethod = 'b' AND castcontext = 'i'))

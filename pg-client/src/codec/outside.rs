@@ -127,9 +127,9 @@ impl Parsed {
             }
         }
         for (place, cells) in unread.iter().enumerate().filter(|it| !it.1.is_empty()) {
-            let wires = match parse_on_server(columns, fed[place], cells)? {
+            let wires = match parse_on_server(columns, (fed[place], place), cells)? {
                 Ok(wires) => wires,
-                Err((row, error)) => return Ok(Err(BadCell { row, place, error })),
+                Err(bad) => return Ok(Err(bad)),
             };
             for ((row, _), wire) in cells.iter().zip(wires) {
                 self.cells[row * fed.len() + place] =
@@ -217,9 +217,9 @@ fn sort_key(plain: Plain, wire: &[u8]) -> Vec<u8> {
 /// The values, or else the first row whose text is refused, which is found by halving.
 fn parse_on_server(
     columns: &Columns,
-    column: usize,
+    (column, place): (usize, usize),
     cells: &[(usize, &str)],
-) -> Result<std::result::Result<Vec<Vec<u8>>, (usize, Error)>> {
+) -> Result<std::result::Result<Vec<Vec<u8>>, BadCell>> {
     let (link, ty) = (
         &columns.server.link,
         (&columns.types[column], columns.binding.spec.zone_name()),
@@ -242,5 +242,9 @@ fn parse_on_server(
             Err(own) => (suspects, error) = (first, own),
         }
     }
-    Ok(Err((suspects[0].0, error)))
+    Ok(Err(BadCell {
+        row: suspects[0].0,
+        place,
+        error,
+    }))
 }

@@ -20,8 +20,8 @@ use super::outside::{self, Pending};
 use super::params::{self, binary_array, put_counted};
 use super::selection::Selection;
 use super::sorter::ExternalSort;
-use crate::link::settings;
-use crate::pq::Argument;
+use crate::link::settings::{self, Pin};
+use crate::pq::{Argument, Statement};
 use crate::server::Server;
 use crate::value::Plain;
 
@@ -58,6 +58,16 @@ pub struct Copying {
 }
 
 impl Wire {
+    fn pins(&self, params: &[Param<'_, WireCell<'_>>]) -> Vec<Pin> {
+        let of = |param: &Param<'_, _>| match param {
+            Param::Cell(column, _) | Param::Cells(column, _) => {
+                params::input_pins(&self.columns.types[*column])
+            }
+            _ => Vec::new(),
+        };
+        params.iter().flat_map(of).collect()
+    }
+
     fn bind(&self, param: &Param<'_, WireCell<'_>>) -> Argument {
         const UUID: u32 = 2950;
         let types = &self.columns.types;
@@ -103,12 +113,7 @@ impl Codec for Wire {
         mut each: impl FnMut(i64, &Passing<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
         let selection = Selection::new(&self.columns, items)?;
-        let mut pins = selection.pins.clone();
-        for param in params {
-            if let Param::Cell(column, _) | Param::Cells(column, _) = param {
-                pins.extend(params::input_pins(&self.columns.types[*column]));
-            }
-        }
+        let mut pins = [selection.pins.clone(), self.pins(params)].concat();
         // Citus sends parameters in the session's formats, which a worker does not share.
         if is_forwarded {
             pins.extend([
@@ -124,6 +129,17 @@ impl Codec for Wire {
             .stream(&pins, (&selection.around(sql), &arguments), |chunk| {
                 selection.pass(chunk, &mut each)
             })
+    }
+
+    fn post(&self, (sql, params): (&str, &[Param<'_, WireCell<'_>>]), rows: u64) -> Result<u64> {
+        let arguments = Vec::from_iter(params.iter().map(|it| self.bind(it)));
+        let link = &self.columns.server.link;
+        link.post(
+            &self.pins(params),
+            Statement::Text(sql, &arguments),
+            Some(rows),
+        )
+        .map(|()| rows)
     }
 
     fn read_outside(

@@ -12,6 +12,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use scd2_core::store::miscounted;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Texts;
 
@@ -32,6 +33,8 @@ pub struct Link {
     failure: RefCell<Option<Error>>,
     copies: RefCell<Copies>,
     streaming: RefCell<Option<Backlog>>,
+    /// For each statement that was posted and has not been heard of, the rows that it must meet.
+    posted: RefCell<Vec<Option<u64>>>,
     /// Off while the transaction is being ended.
     heeds_interrupts: Cell<bool>,
 }
@@ -58,6 +61,7 @@ impl Link {
             failure: RefCell::default(),
             copies: RefCell::default(),
             streaming: RefCell::default(),
+            posted: RefCell::default(),
             heeds_interrupts: Cell::new(true),
         });
         let result = work(&link);
@@ -120,7 +124,51 @@ impl Link {
         self.check().map(|()| last)
     }
 
-    /// Ends whatever keeps the connection from taking a statement.
+    /// Waits for the statements that were posted.
+    fn settle(&self) -> Result<()> {
+        let posted = self.posted.take();
+        if posted.is_empty() {
+            return Ok(());
+        }
+        self.connection
+            .borrow_mut()
+            .send(&[])
+            .map_err(|error| self.fail(error))?;
+        let counts = Vec::from_iter(std::iter::from_fn(|| self.receive()).map(|it| it.count()));
+        self.check()?;
+        let mut pairs = posted
+            .into_iter()
+            .zip(counts)
+            .filter_map(|(planned, met)| planned.zip(met));
+        pairs
+            .find(|(planned, met)| planned != met)
+            .map_or(Ok(()), |(planned, met)| {
+                Err(self.fail(miscounted(planned, met)))
+            })
+    }
+
+    /// Sends a write, and lets the call work on meanwhile. A later statement gets any error.
+    pub fn post(&self, pins: &[Pin], statement: Statement<'_>, rows: Option<u64>) -> Result<()> {
+        self.make_way()?;
+        let change = self.settings.borrow_mut().change_to(pins);
+        let all = Vec::from_iter(
+            change
+                .iter()
+                .map(|sql| Statement::Text(sql, &[]))
+                .chain([statement]),
+        );
+        let sent = self
+            .connection
+            .borrow_mut()
+            .post(&all, &|| self.is_interrupted());
+        sent.map_err(|error| self.fail(error))?;
+        self.posted
+            .borrow_mut()
+            .extend(change.iter().map(|_| None).chain([rows]));
+        Ok(())
+    }
+
+    /// Ends a stream or a `COPY`, which keep the connection from taking a statement.
     fn make_way(&self) -> Result<()> {
         if let Some(backlog) = self.streaming.take() {
             backlog
@@ -136,6 +184,7 @@ impl Link {
 
     fn send(&self, pins: &[Pin], statements: Vec<Statement<'_>>) -> Result<()> {
         self.make_way()?;
+        self.settle()?;
         let change = self.settings.borrow_mut().change_to(pins);
         let all = Vec::from_iter(
             change
@@ -170,6 +219,7 @@ impl Link {
     }
 
     fn send_script(&self, pins: &[Pin], sql: &str) -> Result<()> {
+        self.settle()?;
         let change = self.settings.borrow_mut().change_to(pins);
         let script = change.map_or(sql.to_owned(), |change| format!("{change}; {sql}"));
         self.connection
@@ -299,6 +349,12 @@ impl Link {
             && std::iter::from_fn(|| self.receive()).nth(100).is_some()
         {
             self.connection.borrow_mut().cancel();
+        }
+        if !self.posted.take().is_empty() {
+            // A write may be waiting for a lock, which an interrupt must still be able to end.
+            let mut connection = self.connection.borrow_mut();
+            drop(connection.send(&[]));
+            while let Ok(Some(_)) = connection.receive(&|| self.observer.is_interrupted()) {}
         }
         while self.receive().is_some() {}
         self.failure.take();

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{NonNull, null};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use pq_sys::{ConnStatusType, ExecStatusType, PGconn, PGresult};
 use scd2_core::{Code, Error, Result};
@@ -12,6 +13,8 @@ use super::reply::{Reply, field, from_c, lost};
 
 const ROWS_PER_CHUNK: c_int = 128;
 const MICROSECONDS_BETWEEN_CHECKS: i64 = 50_000;
+/// A cancel that arrives between two statements is lost.
+const BETWEEN_CANCELS: Duration = Duration::from_millis(500);
 /// The protocol's limit on a message.
 const MAX_STATEMENT_BYTES: usize = (1 << 30) - (1 << 20);
 
@@ -46,7 +49,7 @@ type Notices = Mutex<Vec<(String, bool)>>;
 pub struct Connection {
     raw: NonNull<PGconn>,
     awaiting: Awaiting,
-    has_cancelled: bool,
+    cancelled_at: Option<Instant>,
     is_abandoned: bool,
     /// Boxed, since libpq holds its address.
     notices: Box<Notices>,
@@ -95,7 +98,7 @@ impl Connection {
         Self {
             raw,
             awaiting: Awaiting::Nothing,
-            has_cancelled: false,
+            cancelled_at: None,
             is_abandoned: false,
             notices,
         }
@@ -156,12 +159,30 @@ impl Connection {
     pub fn send_script(&mut self, sql: &str) -> Result<()> {
         let sql = terminated(sql)?;
         self.require(unsafe { pq_sys::PQsendQuery(self.raw.as_ptr(), sql.as_ptr()) } == 1)?;
-        (self.awaiting, self.has_cancelled) = (Awaiting::Script, false);
+        self.awaiting = Awaiting::Script;
         Ok(())
     }
 
     /// Sends statements for one round trip. After one fails, the rest are skipped.
     pub fn send(&mut self, statements: &[Statement<'_>]) -> Result<()> {
+        self.queue(statements)?;
+        self.require(unsafe { pq_sys::PQsendPipelineSync(self.raw.as_ptr()) } == 1)?;
+        self.count_down(
+            statements
+                .iter()
+                .position(|it| matches!(it, Statement::Streamed(..))),
+        );
+        Ok(())
+    }
+
+    /// Has the server start on statements. Their results come after the next [`Connection::send`], which must be empty.
+    pub fn post(&mut self, statements: &[Statement<'_>], wait: Wait<'_>) -> Result<()> {
+        self.queue(statements)?;
+        while self.is_open() && !self.exchange_bytes(wait, false) {}
+        Ok(())
+    }
+
+    fn queue(&mut self, statements: &[Statement<'_>]) -> Result<()> {
         // Whatever can be refused is refused before anything is sent.
         let prepared: Vec<_> = statements
             .iter()
@@ -209,13 +230,6 @@ impl Connection {
             };
             self.require(sent == 1)?;
         }
-        self.require(unsafe { pq_sys::PQsendPipelineSync(raw) } == 1)?;
-        self.has_cancelled = false;
-        self.count_down(
-            statements
-                .iter()
-                .position(|it| matches!(it, Statement::Streamed(..))),
-        );
         Ok(())
     }
 
@@ -265,7 +279,11 @@ impl Connection {
         let raw = self.raw.as_ptr();
         let has_output = unsafe { pq_sys::PQflush(raw) } == 1;
         if has_output || wants_input {
-            if !self.has_cancelled && wait() {
+            if wait()
+                && self
+                    .cancelled_at
+                    .is_none_or(|it| it.elapsed() > BETWEEN_CANCELS)
+            {
                 self.cancel();
             }
             unsafe {
@@ -282,7 +300,7 @@ impl Connection {
 
     /// Asks the server to end the running statement, whose error then comes as its result.
     pub fn cancel(&mut self) {
-        self.has_cancelled = true;
+        self.cancelled_at = Some(Instant::now());
         unsafe {
             let request = pq_sys::PQcancelCreate(self.raw.as_ptr());
             pq_sys::PQcancelBlocking(request);

@@ -176,9 +176,13 @@ impl Plain {
                 Numeric::parse(text, size).map(|it| it.write(out))
             }
             (Self::Text, &SqlType::Varchar(Some(size))) if text.len() > size as usize => None,
-            (Self::Text | Self::Label, _) => return Ok(out.extend_from_slice(text.as_bytes())),
+            (Self::Text | Self::Label, _) => {
+                out.extend_from_slice(text.as_bytes());
+                Some(())
+            }
             (Self::Bool, _) if matches!(text, "t" | "f" | "true" | "false") => {
-                return Ok(out.push(text.starts_with('t').into()));
+                out.push(text.starts_with('t').into());
+                Some(())
             }
             (Self::Date | Self::Timestamp | Self::Timestamptz, _) => {
                 let time = calendar::parse(Axis::of(ty).unwrap_or(self.axis()), text, zone)?;

@@ -218,7 +218,7 @@ impl Ledger for PgLedger {
              ON CONFLICT (load_id, chunk) DO UPDATE SET entries = excluded.entries",
             self.journal()?
         );
-        self.family.db.query(&sql, &[Some(text)]).map(drop)
+        self.family.db.post(&sql, &[Some(text)])
     }
 
     fn damaged(&self, fault: &str) -> Error {

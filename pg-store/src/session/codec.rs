@@ -53,6 +53,12 @@ pub trait Codec: Carrier {
         each: impl FnMut(i64, &Self::Scanned<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64>;
 
+    /// Runs a write that is to meet so many rows, and returns how many it did. It need not wait: see
+    /// [`scd2_core::store::Tables::delete`].
+    fn post(&self, statement: (&str, &[Param<'_, Self::Cell<'_>>]), _rows: u64) -> Result<u64> {
+        self.stream(statement, false, &[], |_, _| Ok(ControlFlow::Continue(())))
+    }
+
     /// Reads the rows of [`crate::PgStore::with_outside`]. Each of `feeds` is a column and its heading's position.
     fn read_outside(
         &self,

@@ -54,6 +54,11 @@ pub trait Session: Environment {
     /// Runs a statement that calls none of the user's code, with only the system catalog on `search_path`.
     fn query(&self, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>>;
 
+    /// Like [`Session::query`], for a write. It need not wait, and then a later statement gets any error.
+    fn post(&self, sql: &str, params: &[Option<&str>]) -> Result<()> {
+        self.query(sql, params).map(drop)
+    }
+
     /// Runs a query of the user's tables under the caller's settings, so its names must be qualified.
     fn select(&self, sql: &str) -> Result<Vec<Texts>>;
 

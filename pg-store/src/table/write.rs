@@ -11,7 +11,11 @@ use crate::sql::{self, quote};
 use crate::statement::Params;
 
 impl<C: Codec> SqlTable<C> {
-    fn execute(&self, sql: &str, params: &Params<'_, C::Cell<'_>>) -> Result<u64> {
+    fn execute(&self, sql: &str, params: &Params<'_, C::Cell<'_>>, rows: usize) -> Result<u64> {
+        // Elsewhere a trigger, a rule or a duplicate may rightly make the count differ.
+        if self.aim == Aim::Tid {
+            return self.codec.post((sql, &params.list), rows as u64);
+        }
         self.stream((sql, params), [], |_, _| Ok(ControlFlow::Continue(())))
     }
 
@@ -52,6 +56,7 @@ impl<C: Codec> SqlTable<C> {
             changed += self.execute(
                 &format!("{statement} WHERE {}", conditions.join(" AND ")),
                 &params,
+                rows.len(),
             )?;
         }
         Ok(changed)
@@ -99,13 +104,14 @@ impl<C: Codec> SqlTable<C> {
             names.push(quote(name));
             values.push(params.spread(Param::Bigints((first..).take(rows.len()).collect())));
         }
-        let (names, values, rows) = (sql::list(names), sql::list(values), params.relation());
+        let (names, values, given) = (sql::list(names), sql::list(values), params.relation());
         self.execute(
             &format!(
-                "INSERT INTO {} ({names}) OVERRIDING SYSTEM VALUE SELECT {values} FROM {rows}",
+                "INSERT INTO {} ({names}) OVERRIDING SYSTEM VALUE SELECT {values} FROM {given}",
                 self.name
             ),
             &params,
+            rows.len(),
         )
     }
 }

@@ -171,8 +171,8 @@ fn names_and_values_stay_text() {
         let column = format!("\"{}\"", odd.replace('"', "\"\""));
         let config = format!(
             "{{surrogate_key: sk, business_key: {}, version_key: since, current_value: {}}}",
-            super::yaml::text(&column),
-            super::yaml::text(odd)
+            crate::spec::document::yaml::text(&column),
+            crate::spec::document::yaml::text(odd)
         );
         let spec = spec("dwlab", &config);
         assert_eq!(spec.key, [odd]);
