@@ -17,7 +17,7 @@ demo: ## Load a dimension for three days on a private server
 	@scripts/with-server scripts/demo
 
 test: lint ## Lint, check types and run every test
-	cargo test --workspace --exclude scd2 --exclude scd2-tests --exclude scd2-python
+	cargo test --workspace --exclude scd2
 	scripts/suite
 	scripts/test-python
 	scripts/with-server npm test --workspaces
@@ -25,13 +25,13 @@ test: lint ## Lint, check types and run every test
 test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
 	set -e; for version in $(POSTGRES); do \
 	  config=$$(scripts/tool --path pg_config-$$version); \
-	  PG_CONFIG=$$config scripts/suite; \
+	  PG_CONFIG=$$config scripts/suite --skip on_core; \
 	done
 
 lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	@{ cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
-	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
+	cargo clippy --workspace --exclude scd2 --all-targets --test suite -- -D warnings
 	scripts/extension clippy
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings

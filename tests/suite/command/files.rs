@@ -70,8 +70,9 @@ fn files_as_people_save_them_give_the_same_table() {
 fn a_bad_file_closes_no_key() {
     let mut it = Managed::new().pending();
     it.sql.run("ALTER TABLE target ALTER v TYPE varchar(3)");
-    it.shell
-        .run("(echo id,v; seq -f %g,a 50000) | gzip | head -c 50000 > cut.csv.gz");
+    it.shell.run(
+        "(echo id,v; seq -f %g,a 50000) | gzip > cut.csv.gz; truncate --size 50000 cut.csv.gz",
+    );
     for (feed, flags, said) in [
         ("cat cut.csv.gz", "", &["invalid_file"][..]),
         (r"printf 'id,v\n1,a\n2'", "", &["line 3"]),

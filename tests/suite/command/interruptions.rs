@@ -30,6 +30,11 @@ fn ctrl_c_cancels_on_the_server_too() {
     for (setup, flags, waits) in [
         ("BEGIN; LOCK TABLE target", "", "wait_event_type = 'Lock'"),
         (
+            "BEGIN; SELECT FROM target FOR UPDATE",
+            "",
+            "wait_event_type = 'Lock'",
+        ),
+        (
             "CREATE VIEW slow AS SELECT source.* FROM source, pg_sleep(600)",
             "--source slow",
             "wait_event = 'PgSleep'",

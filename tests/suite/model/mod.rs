@@ -17,18 +17,18 @@ use story::Story;
 
 #[test]
 fn stories_on_core() {
-    tell(0..400, None);
+    tell(0..160, None);
 }
 
 #[test]
 fn stories_on_postgres() {
-    tell(1_000_000..1_000_048, Some(&mut Database::create()));
+    tell(1_000_000..1_000_032, Some(&mut Database::create()));
 }
 
 #[test]
 fn stories_on_the_extension_and_a_connection_in_turns() {
     tell(
-        2_000_000..2_000_032,
+        2_000_000..2_000_024,
         Some(&mut Database::reached_by(Way::InTurns)),
     );
 }

@@ -421,10 +421,12 @@ fn side<H: Host>(
             }
         }
     }
-    let removed = revision
+    let mut removed: Vec<_> = revision
         .deletes()
         .map(|row| image(stored, row))
         .collect::<Result<_>>()?;
+    // A store gives logged rows in any order.
+    removed.sort();
     Ok(Some(Side(
         sum,
         Some(Box::new(Edits(added, changed, removed))),
