@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use scd2_core::Result;
 use scd2_core::engine::{self, Loaded, Request};
+use scd2_core::{Code, Result};
 use scd2_pg_store::{PgStore, overview};
 use serde_json::{Value as Json, json};
 
 use crate::codec::{Pending, Remote};
-use crate::source::Load;
+use crate::source::{Load, Source};
 use crate::transaction::{Client, Intent};
 
 /// A row of a result: an object with the SQL function's column names, and values as `to_json` gives them.
@@ -47,6 +47,7 @@ impl Client {
         (target, load): (&str, Load),
         work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
     ) -> Result<T> {
+        let has_own_types = !matches!(load.source, Source::Rows { .. });
         let done = self.call(intent, |server| {
             let (request, outside, reader) = load.prepare(server)?;
             work(
@@ -61,7 +62,18 @@ impl Client {
                 &request,
             )
         });
-        done.map_err(|error| error.about(target))
+        done.map_err(|error| match &error.hint {
+            Some(hint)
+                if !has_own_types
+                    && error.code == Code::TypeMismatch
+                    && hint.contains("in a view") =>
+            {
+                error
+                    .hint("Give the column its type with --type COLUMN=TYPE.")
+                    .about(target)
+            }
+            _ => error.about(target),
+        })
     }
 
     fn on_all<T>(&mut self, work: impl FnOnce(&Remote) -> Result<T>) -> Result<T> {

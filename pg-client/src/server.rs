@@ -35,6 +35,8 @@ pub struct Server {
     /// The server's clock, and ours when it was read. Loads from anywhere are then dated by one clock.
     clock: (Time, Instant),
     user: String,
+    /// Text has the same order bytewise in the database's encoding as here.
+    pub sorts_as_utf8: bool,
     keywords: OnceCell<HashSet<String>>,
     /// How much of a file has been read, while one is.
     pub share: Cell<Option<f64>>,
@@ -46,7 +48,7 @@ impl Server {
         let own =
             sql::list(settings::NAMES.map(|name| format!("pg_catalog.current_setting('{name}')")));
         let first = format!(
-            "{begin}; {FAITHFUL_INPUT}; {WATCH_THE_CLIENT}; SELECT {own}, current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
+            "{begin}; {FAITHFUL_INPUT}; {WATCH_THE_CLIENT}; SELECT {own}, pg_catalog.getdatabaseencoding(), current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
         );
         let mut own = Vec::from_iter(
             link.texts(&[], &first, &[])?
@@ -58,6 +60,7 @@ impl Server {
             .pop()
             .and_then(|seconds| seconds.replace('.', "").parse().ok());
         let user = own.pop().unwrap_or_default();
+        let sorts_as_utf8 = matches!(own.pop().as_deref(), Some("UTF8" | "LATIN1" | "SQL_ASCII"));
         link.settings.borrow_mut().own = own;
         let types = Rc::new(Types::new(link.clone()));
         Ok(Self {
@@ -70,6 +73,7 @@ impl Server {
             limits,
             can_restart,
             user,
+            sorts_as_utf8,
         })
     }
 

@@ -1,13 +1,13 @@
 //! Where a load's rows come from.
 
 use scd2_core::binding::Outside;
-use scd2_core::data::page::Reader;
+use scd2_core::data::page::{Heading, Reader};
 use scd2_core::engine::Request;
 use scd2_core::rules::load::AsOf;
 use scd2_core::{Result, SqlType};
 use scd2_pg_store::sql;
 
-use crate::codec::Pending;
+use crate::codec::{Pending, Unread};
 use crate::foreign::ForeignRelation;
 use crate::link::settings::CATALOG;
 use crate::server::Server;
@@ -64,13 +64,30 @@ impl Load {
                 (Box::new(relation), types)
             }
         };
+        // As in SQL, a name is cut to its limit.
+        let cut = |name: &str| sql::fitted(name, "");
+        let heading = |it: &Heading| Heading {
+            name: cut(&it.name),
+            ty: it.ty.clone(),
+        };
         let outside = Outside {
             name: reader.name().to_owned(),
-            headings: reader.headings().to_vec(),
-            chosen: resolve(server, types)?,
+            headings: reader.headings().iter().map(heading).collect(),
+            chosen: resolve(
+                server,
+                types
+                    .into_iter()
+                    .map(|(name, ty)| (cut(&name), ty))
+                    .collect(),
+            )?,
         };
+        let chosen = outside.chosen_headings()?;
         request.source = Some(outside.name.clone());
-        Ok((request, Some(outside), Pending::new(Some(reader).into())))
+        Ok((
+            request,
+            Some(outside),
+            Pending::new(Some(Unread { reader, chosen }).into()),
+        ))
     }
 }
 

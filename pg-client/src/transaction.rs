@@ -180,7 +180,8 @@ fn commit(link: &Link) -> Result<()> {
 /// If even that fails, the connection is closed, which rolls back too.
 fn roll_back(link: &Link, statement: &str) {
     link.recover();
-    if link.texts_as_set(statement).is_err() {
+    // A commit that fails ends the transaction.
+    if link.is_in_transaction() && link.texts_as_set(statement).is_err() {
         link.close();
     }
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, time
 from decimal import Decimal
 from os import PathLike
-from typing import Protocol, TypeAlias, TypedDict
+from typing import Any, Protocol, TypeAlias, TypedDict
 from uuid import UUID
 
 
@@ -62,6 +62,13 @@ def text_of(document: str | Mapping[str, object]) -> str:
     return json.dumps(document, default=_json_value, ensure_ascii=False)
 
 
+def _with_its_index(stream: Any) -> object:
+    """pandas exports an index of evenly spaced integers as a note, and not as a column."""
+    index = getattr(stream, "index", None)
+    is_left_out = type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is not None
+    return stream.reset_index() if is_left_out and stream.index.name not in stream.columns else stream
+
+
 def job(target: str, source: Source | None, spec: Spec | None, options: SourceOptions) -> dict[str, object]:
     is_relation, is_file = isinstance(source, str), isinstance(source, PathLike)
     is_stream = hasattr(source, "__arrow_c_stream__")
@@ -77,7 +84,7 @@ def job(target: str, source: Source | None, spec: Spec | None, options: SourceOp
         "relation": source if is_relation else None,
         "source_db": options.get("source_db"),
         "file": source if is_file else None,
-        "stream": source if is_stream else None,
+        "stream": _with_its_index(source) if is_stream else None,
         "types": list(options.get("types", {}).items()),
         "reading": {**_READING, **options},
     }

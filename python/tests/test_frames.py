@@ -66,6 +66,34 @@ def test_only_a_named_index_is_a_column(db, sql):
     assert sql("SELECT attname FROM pg_attribute WHERE attrelid = 'dim'::regclass AND attname ~ 'index'") == []
 
 
+def test_an_evenly_spaced_index_is_not_lost(db, sql, tmp_path):
+    frame = pd.DataFrame({"v": ["a", "b"]}, index=pd.RangeIndex(2020, 2022, name="year"))
+    db.apply("dim", frame, "key: v")
+    assert sql("SELECT year FROM dim ORDER BY v") == [(2020,), (2021,)]
+    frame.to_parquet(tmp_path / "rows.parquet")
+    with pytest.raises(scd2.Error, match="reset_index"):
+        db.apply("other", tmp_path / "rows.parquet", "key: v")
+
+
+def test_a_period_is_not_taken_for_its_number(db):
+    with pytest.raises(scd2.Error, match="to_timestamp"):
+        db.apply("dim", pd.DataFrame({"id": [1], "month": pd.period_range("2024-01", periods=1, freq="M")}), SPEC)
+
+
+def test_a_column_that_is_too_narrow_warns_until_it_is_widened(db, sql):
+    db.apply("dim", pd.DataFrame({"id": [1], "price": [Decimal("1.5")]}), SPEC)
+    finer = pd.DataFrame({"id": [1], "price": [Decimal("1.54")]})
+    with pytest.warns(scd2.LoadWarning, match=r'row 1: column "price": "1.54" becomes 1.5 as numeric\(2,1\)'):
+        assert db.apply("dim", finer).unchanged == 1
+    db.apply("dim", finer, types={"price": "numeric"})
+    assert sql("SELECT price FROM dim ORDER BY valid_from") == [(Decimal("1.5"),), (Decimal("1.54"),)]
+
+
+def test_a_time_may_come_as_text(db, sql):
+    db.apply("dim", pa.table({"id": [1], "at": ["2024-01-02"]}), {**SPEC, "input": "changes", "time": "at"})
+    assert sql("SELECT valid_from FROM dim") == [(datetime(2024, 1, 2, tzinfo=timezone.utc),)]
+
+
 def test_nanoseconds_are_dropped_only_on_request(db, sql):
     frame = pd.DataFrame({"id": [1], "at": [pd.Timestamp("2024-01-01 00:00:00.123456789Z")]})
     with pytest.raises(scd2.Error, match=r"truncate.nanoseconds"):

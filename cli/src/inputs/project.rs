@@ -54,6 +54,12 @@ impl Dimension {
             return Ok(Input::Remembered);
         };
         let mut keys = entries.iter().filter_map(|it| it.0.text());
+        if node.get("null_text").is_some() && self.null_text.is_none() {
+            return Err(mistake(
+                "null_text",
+                "put this in quotes, or YAML reads it as no value",
+            ));
+        }
         match (self.file, self.source, self.source_db) {
             (Some(_), Some(_), _) => Err(mistake("file", "give a source or a file, not both")),
             (_, None, Some(_)) => Err(mistake("source_db", "source_db needs a source")),
@@ -163,8 +169,13 @@ impl Project {
                 .iter()
                 .map(|it| self.document.record(Some(&it.place), &it.message)),
         );
+        let mut earlier = Vec::new();
         for job in self.jobs {
-            all.extend(job.mistakes(client.as_deref_mut())?);
+            let awaited = Awaited::by(&job, &mut earlier);
+            all.extend(match &mut client {
+                Some(client) => awaited.excuse(job.mistakes(Some(client)), client)?,
+                None => job.mistakes(None)?,
+            });
         }
         Ok(all)
     }
@@ -187,11 +198,42 @@ impl Project {
     }
 
     pub fn plan(self, client: &mut Client, occasion: &Occasion, show: Show<'_>) -> Result<()> {
+        let mut earlier = Vec::new();
         self.jobs.into_iter().try_for_each(|job| {
-            job.run(client, occasion.clone(), |client, target, load| {
+            let awaited = Awaited::by(&job, &mut earlier);
+            let planned = job.run(client, occasion.clone(), |client, target, load| {
                 client.plan(target, load, &mut |edit| show(of_target(target, edit)))
-            })
+            });
+            awaited.excuse(planned, client)
         })
+    }
+}
+
+/// A target and its source, if that is an earlier target, which only a real run would create.
+struct Awaited(Option<(String, String)>);
+
+impl Awaited {
+    fn by(job: &Job, earlier: &mut Vec<String>) -> Self {
+        let awaited = match &job.input {
+            Input::Relation { name, db: None } if earlier.contains(name) => {
+                Some((job.target.clone(), name.clone()))
+            }
+            _ => None,
+        };
+        earlier.push(job.target.clone());
+        Self(awaited)
+    }
+
+    fn excuse<T: Default>(self, result: Result<T>, client: &Client) -> Result<T> {
+        match (result, self.0) {
+            (Err(error), Some((target, source))) if error.code == Code::UnknownRelation => {
+                client.observer().warn(&format!(
+                    "{target} was passed over, since its source {source} is yet to be created"
+                ));
+                Ok(T::default())
+            }
+            (result, _) => result,
+        }
     }
 }
 

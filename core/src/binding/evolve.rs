@@ -116,7 +116,7 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
         last_era,
         is_new_shape: !binding.renames.is_empty()
             || last.is_none_or(|last| !means_the_same(last, &now)),
-        is_new_watermark: last.is_some_and(|last| last.watermark != now.watermark),
+        is_new_watermark: last.is_some_and(|last| watermark_of(last) != watermark_of(&now)),
         refresh: is_stale
             || adds_column
             || moves_open_end
@@ -245,4 +245,10 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
 pub(super) fn left_the_source(name: &str) -> Error {
     Error::new(Code::MissingColumn, format!("loaded column \"{name}\" is no longer in the source"))
         .hint("Put it back, or list it under ignore: stored values stay, and new versions leave it empty. If it has a new name, list that under renamed.")
+}
+
+/// The column, and whether it is text. A mark of 9 that was a number says nothing of the text "10".
+fn watermark_of(shape: &Shape) -> Option<(&str, bool)> {
+    let name = shape.watermark.as_deref()?;
+    Some((name, shape.column(name).is_some_and(|it| it.ty.is_text())))
 }

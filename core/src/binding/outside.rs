@@ -1,5 +1,7 @@
 //! The types that a file's columns take.
 
+use std::collections::HashSet;
+
 use super::names::{find, same_letters};
 use super::state::Shape;
 use super::{Role, bookkeeping};
@@ -16,6 +18,33 @@ pub struct Outside {
 }
 
 impl Outside {
+    /// The position of each column that is in `chosen`. Fails unless the headings can be told apart.
+    pub fn chosen_headings(&self) -> Result<Vec<usize>> {
+        let (names, mut seen) = (
+            self.headings.iter().map(|it| it.name.as_str()),
+            HashSet::new(),
+        );
+        if let Some(name) = names.clone().find(|it| !seen.insert(*it)) {
+            let message = format!(
+                "two columns of {} have names that start with \"{name}\"",
+                self.name
+            );
+            return Err(Error::new(Code::AmbiguousColumn, message)
+                .hint("Postgres keeps 63 bytes of a name. Shorten one."));
+        }
+        let position = |(name, _): &(String, SqlType)| {
+            find(name, names.clone())?.ok_or_else(|| {
+                let message = format!(
+                    "a type is given for column \"{name}\", which {} lacks",
+                    self.name
+                );
+                let columns = Vec::from_iter(names.clone().take(40)).join(", ");
+                Error::new(Code::UnknownColumn, message).hint(format!("Its columns are {columns}."))
+            })
+        };
+        self.chosen.iter().map(position).collect()
+    }
+
     /// Each column takes the chosen type, else the dimension's, else its own, else one that suits its job.
     pub fn fields(
         &self,
@@ -25,32 +54,41 @@ impl Outside {
     ) -> Result<Vec<Field>> {
         let names = self.headings.iter().map(|it| it.name.as_str());
         let mut types = vec![None; self.headings.len()];
-        for (name, ty) in &self.chosen {
-            let unknown = || {
-                Error::new(
-                    Code::UnknownColumn,
-                    format!(
-                        "a type is given for column \"{name}\", which {} lacks",
-                        self.name
-                    ),
-                )
-                .hint(format!(
-                    "Its columns are {}.",
-                    Vec::from_iter(names.clone().take(40)).join(", ")
-                ))
-            };
-            types[find(name, names.clone())?.ok_or_else(unknown)?] = Some(ty.clone());
+        for (heading, (_, ty)) in self.chosen_headings()?.into_iter().zip(&self.chosen) {
+            types[heading] = Some(ty.clone());
         }
-        let field = |(Heading { name, ty }, chosen): (&Heading, Option<SqlType>)| {
+        let field = |(Heading { name, ty }, chosen): (&Heading, &Option<SqlType>)| {
+            let is_time = spec.time.iter().any(|it| same_letters(it, name));
+            let stated = ty.clone().filter(|it| !(is_time && it.is_text()));
             let known = chosen
+                .clone()
                 .or_else(|| known_type(name, spec, target, last))
-                .or(ty.clone());
+                .or(stated);
             Ok(Field::new(
                 name,
                 known.map_or_else(|| suited_type(name, spec, target), Ok)?,
             ))
         };
-        self.headings.iter().zip(types).map(field).collect()
+        let mut fields: Vec<_> = self
+            .headings
+            .iter()
+            .zip(&types)
+            .map(field)
+            .collect::<Result<_>>()?;
+        // A parent's key that has no type of its own takes the key's.
+        for (own, key) in spec
+            .parent
+            .iter()
+            .flat_map(|it| it.key.iter().zip(&spec.key))
+        {
+            if let (Some(own), Some(key)) = (find(own, names.clone())?, find(key, names.clone())?)
+                && (&types[own], &self.headings[own].ty) == (&None, &None)
+                && known_type(&fields[own].name, spec, target, last).is_none()
+            {
+                fields[own].ty = fields[key].ty.clone();
+            }
+        }
+        Ok(fields)
     }
 }
 

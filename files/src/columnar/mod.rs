@@ -5,6 +5,7 @@ mod cells;
 mod footer;
 mod nested;
 mod numbers;
+mod pandas;
 mod parquet_file;
 mod reader;
 mod strings;

@@ -8,6 +8,7 @@ use scd2_core::{Result, SqlType};
 
 use super::batches::{Batches, catching_panics, damaged};
 use super::cells::Cells;
+use super::pandas;
 use super::types::{check_shape, sql_type};
 use super::writer::Form;
 use crate::errors::{column, invalid_file, refuse_nul};
@@ -35,6 +36,7 @@ impl ColumnarReader {
     ) -> Result<Self> {
         let schema = batches.schema();
         check_shape(&schema)?;
+        pandas::refuse_unsaved_index(&schema)?;
         let (mut headings, mut sources, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (position, field) in schema.fields().iter().enumerate() {
             let name = field.name();
@@ -45,7 +47,7 @@ impl ColumnarReader {
             if !seen.insert(name) {
                 return Err(invalid_file(format!("{} is named twice", column(name))));
             }
-            if !is_unnamed_pandas_index(name) {
+            if !pandas::is_unnamed_index(name) {
                 headings.push(Heading {
                     name: name.clone(),
                     ty: sql_type(field),
@@ -102,6 +104,7 @@ impl ColumnarReader {
         for (position, ty) in wanted {
             let at = columns.partition_point(|it| *it < self.sources[*position]);
             let field = batch.schema_ref().field(at);
+            pandas::refuse_period(field)?;
             let writer = self.cells.writer(field, batch.column(at), Form::Sql(ty));
             writers.push((
                 field.name(),
@@ -134,14 +137,6 @@ impl ColumnarReader {
             _ => Ok(()),
         }
     }
-}
-
-/// Row numbers, which pandas saves after a filter or a sort.
-fn is_unnamed_pandas_index(name: &str) -> bool {
-    let level = name
-        .strip_prefix("__index_level_")
-        .and_then(|it| it.strip_suffix("__"));
-    level.is_some_and(|level| level.parse::<u32>().is_ok())
 }
 
 impl Reader for ColumnarReader {

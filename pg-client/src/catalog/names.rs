@@ -1,9 +1,8 @@
 //! A relation's name as a function's argument spells it.
 
 use scd2_core::{Code, Error, Result};
-use scd2_pg_store::sql::fitted;
 
-/// The parts between the dots, as `regclass` reads them: at least one.
+/// The parts between the dots, as `regclass` reads them: at least one. The server cuts them, in its own encoding.
 pub(super) fn split(text: &str) -> Result<Vec<String>> {
     let invalid =
         || Error::new(Code::DatabaseError, "invalid name syntax").sqlstate("42602".to_owned());
@@ -24,11 +23,7 @@ pub(super) fn split(text: &str) -> Result<Vec<String>> {
             });
             part.extend(bare.map(|it| it.to_ascii_lowercase()));
         }
-        parts.push(
-            Some(fitted(&part, ""))
-                .filter(|it| !it.is_empty())
-                .ok_or_else(invalid)?,
-        );
+        parts.push(Some(part).filter(|it| !it.is_empty()).ok_or_else(invalid)?);
         match letters.find(|it| !it.is_ascii_whitespace()) {
             Some('.') => {}
             Some(_) => return Err(invalid()),

@@ -147,17 +147,22 @@ impl Relations {
         let name = parts.pop().unwrap_or_default();
         let (query, given) = match parts.pop() {
             Some(schema) => (
-                "SELECT $2 WHERE $1::pg_catalog.regnamespace IS NOT NULL",
+                "SELECT $2::pg_catalog.name, $3::pg_catalog.name WHERE $1::pg_catalog.regnamespace IS NOT NULL",
                 schema,
             ),
-            None => ("SELECT pg_catalog.current_schema()", String::new()),
+            None => (
+                "SELECT pg_catalog.current_schema(), $3::pg_catalog.name",
+                String::new(),
+            ),
         };
-        let schema = self
+        let found = self
             .link
-            .texts(&[], query, &[Some(&quote(&given)), Some(&given)])?
-            .concat()
-            .pop()
-            .flatten();
+            .texts(
+                &[],
+                query,
+                &[Some(&quote(&given)), Some(&given), Some(&name)],
+            )?
+            .concat();
         let none = || {
             Error::new(
                 Code::DatabaseError,
@@ -165,7 +170,10 @@ impl Relations {
             )
             .sqlstate("3F000".to_owned())
         };
-        schema.map(|schema| Name { schema, name }).ok_or_else(none)
+        match <[_; 2]>::try_from(found) {
+            Ok([Some(schema), Some(name)]) => Ok(Name { schema, name }),
+            _ => Err(none()),
+        }
     }
 
     pub fn listing(&self, oid: Oid) -> Result<Option<Listing>> {

@@ -42,7 +42,7 @@ impl Columns {
         let is_foreign = |(column, ty): (usize, &Type)| {
             // Text is ordered bytewise, but for a watermark, whose condition an index must be able to serve.
             let is_collated = ty.collation.as_ref().is_some_and(|(_, is_deterministic)| {
-                !is_deterministic || Some(column) == binding.watermark
+                !is_deterministic || !server.sorts_as_utf8 || Some(column) == binding.watermark
             });
             ordered.contains(&&column)
                 && ty.facts.operators.is_some()

@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod losses;
 mod order;
 mod outside;
 mod params;
@@ -9,5 +10,5 @@ mod selection;
 mod sorter;
 mod wire;
 
-pub use outside::Pending;
+pub use outside::{Pending, Unread};
 pub use wire::Remote;

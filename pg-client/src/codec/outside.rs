@@ -9,12 +9,19 @@ use scd2_core::data::row::Address;
 use scd2_core::{Code, Error, Result};
 
 use super::columns::{Columns, Passing};
+use super::losses::Losses;
 use super::order::{self, Ranking, Wires};
 use super::params;
 use crate::value::Plain;
 
 /// A reader, until the load takes it.
-pub type Pending = Rc<RefCell<Option<Box<dyn Reader>>>>;
+pub type Pending = Rc<RefCell<Option<Unread>>>;
+
+pub struct Unread {
+    pub reader: Box<dyn Reader>,
+    /// The headings whose types the caller chose, and so may round.
+    pub chosen: Vec<usize>,
+}
 
 /// Above this value, in this column.
 pub(super) type Floor<'a> = Option<(usize, &'a [u8])>;
@@ -29,7 +36,7 @@ struct BadCell {
 
 pub(super) fn read(
     columns: &Columns,
-    mut reader: Box<dyn Reader>,
+    Unread { mut reader, chosen }: Unread,
     (feeds, floor): (&[(usize, usize)], Floor<'_>),
     mut each: impl FnMut(&Passing<'_>) -> Result<()>,
 ) -> Result<()> {
@@ -52,14 +59,19 @@ pub(super) fn read(
         }
     });
     let mut parsed = Parsed::default();
+    let mut losses = Losses::new(feeds.iter().map(|it| !chosen.contains(&it.1)));
     loop {
         server.link.checkpoint()?;
         let (page, share) = server.link.observer.receive(&filled)??;
         server.share.set(share.filter(|_| page.rows() > 0));
         if page.rows() == 0 {
+            thread
+                .join()
+                .iter()
+                .for_each(|reader| losses.warn(columns, &fed, &**reader));
             return Ok(());
         }
-        if let Err(bad) = parsed.fill(columns, &fed, &page)? {
+        if let Err(bad) = parsed.fill(columns, &fed, &page, &mut losses)? {
             drop(filled);
             return Err(match thread.join() {
                 Ok(reader) => explain(columns, fed[bad.place], (&*reader, &page), bad),
@@ -110,6 +122,7 @@ impl Parsed {
         columns: &Columns,
         fed: &[usize],
         page: &Page,
+        losses: &mut Losses,
     ) -> Result<std::result::Result<(), BadCell>> {
         self.bytes.clear();
         self.cells.clear();
@@ -121,7 +134,17 @@ impl Parsed {
                 match cell.map(|text| (text, columns.parse(fed[place], text, &mut self.bytes))) {
                     Some((_, Some(Err(error)))) => return Ok(Err(BadCell { row, place, error })),
                     Some((text, None)) => unread[place].push((row, text)),
-                    _ => {}
+                    Some((text, Some(Ok(())))) => {
+                        if let Err(error) = losses.note(
+                            columns,
+                            (fed[place], place),
+                            page.number(row),
+                            (text, &self.bytes[start..]),
+                        ) {
+                            return Ok(Err(BadCell { row, place, error }));
+                        }
+                    }
+                    None => {}
                 }
                 self.cells.push(cell.map(|_| (start, self.bytes.len())));
             }

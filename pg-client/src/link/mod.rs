@@ -330,6 +330,10 @@ impl Link {
             .map_err(|error| self.fail(error))
     }
 
+    pub fn is_in_transaction(&self) -> bool {
+        self.connection.borrow().is_in_transaction()
+    }
+
     pub fn close(&self) {
         self.connection.borrow_mut().abandon();
     }

@@ -5,7 +5,7 @@ use std::ptr::{NonNull, null};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use pq_sys::{ConnStatusType, ExecStatusType, PGconn, PGresult};
+use pq_sys::{ConnStatusType, ExecStatusType, PGTransactionStatusType, PGconn, PGresult};
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Oid;
 
@@ -114,6 +114,12 @@ impl Connection {
     pub fn is_open(&self) -> bool {
         !self.is_abandoned
             && unsafe { pq_sys::PQstatus(self.raw.as_ptr()) == ConnStatusType::CONNECTION_OK }
+    }
+
+    pub fn is_in_transaction(&self) -> bool {
+        unsafe {
+            pq_sys::PQtransactionStatus(self.raw.as_ptr()) != PGTransactionStatusType::PQTRANS_IDLE
+        }
     }
 
     /// Has it count as closed, since its state is not known.

@@ -5,6 +5,7 @@
 mod calendar;
 mod form;
 mod literal;
+mod loss;
 mod number;
 mod plain;
 

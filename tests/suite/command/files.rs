@@ -112,6 +112,106 @@ fn a_bad_file_closes_no_key() {
 }
 
 #[test]
+fn a_cell_that_its_column_cannot_hold_is_not_cut_silently() {
+    let it = Managed::new();
+    for (number, (ty, exact, finer, stored)) in [
+        ("numeric(4,1)", "1.50", "1.54", "1.5"),
+        ("numeric(4,-1)", "150", "154", "150"),
+        ("numeric(4,1)", "15e-1", "154e-2", "1.5"),
+        (
+            "date",
+            "2024-01-01 00:00:00",
+            "2024-01-01 15:00",
+            "2024-01-01",
+        ),
+        (
+            "timestamp(0)",
+            "2024-01-01T15:00:00.0",
+            "2024-01-01 15:00:00.2",
+            "2024-01-01 15:00:00",
+        ),
+        ("real", "0.100000", "0.100000001", "0.1"),
+        (
+            "float8",
+            "9007199254740992",
+            "9007199254740993",
+            "9.007199254740992e+15",
+        ),
+        ("integer", "501", "00501", "501"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let load = |cell: &str, flags: &str| {
+            it.shell.try_run(&format!("printf 'id,v\\n1,{cell}\\n' | scd2 apply t{number} --spec spec.yaml --file - {flags}"))
+        };
+        assert_eq!(load(finer, &format!("--type 'v={ty}'")).err, "");
+        assert_eq!(load(exact, "").err, "");
+        let warned = load(finer, "");
+        assert!(
+            warned.status == 0
+                && warned.err.contains(&format!(
+                    "line 2: column \"v\": \"{finer}\" becomes {stored} as"
+                )),
+            "{warned:?}"
+        );
+    }
+    it.shell.write(
+        "feed.yaml",
+        "{key: id, input: changes, watermark: seq, ignore: seq}",
+    );
+    let feed = |seq: &str, flags: &str| {
+        format!(
+            "printf 'id,v,seq\\n1,{seq},{seq}\\n' | scd2 apply feed --spec feed.yaml --file - {flags}"
+        )
+    };
+    it.shell.run(&feed("2024-01-01", "--type seq=date"));
+    it.shell
+        .fail(&feed("2024-01-01 15:00", ""), 1, &["line 2", "--type seq="]);
+    it.shell.fail(
+        &feed("2024-01-01 15:00", "--type seq=timestamp"),
+        0,
+        &["1 versioned"],
+    );
+    it.shell
+        .fail(&feed("10", "--type seq=text"), 0, &["1 versioned"]);
+}
+
+#[test]
+fn long_headings_are_cut_as_sql_cuts_names() {
+    let (it, long) = (Managed::new(), "å".repeat(40));
+    let load = |header: &str| {
+        format!("printf 'id,{header}\\n1,a,b\\n' | scd2 apply target --spec spec.yaml --file -")
+    };
+    it.shell.run(&load(&format!("{long},x")));
+    assert_eq!(
+        it.shell.run(&load(&format!("{long},x"))),
+        "target: load 2: 1 unchanged"
+    );
+    it.shell.fail(
+        &load(&format!("{long}a,{long}b")),
+        1,
+        &["ambiguous_column", "63 bytes"],
+    );
+}
+
+#[test]
+fn a_parents_key_takes_the_type_of_the_key() {
+    let mut it = Managed::new();
+    it.shell
+        .write("spec.yaml", "{key: id, parent: {column: above, key: boss}}");
+    it.shell.run(
+        r"printf 'id,boss\n7,\n8,7\n' | scd2 apply target --spec spec.yaml --file - --type id=int",
+    );
+    assert_eq!(
+        it.sql
+            .lines("SELECT boss + 0, above FROM target ORDER BY id"),
+        ["NULL|NULL", "7|1"]
+    );
+    it.shell.fail(r"printf 'id,boss\n7,\n' | scd2 apply other --spec spec.yaml --file - --type id=int --type boss=text", 1, &["--type"]);
+}
+
+#[test]
 fn a_shuffled_file_that_spills_gives_what_the_relation_does() {
     let mut it = Managed::new();
     it.sql.run("TRUNCATE source; INSERT INTO source SELECT i, repeat(md5(i::text), 3) FROM generate_series(1, 30000) i");

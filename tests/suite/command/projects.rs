@@ -81,6 +81,19 @@ fn a_refusal_takes_back_the_whole_run() {
 }
 
 #[test]
+fn a_source_that_the_run_creates_cannot_be_previewed() {
+    let it = Managed::new();
+    it.shell.write("scd2.yaml", "dimensions: [{target: a, source: source, spec: spec.yaml}, {target: b, source: a, spec: {key: id, track: v, others: ignore}}]");
+    for line in ["scd2 validate --db ''", "scd2 run --plan"] {
+        it.shell.fail(line, 0, &["b was passed over"]);
+    }
+    assert_eq!(
+        it.shell.run("scd2 run"),
+        "a: load 1: 3 added\nb: load 1: 3 added"
+    );
+}
+
+#[test]
 fn a_mistake_is_found_before_connecting() {
     let shell = Shell::offline();
     for (project, mistake) in [
@@ -111,6 +124,10 @@ fn a_mistake_is_found_before_connecting() {
         (
             "dimensions:\n- {target: a, spec: absent.yaml}",
             "cannot read absent.yaml",
+        ),
+        (
+            "dimensions:\n- {target: a, file: b, null_text: NULL}",
+            "put this in quotes",
         ),
         ("dimensions: []", "it lists no dimension"),
         ("", "\"dimensions\" is required"),

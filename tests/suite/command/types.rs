@@ -263,3 +263,19 @@ fn as_keys() {
         );
     }
 }
+
+#[test]
+fn in_another_encoding() {
+    let mut db = Database::with_options("ENCODING 'WIN1252' LOCALE 'C' TEMPLATE template0");
+    db.run("CREATE EXTENSION scd2");
+    let (mut it, name) = (Managed::within(db), "é".repeat(40));
+    it.sql.run(&format!("CREATE TABLE {name} (id) AS VALUES ('Š'), ('é'), ('€'), ('z'); SELECT scd2_apply('in_sql', '{name}', 'key: id')"));
+    it.shell.run(&format!(
+        "scd2 apply {name}_2 --source {name} --spec spec.yaml"
+    ));
+    let keys = |table: &str| format!("SELECT id FROM {table} ORDER BY version_id");
+    assert_eq!(
+        it.sql.lines(&keys(&format!("{name}_2"))),
+        it.sql.lines(&keys("in_sql"))
+    );
+}

@@ -143,6 +143,18 @@ fn each_kind_of_failure_has_its_status() {
 }
 
 #[test]
+fn a_commit_that_fails_gives_only_its_error() {
+    let mut it = Managed::new().pending();
+    it.sql.run("CREATE TABLE known (v text PRIMARY KEY); INSERT INTO known VALUES ('a'); ALTER TABLE target ADD FOREIGN KEY (v) REFERENCES known INITIALLY DEFERRED");
+    assert!(
+        it.shell
+            .fail(SECOND, 1, &[])
+            .starts_with("error[database_error 23503]")
+    );
+    assert_eq!(it.history(), BEFORE);
+}
+
+#[test]
 fn output_that_goes_nowhere_does_not_deny_a_load() {
     let mut it = Managed::new().pending();
     it.shell
