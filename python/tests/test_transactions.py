@@ -13,7 +13,7 @@ TARGETS = "SELECT tablename FROM pg_tables WHERE tablename ~ '^dim_.$' ORDER BY 
 @pytest.fixture(autouse=True)
 def sources(sql):
     sql("CREATE TABLE good (id) AS VALUES (1); CREATE TABLE bad (id) AS VALUES (NULL::int)")
-    sql("CREATE VIEW slow AS SELECT id FROM good, pg_sleep(600)")
+    sql("CREATE VIEW slow AS SELECT id FROM good, pg_sleep(120)")
 
 
 def test_loads_commit_together(db, sql):
@@ -57,6 +57,8 @@ def once_asleep(sql, act):
 
 
 def test_ctrl_c_cancels_on_the_server_while_other_threads_run(db, sql):
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     refusals = []
 
     def meddle():
