@@ -25,7 +25,7 @@ test: lint ## Lint, check types and run every test
 test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
 	set -e; for version in $(POSTGRES); do \
 	  config=$$(scripts/tool --path pg_config-$$version); \
-	  PG_CONFIG=$$config scripts/suite --skip on_core; \
+	  PG_CONFIG=$$config scripts/suite $(addprefix --skip ,on_core $(SKIP)); \
 	done
 
 lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
