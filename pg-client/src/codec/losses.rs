@@ -51,7 +51,7 @@ impl Losses {
                 "Give it a wider type with --type {}=TYPE, or the same one to round.",
                 binding.columns[column].name
             );
-            return Err(Error::new(Code::InvalidValue, change()).hint(hint));
+            return Err(Error::new(Code::TypeMismatch, change()).hint(hint));
         }
         loss.cells += 1;
         loss.first.get_or_insert_with(|| (row, change()));

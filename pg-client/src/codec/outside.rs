@@ -97,6 +97,8 @@ fn explain(
     let name = &columns.binding.columns[column].name;
     let hint = reader
         .advise(cell, &columns.types[column].sql)
+        // A cell that is only too fine for its type is spelled well enough.
+        .filter(|_| bad.error.code != Code::TypeMismatch)
         .or(bad.error.hint.clone());
     let error = Error::new(Code::InvalidValue, &bad.error.message).hint(hint.unwrap_or(format!(
         "Correct the cell, or give the column another type with --type {name}=TYPE."

@@ -68,18 +68,17 @@ fn the_users_code_sees_the_callers_search_path() {
         tags,
         "ALTER SEQUENCE, ALTER TABLE, ALTER VIEW, COMMENT, CREATE INDEX, CREATE SEQUENCE, CREATE TABLE, CREATE VIEW"
     );
+    // From 17 on, Postgres itself builds indexes under a path of its own.
+    if db.value("SELECT current_setting('server_version_num')::integer < 170000") == "t" {
+        db.run("CREATE INDEX ON target ((v + indirect()))");
+    }
     db.run(
-        "CREATE INDEX ON target ((v + indirect()));
-         CREATE MATERIALIZED VIEW report AS SELECT v + one() AS v FROM target;
+        "CREATE MATERIALIZED VIEW report AS SELECT v + one() AS v FROM target;
          CREATE INDEX ON report (v);
          ALTER TABLE source ALTER v TYPE bigint, ADD w integer;
          UPDATE source SET at = 2, v = 2;
          ALTER TABLE target RENAME TO renamed",
     );
-    // From 17 on, Postgres itself builds indexes under a path of its own.
-    if db.value("SELECT current_setting('server_version_num')::integer >= 170000") == "t" {
-        db.run("DROP INDEX target_expr_idx");
-    }
     db.run("SELECT scd2_apply('renamed'); SELECT scd2_apply('viewed')");
     assert_eq!(db.lines("SELECT DISTINCT path FROM ddl_log"), ["public"]);
     assert_eq!(db.value("TABLE report"), "2");
