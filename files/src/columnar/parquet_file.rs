@@ -45,7 +45,8 @@ impl ParquetFile {
             let mut leaves = schema.columns().iter();
             let fields = stated.schema().fields().iter();
             let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
-            let options = ArrowReaderOptions::new().with_schema(Arc::new(Schema::new(fields)));
+            let schema = Schema::new_with_metadata(fields, stated.schema().metadata().clone());
+            let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
             ArrowReaderMetadata::try_new(Arc::clone(stated.metadata()), options).map_err(damaged)
         })?;
         Ok(Self {
