@@ -1,5 +1,6 @@
 //! The benchmark: prints Markdown tables on standard output, and progress on standard error.
 
+mod aged;
 mod chart;
 mod command;
 mod extracts;
@@ -40,6 +41,7 @@ fn main() -> ExitCode {
     for section in &options.sections {
         match *section {
             "headline" => sections::headline(&mut stage, &options),
+            "aged" => aged::year(&mut stage, &options),
             "hash" => sections::hash(&mut stage, &options),
             "shapes" => sections::shapes(&mut stage, &options),
             "scale" => scaling::tenfold(&mut stage, &options),

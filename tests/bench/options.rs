@@ -5,6 +5,7 @@ use crate::shape::Shape;
 
 const SECTIONS: &[&str] = &[
     "headline",
+    "aged",
     "hash",
     "shapes",
     "scale",

@@ -51,7 +51,7 @@ impl Feed {
 /// One peer's turn.
 pub struct Load<'a> {
     pub shape: &'a Shape,
-    pub night: &'a Night,
+    pub night: &'a Night<'a>,
     pub is_first: bool,
     /// A folder for the peer's project, which lasts for the run.
     pub folder: &'a Path,

@@ -59,14 +59,14 @@ impl Race<'_> {
             }
         }
         if run == 0 {
-            self.check_histories(database);
+            let rows = self.rows;
+            let versions = rows * (1 + shape.closed_versions) + rows / 100 + rows / 10;
+            self.check_histories(database, versions);
         }
         times
     }
 
-    fn check_histories(&self, session: &mut Session) {
-        let rows = self.rows;
-        let versions = rows * (1 + self.shape.closed_versions) + rows / 100 + rows / 10;
+    pub fn check_histories(&self, session: &mut Session, versions: u64) {
         let count = format!("SELECT count(*) FROM {}", Peer::Scd2.target());
         assert_eq!(
             session.value(&count),

@@ -11,7 +11,7 @@ use crate::stage::{Stage, settle, time};
 use crate::support::{root, run};
 
 /// scd2, and those of the rivals that the options name.
-fn peers(options: &Options, rivals: &[Peer]) -> Vec<Peer> {
+pub fn peers(options: &Options, rivals: &[Peer]) -> Vec<Peer> {
     let is_chosen = |peer: &&Peer| **peer != Peer::Scd2 && options.peers.contains(&peer.name());
     [&Peer::Scd2]
         .into_iter()

@@ -7,11 +7,11 @@ pub const ATTRIBUTES: &str = "first_name, last_name, email, phone, street, city,
                               segment, credit_limit, birth_date, active";
 
 /// One load of a run.
-pub struct Night {
+pub struct Night<'a> {
     pub title: &'static str,
-    /// The table of `workload.sql` that it loads.
-    table: &'static str,
-    pub date: &'static str,
+    /// The table that it loads.
+    pub table: &'static str,
+    pub date: &'a str,
 }
 
 pub const NIGHTS: [Night; 4] = [
