@@ -20,6 +20,8 @@ macro_rules! export {
 
 export! {
     scd2_row_hash pg_finfo_scd2_row_hash
+    scd2_sift pg_finfo_scd2_sift
+    scd2_bundle pg_finfo_scd2_bundle
     scd2_apply pg_finfo_scd2_apply
     scd2_plan pg_finfo_scd2_plan
     scd2_register pg_finfo_scd2_register

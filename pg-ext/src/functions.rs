@@ -32,7 +32,7 @@ fn on_target(
     call: &FunctionCall,
     work: impl FnOnce(&mut PgStore<InServer>, &str) -> Result<Reply>,
 ) -> Result<Reply> {
-    let (target, _progress) = (required(call, 0, "target")?, Progress);
+    let (target, _progress, _tidy) = (required(call, 0, "target")?, Progress, pg::Tidy);
     let store = &mut PgStore::new(InServer, &target);
     pg::with_faithful_input(|| work(store, &target)).map_err(|error| error.about(&target))
 }
@@ -79,6 +79,16 @@ fn texts<const N: usize>(texts: [&dyn ToString; N]) -> [Option<String>; N] {
 #[inline]
 pub fn scd2_row_hash(call: &FunctionCall) -> Result<Reply> {
     call.with_canonical_arguments(row_hash).map(Reply::Uuid)
+}
+
+#[inline]
+pub fn scd2_sift(call: &FunctionCall) -> Result<Reply> {
+    Ok(Reply::Boolean(!call.is_settled()))
+}
+
+#[inline]
+pub fn scd2_bundle(call: &FunctionCall) -> Result<Reply> {
+    call.bundle()
 }
 
 pub fn scd2_apply(call: &FunctionCall) -> Result<Reply> {

@@ -16,7 +16,7 @@ const HASH_FUNCTION: &str = "
     JOIN pg_proc ON (pronamespace, proname) = (extnamespace, 'scd2_row_hash')
     WHERE extname = 'scd2' AND has_schema_privilege(pronamespace, 'USAGE') AND has_function_privilege(pg_proc.oid, 'EXECUTE')";
 
-fn is_installed(db: &Db) -> Result<bool> {
+pub fn is_installed(db: &Db) -> Result<bool> {
     Ok(db.resolve("pg_catalog.pg_dist_partition")?.is_some())
 }
 

@@ -20,6 +20,7 @@ mod table;
 mod tables;
 mod target;
 mod views;
+mod workers;
 
 pub use companion::ROW_NUMBER;
 pub use store::PgStore;

@@ -165,7 +165,7 @@ impl<'a, C: Codec> Pushdown<'a, C> {
         };
         let is_alone = |value: &dyn Fn(usize) -> String| format!("{} {equals} 1", count(value));
 
-        // What `Sift::is_plain` asks. A NULL key needs no test, since it joins nothing.
+        // What `Sieve::is_plain` asks. A NULL key needs no test, since it joins nothing.
         let mut can_pair = vec![is_alone(&brought)];
         can_pair.extend(binding.time.map(|column| {
             let time = brought(column);

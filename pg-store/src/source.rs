@@ -9,7 +9,7 @@ use scd2_core::{Code, Error, Field, Result, binding};
 use crate::citus;
 use crate::columns::Columns;
 use crate::session::{Attribute, Codec, Db, Item, Kind, Name, Oid, Relation};
-use crate::sql::{self, quote};
+use crate::sql::quote;
 use crate::statement::Params;
 
 /// Stands for rows from outside the server.
@@ -133,11 +133,13 @@ impl PgSource {
         )
     }
 
+    /// `query` may give a statement of its own for the values that are read.
     pub(crate) fn scan<C: Codec>(
         &self,
         (db, columns, codec): (&Db, &Columns, &C),
         position: usize,
         condition: Option<&Condition<C::Cell<'_>>>,
+        query: impl FnOnce(&[String]) -> Option<String>,
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         let feeds = self.feeds(columns, position)?;
@@ -172,12 +174,12 @@ impl PgSource {
                 .find(|feed| feed.0 == column)
                 .map_or("NULL".to_owned(), |feed| self.value(feed.1))
         };
-        let sql = format!(
-            "SELECT {} FROM {} s WHERE {}",
-            sql::list(read.iter().map(|&attribute| self.value(attribute))),
-            self.relation.name.sql(),
-            params.conditions(condition.map_or(&[], std::slice::from_ref), fed)?,
-        );
+        let values = Vec::from_iter(read.iter().map(|&attribute| self.value(attribute)));
+        let conditions = params.conditions(condition.map_or(&[], std::slice::from_ref), fed)?;
+        let sql = query(&values).unwrap_or_else(|| {
+            let (values, name) = (values.join(", "), self.relation.name.sql());
+            format!("SELECT {values} FROM {name} s WHERE {conditions}")
+        });
         let is_remote = citus::is_distributed(db, &self.relation)?;
         codec
             .stream((&sql, &params.list), is_remote, &items, |_, row| {

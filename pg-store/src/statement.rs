@@ -81,7 +81,11 @@ impl<'r, C: Cell> Params<'r, C> {
         } in conditions
         {
             let name = name_of(*column);
-            let mut alternatives = Vec::from_iter(or_null.then(|| sql::is_null(&name)));
+            // Nearly every row has a real surrogate key, so its index must not tempt the planner.
+            let is_id = Some(*column) == self.columns.binding.sequence_column();
+            let is_veiled = is_id && *or_null && !value.is_null();
+            let mut alternatives =
+                Vec::from_iter((*or_null && !is_veiled).then(|| sql::is_null(&name)));
             if !value.is_null() {
                 let symbol = match comparison {
                     Comparison::Equal => "=",
@@ -95,7 +99,8 @@ impl<'r, C: Cell> Params<'r, C> {
                     self.whole(Param::Cell(*column, value))
                 ));
             }
-            all.push(format!("({})", alternatives.join(" OR ")));
+            let veil = if is_veiled { " IS NOT FALSE" } else { "" };
+            all.push(format!("({}){veil}", alternatives.join(" OR ")));
         }
         Ok(all.join(" AND "))
     }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use scd2_core::Result;
 use scd2_core::data::row::Row;
-use scd2_core::rules::load::Condition;
-use scd2_core::store::{Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
+use scd2_core::rules::load::{Condition, KeyMap, Sieve};
+use scd2_core::store::{Filter, Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
 
 use crate::columns::{Columns, column_list};
 use crate::companion::{ROW_NUMBER, index_log};
@@ -16,6 +16,7 @@ use crate::sequence::Sequence;
 use crate::session::{Codec, Db, Relation};
 use crate::source::PgSource;
 use crate::table::{SqlTable, in_pieces};
+use crate::workers::SharedSift;
 use crate::{citus, schema};
 
 /// A load of this many keys into a target with no index on the key earns a notice.
@@ -38,6 +39,8 @@ pub struct PgTables<C: Codec> {
     /// The log's greatest [`ROW_NUMBER`], once it is needed.
     last_logged: Cell<Option<i64>>,
     looked_up: Cell<usize>,
+    /// Then the tables have the binding's names.
+    is_load: bool,
 }
 
 impl<C: Codec> PgTables<C> {
@@ -55,12 +58,14 @@ impl<C: Codec> PgTables<C> {
             sequence: None,
             last_logged: Cell::new(None),
             looked_up: Cell::new(0),
+            is_load: false,
         }
     }
 
     /// Readies them for a load, given whether it has just created each.
     pub(crate) fn for_load(mut self, are_new: [bool; 2]) -> Result<Self> {
         let binding = &self.columns.binding;
+        self.is_load = true;
         self.newborn = are_new.map(|is_new| is_new.then_some(Newborn { bulk: None }).into());
         if let Some(target) = &mut self.parts[Part::Target as usize] {
             self.sequence = Sequence::open(
@@ -132,6 +137,7 @@ impl<C: Codec> PgTables<C> {
 impl<C: Codec> Tables for PgTables<C> {
     type Carrier = C;
     type Source = PgSource;
+    type Shared = SharedSift;
 
     fn carrier(&self) -> &C {
         &self.codec
@@ -171,21 +177,30 @@ impl<C: Codec> Tables for PgTables<C> {
         each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         self.readable(selection.part)
-            .map_or(Ok(()), |table| table.scan(selection, each))
+            .map_or(Ok(()), |table| table.scan(&self.db, selection, each))
     }
 
     fn scan_source(
         &self,
         (position, source): (usize, &PgSource),
-        condition: Option<&Condition<C::Cell<'_>>>,
+        filter: Filter<'_, C::Cell<'_>, SharedSift>,
         each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
-        source.scan(
-            (&self.db, &self.columns, &*self.codec),
-            position,
-            condition,
-            each,
-        )
+        let reader = (&self.db, &*self.columns, &*self.codec);
+        let Filter::Unsettled(shared) = filter else {
+            return source.scan(reader, position, filter.condition(), |_| None, each);
+        };
+        let query = |values: &[String]| Some(shared.query(source, values));
+        (self.db).gathering_freely(|| source.scan(reader, position, None, query, each))
+    }
+
+    fn share(
+        &self,
+        source: &PgSource,
+        sieve: &Sieve,
+        map: KeyMap<'_>,
+    ) -> Result<Option<SharedSift>> {
+        SharedSift::new((&self.db, &self.columns), source, sieve, map)
     }
 
     fn pair(
@@ -246,11 +261,17 @@ impl<C: Codec> Tables for PgTables<C> {
                 Ok(None)
             }
         };
-        let open_bulk = || self.codec.bulk(&table.relation, columns, part == Part::Log);
-        if let Some(newborn) = &mut *self.newborn[part as usize].borrow_mut()
-            && !table.nature.is_remote
-            && let Some(bulk) = newborn.bulk.get_or_insert_with(open_bulk)
-        {
+        let is_numbered = part == Part::Log && table.relation.attribute(ROW_NUMBER).is_some();
+        let open_bulk = |is_newborn| {
+            let can = self.is_load && !table.nature.is_remote;
+            can.then(|| (self.codec).bulk(&table.relation, (columns, is_numbered), is_newborn))?
+        };
+        let (mut newborn, mut own) = (self.newborn[part as usize].borrow_mut(), None);
+        let bulk = match &mut *newborn {
+            Some(newborn) => newborn.bulk.get_or_insert_with(|| open_bulk(true)),
+            None => own.insert(open_bulk(false)),
+        };
+        if let Some(bulk) = bulk {
             let cells: Vec<&[_]> = rows.iter().map(|row| &***row).collect();
             self.codec
                 .fill(bulk, &cells, first_number(rows.len())?.unwrap_or_default())?;

@@ -33,17 +33,22 @@ pub fn row_hash(mut row: &[u8]) -> Hash {
 /// assert_ne!(hash_cells([&one]), hash_cells([&null, &one]));
 /// ```
 pub fn hash_cells<'a, C: Cell + 'a>(cells: impl IntoIterator<Item = &'a C>) -> Hash {
-    with_joined(cells, row_hash)
+    joined_hash(cells.into_iter().map(Cell::canonical))
 }
 
-/// Hands over the cells' canonical bytes, one after another. Most rows need no allocation.
+/// The row hash of some canonical values.
 #[inline]
-pub(crate) fn with_joined<'a, C: Cell + 'a, T>(
-    cells: impl IntoIterator<Item = &'a C>,
+pub(crate) fn joined_hash<'a>(values: impl Iterator<Item = &'a [u8]>) -> Hash {
+    with_joined(values, row_hash)
+}
+
+/// Hands over canonical values, one after another. Most rows need no allocation.
+#[inline]
+pub(crate) fn with_joined<'a, T>(
+    mut cells: impl Iterator<Item = &'a [u8]>,
     take: impl FnOnce(&[u8]) -> T,
 ) -> T {
     let (mut bytes, mut end) = ([0; 384], 0);
-    let mut cells = cells.into_iter().map(Cell::canonical);
     while let Some(cell) = cells.next() {
         let Some(room) = bytes.get_mut(end..end + cell.len()) else {
             let mut parts = vec![&bytes[..end], cell];

@@ -17,7 +17,9 @@ pub trait Cell: Clone {
 
     #[inline]
     fn same(&self, other: &Self) -> bool {
-        self.canonical() == other.canonical()
+        // Most cells that are compared are copies of one another.
+        let (ours, theirs) = (self.canonical(), other.canonical());
+        std::ptr::eq(ours, theirs) || ours == theirs
     }
 }
 

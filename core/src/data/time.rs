@@ -160,9 +160,13 @@ impl Axis {
     /// Reads canonical bytes of any time type. `None` for NULL.
     #[inline]
     pub fn read(self, value: &[u8], zone: &Zone) -> Option<Time> {
-        [self.tag, Tag::Date, Tag::Timestamp, Tag::Timestamptz]
-            .into_iter()
-            .find_map(|tag| self.cast(tag, canonical::as_i64(value, tag)?, zone))
+        match canonical::as_i64(value, self.tag) {
+            Some(time) if self.step == 1 => Some(time),
+            _ if canonical::is_null(value) => None,
+            _ => [self.tag, Tag::Date, Tag::Timestamp, Tag::Timestamptz]
+                .into_iter()
+                .find_map(|tag| self.cast(tag, canonical::as_i64(value, tag)?, zone)),
+        }
     }
 
     /// Reads an integer, or an ISO 8601 date or time with an optional offset or zone name.

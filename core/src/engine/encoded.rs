@@ -1,6 +1,6 @@
 //! The canonical bytes of a scanned row, in a buffer that serves the whole scan.
 
-use crate::binding::Binding;
+use crate::rules::load::Sieve;
 use crate::store::Scanned;
 use crate::{Result, data::canonical};
 
@@ -17,18 +17,17 @@ pub(super) struct Encoded {
 }
 
 impl Encoded {
-    pub fn new(binding: &Binding, parts: [&[usize]; 4]) -> Self {
+    pub fn new(parts: [&[usize]; 4]) -> Self {
         let (mut order, mut ends) = (Vec::new(), [0; 4]);
         for (part, end) in parts.into_iter().zip(&mut ends) {
-            let fresh: Vec<usize> = part
-                .iter()
-                .copied()
-                .filter(|column| !order.contains(column))
-                .collect();
-            order.extend(fresh);
+            for column in part {
+                if !order.contains(column) {
+                    order.push(*column);
+                }
+            }
             *end = order.len();
         }
-        let places = (0..binding.columns.len())
+        let places = (0..order.iter().max().map_or(0, |last| last + 1))
             .map(|column| order.iter().position(|&it| it == column))
             .collect();
         Self {
@@ -38,6 +37,12 @@ impl Encoded {
             places,
             bytes: Vec::new(),
         }
+    }
+
+    /// What a sieve looks at, then `others`.
+    pub fn for_sieve(sieve: &Sieve, others: &[usize]) -> Self {
+        let [key, hashed, rest] = &sieve.parts;
+        Self::new([key, hashed, rest, &[&sieve.tested(), others].concat()])
     }
 
     pub fn order(&self) -> &[usize] {
@@ -57,7 +62,8 @@ impl Encoded {
     /// The key, the compared columns, and the rest of the identity.
     #[inline]
     pub fn parts(&self) -> [&[u8]; 3] {
-        let [key, compared, rest] = self.parts.map(|end| self.offsets[end]);
+        let end = |part: usize| self.offsets[self.parts[part]];
+        let (key, compared, rest) = (end(0), end(1), end(2));
         [
             &self.bytes[..key],
             &self.bytes[key..compared],
@@ -67,8 +73,11 @@ impl Encoded {
 
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
-        self.places[column].map_or(canonical::NULL, |place| {
-            &self.bytes[self.offsets[place]..self.offsets[place + 1]]
-        })
+        self.places
+            .get(column)
+            .and_then(|it| *it)
+            .map_or(canonical::NULL, |place| {
+                &self.bytes[self.offsets[place]..self.offsets[place + 1]]
+            })
     }
 }

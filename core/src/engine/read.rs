@@ -3,10 +3,12 @@
 use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
-use super::sift;
+use super::{repeats, sift};
 use crate::rules::host::Host;
-use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
-use crate::store::{Carrier, Greatest, Origin, Part, Selection, Tables};
+use crate::rules::load::{
+    Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
+};
+use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
 use crate::{Result, data::canonical};
 
 /// Gives every key that needs deciding, with its source rows.
@@ -32,27 +34,66 @@ pub(super) fn sources<T: Tables>(
         load.start_empty();
     }
 
-    let sifts = is_filled && sift::is_worthwhile(job, load, &sources[0])?;
-    if sifts && sift::in_place(job, load, &sources[0], &mut groups)? {
+    let first = &sources[0];
+    let sifts = is_filled && sift::is_worthwhile(job, load, first)?;
+    if sifts && sift::in_place(job, load, first, &mut groups)? {
         return Ok(groups);
     }
     job.enter("reading the target");
-    let mut sift = sifts
-        .then(|| sift::of_live_versions(job, &mut groups))
-        .transpose()?;
-    job.enter("reading the source");
-    for numbered in sources.iter().enumerate() {
-        source(job, load, numbered, sift.as_mut(), &mut groups)?;
+    if sifts {
+        let map = sift::of_live_versions(job, &mut groups)?;
+        sifted(job, load, first, map, &mut groups)?;
+    } else if is_filled && repeats::is_worthwhile(job, load, first)? {
+        let map = repeats::of_logged_rows(job, load)?;
+        sifted(job, load, first, map, &mut groups)?;
+    } else {
+        job.enter("reading the source");
+        for numbered in sources.iter().enumerate() {
+            source(job, load, numbered, None, &mut groups)?;
+        }
     }
-    match (load.sweep(), &mut sift) {
-        (Sweep::All, _) if is_filled => groups.mark_all_keys(job, Part::Target)?,
-        (Sweep::Live, Some(sift)) => sift::mark_missing(job, load, sift, &mut groups)?,
-        _ => {}
-    }
-    if let Some((rows, keys)) = sift.as_ref().map(Sift::settled) {
-        load.count_sifted(rows, keys);
+    if is_filled && load.sweep() == Sweep::All {
+        groups.mark_all_keys(job, Part::Target)?;
     }
     Ok(groups)
+}
+
+/// A map, and this process's way through it.
+struct Sifting<'a, S> {
+    map: KeyMap<'a>,
+    sift: Sift,
+    /// Where the map is, if the store's workers sift too.
+    shared: Option<&'a S>,
+}
+
+/// Reads a source past a map, with the store's workers if it has any, and then looks for missing keys.
+fn sifted<T: Tables>(
+    job: &Job<T>,
+    load: &mut Load<'_>,
+    only: &T::Source,
+    own: OwnKeyMap,
+    groups: &mut Groups<T>,
+) -> Result<()> {
+    // The load never sees a row that a worker settles.
+    let can_share = own.is_whole() && !load.observes_cells() && job.binding.watermark.is_none();
+    let shared = can_share.then(|| job.tables.share(only, &load.sieve, own.map()));
+    let held = shared.transpose()?.flatten().ok_or(own);
+    let mut sifting = Sifting {
+        map: held.as_ref().map_or_else(|own| own.map(), |it| it.map()),
+        sift: Sift::default(),
+        shared: held.as_ref().ok(),
+    };
+    job.enter("reading the source");
+    source(job, load, (0, only), Some(&mut sifting), groups)?;
+
+    let (keys, has_unseen) = sifting.map.tally();
+    let by_workers = keys - sifting.sift.keys;
+    load.count_unread(by_workers);
+    load.count_sifted(sifting.sift.rows + by_workers, keys);
+    if has_unseen && load.sweep() == Sweep::Live {
+        sift::mark_missing(job, load, &sifting.map, groups)?;
+    }
+    Ok(())
 }
 
 /// Tells the load what it asks of the target as a whole.
@@ -115,19 +156,14 @@ fn source<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
     source @ (position, _): (usize, &T::Source),
-    mut sift: Option<&mut Sift>,
+    mut sifting: Option<&mut Sifting<'_, T::Shared>>,
     groups: &mut Groups<T>,
 ) -> Result<()> {
     let binding = &*job.binding;
-    let deleted = Vec::from_iter(binding.deleted.as_ref().map(|(column, _)| *column));
-    let mut encoded = match sift {
-        Some(_) => Some(Encoded::new(
-            binding,
-            [&binding.key, &binding.compared, &binding.identity, &deleted],
-        )),
-        None => load
-            .observes_cells()
-            .then(|| Encoded::new(binding, [&[], &[], &binding.scope, binding.time.as_slice()])),
+    let observed = [&binding.scope, binding.time.as_slice()].concat();
+    let mut encoded = match sifting {
+        Some(_) => Some(Encoded::for_sieve(&load.sieve, &observed)),
+        None => (load.observes_cells()).then(|| Encoded::new([&[], &[], &[], &observed])),
     };
     let mut peak = binding
         .watermark
@@ -148,7 +184,12 @@ fn source<T: Tables>(
             .zip(load.watermark(position))
             .map(above)
             .transpose()?;
-        job.tables.scan_source(source, floor.as_ref(), |row| {
+        let filter = match (&floor, sifting.as_ref().and_then(|it| it.shared)) {
+            (Some(floor), _) => Filter::Meeting(floor),
+            (None, Some(shared)) => Filter::Unsettled(shared),
+            (None, None) => Filter::All,
+        };
+        job.tables.scan_source(source, filter, |row| {
             job.advance(1);
             if let Some(encoded) = &mut encoded {
                 encoded.fill(row)?;
@@ -163,10 +204,9 @@ fn source<T: Tables>(
             {
                 peak.offer(row);
             }
-            let sifted = match (&mut sift, &encoded) {
-                (Some(sift), Some(encoded)) => {
-                    let [key, compared, rest] = encoded.parts();
-                    sift.offer(key, compared, rest, Sift::is_plain(binding, cell))
+            let sifted = match (&mut sifting, &encoded) {
+                (Some(Sifting { map, sift, .. }), Some(encoded)) => {
+                    sift.offer(map, encoded.parts(), load.sieve.is_plain(cell))
                 }
                 _ => Sifted::Passed,
             };

@@ -1,16 +1,20 @@
 //! The target's side of the sift: its live versions going in, and the keys that the source lacked coming out.
 
 use std::collections::HashMap;
+use std::slice;
 
 use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
 use crate::Result;
+use crate::binding::Binding;
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::{Hash, row_hash};
 use crate::data::row::Cell;
-use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
-use crate::store::{Origin, Pairing, Part, ScannedOf, Selection, Tables};
+use crate::rules::load::{
+    Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
+};
+use crate::store::{Origin, Pairing, Part, Scanned, ScannedOf, Selection, Tables};
 
 /// Looking a key up costs about as much as sifting this many rows.
 const ROWS_PER_LOOKUP: f64 = 50.0;
@@ -49,43 +53,67 @@ pub(super) fn scan_live<T: Tables>(
     })
 }
 
-/// Versions that the sift has no room for, or whose keys it cannot match, go to the sort with their
+/// Reads the hashes of versions: the stored ones if those can be trusted.
+pub(super) struct VersionHashes {
+    encoded: Encoded,
+    is_stored: bool,
+}
+
+impl VersionHashes {
+    pub fn new(binding: &Binding, others: &[usize]) -> Self {
+        let stored = binding.trusted_hash();
+        let hashed = stored.as_ref().map_or(&*binding.compared, slice::from_ref);
+        Self {
+            encoded: Encoded::new([&binding.key, hashed, &[], others]),
+            is_stored: stored.is_some(),
+        }
+    }
+
+    pub fn columns(&self) -> Vec<usize> {
+        self.encoded.order().to_vec()
+    }
+
+    #[inline]
+    pub fn read(&mut self, version: &impl Scanned) -> Result<(Hash, &Encoded)> {
+        self.encoded.fill(version)?;
+        let hashed = self.encoded.parts()[1];
+        let hash = match self.is_stored {
+            true => canonical::payload(hashed, Tag::Uuid)
+                .and_then(|it| Hash::try_from(it).ok())
+                .unwrap_or_default(),
+            false => row_hash(hashed),
+        };
+        Ok((hash, &self.encoded))
+    }
+}
+
+/// Versions that the map has no room for, or whose keys it cannot match, go to the sort with their
 /// hashes, and meet their source rows there.
-pub(super) fn of_live_versions<T: Tables>(job: &Job<T>, groups: &mut Groups<T>) -> Result<Sift> {
+pub(super) fn of_live_versions<T: Tables>(
+    job: &Job<T>,
+    groups: &mut Groups<T>,
+) -> Result<OwnKeyMap> {
     let binding = &*job.binding;
-    let stored_hash = binding.trusted_hash();
-    let hashed = if stored_hash.is_some() {
-        stored_hash.as_slice()
-    } else {
-        &binding.compared
-    };
-    let mut encoded = Encoded::new(binding, [&binding.key, hashed, &[], &[]]);
-    let columns = encoded.order().to_vec();
-    let mut sift = Sift::new(if job.keys_equal_by_bytes() {
+    let mut hashes = VersionHashes::new(binding, &[]);
+    let mut own = OwnKeyMap::new(if job.keys_equal_by_bytes() {
         job.limits.memory
     } else {
         0
     });
-    scan_live(job, &columns, |version| {
+    scan_live(job, &hashes.columns(), |version| {
         job.advance(1);
-        encoded.fill(version)?;
-        let [key, hashed, _] = encoded.parts();
-        let hash = match stored_hash {
-            Some(_) => canonical::payload(hashed, Tag::Uuid)
-                .and_then(|it| Hash::try_from(it).ok())
-                .unwrap_or_default(),
-            None => row_hash(hashed),
-        };
-        if !sift.add(key, hash) {
+        let (hash, encoded) = hashes.read(version)?;
+        if !own.add(encoded.parts()[0], hash) {
             groups.put(Origin::Live(hash), version);
         }
         Ok(())
     })?;
+    own.index();
     // A key that has yet to catch up with the spec must be decided, whatever its hash.
     let Some(notes) = &binding.log else {
-        return Ok(sift);
+        return Ok(own);
     };
-    let mut encoded = Encoded::new(binding, [&binding.key, &[], &[], &[]]);
+    let mut encoded = Encoded::new([&binding.key, &[], &[], &[]]);
     job.batch(|batch| {
         let value = batch.cx.integer_cell(notes.era, 0)?;
         let conditions = &[Condition {
@@ -102,31 +130,28 @@ pub(super) fn of_live_versions<T: Tables>(job: &Job<T>, groups: &mut Groups<T>) 
         };
         job.tables.scan(&behind, |note| {
             encoded.fill(note)?;
-            if !sift.doubt(encoded.parts()[0]) {
+            if !own.map().doubt(encoded.parts()[0]) {
                 groups.put(Origin::Doubt, note);
             }
             Ok(())
         })
     })?;
-    Ok(sift)
+    Ok(own)
 }
 
 /// The sift keeps no values, so keys that went missing are read a second time.
 pub(super) fn mark_missing<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
-    sift: &mut Sift,
+    map: &KeyMap<'_>,
     groups: &mut Groups<T>,
 ) -> Result<()> {
-    if !sift.has_unseen() {
-        return Ok(());
-    }
-    let binding = &*job.binding;
-    let mut encoded = Encoded::new(binding, [&binding.key, &[], &[], &binding.scope]);
+    let (binding, mut sift) = (&*job.binding, Sift::default());
+    let mut encoded = Encoded::new([&binding.key, &[], &[], &binding.scope]);
     let columns = encoded.order().to_vec();
     scan_live(job, &columns, |version| {
         encoded.fill(version)?;
-        if let Some(sifted) = sift.take_unseen(encoded.parts()[0])
+        if let Some(sifted) = sift.take_unseen(map, encoded.parts()[0])
             && load.can_be_missing(|column| encoded.cell(column))
         {
             groups.put(
@@ -160,7 +185,7 @@ pub(super) fn in_place<T: Tables>(
     let sweeps = load.sweep() == Sweep::Live;
     // Where keys can be missing: the versions that found no partner, and a mark for each source row.
     let mut leftovers = Groups::new(job, &binding.scope)?;
-    let mut scope = Encoded::new(binding, [&binding.scope, &[], &[], &[]]);
+    let mut scope = Encoded::new([&binding.scope, &[], &[], &[]]);
     let mut unpaired: HashMap<Vec<u8>, u64> = HashMap::new();
     let each = |pairing, row: &ScannedOf<'_, T>| {
         job.advance(1);

@@ -13,8 +13,8 @@ use super::source::Named;
 use crate::data::row::Address;
 use crate::data::row::{Cell, Row};
 use crate::rules::host::Host;
-use crate::rules::load::{Comparison, Condition};
-use crate::store::{Lookup, Nature, Part, Selection, Tables};
+use crate::rules::load::{Comparison, Condition, OwnKeyMap};
+use crate::store::{Filter, Lookup, Nature, Part, Selection, Tables};
 use crate::{Code, Error, Result, Value, binding};
 
 pub(super) struct MemoryTables<'a> {
@@ -88,6 +88,7 @@ impl MemoryTables<'_> {
 impl<'a> Tables for MemoryTables<'a> {
     type Carrier = Values;
     type Source = Named<'a>;
+    type Shared = OwnKeyMap;
 
     fn carrier(&self) -> &Values {
         &self.values
@@ -128,7 +129,7 @@ impl<'a> Tables for MemoryTables<'a> {
     fn scan_source(
         &self,
         (position, Named(_, table)): (usize, &Named<'a>),
-        condition: Option<&Condition<Value>>,
+        filter: Filter<'_, Value, OwnKeyMap>,
         mut each: impl FnMut(&Passing<'_>) -> Result<()>,
     ) -> Result<()> {
         let binding = &self.values.binding;
@@ -145,7 +146,7 @@ impl<'a> Tables for MemoryTables<'a> {
                 };
             }
             let row = passing((0, &row));
-            if condition.is_none_or(|it| self.meets(&row, it)) {
+            if filter.condition().is_none_or(|it| self.meets(&row, it)) {
                 each(&row)?;
             }
         }

@@ -1,6 +1,6 @@
 //! The edits to one key's rows in one table.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::data::row::{Cell, Row};
@@ -179,7 +179,7 @@ impl<H: Host> Context<'_, H> {
                     .is_some_and(|flag| flag.is_set(row)),
             )
         };
-        let moves: HashMap<Time, Time> = revision
+        let moves: BTreeMap<Time, Time> = revision
             .updates()
             .map(|it| (start(it.old), start(it.new)))
             .filter(|(old, new)| old != new)

@@ -14,5 +14,6 @@ pub use environment::{Environment, Limits};
 pub use ledger::{Chunk, Head, Ledger, LoadKind, Record};
 pub(crate) use tables::altered;
 pub use tables::{
-    CellOf, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables, miscounted,
+    CellOf, Filter, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables,
+    miscounted,
 };

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
 use crate::data::row::Row;
-use crate::rules::load::Condition;
+use crate::rules::load::{Condition, HoldsKeyMap, KeyMap, Sieve};
 use crate::{Code, Error, Result};
 
 pub type HostOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Host<'b>;
@@ -38,6 +38,23 @@ pub struct Selection<'a, C> {
     pub conditions: &'a [Condition<C>],
     /// Rows that repeat one another may be left out.
     pub is_distinct: bool,
+}
+
+/// Which of a source's rows to read.
+pub enum Filter<'a, C, S> {
+    All,
+    Meeting(&'a Condition<C>),
+    /// Any row may be left out that a [`crate::engine::SiftHelper`] has settled in this map.
+    Unsettled(&'a S),
+}
+
+impl<'a, C, S> Filter<'a, C, S> {
+    pub fn condition(&self) -> Option<&'a Condition<C>> {
+        match self {
+            Self::Meeting(condition) => Some(condition),
+            _ => None,
+        }
+    }
 }
 
 /// For each of `rows`, the stored rows whose columns `stored` equal its columns `given`, NULLs alike.
@@ -76,6 +93,7 @@ pub(crate) fn altered(message: String) -> Error {
 pub trait Tables {
     type Carrier: Carrier;
     type Source;
+    type Shared: HoldsKeyMap;
 
     fn carrier(&self) -> &Self::Carrier;
 
@@ -96,9 +114,19 @@ pub trait Tables {
     fn scan_source(
         &self,
         source: (usize, &Self::Source),
-        condition: Option<&Condition<CellOf<'_, Self>>>,
+        filter: Filter<'_, CellOf<'_, Self>, Self::Shared>,
         each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
     ) -> Result<()>;
+
+    /// A copy of a map that the store's own workers can sift this source by. `None` if they cannot, or would not pay.
+    fn share(
+        &self,
+        _source: &Self::Source,
+        _sieve: &Sieve,
+        _map: KeyMap<'_>,
+    ) -> Result<Option<Self::Shared>> {
+        Ok(None)
+    }
 
     /// The sift, for a store that can run it where the rows are: drops each pair of a key's only source
     /// row and only `live` version that hash alike. Returns false, having read nothing, if it cannot.

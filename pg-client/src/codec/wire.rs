@@ -156,7 +156,12 @@ impl Codec for Wire {
         outside::read(&self.columns, reader, (feeds, floor), each)
     }
 
-    fn bulk(&self, table: &Relation, columns: &[usize], is_numbered: bool) -> Option<Copying> {
+    fn bulk(
+        &self,
+        table: &Relation,
+        (columns, is_numbered): (&[usize], bool),
+        is_newborn: bool,
+    ) -> Option<Copying> {
         let names = self.columns.binding.names(columns);
         let names = sql::list(
             names
@@ -168,7 +173,7 @@ impl Codec for Wire {
         let is_plain = columns
             .iter()
             .all(|&it| self.columns.types[it].form.plain().is_some());
-        (is_plain && !table.has_hooks).then(|| Copying {
+        (is_newborn && is_plain && !table.has_hooks).then(|| Copying {
             sql: format!(
                 "COPY {} ({names}) FROM STDIN (FORMAT binary)",
                 table.name.sql()

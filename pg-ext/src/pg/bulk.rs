@@ -1,139 +1,277 @@
-//! Fills a table that this load has just created, a page at a time as COPY does.
+//! Inserts rows a page at a time, as COPY does, into a table where nothing else could tell the difference.
 
+use std::ffi::c_int;
+use std::ptr::null_mut;
 use std::rc::Rc;
 
-use pgrx::pg_sys::{self, Oid, TupleTableSlot};
+use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
+use scd2_pg_store::ROW_NUMBER;
 
 use super::cells::DatumCell;
 use super::columns::ColumnTypes;
-use super::scratch::with_scratch;
-use super::spi::fill;
+use super::error::catching;
+use super::scratch::{Scratch, with_scratch};
+use super::text::from_c;
 
 const ROWS_AT_ONCE: usize = 256;
 
+// Declared here, so that one guard serves many rows, and keeps a constraint's error whole.
+unsafe extern "C-unwind" {
+    fn heap_form_tuple(
+        descriptor: pg_sys::TupleDesc,
+        values: *const Datum,
+        nulls: *const bool,
+    ) -> pg_sys::HeapTuple;
+    fn ExecStoreHeapTuple(
+        tuple: pg_sys::HeapTuple,
+        slot: *mut TupleTableSlot,
+        should_free: bool,
+    ) -> *mut TupleTableSlot;
+    fn ExecConstraints(
+        table: *mut pg_sys::ResultRelInfo,
+        slot: *mut TupleTableSlot,
+        state: *mut pg_sys::EState,
+    );
+    fn ExecInsertIndexTuples(
+        table: *mut pg_sys::ResultRelInfo,
+        slot: *mut TupleTableSlot,
+        state: *mut pg_sys::EState,
+        is_update: bool,
+        tolerates_duplicates: bool,
+        conflicted: *mut bool,
+        arbiters: *mut pg_sys::List,
+        #[cfg(not(feature = "pg15"))] only_summarizing: bool,
+    ) -> *mut pg_sys::List;
+}
+
+/// Where an attribute's value comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Feed {
+    Column(usize),
+    Number,
+    Null,
+}
+
 pub struct BulkWriter {
     relation: pg_sys::Relation,
-    slots: Vec<*mut TupleTableSlot>,
-    /// The binding's columns that the table has. A further one takes each row's number.
-    written: Vec<usize>,
+    feeds: Vec<Feed>,
+    /// For a table that this load has created. Otherwise null.
+    state: pg_sys::BulkInsertState,
     columns: Rc<ColumnTypes>,
+    slots: Vec<*mut TupleTableSlot>,
+    /// Where the state and the slots are.
+    memory: Scratch,
+}
+
+/// Whether an `INSERT` would do no more than check constraints and write the heap and its indexes.
+unsafe fn is_plain(relation: pg_sys::Relation) -> bool {
+    // SAFETY: the relation is open.
+    unsafe {
+        let class = &*(*relation).rd_rel;
+        let fires = |it: &pg_sys::TriggerDesc| {
+            it.trig_insert_before_row
+                || it.trig_insert_after_row
+                || it.trig_insert_before_statement
+                || it.trig_insert_after_statement
+        };
+        let (user, insert) = (pg_sys::GetUserId(), pg_sys::ACL_INSERT as pg_sys::AclMode);
+        // Auditing and security modules watch through this hook.
+        let is_watched = (&raw const pg_sys::ExecutorCheckPerms_hook)
+            .read()
+            .is_some();
+        class.relkind as u8 == pg_sys::RELKIND_RELATION
+            && class.relam == pg_sys::HEAP_TABLE_AM_OID
+            && !(class.relhasrules || class.relrowsecurity)
+            && !(class.relispartition || class.relhassubclass)
+            && !(*relation).trigdesc.as_ref().is_some_and(fires)
+            && !is_watched
+            && pg_sys::pg_class_aclcheck((*relation).rd_id, user, insert)
+                == pg_sys::AclResult::ACLCHECK_OK
+    }
+}
+
+/// `None` if an attribute would need its default, a cast or a domain's check.
+unsafe fn feeds(
+    relation: pg_sys::Relation,
+    columns: &ColumnTypes,
+    (written, is_numbered): (&[usize], bool),
+) -> Option<Vec<Feed>> {
+    // SAFETY: the relation is open, and a name is terminated.
+    let feed = |attribute: &pg_sys::FormData_pg_attribute| unsafe {
+        if attribute.attisdropped {
+            return Some(Feed::Null);
+        }
+        let name = from_c(attribute.attname.data.as_ptr());
+        let mut typmod = attribute.atttypmod;
+        let base = pg_sys::getBaseTypeAndTypmod(attribute.atttypid, &raw mut typmod);
+        match written.iter().find(|&&it| columns.name(it) == name) {
+            _ if attribute.attgenerated != 0 => None,
+            _ if pg_sys::DomainHasConstraints(attribute.atttypid) => None,
+            Some(&column) => {
+                let ty = &columns.types[column];
+                ((ty.oid, ty.typmod) == (base, typmod)).then_some(Feed::Column(column))
+            }
+            None if is_numbered && name == ROW_NUMBER => {
+                (base == pg_sys::INT8OID).then_some(Feed::Number)
+            }
+            None => {
+                let has_default = attribute.atthasdef || attribute.attidentity != 0;
+                (!has_default && base == attribute.atttypid).then_some(Feed::Null)
+            }
+        }
+    };
+    // SAFETY: likewise.
+    let attributes = unsafe { pgrx::PgTupleDesc::from_pg_unchecked((*relation).rd_att) };
+    let feeds: Vec<_> = attributes.iter().map(feed).collect::<Option<_>>()?;
+    let is_fed = |&column: &usize| feeds.contains(&Feed::Column(column));
+    written.iter().all(is_fed).then_some(feeds)
 }
 
 impl BulkWriter {
-    /// `None` if anything would have to run or be checked for each row, as an event trigger may have arranged.
+    /// `None` if it takes a statement.
     pub(super) fn new(
         columns: &Rc<ColumnTypes>,
         table: Oid,
-        written: &[usize],
-        is_numbered: bool,
+        written: (&[usize], bool),
+        is_newborn: bool,
     ) -> Option<Self> {
-        let types = written.iter().map(|&column| columns.types[column].oid);
-        let types: Vec<Oid> = types
-            .chain(is_numbered.then_some(pg_sys::INT8OID))
-            .collect();
-        // The rules give every new version its surrogate key.
-        let is_never_null = |place: usize| {
-            written
-                .get(place)
-                .is_none_or(|&it| Some(it) == columns.binding.primary_key())
-        };
-        // SAFETY: creating the table left it locked.
+        // SAFETY: the load has locked the table, and the relation is closed unless the writer keeps it.
         unsafe {
             let relation = pg_sys::table_open(table, pg_sys::RowExclusiveLock as i32);
-            let (class, descriptor) = (&*(*relation).rd_rel, (*relation).rd_att);
-            let takes = |(place, column): (usize, &pg_sys::FormData_pg_attribute)| {
-                !column.attisdropped
-                    && (!column.attnotnull || is_never_null(place))
-                    && pg_sys::getBaseType(column.atttypid) == types[place]
-                    && !pg_sys::DomainHasConstraints(column.atttypid)
+            // An extension that reroutes inserts, as to a hypertable's chunks, leaves the table itself empty.
+            let holds_its_rows = match is_newborn {
+                true => (*relation).rd_createSubid != 0,
+                false => {
+                    pg_sys::RelationGetNumberOfBlocksInFork(
+                        relation,
+                        pg_sys::ForkNumber::MAIN_FORKNUM,
+                    ) > 0
+                }
             };
-            let is_bare = !(class.relhasindex
-                || class.relhastriggers
-                || class.relhasrules
-                || class.relrowsecurity
-                || class.relispartition)
-                && (*relation).rd_createSubid != 0
-                && class.relam == pg_sys::HEAP_TABLE_AM_OID
-                && (*descriptor)
-                    .constr
-                    .as_ref()
-                    .is_none_or(|it| it.num_check == 0 && it.num_defval == 0)
-                && (*descriptor).natts as usize == types.len()
-                && pgrx::PgTupleDesc::from_pg_unchecked(descriptor)
-                    .iter()
-                    .enumerate()
-                    .all(takes);
-            if !is_bare {
+            let feeds = (holds_its_rows && is_plain(relation))
+                .then(|| with_scratch(|| feeds(relation, columns, written)));
+            let Some(feeds) = feeds.flatten() else {
                 pg_sys::table_close(relation, pg_sys::NoLock as i32);
                 return None;
-            }
-            let slots = columns.memory.hold(|| {
-                let descriptor = pg_sys::CreateTupleDescCopy(descriptor);
-                let slot = |_| {
-                    pg_sys::MakeSingleTupleTableSlot(descriptor, &raw const pg_sys::TTSOpsVirtual)
-                };
-                (0..ROWS_AT_ONCE).map(slot).collect()
-            });
+            };
+            let memory = Scratch::lasting();
             Some(Self {
                 relation,
-                slots,
-                written: written.to_vec(),
+                feeds,
+                state: match is_newborn {
+                    true => memory.hold(|| pg_sys::GetBulkInsertState()),
+                    false => null_mut(),
+                },
                 columns: columns.clone(),
+                slots: Vec::new(),
+                memory,
             })
         }
     }
 
     /// Rows are numbered from `first`.
     pub(super) fn insert(&mut self, rows: &[&[DatumCell<'_>]], first: i64) {
-        let mut rows = rows.iter().zip(first..).map(|(row, number)| {
-            let values = self
-                .written
-                .iter()
-                .map(|&column| row[column].datum(&self.columns.types[column]));
-            values.chain([Some(number.into())])
-        });
-        loop {
-            // SAFETY: the values have the table's types, and outlive the insert.
-            unsafe {
-                let count = self
-                    .slots
-                    .iter()
-                    .zip(&mut rows)
-                    .map(|(&slot, row)| fill(slot, row))
-                    .count();
-                if count == 0 {
-                    return;
-                }
-                // As with COPY FREEZE, the rows stand or fall with the table, so they need no vacuum.
-                let (command, options) = (
-                    pg_sys::GetCurrentCommandId(true),
-                    (pg_sys::TABLE_INSERT_SKIP_FSM | pg_sys::TABLE_INSERT_FROZEN) as i32,
-                );
-                with_scratch(|| {
-                    pg_sys::heap_multi_insert(
-                        self.relation,
-                        self.slots.as_mut_ptr(),
-                        count as i32,
-                        command,
-                        options,
-                        std::ptr::null_mut(),
-                    )
-                });
-                // The insert gave each slot a copy of its row, in the slot's own memory.
-                self.slots[..count]
-                    .iter()
-                    .for_each(|&slot| _ = pg_sys::ExecClearTuple(slot));
+        let (width, at_once) = (self.feeds.len(), rows.len().min(ROWS_AT_ONCE));
+        // SAFETY: the relation is open, and the slots share a copy of its descriptor that needs no releasing.
+        self.memory.hold(|| unsafe {
+            if self.slots.len() < at_once {
+                let descriptor = pg_sys::CreateTupleDescCopy((*self.relation).rd_att);
+                let kind = &raw const pg_sys::TTSOpsHeapTuple;
+                let slot = || pg_sys::MakeSingleTupleTableSlot(descriptor, kind);
+                self.slots.resize_with(at_once, slot);
             }
+        });
+        let mut values = vec![Datum::from(0); width * at_once];
+        let mut nulls = vec![true; width * at_once];
+        for (rows, first) in (rows.chunks(ROWS_AT_ONCE)).zip((first..).step_by(ROWS_AT_ONCE)) {
+            let places = values.chunks_mut(width).zip(nulls.chunks_mut(width));
+            for ((row, number), (values, nulls)) in rows.iter().zip(first..).zip(places) {
+                for ((feed, value), null) in self.feeds.iter().zip(values).zip(nulls) {
+                    let given = match *feed {
+                        Feed::Column(column) => row[column].datum(&self.columns.types[column]),
+                        Feed::Number => Some(number.into()),
+                        Feed::Null => None,
+                    };
+                    (*value, *null) = (given.unwrap_or(0.into()), given.is_none());
+                }
+            }
+            // SAFETY: the values have their attributes' types, and outlive the insert.
+            with_scratch(|| unsafe { self.write(rows.len(), &values, &nulls) });
+        }
+    }
+
+    /// Leaves what it allocates in the current memory context.
+    ///
+    /// # Safety
+    /// The slices start with so many rows of the table, and there is a slot for each.
+    unsafe fn write(&mut self, rows: usize, values: &[Datum], nulls: &[bool]) {
+        let (relation, width, slots) = (self.relation, self.feeds.len(), &mut self.slots[..rows]);
+        // As with COPY FREEZE, a new table's rows stand or fall with it, so they need no vacuum.
+        let options = match self.state.is_null() {
+            true => 0,
+            false => pg_sys::TABLE_INSERT_SKIP_FSM | pg_sys::TABLE_INSERT_FROZEN,
+        };
+        // SAFETY: this is what COPY does, and the closures only borrow. After an error, the abort cleans up.
+        unsafe {
+            pg_sys::CommandCounterIncrement();
+            let (executor, mut table) = (pg_sys::CreateExecutorState(), Default::default());
+            let table: *mut pg_sys::ResultRelInfo = &raw mut table;
+            pg_sys::InitResultRelInfo(table, relation, 0, null_mut(), 0);
+            pg_sys::ExecOpenIndices(table, false);
+            let form = || {
+                for (&slot, at) in slots.iter().zip((0..).step_by(width)) {
+                    let (values, nulls) = (values.as_ptr().add(at), nulls.as_ptr().add(at));
+                    let tuple = heap_form_tuple((*relation).rd_att, values, nulls);
+                    // A slot that owns its tuple spares the insert a copy.
+                    ExecStoreHeapTuple(tuple, slot, true);
+                    (*slot).tts_tableOid = (*relation).rd_id;
+                    (*slot).tts_values.copy_from_nonoverlapping(values, width);
+                    (*slot).tts_isnull.copy_from_nonoverlapping(nulls, width);
+                    (*slot).tts_nvalid = width as i16;
+                    if !(*(*relation).rd_att).constr.is_null() {
+                        ExecConstraints(table, slot, executor);
+                    }
+                }
+            };
+            catching(form).unwrap_or_else(|caught| caught.throw());
+            let (count, command) = (rows as c_int, pg_sys::GetCurrentCommandId(true));
+            let (list, options) = (slots.as_mut_ptr(), options as c_int);
+            pg_sys::heap_multi_insert(relation, list, count, command, options, self.state);
+            let index = || {
+                for &slot in &*slots {
+                    if (*table).ri_NumIndices > 0 {
+                        ExecInsertIndexTuples(
+                            table,
+                            slot,
+                            executor,
+                            false,
+                            false,
+                            null_mut(),
+                            null_mut(),
+                            #[cfg(not(feature = "pg15"))]
+                            false,
+                        );
+                    }
+                    // The tuple goes with the memory context.
+                    (*slot).tts_flags &= !(pg_sys::TTS_FLAG_SHOULDFREE as u16);
+                }
+            };
+            catching(index).unwrap_or_else(|caught| caught.throw());
+            pg_sys::ExecCloseIndices(table);
+            pg_sys::FreeExecutorState(executor);
         }
     }
 }
 
 impl Drop for BulkWriter {
     fn drop(&mut self) {
-        // After an error, the abort releases the relation.
+        // After an error, the abort releases the relation and the state's buffer.
         if !std::thread::panicking() {
-            // SAFETY: it is not used again.
+            // SAFETY: neither is used again.
             unsafe {
+                if !self.state.is_null() {
+                    pg_sys::FreeBulkInsertState(self.state);
+                }
                 pg_sys::table_close(self.relation, pg_sys::NoLock as i32);
             }
         }

@@ -21,6 +21,9 @@ pub struct FunctionCall(FunctionCallInfo);
 pub enum Reply {
     /// No value, or rows that [`ResultRows`] has already taken.
     Nothing,
+    Null,
+    Boolean(bool),
+    Bytes(Vec<u8>),
     Integer(i64),
     Text(String),
     Uuid(Hash),
@@ -62,13 +65,18 @@ struct HashSite {
 
 impl FunctionCall {
     #[inline]
-    fn argument(&self, index: usize) -> Option<Datum> {
+    pub(super) fn argument(&self, index: usize) -> Option<Datum> {
         // SAFETY: there are `nargs` arguments.
         let argument = unsafe { (*self.0).args.as_slice((*self.0).nargs as usize) }.get(index)?;
         (!argument.isnull).then_some(argument.value)
     }
 
-    fn argument_type(&self, index: usize) -> Type {
+    pub(super) fn argument_count(&self) -> usize {
+        // SAFETY: the call is in progress.
+        unsafe { (*self.0).nargs as usize }
+    }
+
+    pub(super) fn argument_type(&self, index: usize) -> Type {
         // SAFETY: it only reads the call's expression, and raises an error if there is none.
         Type::new(
             unsafe { pg_sys::get_fn_expr_argtype((*self.0).flinfo, index as i32) },
@@ -114,14 +122,16 @@ impl FunctionCall {
     /// Hands over the canonical bytes of all the arguments, or of the fields of the only one.
     #[inline]
     pub fn with_canonical_arguments<T>(&self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        // SAFETY: `fn_extra` is ours, and what it points to is dropped with `fn_mcxt`.
-        let site = unsafe {
-            let function = &mut *(*self.0).flinfo;
-            if function.fn_extra.is_null() {
-                function.fn_extra = self.new_hash_site(function).cast();
-            }
-            &mut *function.fn_extra.cast::<HashSite>()
+        let new = || HashSite {
+            types: (0..self.argument_count())
+                .map(|index| self.argument_type(index))
+                .collect(),
+            // SAFETY: it only reads the call's expression.
+            spreads_array: unsafe { pg_sys::get_fn_expr_variadic((*self.0).flinfo) },
+            bytes: Vec::new(),
         };
+        // SAFETY: this function keeps nothing else there.
+        let site = unsafe { self.site(new) };
         site.bytes.clear();
         // SAFETY: these are the arguments' own types.
         unsafe {
@@ -136,21 +146,29 @@ impl FunctionCall {
         Ok(take(&site.bytes))
     }
 
-    #[cold]
-    unsafe fn new_hash_site(&self, function: &mut pg_sys::FmgrInfo) -> *mut HashSite {
-        // SAFETY: the types are made in the context that will drop them.
+    /// What is kept for the place in a query that makes this call. `new` runs in the memory that lasts as long.
+    ///
+    /// # Safety
+    /// All calls of one function ask for the same type, once each.
+    #[inline]
+    pub(super) unsafe fn site<'s, T>(&self, new: impl FnOnce() -> T) -> &'s mut T {
+        #[cold]
+        unsafe fn keep<T>(memory: pg_sys::MemoryContext, new: impl FnOnce() -> T) -> *mut T {
+            // SAFETY: the context is alive.
+            unsafe {
+                let outer = pg_sys::MemoryContextSwitchTo(memory);
+                let site = new();
+                pg_sys::MemoryContextSwitchTo(outer);
+                pgrx::PgMemoryContexts::For(memory).leak_and_drop_on_delete(site)
+            }
+        }
+        // SAFETY: `fn_extra` is ours, and what it points to is dropped with `fn_mcxt`.
         unsafe {
-            let mut owner = pgrx::PgMemoryContexts::For(function.fn_mcxt);
-            let outer = pg_sys::MemoryContextSwitchTo(function.fn_mcxt);
-            let types = (0..(*self.0).nargs as usize)
-                .map(|index| self.argument_type(index))
-                .collect();
-            pg_sys::MemoryContextSwitchTo(outer);
-            owner.leak_and_drop_on_delete(HashSite {
-                types,
-                spreads_array: pg_sys::get_fn_expr_variadic(function),
-                bytes: Vec::new(),
-            })
+            let function = (*self.0).flinfo;
+            if (*function).fn_extra.is_null() {
+                (*function).fn_extra = keep((*function).fn_mcxt, new).cast();
+            }
+            &mut *(*function).fn_extra.cast::<T>()
         }
     }
 
@@ -174,6 +192,12 @@ impl FunctionCall {
         unsafe {
             match reply {
                 Reply::Nothing => Datum::from(0),
+                Reply::Null => {
+                    (*self.0).isnull = true;
+                    Datum::from(0)
+                }
+                Reply::Bytes(bytes) => pgrx::rust_byte_slice_to_bytea(&bytes).into_pg().into(),
+                Reply::Boolean(value) => value.into(),
                 Reply::Integer(value) => value.into(),
                 Reply::Text(text) => text_datum(&text),
                 Reply::Uuid(bytes) => {

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::convert::identity;
 use std::marker::PhantomData;
+use std::slice::from_mut;
 
 use bumpalo::Bump;
 use pgrx::pg_sys::{self, Datum, Oid};
@@ -36,6 +38,11 @@ impl Cell for DatumCell<'_> {
     };
 
     #[inline]
+    fn is_null(&self) -> bool {
+        self.ty == Oid::INVALID
+    }
+
+    #[inline]
     fn canonical(&self) -> &[u8] {
         // SAFETY: these are the parts of a slice that outlives `'b`.
         unsafe { std::slice::from_raw_parts(self.canonical, self.length as usize) }
@@ -57,7 +64,8 @@ impl DatumCell<'_> {
 pub struct Cells<'b> {
     pub(super) columns: &'b ColumnTypes,
     pub(super) arena: &'b Bump,
-    buffer: RefCell<Vec<u8>>,
+    /// Canonical bytes on their way to the arena, and each value's length.
+    buffers: RefCell<(Vec<u8>, Vec<u32>)>,
     spelling: std::cell::Cell<Spelling>,
 }
 
@@ -66,7 +74,7 @@ impl<'b> Cells<'b> {
         Self {
             columns,
             arena,
-            buffer: RefCell::default(),
+            buffers: RefCell::default(),
             spelling: Spelling::Session.into(),
         }
     }
@@ -77,42 +85,75 @@ impl<'b> Cells<'b> {
     /// The datum is of the column's type.
     #[inline]
     pub(super) unsafe fn copy(&self, column: usize, datum: Option<Datum>) -> Result<DatumCell<'b>> {
+        let mut cell = DatumCell::NULL;
+        let datum = datum.map(|datum| {
+            // SAFETY: as required.
+            unsafe { self.columns.types[column].copy(datum, self.arena) }
+        });
         // SAFETY: as required, and the copy is in the arena.
-        unsafe {
-            self.adopt(
-                column,
-                datum.map(|datum| self.columns.types[column].copy(datum, self.arena)),
-            )
-        }
+        unsafe { self.adopt(&[column], [datum].into_iter(), from_mut(&mut cell), |_| 0) }?;
+        Ok(cell)
     }
 
+    /// Makes cells of these columns' values, with one allocation for all their canonical bytes.
+    ///
     /// # Safety
-    /// The datum is of the column's type, and already in the arena.
-    #[inline]
-    unsafe fn adopt(&self, column: usize, datum: Option<Datum>) -> Result<DatumCell<'b>> {
-        let Some(datum) = datum else {
-            return Ok(Cell::NULL);
-        };
-        let mut buffer = self.buffer.borrow_mut();
+    /// Each datum is of its column's type, and already in the arena.
+    #[inline(always)]
+    unsafe fn adopt(
+        &self,
+        columns: &[usize],
+        datums: impl Iterator<Item = Option<Datum>>,
+        row: &mut [DatumCell<'b>],
+        place: impl Fn(usize) -> usize,
+    ) -> Result<()> {
+        let (buffer, lengths) = &mut *self.buffers.borrow_mut();
         buffer.clear();
-        // SAFETY: as required.
-        unsafe { self.columns.encode(column, Some(datum), &mut buffer) }?;
-        let too_long = |_| {
-            Error::new(
-                Code::LimitExceeded,
-                format!(
-                    "column \"{}\" has a value of over 4 GB",
-                    self.columns.name(column)
-                ),
-            )
-        };
-        Ok(DatumCell {
-            datum: datum.value(),
-            length: buffer.len().try_into().map_err(too_long)?,
-            canonical: self.arena.alloc_slice_copy(&buffer).as_ptr(),
-            ty: self.columns.types[column].oid,
-            arena: PhantomData,
-        })
+        lengths.clear();
+        for (&column, datum) in columns.iter().zip(datums) {
+            let start = buffer.len();
+            // SAFETY: as required.
+            unsafe { self.columns.encode(column, datum, buffer) }?;
+            lengths.push(u32::try_from(buffer.len() - start).map_err(|_| self.too_long(column))?);
+            row[place(column)] = datum.map_or(Cell::NULL, |datum| DatumCell {
+                datum: datum.value(),
+                ty: self.columns.types[column].oid,
+                ..Cell::NULL
+            });
+        }
+        let mut canonical = self.arena.alloc_slice_copy(buffer).as_ptr();
+        for (&column, &length) in columns.iter().zip(&*lengths) {
+            let cell = &mut row[place(column)];
+            (cell.canonical, cell.length) = (canonical, length);
+            canonical = canonical.wrapping_add(length as usize);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn too_long(&self, column: usize) -> Error {
+        let name = self.columns.name(column);
+        let message = format!("column \"{name}\" has a value of over 4 GB");
+        Error::new(Code::LimitExceeded, message)
+    }
+
+    /// Copies these columns' values into the batch, and into a row.
+    ///
+    /// # Safety
+    /// There is a value of each column's type.
+    #[inline]
+    pub(super) unsafe fn copy_row(
+        &self,
+        columns: &[usize],
+        values: &[Option<Datum>],
+        row: &mut [DatumCell<'b>],
+    ) -> Result<()> {
+        let types = &self.columns.types;
+        // SAFETY: as required, and the copies are in the arena.
+        unsafe {
+            let copy = |&it: &usize| values[it].map(|datum| types[it].copy(datum, self.arena));
+            self.adopt(columns, columns.iter().map(copy), row, identity)
+        }
     }
 
     /// Copies packed values into the batch, and into a row.
@@ -128,12 +169,7 @@ impl<'b> Cells<'b> {
     ) -> Result<()> {
         let types = columns.iter().map(|&column| &self.columns.types[column]);
         // SAFETY: as required, and unpacking copies them into the arena.
-        unsafe {
-            for (&column, datum) in columns.iter().zip(unpack(packed, types, self.arena)) {
-                row[column] = self.adopt(column, datum)?;
-            }
-        }
-        Ok(())
+        unsafe { self.adopt(columns, unpack(packed, types, self.arena), row, identity) }
     }
 
     fn spelled<T>(&self, ty: &Type, convert: impl FnOnce() -> T) -> T {

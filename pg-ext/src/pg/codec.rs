@@ -13,14 +13,17 @@ use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::{Codec, Item, Mode, Param, Relation, TypeId};
 
 use super::bulk::BulkWriter;
+use super::bundle::{Lanes, unbundle};
 use super::cast::Cast;
 use super::cells::{Cells, DatumCell};
 use super::columns::{ColumnTypes, Streamed};
+use super::heap::check_memory;
 use super::lookup::base_type;
 use super::scope::with_portable_formats;
 use super::scratch::with_scratch;
 use super::sorter::Tuplesort;
 use super::spi::{self, Argument, Tuple};
+use super::text::content;
 use super::types::Type;
 
 pub struct Datums {
@@ -179,8 +182,42 @@ impl Codec for Datums {
         })
     }
 
-    fn bulk(&self, table: &Relation, columns: &[usize], is_numbered: bool) -> Option<BulkWriter> {
-        BulkWriter::new(&self.columns, table.oid.into(), columns, is_numbered)
+    fn stream_bundled(
+        &self,
+        (query, params): (&dyn Fn(u32) -> String, &[Param<'_, DatumCell<'_>>]),
+        columns: &[usize],
+        mut each: impl FnMut(&Streamed<'_>) -> Result<()>,
+    ) -> Result<bool> {
+        let types = Vec::from_iter(columns.iter().map(|&it| &self.columns.types[it]));
+        let Some(lanes) = Lanes::create(&types) else {
+            return Ok(false);
+        };
+        let mut values = vec![None; self.columns.types.len()];
+        // SAFETY: `scd2_bundle` has checked its arguments against the lanes' types.
+        let mut take = |bundle: &[u8]| unsafe {
+            unbundle(bundle, (columns, &types), &mut values, |row| {
+                check_memory();
+                each(&Streamed::new(&self.columns, row, Address::default()))
+            })
+        };
+        // SAFETY: each parameter is bound with its own type, and the query gives bytea.
+        with_scratch(|| unsafe {
+            let params: Vec<_> = params.iter().map(|param| self.bind(param)).collect();
+            spi::stream(self.mode, &query(lanes.handle()), &params, |tuple| {
+                take(tuple.get(0).map_or(&[], |it| content(it))).map(ControlFlow::Continue)
+            })?;
+            lanes.remainders().try_for_each(|bundle| take(&bundle))
+        })?;
+        Ok(true)
+    }
+
+    fn bulk(
+        &self,
+        table: &Relation,
+        written: (&[usize], bool),
+        is_newborn: bool,
+    ) -> Option<BulkWriter> {
+        BulkWriter::new(&self.columns, table.oid.into(), written, is_newborn)
     }
 
     fn fill(&self, bulk: &mut BulkWriter, rows: &[&[DatumCell<'_>]], first: i64) -> Result<()> {
@@ -214,10 +251,8 @@ impl Carrier for Datums {
     ) -> Result<Row<Self::Cell<'b>>> {
         let values = row.values(cells.columns);
         let mut kept = Row::nulls(values.len());
-        for &column in columns {
-            // SAFETY: the row has checked its types.
-            kept[column] = unsafe { cells.copy(column, values[column]) }?;
-        }
+        // SAFETY: the row has checked its types.
+        unsafe { cells.copy_row(columns, values, &mut kept) }?;
         kept.address = row.address;
         Ok(kept)
     }

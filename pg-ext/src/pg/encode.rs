@@ -237,12 +237,17 @@ fn numeric(stored: &[u8], out: &mut Vec<u8>) {
             i32::from(words.next().unwrap_or_default() as i16),
         ),
     };
-    put::put_decimal(
-        out,
-        sign,
-        weight,
-        &words.collect::<smallvec::SmallVec<[u16; 16]>>(),
-    );
+    let mut few = [0; 8];
+    match few.get_mut(..words.len()) {
+        Some(digits) => {
+            digits
+                .iter_mut()
+                .zip(words)
+                .for_each(|(to, word)| *to = word);
+            put::put_decimal(out, sign, weight, digits);
+        }
+        None => put::put_decimal(out, sign, weight, &Vec::from_iter(words)),
+    }
 }
 
 /// An array's dimensions then lower bounds, and its items.

@@ -44,12 +44,17 @@ impl Caught {
         self
     }
 
-    /// Whether its SQLSTATE is of class 22.
-    pub fn is_data_exception(&self) -> bool {
+    fn is_of_class(&self, class: pgrx::PgSqlErrorCode) -> bool {
         // SAFETY: the copy is ours. The class is in the code's low twelve bits.
-        unsafe {
-            (*self.0).sqlerrcode & 0xFFF == pgrx::PgSqlErrorCode::ERRCODE_DATA_EXCEPTION as c_int
-        }
+        unsafe { (*self.0).sqlerrcode & 0xFFF == class as c_int }
+    }
+
+    pub fn is_data_exception(&self) -> bool {
+        self.is_of_class(pgrx::PgSqlErrorCode::ERRCODE_DATA_EXCEPTION)
+    }
+
+    pub fn is_lack_of_resources(&self) -> bool {
+        self.is_of_class(pgrx::PgSqlErrorCode::ERRCODE_INSUFFICIENT_RESOURCES)
     }
 
     pub fn throw(self) -> ! {

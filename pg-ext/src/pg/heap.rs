@@ -13,6 +13,7 @@ use std::ptr::null_mut;
 use scd2_core::{Code, Error};
 
 use super::error::raise;
+use super::recycler::{Recycler, rounded};
 
 /// The reserve of an idle backend. It covers small steps.
 const BASE: usize = 4 << 20;
@@ -31,6 +32,7 @@ struct Heap {
     reserve: Cell<*mut c_void>,
     reserved: Cell<usize>,
     spare: Cell<Option<*mut c_void>>,
+    recycler: Recycler,
 }
 
 // SAFETY: a backend has one thread.
@@ -43,6 +45,7 @@ static HEAP: Heap = Heap {
     reserve: Cell::new(null_mut()),
     reserved: Cell::new(0),
     spare: Cell::new(None),
+    recycler: Recycler::new(),
 };
 
 /// Space that counts against `ulimit` and strict overcommit, which are what make `malloc` fail, but takes no RAM.
@@ -107,32 +110,55 @@ impl Heap {
     }
 }
 
-// SAFETY: every block comes from the system's allocator and goes back to it, and nothing here unwinds.
+// SAFETY: every block comes from the system's allocator with its rounded layout, and goes back with that.
+// Nothing here unwinds.
 unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's guarantees are passed on.
-        self.supply(layout.size() + OVERHEAD, 0, || unsafe {
-            System.alloc(layout)
+        self.supply(layout.size() + OVERHEAD, 0, || {
+            // SAFETY: the caller's guarantees are passed on.
+            (self.recycler.take(layout)).unwrap_or_else(|| unsafe { System.alloc(rounded(layout)) })
         })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: likewise, and a failed attempt leaves the block as it was.
-        self.supply(size, layout.size(), || unsafe {
-            System.realloc(block, layout, size)
-        })
+        unsafe {
+            let wanted = Layout::from_size_align_unchecked(size, layout.align());
+            if layout.size().min(size) > SMALL {
+                return self.supply(size, layout.size(), || System.realloc(block, layout, size));
+            }
+            let moved = self.alloc(wanted);
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller's guarantees are passed on.
-        unsafe { System.dealloc(block, layout) };
+        unsafe {
+            if !self.recycler.keep(block, layout) {
+                System.dealloc(block, rounded(layout));
+            }
+        }
         self.used.set(self.used.get() - layout.size() - OVERHEAD);
         if self.used.get() < self.span.get().0 {
             self.renew();
         }
+    }
+}
+
+/// Gives back, when it is dropped, the blocks that were kept for reuse.
+pub struct Tidy;
+
+impl Drop for Tidy {
+    fn drop(&mut self) {
+        HEAP.recycler.empty();
     }
 }
 

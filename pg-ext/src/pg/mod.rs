@@ -3,6 +3,7 @@
 //! Errors unwind as Rust panics up to [`error::boundary`], which raises them again.
 
 mod bulk;
+mod bundle;
 mod call;
 mod cast;
 mod catalog;
@@ -18,9 +19,12 @@ mod lookup;
 mod output;
 mod packed;
 mod progress;
+mod recycler;
 mod scope;
 mod scratch;
 mod session;
+mod shared;
+mod sift;
 mod sorter;
 mod spi;
 mod text;
@@ -29,7 +33,7 @@ mod types;
 pub use call::{FunctionCall, Reply, enter};
 pub use encoding::spelled_within;
 pub use error::warn;
-pub use heap::require_room;
+pub use heap::{Tidy, require_room};
 pub use progress::Progress;
 pub use scope::with_faithful_input;
 pub use session::{InServer, clock};

@@ -19,8 +19,8 @@ enum Form {
     Null,
     /// The datum itself.
     Word,
-    /// A varlena with a one-byte header, which needs no alignment.
-    Short,
+    /// A value that needs no alignment, such as a varlena with a one-byte header.
+    Loose,
     Aligned,
 }
 
@@ -38,7 +38,8 @@ impl Packer {
         values: impl Iterator<Item = (&'t Type, Option<Datum>)>,
     ) -> Datum {
         let out = &mut self.0;
-        out.resize(HEADER, 0);
+        out.clear();
+        out.extend_from_slice(&[0; HEADER]);
         for (ty, value) in values {
             let Some(value) = value else {
                 out.push(Form::Null as u8);
@@ -47,19 +48,17 @@ impl Packer {
             // SAFETY: as required.
             match unsafe { ty.bytes(value) } {
                 None => {
-                    out.push(Form::Word as u8);
-                    out.extend_from_slice(&value.value().to_ne_bytes());
+                    let mut word = [Form::Word as u8; 1 + size_of::<usize>()];
+                    word[1..].copy_from_slice(&value.value().to_ne_bytes());
+                    out.extend_from_slice(&word);
                 }
-                // SAFETY: a varlena has a header.
-                Some(bytes)
-                    if ty.is_varlena() && unsafe { pgrx::varatt_is_1b(bytes.as_ptr().cast()) } =>
-                {
-                    out.push(Form::Short as u8);
+                Some(bytes) if ty.needs_no_alignment(bytes) => {
+                    out.push(Form::Loose as u8);
                     out.extend_from_slice(bytes);
                 }
                 Some(bytes) => {
                     out.push(Form::Aligned as u8);
-                    out.resize(HEADER + (out.len() - HEADER).next_multiple_of(ALIGNMENT), 0);
+                    out.resize(out.len().next_multiple_of(ALIGNMENT), 0);
                     out.extend_from_slice(bytes);
                 }
             }
@@ -73,6 +72,10 @@ impl Packer {
             pgrx::set_varsize_4b(out.as_mut_ptr().cast(), out.len() as i32);
         }
         self.packed()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
     }
 
     /// What was packed last.
@@ -91,16 +94,26 @@ pub(super) unsafe fn unpack<'t>(
     types: impl Iterator<Item = &'t Type>,
     arena: &Bump,
 ) -> impl Iterator<Item = Option<Datum>> {
-    // SAFETY: the datum is a bytea, and the allocation is new and as long as its content.
-    let bytes: &[u8] = unsafe {
+    // SAFETY: the datum is a bytea, whose header the sort may have shortened. The allocation is new.
+    unsafe {
         let content = content(packed);
-        let layout = Layout::from_size_align(content.len(), ALIGNMENT);
-        let copy = arena
-            .alloc_layout(layout.expect("a datum is at most 1 GB"))
-            .as_ptr();
-        copy.copy_from_nonoverlapping(content.as_ptr(), content.len());
-        std::slice::from_raw_parts(copy, content.len())
-    };
+        let layout = Layout::from_size_align(HEADER + content.len(), ALIGNMENT);
+        let copy = arena.alloc_layout(layout.expect("a datum is at most 1 GB"));
+        let start = copy.as_ptr().add(HEADER);
+        start.copy_from_nonoverlapping(content.as_ptr(), content.len());
+        in_place(std::slice::from_raw_parts(start, content.len()), types)
+    }
+}
+
+/// Like [`unpack`], with no copy. The values last as long as the bytes.
+///
+/// # Safety
+/// The bytes are the content of such a datum, which is aligned.
+#[inline]
+pub(super) unsafe fn in_place<'t>(
+    bytes: &[u8],
+    types: impl Iterator<Item = &'t Type>,
+) -> impl Iterator<Item = Option<Datum>> {
     let mut at = 0;
     types.map(move |ty| {
         let form = bytes[at];
@@ -114,7 +127,7 @@ pub(super) unsafe fn unpack<'t>(
             return Some(word.into());
         }
         if form == Form::Aligned as u8 {
-            at = at.next_multiple_of(ALIGNMENT);
+            at = (HEADER + at).next_multiple_of(ALIGNMENT) - HEADER;
         }
         let value = bytes[at..].as_ptr().into();
         // SAFETY: a value of this type starts here.

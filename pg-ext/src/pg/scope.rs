@@ -39,6 +39,10 @@ pub(super) fn with_catalog_path<T>(body: impl FnOnce() -> T) -> T {
     )
 }
 
+pub(super) fn with_free_gather<T>(body: impl FnOnce() -> T) -> T {
+    with_settings(&[(c"parallel_tuple_cost", c"0")], body)
+}
+
 /// Runs `body` where money is spelled the same on every server.
 pub(super) fn with_plain_money<T>(body: impl FnOnce() -> T) -> T {
     with_settings(&[(c"lc_monetary", c"C")], body)

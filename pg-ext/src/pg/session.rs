@@ -7,9 +7,10 @@ use pgrx::pg_sys;
 use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::time::Time;
+use scd2_core::rules::load::{KeyMap, Sieve};
 use scd2_core::store::{Environment, Limits};
 use scd2_pg_store::session::{
-    Db, Driver, Listing, Mode, Name, Oid, Relation, Session, Texts, TypeFacts, TypeId,
+    Db, Driver, Listing, Mode, Name, Oid, Published, Relation, Session, Texts, TypeFacts, TypeId,
 };
 use scd2_pg_store::sql::{self, quote};
 
@@ -18,6 +19,7 @@ use super::encoding::to_server;
 use super::formats::{PinnedFormats, ServerZone};
 use super::scope::{self, with_catalog_path};
 use super::scratch::with_scratch;
+use super::sift::SharedMap;
 use super::text::from_c;
 use super::{catalog, error, heap, lookup, progress, spi};
 
@@ -173,5 +175,21 @@ impl Session for Spi {
 
     fn as_owner(&self, owner: Oid, work: &mut dyn FnMut()) {
         scope::as_owner(owner.into(), work);
+    }
+
+    fn least_for_workers(&self) -> Option<u64> {
+        // SAFETY: a backend has one thread.
+        unsafe {
+            let pages = pg_sys::min_parallel_table_scan_size as u64;
+            (pg_sys::max_parallel_workers_per_gather > 0).then(|| pages * u64::from(pg_sys::BLCKSZ))
+        }
+    }
+
+    fn publish(&self, sieve: &Sieve, map: KeyMap<'_>) -> Option<Box<dyn Published>> {
+        Some(Box::new(SharedMap::create(sieve, map)?))
+    }
+
+    fn with_free_gather(&self, work: &mut dyn FnMut()) {
+        scope::with_free_gather(work);
     }
 }

@@ -121,8 +121,14 @@ impl Type {
         }
     }
 
-    pub(super) fn is_varlena(&self) -> bool {
-        self.size == -1
+    /// Of a value that [`Type::bytes`] gave.
+    #[inline]
+    pub(super) fn needs_no_alignment(&self, bytes: &[u8]) -> bool {
+        match self.size {
+            // SAFETY: it reads the first byte, which a varlena has.
+            -1 => !bytes.is_empty() && unsafe { pgrx::varatt_is_1b(bytes.as_ptr().cast()) },
+            _ => self.align as u8 == pg_sys::TYPALIGN_CHAR,
+        }
     }
 
     fn is_deterministic(&self) -> bool {

@@ -53,6 +53,17 @@ pub trait Codec: Carrier {
         each: impl FnMut(i64, &Self::Scanned<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64>;
 
+    /// Runs a query whose rows are what `scd2_bundle` makes of these columns, given that function's handle.
+    /// Returns false, having read nothing, if there is no shared memory for it.
+    fn stream_bundled(
+        &self,
+        _statement: (&dyn Fn(u32) -> String, &[Param<'_, Self::Cell<'_>>]),
+        _columns: &[usize],
+        _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Runs a write that is to meet so many rows, and returns how many it did. It need not wait: see
     /// [`scd2_core::store::Tables::delete`].
     fn post(&self, statement: (&str, &[Param<'_, Self::Cell<'_>>]), _rows: u64) -> Result<u64> {
@@ -72,9 +83,14 @@ pub trait Codec: Carrier {
         ))
     }
 
-    /// A faster way to fill a table that this transaction has created, if nothing need be run for each row.
-    /// It has these columns, and then a bigint if `is_numbered`.
-    fn bulk(&self, table: &Relation, columns: &[usize], is_numbered: bool) -> Option<Self::Bulk>;
+    /// A faster way to insert these columns, and the row's number if `is_numbered`, where nothing need be run
+    /// for each row. `is_newborn` says that this load has created the table.
+    fn bulk(
+        &self,
+        table: &Relation,
+        columns_and_is_numbered: (&[usize], bool),
+        is_newborn: bool,
+    ) -> Option<Self::Bulk>;
 
     /// Rows are numbered from `first`.
     fn fill(&self, bulk: &mut Self::Bulk, rows: &[&[Self::Cell<'_>]], first: i64) -> Result<()>;

@@ -6,4 +6,4 @@ mod statements;
 
 pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId};
 pub use codec::{Codec, Driver, Item, Param};
-pub use statements::{Db, Mode, Session, Texts};
+pub use statements::{Db, Mode, Published, Session, Texts};

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use scd2_core::rules::load::{HoldsKeyMap, KeyMap, Sieve};
 use scd2_core::store::Environment;
 use scd2_core::{Code, Error, Result};
 
@@ -17,6 +18,12 @@ pub enum Mode {
     ReadOnly,
     /// Every statement takes a new snapshot, where the isolation level allows.
     Writing,
+}
+
+/// A sift's map in shared memory.
+pub trait Published: HoldsKeyMap {
+    /// What `scd2_sift` finds it by.
+    fn handle(&self) -> u32;
 }
 
 /// One transaction. Its lookups see all that has been committed, whatever its snapshot.
@@ -84,6 +91,22 @@ pub trait Session: Environment {
     /// Reads tables that the caller never named as their owner, whose privileges the caller has.
     /// Merely planning a query can run the owner's functions, from an index's expression for one.
     fn as_owner(&self, owner: Oid, work: &mut dyn FnMut());
+
+    /// The bytes of the smallest table that is worth parallel workers. `None` if none could share this
+    /// process's memory.
+    fn least_for_workers(&self) -> Option<u64> {
+        None
+    }
+
+    /// `None` if there is no room.
+    fn publish(&self, _sieve: &Sieve, _map: KeyMap<'_>) -> Option<Box<dyn Published>> {
+        None
+    }
+
+    /// Has the planner take it that rows cost nothing to gather. It cannot know how few its workers will send.
+    fn with_free_gather(&self, work: &mut dyn FnMut()) {
+        work();
+    }
 }
 
 /// A session, with the conveniences that follow from it.
@@ -181,6 +204,10 @@ impl Db {
 
     pub(crate) fn at_one_moment<T>(&self, work: impl FnOnce() -> T) -> T {
         once(work, |work| self.with_new_snapshot(work))
+    }
+
+    pub(crate) fn gathering_freely<T>(&self, work: impl FnOnce() -> T) -> T {
+        once(work, |work| self.with_free_gather(work))
     }
 
     pub(crate) fn reading_as<T>(&self, owner: Oid, work: impl FnOnce() -> T) -> T {

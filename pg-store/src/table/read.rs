@@ -6,28 +6,44 @@ use scd2_core::Result;
 use scd2_core::store::{Lookup, Selection};
 
 use super::shape::{Aim, SqlTable, by_null_pattern};
-use crate::session::{Codec, Item, Param};
-use crate::sql;
+use crate::session::{Codec, Db, Item, Param};
 use crate::statement::Params;
+use crate::{sql, workers};
 
 impl<C: Codec> SqlTable<C> {
     pub fn scan(
         &self,
+        db: &Db,
         selection: &Selection<'_, C::Cell<'_>>,
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut params = Params::new(&self.columns);
-        let sql = format!(
-            "SELECT {} {} FROM {} t WHERE {}",
-            if selection.is_distinct {
-                "DISTINCT"
-            } else {
-                ""
-            },
-            sql::list(selection.columns.iter().map(|&column| self.column(column))),
-            self.name,
-            params.conditions(selection.conditions, |column| self.column(column))?,
-        );
+        let list = sql::list(selection.columns.iter().map(|&column| self.column(column)));
+        let conditions = params.conditions(selection.conditions, |column| self.column(column))?;
+        let rows = format!("FROM {} t WHERE {conditions}", self.name);
+        if !selection.is_distinct
+            && !self.nature.is_remote
+            && let Some(bundler) = workers::bundler(db, &self.relation, selection.columns.len())?
+        {
+            let query = |handle| {
+                format!(
+                    "SELECT * FROM (SELECT {bundler}({handle}, {list}) bundle {rows}) b WHERE bundle IS NOT NULL"
+                )
+            };
+            let statement = (&query as &dyn Fn(u32) -> String, &params.list[..]);
+            let codec = &self.codec;
+            if db.gathering_freely(|| {
+                codec.stream_bundled(statement, selection.columns, &mut each)
+            })? {
+                return Ok(());
+            }
+        }
+        let distinct = if selection.is_distinct {
+            "DISTINCT"
+        } else {
+            ""
+        };
+        let sql = format!("SELECT {distinct} {list} {rows}");
         let items = selection.columns.iter().copied().map(Item::Column);
         self.stream((&sql, &params), items, |_, row| {
             each(row).map(ControlFlow::Continue)

@@ -39,9 +39,16 @@ impl<'a> Postgres<'a> {
              SET search_path = rig, public;
              SET TimeZone = UTC",
         );
+        // Half of all specs get parallel plans. Workers are slow to start, so the leader runs most of those alone.
+        let seed = xxhash_rust::xxh3::xxh3_64(spec.as_bytes());
+        session.run(&format!(
+            "SET min_parallel_table_scan_size = {}; SET parallel_setup_cost = {0}; SET max_parallel_workers = {}",
+            if seed % 2 == 0 { 0 } else { 1000 },
+            u8::from(seed % 16 == 0),
+        ));
         let mut host = Postgres {
             connection: (session.way != Way::Extension).then(|| Connection::new(&session.address)),
-            turns: fastrand::Rng::with_seed(xxhash_rust::xxh3::xxh3_64(spec.as_bytes())),
+            turns: fastrand::Rng::with_seed(seed),
             session,
             spec: spec.to_owned(),
             remembers: false,

@@ -28,13 +28,12 @@ pub fn put_decimal(out: &mut Vec<u8>, sign: Sign, weight: i32, digits: &[u16]) {
     if let Some(whole) = whole_number(sign, weight, digits) {
         return put_i64(out, Tag::Integer, whole);
     }
-    put_nested(out, Tag::Decimal, |out| {
-        out.push(sign as u8);
-        out.extend_from_slice(&weight.to_le_bytes());
-        for digit in digits {
-            out.extend_from_slice(&digit.to_le_bytes());
-        }
-    });
+    let [a, b, c, d] = (5 + size_of_val(digits) as u32).to_le_bytes();
+    let [e, f, g, h] = weight.to_le_bytes();
+    out.extend_from_slice(&[Tag::Decimal as u8, a, b, c, d, sign as u8, e, f, g, h]);
+    for digit in digits {
+        out.extend_from_slice(&digit.to_le_bytes());
+    }
 }
 
 fn whole_number(sign: Sign, weight: i32, digits: &[u16]) -> Option<i64> {

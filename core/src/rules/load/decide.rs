@@ -60,12 +60,10 @@ impl Load<'_> {
         else {
             return Ok(Decision::default());
         };
-        let key_cells: smallvec::SmallVec<[H::Cell; 2]> = self
-            .binding
-            .key
-            .iter()
-            .map(|&column| any_row[column].clone())
-            .collect();
+        let mut key_cells = smallvec::SmallVec::<[H::Cell; 2]>::new();
+        for &column in &self.binding.key {
+            key_cells.push(any_row[column].clone());
+        }
         let key_row = || {
             let mut row = cx.empty_row();
             for (&column, cell) in self.binding.key.iter().zip(&key_cells) {

@@ -3,8 +3,10 @@
 //! The engine shows it every source row ([`Load::observe`]), hands it one key at a time in key order
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
+mod condition;
 mod decide;
 mod extracts;
+mod key_map;
 mod refusal;
 mod report;
 mod sift;
@@ -14,9 +16,11 @@ mod window;
 
 use std::collections::BTreeMap;
 
+pub use condition::{Comparison, Condition};
 pub use decide::Key;
+pub use key_map::{Entry, HoldsKeyMap, KeyMap, OwnKeyMap};
 pub use report::{Action, Counts, Step};
-pub use sift::{Comparison, Condition, Sift, Sifted};
+pub use sift::{Sieve, Sift, Sifted};
 pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;
@@ -28,7 +32,7 @@ use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 pub use crate::rules::timeline::settle::Stamp;
-use crate::spec::{Input, Late, Missing};
+use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result};
 use extracts::{Extract, Extracts};
 use refusal::Refusal;
@@ -56,6 +60,7 @@ pub enum Sweep {
 #[derive(Debug)]
 pub struct Load<'a> {
     binding: &'a Binding,
+    pub sieve: Sieve,
     state: State,
     stamp: Stamp,
     as_of: Option<Time>,
@@ -104,6 +109,7 @@ impl<'a> Load<'a> {
         state.shape = Some(binding.shape());
         let mut load = Self {
             binding,
+            sieve: Sieve::new(binding),
             state,
             stamp,
             as_of: resolve_as_of(binding, as_of, stamp.now)?,
@@ -234,6 +240,15 @@ impl<'a> Load<'a> {
             && !transition.refresh
     }
 
+    /// Whether a source row that the event log holds can be passed over, whatever other rows its key has.
+    pub fn can_sift_repeats(&self) -> bool {
+        let binding = self.binding;
+        binding.spec.input == Input::Changes
+            && binding.spec.per_load != PerLoad::Latest
+            && binding.time.is_some()
+            && !binding.transition.refresh
+    }
+
     /// Whether [`Load::observe`] looks at any cell.
     pub fn observes_cells(&self) -> bool {
         !self.binding.scope.is_empty()
@@ -277,7 +292,9 @@ impl<'a> Load<'a> {
     /// Counts source rows that were passed over, and the distinct live keys that they matched.
     pub fn count_sifted(&mut self, rows: u64, keys: u64) {
         self.counts.unchanged += rows;
-        self.extracts.open += keys;
+        if self.binding.spec.is_snapshot() {
+            self.extracts.open += keys;
+        }
     }
 
     /// The sift's test for a key that did not fit in it, given the hashes of its live versions and
@@ -291,7 +308,7 @@ impl<'a> Load<'a> {
         match (hashes, rows) {
             (_, []) => self.sweep() == Sweep::None,
             ([hash], [(_, row)])
-                if Sift::is_plain(self.binding, |column| row[column].canonical())
+                if self.sieve.is_plain(|column| row[column].canonical())
                     && cx.row_hash(row) == *hash =>
             {
                 self.count_sifted(1, 1);

@@ -1,20 +1,18 @@
-//! The shortcut that passes over a snapshot's unchanged rows by key and hash.
+//! The shortcut that passes over a snapshot's unchanged rows, and a feed's repeated ones, by key and hash.
 //!
 //! It only ever settles a row that [`super::Load::decide`] would find unchanged. Keys are matched by
 //! their canonical bytes, so it is used only where those agree with the key's own equality.
 
-use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::key_map::{Entry, KeyMap, Mark};
 use crate::binding::Binding;
-use crate::data::canonical;
-use crate::data::hash::{Hash, row_hash};
+use crate::data::canonical::{self, Tag};
+use crate::data::hash::row_hash;
 use crate::data::row::Cell;
-use crate::data::time::INFINITY;
-use crate::rules::context::Context;
-use crate::rules::host::Host;
-use crate::spec::NullKeys;
-use crate::{Result, SqlType};
+use crate::data::time::is_finite;
+use crate::spec::{Input, NullKeys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sifted {
@@ -27,276 +25,133 @@ pub enum Sifted {
     Duplicate,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Equal,
-    Unequal,
-    Greater,
-    AtLeast,
+/// What a sift looks at in a source row. It is data, so that another process can be told.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sieve {
+    /// The columns that a row is found by, those that are hashed, and the rest of [`Binding::identity`].
+    pub parts: [Vec<usize>; 3],
+    required: Vec<usize>,
+    time: Option<usize>,
+    deletion: Option<(usize, Vec<u8>)>,
 }
 
-/// A test of a row, for a store to put in a query. No comparison with NULL holds.
-pub struct Condition<C> {
-    pub column: usize,
-    pub comparison: Comparison,
-    pub value: C,
-    /// A NULL in the column passes too.
-    pub or_null: bool,
-}
-
-impl<H: Host> Context<'_, H> {
-    /// What all live versions meet, and no other rows.
-    pub fn live_conditions(&self) -> Result<Vec<Condition<H::Cell>>> {
-        let binding = self.binding;
-        let condition = |column, comparison, value, or_null| Condition {
-            column,
-            comparison,
-            value,
-            or_null,
-        };
-        let mut conditions = Vec::new();
-        if let Some(column) = binding.marks.valid_to {
-            let open_from = match binding.columns[column].ty {
-                SqlType::SmallInt | SqlType::Integer if binding.open_from == INFINITY => {
-                    H::Cell::NULL
-                }
-                _ => self.time_cell(column, binding.axis, binding.open_from)?,
-            };
-            conditions.push(condition(column, Comparison::AtLeast, open_from, true));
-        } else if let Some(flag) = &self.is_current {
-            conditions.push(condition(
-                flag.column,
-                Comparison::Equal,
-                flag.yes.clone(),
-                false,
-            ));
-        }
-        if let Some(flag) = &self.is_deleted {
-            conditions.push(condition(
-                flag.column,
-                Comparison::Unequal,
-                flag.yes.clone(),
-                true,
-            ));
-        }
-        if let Some(column) = binding.sequence_column() {
-            conditions.push(condition(
-                column,
-                Comparison::Greater,
-                self.integer_cell(column, 0)?,
-                true,
-            ));
-        }
-        Ok(conditions)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Passage {
-    Unseen,
-    /// The key has several live versions, or has yet to catch up, so its rows must be decided.
-    Doubtful,
-    Settled,
-    Passed,
-}
-
-struct LiveKey {
-    /// The live version's hash; once settled, mixed with the rest of the row that settled it.
-    hash: Hash,
-    key_end: u32,
-    mark: Passage,
-}
-
-impl LiveKey {
-    fn pass(&mut self) -> Sifted {
-        match std::mem::replace(&mut self.mark, Passage::Passed) {
-            Passage::Doubtful => Sifted::Doubtful,
-            _ => Sifted::Passed,
-        }
-    }
-}
-
-/// The live versions of a target, in the order in which they were read.
-pub struct Sift {
-    entries: Vec<LiveKey>,
-    keys: Vec<u8>,
-    /// Positions in `entries`. Built once, when no more will be added.
-    index: Option<HashTable<u32>>,
-    budget: usize,
-    /// A source often comes in the target's order, so the entries after the last match are tried first.
-    next: usize,
-    settled_keys: u64,
-    settled_rows: u64,
-    seen: usize,
-}
-
-/// Enough to step over a key that has moved or gone.
-const LOOKAHEAD: usize = 2;
-
-/// An entry and its share of the index.
-const BYTES_PER_KEY: usize = size_of::<LiveKey>() + 10;
-
-impl Sift {
-    pub fn new(budget: usize) -> Self {
-        let budget = budget.min(u32::MAX as usize);
+impl Sieve {
+    pub fn new(binding: &Binding) -> Self {
+        let (key, identity) = (binding.key.clone(), binding.identity.clone());
+        let has_keys = binding.spec.null_keys != NullKeys::Allow;
+        let required = key.iter().copied().filter(|_| has_keys);
         Self {
-            entries: Vec::new(),
-            keys: Vec::new(),
-            index: None,
-            budget,
-            next: 0,
-            settled_keys: 0,
-            settled_rows: 0,
-            seen: 0,
+            required: required.chain(binding.era().stamp).collect(),
+            parts: match binding.spec.input {
+                Input::Changes => [[&key[..], &binding.order].concat(), identity, Vec::new()],
+                _ => [key, binding.compared.clone(), identity],
+            },
+            time: binding.time,
+            deletion: (binding.deleted.as_ref())
+                .map(|(column, value)| (*column, value.canonical().to_vec())),
         }
     }
 
-    pub fn bytes_used(&self) -> usize {
-        self.entries.len() * BYTES_PER_KEY + self.keys.len()
-    }
-
-    /// Adds a live version. Returns false if the budget is spent and the sort must take it instead.
-    #[inline]
-    pub fn add(&mut self, key: &[u8], hash: Hash) -> bool {
-        if self.index.is_none() && self.bytes_used() + key.len() < self.budget {
-            self.keys.extend_from_slice(key);
-            self.entries.push(LiveKey {
-                hash,
-                key_end: self.keys.len() as u32,
-                mark: Passage::Unseen,
-            });
-            return true;
-        }
-        self.doubt(key)
-    }
-
-    /// Has a key decided whatever its hash. Returns false if it does not hold the key.
-    pub fn doubt(&mut self, key: &[u8]) -> bool {
-        let known = self.find(key);
-        known
-            .inspect(|&position| self.entries[position].mark = Passage::Doubtful)
-            .is_some()
-    }
-
-    #[inline]
-    fn key(&self, position: usize) -> &[u8] {
-        let start = position
-            .checked_sub(1)
-            .map_or(0, |before| self.entries[before].key_end);
-        &self.keys[start as usize..self.entries[position].key_end as usize]
-    }
-
-    #[cold]
-    fn build_index(&mut self) {
-        let mut index = HashTable::with_capacity(self.entries.len());
-        for position in 0..self.entries.len() {
-            let key = self.key(position);
-            let hash = xxh3_64(key);
-            match index.find(hash, |&other| self.key(other as usize) == key) {
-                Some(&first) => {
-                    self.entries[first as usize].mark = Passage::Doubtful;
-                    self.entries[position].mark = Passage::Passed;
-                    self.seen += 1;
-                }
-                None => {
-                    index.insert_unique(hash, position as u32, |&other| {
-                        xxh3_64(self.key(other as usize))
-                    });
-                }
-            }
-        }
-        self.index = Some(index);
-    }
-
-    #[inline]
-    fn find(&mut self, key: &[u8]) -> Option<usize> {
-        if self.index.is_none() {
-            self.build_index();
-        }
-        let is_it = |&position: &usize| {
-            self.entries[position].mark == Passage::Unseen && self.key(position) == key
-        };
-        let position = match (self.next..self.entries.len()).take(LOOKAHEAD).find(is_it) {
-            Some(position) => position,
-            None => *self
-                .index
-                .as_ref()?
-                .find(xxh3_64(key), |&other| self.key(other as usize) == key)?
-                as usize,
-        };
-        self.next = position + 1;
-        Some(position)
-    }
-
-    /// Judges a source row by the canonical bytes of its key, of its compared columns, and of the
-    /// rest of [`Binding::identity`]. `plain` is [`Sift::is_plain`].
-    #[inline]
-    pub fn offer(&mut self, key: &[u8], compared: &[u8], rest: &[u8], plain: bool) -> Sifted {
-        let Some(position) = self.find(key) else {
-            return Sifted::Passed;
-        };
-        let entry = &mut self.entries[position];
-        let hash = row_hash(compared);
-        let whole = (u128::from_ne_bytes(hash) ^ u128::from(xxh3_64(rest))).to_ne_bytes();
-        match entry.mark {
-            Passage::Unseen if plain && entry.hash == hash => {
-                (entry.hash, entry.mark) = (whole, Passage::Settled);
-                self.seen += 1;
-                self.settled_keys += 1;
-            }
-            Passage::Settled if plain && entry.hash == whole => {}
-            Passage::Settled => return Sifted::Duplicate,
-            Passage::Passed => return Sifted::Passed,
-            Passage::Unseen | Passage::Doubtful => {
-                self.seen += 1;
-                return entry.pass();
-            }
-        }
-        self.settled_rows += 1;
-        Sifted::Unchanged
+    /// The columns that [`Sieve::is_plain`] looks at.
+    pub fn tested(&self) -> Vec<usize> {
+        let deletion = self.deletion.as_ref().map(|(column, _)| *column);
+        let required = self.required.iter().copied();
+        required.chain(self.time).chain(deletion).collect()
     }
 
     /// Whether nothing but a change of value could make a source row matter: it is no deletion,
     /// has no key or time that a load refuses, and has the stamp that `detect` goes by.
     #[inline]
-    pub fn is_plain<'c>(binding: &Binding, cell: impl Fn(usize) -> &'c [u8]) -> bool {
-        let has_key = binding.spec.null_keys == NullKeys::Allow
-            || binding
-                .key
-                .iter()
-                .all(|&column| !canonical::is_null(cell(column)));
+    pub fn is_plain<'c>(&self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
         let is_dated = |column| {
-            binding
-                .axis
-                .read(cell(column), &binding.zone)
-                .is_some_and(crate::data::time::is_finite)
+            let tags = [Tag::Timestamptz, Tag::Timestamp, Tag::Date, Tag::Integer];
+            let ticks = |tag| canonical::as_i64(cell(column), tag);
+            tags.into_iter().find_map(ticks).is_some_and(is_finite)
         };
-        has_key
-            && binding
-                .era()
-                .stamp
-                .is_none_or(|stamp| !canonical::is_null(cell(stamp)))
-            && binding.time.is_none_or(is_dated)
-            && binding
-                .deleted
-                .as_ref()
-                .is_none_or(|(column, value)| cell(*column) != value.canonical())
+        (self.required.iter()).all(|&column| !canonical::is_null(cell(column)))
+            && self.time.is_none_or(is_dated)
+            && (self.deletion.as_ref()).is_none_or(|(column, value)| cell(*column) != value)
+    }
+}
+
+/// One reader's way through a map. Rows are given as the canonical bytes of [`Sieve::parts`].
+#[derive(Default)]
+pub struct Sift {
+    /// A source often comes in the map's order, so the entries after the last match are tried first.
+    next: usize,
+    /// The rows that [`Sift::offer`] found unchanged, and their distinct keys.
+    pub rows: u64,
+    pub keys: u64,
+}
+
+/// Enough to step over a key that has moved or gone.
+const LOOKAHEAD: usize = 2;
+
+/// The mark that a row leaves if it can settle the entry.
+#[inline]
+fn settling(entry: &Entry, [_, hashed, rest]: [&[u8]; 3], is_plain: bool) -> Option<Mark> {
+    (is_plain && entry.hash == row_hash(hashed))
+        .then(|| Mark::Settled((xxh3_64(rest) as u32).max(Mark::SETTLED)))
+}
+
+impl Sift {
+    #[inline]
+    fn find<'m>(&mut self, map: &KeyMap<'m>, key: &[u8]) -> Option<&'m Entry> {
+        // The second entry of a key is never unseen.
+        let is_it = |&position: &usize| {
+            map.entries[position].mark() == Mark::Unseen && map.key(position) == key
+        };
+        let mut ahead = (self.next..map.entries.len()).take(LOOKAHEAD);
+        let position = ahead.find(is_it).or_else(|| map.find(key))?;
+        self.next = position + 1;
+        Some(&map.entries[position])
     }
 
-    /// The rows and the distinct keys that were settled.
-    pub fn settled(&self) -> (u64, u64) {
-        (self.settled_rows, self.settled_keys)
+    /// Settles a row if it is the first of its key, and unchanged. Any other must go to [`Sift::offer`].
+    #[inline]
+    pub fn settles(&mut self, map: &KeyMap<'_>, row: [&[u8]; 3], is_plain: bool) -> bool {
+        self.find(map, row[0]).is_some_and(|entry| {
+            settling(entry, row, is_plain).is_some_and(|mark| entry.change(Mark::Unseen, mark))
+        })
     }
 
-    /// Whether the source lacked any of the keys.
-    pub fn has_unseen(&self) -> bool {
-        self.seen < self.entries.len()
+    #[inline]
+    pub fn offer(&mut self, map: &KeyMap<'_>, row: [&[u8]; 3], is_plain: bool) -> Sifted {
+        let Some(entry) = self.find(map, row[0]) else {
+            return Sifted::Passed;
+        };
+        let settled = settling(entry, row, is_plain);
+        let is_first = entry.change(Mark::Unseen, settled.unwrap_or(Mark::Passed));
+        match entry.mark() {
+            mark if Some(mark) == settled => {
+                self.rows += 1;
+                self.keys += u64::from(is_first);
+                Sifted::Unchanged
+            }
+            Mark::Settled(_) => Sifted::Duplicate,
+            _ => pass(entry),
+        }
     }
 
     /// How to pass this key on, if the source lacked it. Says so once for each.
-    pub fn take_unseen(&mut self, key: &[u8]) -> Option<Sifted> {
-        let position = self.find(key)?;
-        let entry = &mut self.entries[position];
-        matches!(entry.mark, Passage::Unseen | Passage::Doubtful).then(|| entry.pass())
+    pub fn take_unseen(&mut self, map: &KeyMap<'_>, key: &[u8]) -> Option<Sifted> {
+        // Most keys are settled by now, and none of those is a second entry.
+        let is_settled = |entry: &Entry| matches!(entry.mark(), Mark::Settled(_));
+        if map.entries.get(self.next).is_some_and(is_settled) && map.key(self.next) == key {
+            self.next += 1;
+            return None;
+        }
+        let entry = self.find(map, key)?;
+        matches!(entry.mark(), Mark::Unseen | Mark::Doubtful).then(|| pass(entry))
+    }
+}
+
+fn pass(entry: &Entry) -> Sifted {
+    let is_doubtful = entry.mark() == Mark::Doubtful;
+    entry.set(Mark::Passed);
+    if is_doubtful {
+        Sifted::Doubtful
+    } else {
+        Sifted::Passed
     }
 }

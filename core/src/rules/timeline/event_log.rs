@@ -3,8 +3,8 @@
 use super::events::{self, Event};
 use super::note::read_era;
 use crate::Result;
-use crate::binding::{EventColumns, Log};
-use crate::data::canonical;
+use crate::binding::{Binding, EventColumns, Log};
+use crate::data::canonical::{self, Tag};
 use crate::data::row::{Cell, Row};
 use crate::rules::context::Context;
 use crate::rules::host::{Host, compare_rows};
@@ -18,6 +18,20 @@ const KINDS: [((Option<Ending>, bool), &str); 4] = [
     ((Some(Ending::Close), false), "close"),
     ((Some(Ending::Tombstone), false), "tombstone"),
 ];
+
+/// Whether a logged row is a source row of this era just as it was sent, so that sending it again says nothing.
+pub(crate) fn is_verbatim<'c>(
+    binding: &Binding,
+    (log, own): (&Log, EventColumns),
+    cell: impl Fn(usize) -> &'c [u8],
+) -> bool {
+    let era = canonical::as_i64(cell(log.era), Tag::Integer).unwrap_or(0);
+    let mut markers = binding.unchanged_markers.iter();
+    canonical::as_text(cell(own.kind)) == Some(KINDS[0].1)
+        && era == i64::from(binding.era().number)
+        && canonical::is_null(cell(own.unchanged))
+        && markers.all(|(column, marker)| cell(*column) != marker.canonical())
+}
 
 /// A key's logged events, in order.
 pub(super) fn read<H: Host>(

@@ -4,7 +4,7 @@
 //! result with what is stored.
 
 pub(crate) mod changes;
-mod event_log;
+pub(crate) mod event_log;
 mod events;
 pub(crate) mod note;
 mod reconcile;

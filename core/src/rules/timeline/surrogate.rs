@@ -39,10 +39,10 @@ pub(super) fn assign<H: Host>(
     versions: &mut [Version<H::Cell>],
 ) -> Result<()> {
     let binding = cx.binding;
-    let Some(column) = binding.marks.version_id else {
+    let strategy = binding.spec.layout.strategy();
+    let Some(column) = (binding.marks.version_id).filter(|_| strategy != Strategy::Sequence) else {
         return Ok(());
     };
-    let strategy = binding.spec.layout.strategy();
     let derived = matches!(strategy, Strategy::Hash | Strategy::Md5) && versions.len() > 1;
     let kept = versions
         .iter()

@@ -114,13 +114,16 @@ pub fn fingerprint<'a, C: Cell + 'a>(
 }
 
 fn hash_row<C: Cell>(columns: &[usize], row: &[C]) -> u64 {
-    with_joined(columns.iter().map(|&column| &row[column]), xxh3_64)
+    with_joined(columns.iter().map(|&it| row[it].canonical()), xxh3_64)
 }
 
 /// The fingerprint of rows with these hashes, and their positions in the order of those.
 fn ranked(hashes: impl IntoIterator<Item = u64>) -> (u64, smallvec::SmallVec<[(u64, usize); 4]>) {
-    let mut order: smallvec::SmallVec<_> = hashes.into_iter().zip(0..).collect();
-    order.sort();
+    let mut order = smallvec::SmallVec::new();
+    hashes
+        .into_iter()
+        .for_each(|hash| order.push((hash, order.len())));
+    order.sort_unstable();
     (
         order
             .iter()
