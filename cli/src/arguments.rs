@@ -65,7 +65,7 @@ pub enum Command {
   scd2 plan mart.dimemployee
   scd2 plan mart.dimemployee --file late.csv --as-of 2024-02-01 --override 'late: splice' --json")]
     Plan(Load),
-    /// Load the dimensions of a project file, in one transaction
+    /// Load the dimensions of a project file and link its facts, in one transaction
     #[command(after_help = "Examples:
   scd2 run
   scd2 run warehouse/scd2.yaml --plan
@@ -73,7 +73,9 @@ pub enum Command {
 A project file:
   dimensions:
     - {target: mart.dimemployee, source: staging.employee, spec: employee.yaml}
-    - {target: mart.dimproduct, file: products.csv, spec: {key: sku}}")]
+    - {target: mart.dimproduct, file: products.csv, spec: {key: sku}}
+  links:
+    - {fact: mart.fact_sale, target: mart.dimproduct, spec: {time: sold_on, column: product_version}}")]
     Run {
         #[arg(default_value = "scd2.yaml")]
         file: PathBuf,
@@ -116,8 +118,94 @@ A project file:
         #[command(flatten)]
         target: Target,
         /// The key's columns and their values
-        #[arg(long, value_name = "JSON", value_parser = |text: &str| serde_json::from_str::<serde_json::Value>(text))]
+        #[arg(long, value_name = "JSON", value_parser = json)]
         key: serde_json::Value,
+        /// Keep later loads from bringing the key back; with false, no longer
+        #[arg(long, default_missing_value = "true", num_args = 0..=1)]
+        suppress: Option<bool>,
+    },
+    /// Show each key that differs between two times
+    #[command(
+        after_help = "Example:\n  scd2 diff mart.dimemployee --from-time 2024-01-01 --to-time 2024-04-01"
+    )]
+    Diff {
+        #[command(flatten)]
+        target: Target,
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        from_time: String,
+        /// [default: the open versions]
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        to_time: Option<String>,
+    },
+    /// Show what a load did
+    #[command(
+        after_help = "Examples:\n  scd2 changes mart.dimemployee\n  scd2 changes mart.dimemployee --load-id 41"
+    )]
+    Changes {
+        #[command(flatten)]
+        target: Target,
+        /// [default: the newest load that changed something]
+        #[arg(long, value_name = "NUMBER")]
+        load_id: Option<i64>,
+    },
+    /// Point each fact at the version that held at its time
+    #[command(
+        after_help = "Example:\n  scd2 link mart.fact_sale mart.dimemployee --spec sale_employee.yaml"
+    )]
+    Link {
+        /// The fact table
+        #[arg(value_parser = relation)]
+        fact: String,
+        #[command(flatten)]
+        target: Target,
+        /// The link's spec, as YAML or JSON
+        #[arg(long, value_name = "FILE")]
+        spec: PathBuf,
+        /// Look at every fact
+        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        rescan: bool,
+    },
+    /// Set columns of one key over a span of time
+    #[command(after_help = "Example:
+  scd2 correct mart.dimemployee --key '{\"employee_id\": 7}' --new-values '{\"title\": \"Agent\"}' \\
+    --valid-from 2024-03-01 --valid-to 2024-04-01")]
+    Correct {
+        #[command(flatten)]
+        target: Target,
+        /// The key's columns and their values
+        #[arg(long, value_name = "JSON", value_parser = json)]
+        key: serde_json::Value,
+        /// The columns to set, and their values
+        #[arg(long, value_name = "JSON", value_parser = json)]
+        new_values: serde_json::Value,
+        /// [default: from the key's first version]
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        valid_from: Option<String>,
+        /// The first time that is left as it is [default: none]
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        valid_to: Option<String>,
+        /// Your scheduler's number for the run
+        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+        run_id: Option<i64>,
+        /// Only show what it would do
+        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        dry_run: bool,
+    },
+    /// Remove a change feed's old logged rows, and old versions if asked, for good
+    #[command(
+        after_help = "Example:\n  scd2 prune mart.dimaccount --before 2022-01-01 --versions --dry-run"
+    )]
+    Prune {
+        #[command(flatten)]
+        target: Target,
+        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+        before: String,
+        /// Also remove the versions that had ended by then
+        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        versions: bool,
+        /// Only count what it would remove
+        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+        dry_run: bool,
     },
     /// Find broken history, and fail if there is any
     #[command(
@@ -351,6 +439,10 @@ pub fn relation(name: &str) -> Result<String, &'static str> {
         }
         _ => Ok(name.to_owned()),
     }
+}
+
+fn json(text: &str) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_str(text)
 }
 
 fn column_type(text: &str) -> Result<(String, String), &'static str> {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use clap::CommandFactory;
+use scd2_core::engine::Correcting;
+use scd2_core::rules::load::AsOf;
 use scd2_core::spec::import::import_spec;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
@@ -12,7 +14,7 @@ use scd2_pg_client::{Client, Observer, Record, Show};
 use serde_json::json;
 
 use crate::arguments::{self, Arguments, Command, Common, Source, Target};
-use crate::inputs::{Document, Input, Job, Occasion, Project};
+use crate::inputs::{Document, Input, Job, Link, Occasion, Project};
 use crate::output::{self, Printer, Status, Tally, Terminal, plural};
 
 pub fn run(Arguments { command, common }: Arguments, terminal: &Arc<Terminal>) -> Result<Status> {
@@ -103,7 +105,7 @@ impl Runner<'_> {
                     load.occasion(None),
                     job(load.target, load.spec, load.source)?,
                 );
-                self.plan(|client, show| {
+                self.edits("Plan", |client, show| {
                     job.run(client, occasion, |client, target, load| {
                         client.plan(target, load, show)
                     })
@@ -124,11 +126,16 @@ impl Runner<'_> {
                     },
                 );
                 if plan {
-                    self.plan(|client, show| project.plan(client, &occasion, show))?;
+                    self.edits("Plan", |client, show| project.plan(client, &occasion, show))?;
                 } else {
                     for counts in project.apply(&mut self.connect()?, &occasion)? {
-                        self.stored(&counts, |it| {
-                            output::counts(it["target"].as_str().unwrap_or_default(), "load", it)
+                        self.stored(&counts, |it| match it["fact"].as_str() {
+                            Some(fact) => output::linked(fact, it),
+                            None => output::counts(
+                                it["target"].as_str().unwrap_or_default(),
+                                "load",
+                                it,
+                            ),
                         })?;
                     }
                 }
@@ -156,11 +163,81 @@ impl Runner<'_> {
             Command::Erase {
                 target: Target { target },
                 key,
+                suppress,
             } => {
-                let versions = self.connect()?.erase(&target, &key)?;
+                let versions = self.connect()?.erase(&target, &key, suppress)?;
                 self.stored(&json!({"scd2_erase": versions}), |_| {
                     format!("Erased {}.", plural(versions, "version", "versions"))
                 })?;
+            }
+            Command::Diff {
+                target: Target { target },
+                from_time,
+                to_time,
+            } => {
+                self.edits("Differences", |client, show| {
+                    client.diff(&target, &from_time, to_time.as_deref(), show)
+                })?;
+            }
+            Command::Changes {
+                target: Target { target },
+                load_id,
+            } => {
+                self.edits("Changes", |client, show| {
+                    client.changes(&target, load_id, show)
+                })?;
+            }
+            Command::Link {
+                fact,
+                target: Target { target },
+                spec,
+                rescan,
+            } => {
+                let link = Link {
+                    fact,
+                    target,
+                    spec: Document::read(&spec)?,
+                };
+                link.require_sound()?;
+                let linked = link.run(&mut self.connect()?, rescan)?;
+                self.stored(&linked, |it| output::linked(&link.fact, it))?;
+            }
+            Command::Correct {
+                target: Target { target },
+                key,
+                new_values,
+                valid_from,
+                valid_to,
+                run_id,
+                dry_run,
+            } => {
+                let [valid_from, valid_to] = [valid_from, valid_to].map(|it| it.map(AsOf::Text));
+                let request = Correcting {
+                    key,
+                    new_values,
+                    valid_from,
+                    valid_to,
+                    run_id,
+                    dry_run,
+                };
+                self.edits(if dry_run { "Plan" } else { "Changes" }, |client, show| {
+                    client
+                        .correct(&target, &request)?
+                        .into_iter()
+                        .try_for_each(show)
+                })?;
+                self.has_stored = !dry_run;
+            }
+            Command::Prune {
+                target: Target { target },
+                before,
+                versions,
+                dry_run,
+            } => {
+                let pruned = self.connect()?.prune(&target, &before, versions, dry_run)?;
+                self.has_stored = !dry_run;
+                self.printer
+                    .record(&pruned, |it| output::pruned(dry_run, it))?;
             }
             Command::Check {
                 target: Target { target },
@@ -265,7 +342,11 @@ impl Runner<'_> {
         self.printer.record(record, words)
     }
 
-    fn plan(&mut self, call: impl FnOnce(&mut Client, Show<'_>) -> Result<()>) -> Result<()> {
+    fn edits(
+        &mut self,
+        title: &str,
+        call: impl FnOnce(&mut Client, Show<'_>) -> Result<()>,
+    ) -> Result<()> {
         let (mut tally, mut target) = (Tally::default(), Record::Null);
         call(&mut self.connect()?, &mut |edit| {
             if edit["target"] != target {
@@ -276,7 +357,7 @@ impl Runner<'_> {
             tally.add(&edit);
             self.printer.record(&edit, output::edit)
         })?;
-        self.printer.summary(&tally.summary())
+        self.printer.summary(&tally.summary(title))
     }
 
     /// Prints them, and counts them.

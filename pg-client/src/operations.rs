@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use scd2_core::engine::{self, Loaded, Request};
+use scd2_core::engine::{self, Correcting, Loaded, Request};
+use scd2_core::rules::load::AsOf;
 use scd2_core::{Code, Result};
-use scd2_pg_store::{PgStore, overview};
+use scd2_pg_store::{PgStore, overview, results};
 use serde_json::{Value as Json, json};
 
 use crate::codec::{Pending, Remote};
@@ -37,6 +38,16 @@ fn interval(duration: Duration) -> String {
         seconds % 60,
         duration.subsec_micros()
     )
+}
+
+fn time(text: &str) -> AsOf {
+    AsOf::Text(text.to_owned())
+}
+
+impl Intent {
+    fn unless_dry(dry_run: bool) -> Self {
+        if dry_run { Self::Read } else { Self::Write }
+    }
 }
 
 impl Client {
@@ -125,18 +136,9 @@ impl Client {
     pub fn plan(&mut self, target: &str, load: Load, show: Show<'_>) -> Result<()> {
         let warnings = self.on_target(Intent::Read, (target, load), |store, request| {
             engine::plan(store, request, |cx, step| {
-                let change = |(column, old, new): &(usize, _, _)| {
-                    Ok((
-                        cx.binding.columns[*column].name.clone(),
-                        vec![cx.json(*column, old)?, cx.json(*column, new)?],
-                    ))
-                };
-                show(json!({
-                    "key": cx.key_json(&step.key)?,
-                    "action": step.action.name(),
-                    "valid_from": cx.binding.axis.sql_text(step.valid_from, &cx.binding.zone),
-                    "changes": step.changes.iter().map(change).collect::<Result<Json>>()?,
-                }))
+                show(results::step(cx, &step, &|cx, column, cell| {
+                    cx.json(column, cell)
+                })?)
             })
         })?;
         self.warn(Some(target), &warnings);
@@ -183,7 +185,7 @@ impl Client {
         dry_run: bool,
         show: Show<'_>,
     ) -> Result<()> {
-        let intent = if dry_run { Intent::Read } else { Intent::Write };
+        let intent = Intent::unless_dry(dry_run);
         let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
             engine::repair(store, spec, dry_run, |cx, key, fix| {
                 show(json!({"rule": fix.rule.name(), "key": cx.key_json(key)?, "action": fix.remedy.name(), "detail": fix.detail}))
@@ -194,10 +196,74 @@ impl Client {
     }
 
     /// Returns how many versions the key had.
-    pub fn erase(&mut self, target: &str, key: &Json) -> Result<u64> {
+    pub fn erase(&mut self, target: &str, key: &Json, suppress: Option<bool>) -> Result<u64> {
         self.on_target(Intent::Write, (target, Load::default()), |store, _| {
-            engine::erase(store, key)
+            engine::erase(store, key, suppress)
         })
+    }
+
+    pub fn diff(
+        &mut self,
+        target: &str,
+        from_time: &str,
+        to_time: Option<&str>,
+        show: Show<'_>,
+    ) -> Result<()> {
+        let (from, to) = (time(from_time), to_time.map(time));
+        self.on_target(Intent::Read, (target, Load::default()), |store, _| {
+            engine::diff(store, (&from, to.as_ref()), |cx, it| {
+                show(results::difference(cx, &it, &|cx, column, cell| {
+                    cx.json(column, cell)
+                })?)
+            })
+        })
+    }
+
+    pub fn changes(&mut self, target: &str, load_id: Option<i64>, show: Show<'_>) -> Result<()> {
+        self.on_target(Intent::Read, (target, Load::default()), |store, _| {
+            engine::changes(store, load_id, |cx, step| {
+                show(results::step(cx, &step, &|cx, column, cell| {
+                    cx.json(column, cell)
+                })?)
+            })
+        })
+    }
+
+    pub fn link(&mut self, fact: &str, target: &str, spec: &str, rescan: bool) -> Result<Record> {
+        let started = Instant::now();
+        let linked = self.on_target(Intent::Write, (target, Load::default()), |store, _| {
+            engine::link(store, fact, spec, rescan)
+        })?;
+        Ok(results::linked(linked, interval(started.elapsed())))
+    }
+
+    /// The edits, once they are made.
+    pub fn correct(&mut self, target: &str, request: &Correcting) -> Result<Vec<Record>> {
+        let (intent, mut rows) = (Intent::unless_dry(request.dry_run), Vec::new());
+        let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
+            engine::correct(store, request, |cx, step| {
+                results::step(cx, &step, &|cx, column, cell| cx.json(column, cell))
+                    .map(|row| rows.push(row))
+            })
+        })?;
+        self.warn(Some(target), &warnings);
+        Ok(rows)
+    }
+
+    pub fn prune(
+        &mut self,
+        target: &str,
+        before: &str,
+        versions: bool,
+        dry_run: bool,
+    ) -> Result<Record> {
+        let (pruned, warnings) = self.on_target(
+            Intent::unless_dry(dry_run),
+            (target, Load::default()),
+            |store, _| engine::prune(store, &time(before), (versions, dry_run)),
+        )?;
+        self.warn(Some(target), &warnings);
+        Ok(results::pruned(pruned))
     }
 
     /// Shows every dimension, and then with `raise` fails unless all are sound.

@@ -30,6 +30,11 @@ export! {
     scd2_repair pg_finfo_scd2_repair
     scd2_undo pg_finfo_scd2_undo
     scd2_erase pg_finfo_scd2_erase
+    scd2_diff pg_finfo_scd2_diff
+    scd2_changes pg_finfo_scd2_changes
+    scd2_link pg_finfo_scd2_link
+    scd2_correct pg_finfo_scd2_correct
+    scd2_prune pg_finfo_scd2_prune
     scd2_validate_spec pg_finfo_scd2_validate_spec
     scd2_import_spec pg_finfo_scd2_import_spec
     scd2_dimensions pg_finfo_scd2_dimensions

@@ -2,23 +2,40 @@
 
 use scd2_core::data::hash::row_hash;
 use scd2_core::data::row::Cell;
-use scd2_core::engine::{self, Loaded, Request};
+use scd2_core::engine::{self, Correcting, Loaded, Request};
 use scd2_core::rules::context::Context;
 use scd2_core::rules::host::Host;
 use scd2_core::{Code, Error, Result, Spec, SqlType, spec::document, spec::import};
-use scd2_pg_store::{PgStore, overview};
+use scd2_pg_store::{PgStore, overview, results};
 use serde_json::Value as Json;
 
 use crate::pg::{self, FunctionCall, InServer, Progress, Reply};
 
 fn required(call: &FunctionCall, index: usize, name: &str) -> Result<String> {
     let text = call.text(index).filter(|text| !text.trim().is_empty());
-    text.ok_or_else(|| {
-        Error::new(
-            Code::InvalidArgument,
-            format!("{name} is required, and cannot be NULL or empty"),
-        )
-    })
+    text.ok_or_else(|| missing(name))
+}
+
+fn missing(name: &str) -> Error {
+    let message = format!("{name} is required, and cannot be NULL or empty");
+    Error::new(Code::InvalidArgument, message)
+}
+
+fn required_json(call: &FunctionCall, index: usize, name: &str) -> Result<Json> {
+    let text = required(call, index, name)?;
+    pg::require_room_for_json(text.as_bytes());
+    Ok(serde_json::from_str(&text).unwrap_or_default())
+}
+
+/// A row of [`results`], as the text of each column.
+fn cells(row: Json) -> Vec<Option<String>> {
+    let text = |value: &Json| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let values = row.as_object().into_iter().flat_map(|it| it.values());
+    values.map(|value| Some(text(value))).collect()
 }
 
 /// An argument that is about to be parsed as YAML.
@@ -32,7 +49,15 @@ fn on_target(
     call: &FunctionCall,
     work: impl FnOnce(&mut PgStore<InServer>, &str) -> Result<Reply>,
 ) -> Result<Reply> {
-    let (target, _progress, _tidy) = (required(call, 0, "target")?, Progress, pg::Tidy);
+    on_target_at(call, 0, work)
+}
+
+fn on_target_at(
+    call: &FunctionCall,
+    index: usize,
+    work: impl FnOnce(&mut PgStore<InServer>, &str) -> Result<Reply>,
+) -> Result<Reply> {
+    let (target, _progress, _tidy) = (required(call, index, "target")?, Progress, pg::Tidy);
     let store = &mut PgStore::new(InServer, &target);
     pg::with_faithful_input(|| work(store, &target)).map_err(|error| error.about(&target))
 }
@@ -94,7 +119,7 @@ pub fn scd2_bundle(call: &FunctionCall) -> Result<Reply> {
 pub fn scd2_apply(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, target| {
         let request = Request {
-            as_of: call.as_of(3)?,
+            as_of: call.time(3, "as_of")?,
             run_id: call.integer(4),
             overrides: document(call, 5),
             ..request(call)
@@ -119,26 +144,13 @@ pub fn scd2_plan(call: &FunctionCall) -> Result<Reply> {
         let (rows, request) = (
             call.rows(),
             Request {
-                as_of: call.as_of(3)?,
+                as_of: call.time(3, "as_of")?,
                 overrides: document(call, 4),
                 ..request(call)
             },
         );
         let warnings = engine::plan(store, &request, |cx, step| {
-            let change = |(column, old, new): &(usize, _, _)| {
-                Ok((
-                    cx.binding.columns[*column].name.clone(),
-                    vec![jsonb(cx, *column, old)?, jsonb(cx, *column, new)?],
-                ))
-            };
-            let changes: Json = step.changes.iter().map(change).collect::<Result<_>>()?;
-            rows.push(&texts([
-                &cx.key_json(&step.key)?,
-                &step.action.name(),
-                &cx.binding.axis.sql_text(step.valid_from, &cx.binding.zone),
-                &changes,
-            ]));
-            Ok(())
+            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
         })?;
         warn_about(target, &warnings);
         Ok(Reply::Nothing)
@@ -209,8 +221,76 @@ pub fn scd2_undo(call: &FunctionCall) -> Result<Reply> {
 
 pub fn scd2_erase(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
-        let key = serde_json::from_str(&required(call, 1, "key")?).unwrap_or_default();
-        engine::erase(store, &key).map(|removed| Reply::Integer(removed as i64))
+        let key = required_json(call, 1, "key")?;
+        let suppress =
+            (call.argument_count() > 2).then(|| call.boolean(2).ok_or_else(|| missing("suppress")));
+        engine::erase(store, &key, suppress.transpose()?)
+            .map(|removed| Reply::Integer(removed as i64))
+    })
+}
+
+pub fn scd2_diff(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, _| {
+        let from = call
+            .time(1, "from_time")?
+            .ok_or_else(|| missing("from_time"))?;
+        let (rows, to) = (call.rows(), call.time(2, "to_time")?);
+        engine::diff(store, (&from, to.as_ref()), |cx, it| {
+            results::difference(cx, &it, &jsonb).map(|row| rows.push(&cells(row)))
+        })?;
+        Ok(Reply::Nothing)
+    })
+}
+
+pub fn scd2_changes(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, _| {
+        let rows = call.rows();
+        engine::changes(store, call.integer(1), |cx, step| {
+            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
+        })?;
+        Ok(Reply::Nothing)
+    })
+}
+
+pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
+    on_target_at(call, 1, |store, _| {
+        let (started, spec) = (
+            pg::clock(),
+            document(call, 2).ok_or_else(|| missing("spec"))?,
+        );
+        let (fact, rescan) = (required(call, 0, "fact")?, call.boolean(3) == Some(true));
+        let linked = engine::link(store, &fact, &spec, rescan)?;
+        let duration = format!("{} microseconds", pg::clock() - started);
+        Ok(Reply::Record(cells(results::linked(linked, duration))))
+    })
+}
+
+pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, target| {
+        let request = Correcting {
+            key: required_json(call, 1, "key")?,
+            new_values: required_json(call, 2, "new_values")?,
+            valid_from: call.time(3, "valid_from")?,
+            valid_to: call.time(4, "valid_to")?,
+            run_id: call.integer(5),
+            dry_run: call.boolean(6) == Some(true),
+        };
+        let rows = call.rows();
+        let warnings = engine::correct(store, &request, |cx, step| {
+            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
+        })?;
+        warn_about(target, &warnings);
+        Ok(Reply::Nothing)
+    })
+}
+
+pub fn scd2_prune(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, target| {
+        let before = call.time(1, "before")?.ok_or_else(|| missing("before"))?;
+        let [versions, dry_run] = [2, 3].map(|index| call.boolean(index) == Some(true));
+        let (pruned, warnings) = engine::prune(store, &before, (versions, dry_run))?;
+        warn_about(target, &warnings);
+        Ok(Reply::Record(cells(results::pruned(pruned))))
     })
 }
 

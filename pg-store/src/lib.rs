@@ -7,8 +7,12 @@
 mod citus;
 mod columns;
 mod companion;
+mod facts;
+mod intervals;
 pub mod overview;
 mod pushdown;
+mod readers;
+pub mod results;
 mod schema;
 mod sequence;
 pub mod session;

@@ -3,17 +3,19 @@
 use std::rc::Rc;
 
 use scd2_core::binding::{Binding, Outside};
-use scd2_core::store::{Access, Environment, Ledger, Opening, Store};
+use scd2_core::spec::LinkSpec;
+use scd2_core::store::{Access, Environment, FactStore, Facts, Ledger, Opening, Store};
 use scd2_core::{Code, Error, Field, Result, Spec};
 
 use crate::columns::Columns;
 use crate::companion::PgLedger;
+use crate::facts::PgFacts;
 use crate::sequence::Sequence;
 use crate::session::{Db, Driver, Kind, Mode, Name, Relation};
 use crate::source::PgSource;
 use crate::table::SqlTable;
 use crate::tables::PgTables;
-use crate::{schema, target, views};
+use crate::{readers, schema, target, views};
 
 pub struct PgStore<D> {
     driver: D,
@@ -26,10 +28,6 @@ pub struct PgStore<D> {
     relation: Option<Relation>,
     ledger: Option<PgLedger>,
     outside: Option<Outside>,
-}
-
-fn no_target() -> Error {
-    Error::new(Code::UnknownRelation, "the target does not exist")
 }
 
 impl<D: Driver> PgStore<D> {
@@ -110,7 +108,7 @@ impl<D: Driver> PgStore<D> {
             Some(relation) => schema::alter_target(&self.db, columns, relation)?,
             None => schema::create_target(
                 &self.db,
-                self.place.as_ref().ok_or_else(no_target)?,
+                self.place.as_ref().ok_or_else(target::absent)?,
                 columns,
                 source,
             )?,
@@ -210,11 +208,12 @@ impl<D: Driver> Store for PgStore<D> {
             .map(|ledger| ledger.family.log(binding))
             .transpose()?
             .flatten();
-        self.tables(
-            self.columns(binding, opening.source)?,
-            log,
-            (false, opening.may_be_damaged),
-        )
+        let columns = self.columns(binding, opening.source)?;
+        let tables = self.tables(columns, log, (false, opening.may_be_damaged))?;
+        match opening.adds_versions {
+            true => tables.numbering(),
+            false => Ok(tables),
+        }
     }
 
     fn prepare(&mut self, binding: &Rc<Binding>, source: &PgSource) -> Result<Self::Tables> {
@@ -242,7 +241,7 @@ impl<D: Driver> Store for PgStore<D> {
 
     fn create_target(&mut self, binding: &Rc<Binding>, source: &PgSource) -> Result<()> {
         self.shape_target(&self.columns(binding, Some(source))?, source)?;
-        let relation = self.relation.as_ref().ok_or_else(no_target)?;
+        let relation = self.relation.as_ref().ok_or_else(target::absent)?;
         schema::complete_target(
             &self.db,
             binding,
@@ -251,10 +250,15 @@ impl<D: Driver> Store for PgStore<D> {
         )
     }
 
+    fn provide_readers(&mut self, binding: &Binding, is_prepared: bool) -> Result<()> {
+        let target = self.relation.as_ref().ok_or_else(target::absent)?;
+        readers::provide(&self.db, binding, target, is_prepared)
+    }
+
     fn provide_ledger(&mut self) -> Result<PgLedger> {
         let ledger = match self.ledger.take() {
             Some(ledger) => ledger,
-            None => PgLedger::create(&self.db, self.relation.as_ref().ok_or_else(no_target)?)?,
+            None => PgLedger::create(&self.db, self.relation.as_ref().ok_or_else(target::absent)?)?,
         };
         Ok(self.ledger.insert(ledger).clone())
     }
@@ -276,7 +280,7 @@ impl<D: Driver> Store for PgStore<D> {
         stored: &[(String, String)],
         logged: &[(String, String)],
     ) -> Result<()> {
-        let relation = self.relation.as_mut().ok_or_else(no_target)?;
+        let relation = self.relation.as_mut().ok_or_else(target::absent)?;
         for (from, to) in stored {
             self.db.rename_column(relation, from, to)?;
             views::rename_in_view(&self.db, binding, relation, from, to)?;
@@ -285,5 +289,16 @@ impl<D: Driver> Store for PgStore<D> {
         self.ledger
             .iter()
             .try_for_each(|ledger| ledger.family.rename_logged(binding, logged))
+    }
+}
+
+impl<D: Driver> FactStore for PgStore<D> {
+    fn facts<'t>(
+        &self,
+        name: &str,
+        spec: &LinkSpec,
+        tables: &'t Self::Tables,
+    ) -> Result<impl Facts<Self::Tables> + use<'t, D>> {
+        PgFacts::open(tables, name, spec)
     }
 }

@@ -17,7 +17,7 @@ use crate::session::{Codec, Db, Relation};
 use crate::source::PgSource;
 use crate::table::{SqlTable, in_pieces};
 use crate::workers::SharedSift;
-use crate::{citus, schema};
+use crate::{citus, schema, target};
 
 /// A load of this many keys into a target with no index on the key earns a notice.
 const WORTH_AN_INDEX: usize = 100_000;
@@ -29,9 +29,9 @@ struct Newborn<B> {
 }
 
 pub struct PgTables<C: Codec> {
-    db: Db,
-    columns: Rc<Columns>,
-    codec: Rc<C>,
+    pub(crate) db: Db,
+    pub(crate) columns: Rc<Columns>,
+    pub(crate) codec: Rc<C>,
     /// The target, then the log.
     parts: [Option<SqlTable<C>>; 2],
     newborn: [RefCell<Option<Newborn<C::Bulk>>>; 2],
@@ -64,19 +64,24 @@ impl<C: Codec> PgTables<C> {
 
     /// Readies them for a load, given whether it has just created each.
     pub(crate) fn for_load(mut self, are_new: [bool; 2]) -> Result<Self> {
-        let binding = &self.columns.binding;
         self.is_load = true;
         self.newborn = are_new.map(|is_new| is_new.then_some(Newborn { bulk: None }).into());
         if let Some(target) = &mut self.parts[Part::Target as usize] {
-            self.sequence = Sequence::open(
-                &self.db,
-                binding,
-                &target.relation,
-                target.nature.has_triggers,
-            )?;
             target.nature.is_indexed |= are_new[Part::Target as usize] && !target.nature.is_remote;
         }
+        self.numbering()
+    }
+
+    /// Readies them to number new versions.
+    pub(crate) fn numbering(mut self) -> Result<Self> {
+        let (binding, has_triggers) = (&self.columns.binding, self.nature().has_triggers);
+        self.sequence = Sequence::open(&self.db, binding, self.target()?, has_triggers)?;
         Ok(self)
+    }
+
+    pub(crate) fn target(&self) -> Result<&Relation> {
+        let target = self.part(Part::Target).map(|it| &it.relation);
+        target.ok_or_else(target::absent)
     }
 
     fn part(&self, part: Part) -> Option<&SqlTable<C>> {

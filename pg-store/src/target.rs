@@ -7,6 +7,10 @@ use crate::companion::PgLedger;
 use crate::session::{Db, Kind, Listing, Name, Relation};
 use crate::sql::MAX_NAME_BYTES;
 
+pub fn absent() -> Error {
+    Error::new(Code::UnknownRelation, "the target does not exist")
+}
+
 /// Where the versions are or would be, and their table if it exists.
 /// `spec` is the one passed to the call, whose `layout.table_suffix` bears on the name.
 pub fn find(

@@ -8,7 +8,7 @@ from . import _native
 from ._arguments import ArrowStream, Source, SourceOptions, Spec, Time
 from ._connection import Connection, connect
 from ._errors import Error, LoadWarning
-from ._results import Audit, Counts, Dimension, Edit, Fault, Fix, Load, Mistake
+from ._results import Audit, Counts, Difference, Dimension, Edit, Fault, Fix, Linked, Load, Mistake, Pruned
 from ._specs import import_spec, validate
 
 __version__ = _native.VERSION
@@ -18,14 +18,17 @@ __all__ = [
     "Audit",
     "Connection",
     "Counts",
+    "Difference",
     "Dimension",
     "Edit",
     "Error",
     "Fault",
     "Fix",
+    "Linked",
     "Load",
     "LoadWarning",
     "Mistake",
+    "Pruned",
     "Source",
     "SourceOptions",
     "Spec",

@@ -53,7 +53,7 @@ def _json_value(value: object) -> object:
     # NumPy's scalars and arrays, and pandas's lists of columns.
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise TypeError(f"a spec or a key cannot hold a {type(value).__name__}")
+    raise TypeError(f"a spec, a key or a value cannot hold a {type(value).__name__}")
 
 
 def text_of(document: str | Mapping[str, object]) -> str:
@@ -90,7 +90,11 @@ def job(target: str, source: Source | None, spec: Spec | None, options: SourceOp
     }
 
 
+def time_text(time: Time | None) -> str | None:
+    return None if time is None else str(time)
+
+
 def occasion(
     as_of: Time | None, run_id: int | None, override: str | Mapping[str, object] | None
 ) -> tuple[str | None, int | None, str | None]:
-    return None if as_of is None else str(as_of), run_id, None if override is None else text_of(override)
+    return time_text(as_of), run_id, None if override is None else text_of(override)

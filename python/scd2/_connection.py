@@ -8,8 +8,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal, overload
 
 from . import _native
-from ._arguments import Source, SourceOptions, Spec, Time, job, occasion, text_of
-from ._results import Audit, Counts, Dimension, Edit, Fault, Fix, Load, Mistake, timed
+from ._arguments import Source, SourceOptions, Spec, Time, job, occasion, text_of, time_text
+from ._results import Audit, Counts, Difference, Dimension, Edit, Fault, Fix, Linked, Load, Mistake, Pruned, timed
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -84,7 +84,7 @@ class Connection:
         plan: Literal[False] = ...,
         as_of: Time | None = ...,
         run_id: int | None = ...,
-    ) -> list[Counts]: ...
+    ) -> list[Counts | Linked]: ...
 
     @overload
     def run(self, file: str | PathLike[str] = ..., *, plan: Literal[True], as_of: Time | None = ...) -> list[Edit]: ...
@@ -96,10 +96,12 @@ class Connection:
         plan: bool = False,
         as_of: Time | None = None,
         run_id: int | None = None,
-    ) -> list[Counts] | list[Edit]:
-        """Loads the dimensions of a project file in one transaction, or with `plan` says what that would do."""
+    ) -> list[Counts | Linked] | list[Edit]:
+        """Runs a project file's loads and links in one transaction, or with `plan` says what the loads would do."""
         rows = self._native.run(file, plan, occasion(as_of, run_id, None))
-        return [Edit(**row) for row in rows] if plan else [Counts(**timed(row)) for row in rows]
+        if plan:
+            return [Edit(**row) for row in rows]
+        return [Linked(**timed(row)) if "fact" in row else Counts(**timed(row)) for row in rows]
 
     def register(
         self,
@@ -128,9 +130,39 @@ class Connection:
         """Takes back the newest load that changed something, or every load from `load_id` on."""
         return Counts(target, **timed(self._native.undo(target, load_id)))
 
-    def erase(self, target: str, key: str | Mapping[str, object]) -> int:
-        """Removes a key for good, and returns how many versions it had."""
-        return self._native.erase(target, text_of(key))
+    def erase(self, target: str, key: str | Mapping[str, object], suppress: bool | None = None) -> int:
+        """Removes a key for good, and returns how many versions it had. `suppress` bars it from later loads."""
+        return self._native.erase(target, text_of(key), suppress)
+
+    def diff(self, target: str, from_time: Time, to_time: Time | None = None) -> list[Difference]:
+        """Each key that differs between two times, or between one and the open versions."""
+        return [Difference(**row) for row in self._native.diff(target, str(from_time), time_text(to_time))]
+
+    def changes(self, target: str, load_id: int | None = None) -> list[Edit]:
+        """What a load did; by default, the newest that changed something."""
+        return [Edit(target, **row) for row in self._native.changes(target, load_id)]
+
+    def link(self, fact: str, target: str, spec: Spec, rescan: bool = False) -> Linked:
+        """Points each fact at the version that held at its time."""
+        return Linked(fact, target, **timed(self._native.link(fact, job(target, None, spec, {}), rescan)))
+
+    def correct(
+        self,
+        target: str,
+        key: str | Mapping[str, object],
+        new_values: str | Mapping[str, object],
+        valid_from: Time | None = None,
+        valid_to: Time | None = None,
+        run_id: int | None = None,
+        dry_run: bool = False,
+    ) -> list[Edit]:
+        """Sets columns of one key over a span of time, as a load that can be undone."""
+        documents, span = [text_of(key), text_of(new_values)], [time_text(valid_from), time_text(valid_to)]
+        return [Edit(target, **row) for row in self._native.correct(target, documents, span, run_id, dry_run)]
+
+    def prune(self, target: str, before: Time, versions: bool = False, dry_run: bool = False) -> Pruned:
+        """Removes a change feed's old logged rows, and with `versions` the versions that had ended, for good."""
+        return Pruned(**self._native.prune(target, str(before), versions, dry_run))
 
     def check(self, target: str, spec: Spec | None = None) -> list[Fault]:
         """The faults in a history, and none for a sound one."""

@@ -48,6 +48,36 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """A key that differs between two times. `changes` gives each column as `[old, new]`."""
+
+    key: dict[str, Any]
+    action: str
+    changes: dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Linked:
+    """What a link did."""
+
+    fact: str
+    target: str
+    linked: int
+    relinked: int
+    unmatched: int
+    inferred: int
+    duration: timedelta
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """The logged rows and the versions that a pruning removed."""
+
+    events: int
+    versions: int
+
+
+@dataclass(frozen=True)
 class Fault:
     rule: str
     key: dict[str, Any]

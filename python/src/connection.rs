@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use scd2_cli::inputs::{Job, Occasion, Project};
+use scd2_cli::inputs::{Job, Link, Occasion, Project};
+use scd2_core::engine::Correcting;
+use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_client::{Client, Observer, Record, Show};
@@ -111,6 +113,11 @@ impl Connection {
         let job = job.prepare()?;
         self.call(py, |client| work(job()?, client))
     }
+}
+
+/// The call refuses a null, and says how to write its argument.
+fn json(text: &str) -> Record {
+    serde_json::from_str(text).unwrap_or_default()
 }
 
 fn closed() -> Error {
@@ -223,10 +230,79 @@ impl Connection {
         self.call(py, |client| client.undo(target, load_id))
     }
 
-    fn erase<'py>(&self, py: Python<'py>, target: &str, key: &str) -> Reply<'py> {
+    fn erase<'py>(
+        &self,
+        py: Python<'py>,
+        target: &str,
+        key: &str,
+        suppress: Option<bool>,
+    ) -> Reply<'py> {
+        self.call(py, |client| client.erase(target, &json(key), suppress))
+    }
+
+    fn diff<'py>(
+        &self,
+        py: Python<'py>,
+        target: &str,
+        from_time: &str,
+        to_time: Option<&str>,
+    ) -> Reply<'py> {
         self.call(py, |client| {
-            client.erase(target, &serde_json::from_str(key).unwrap_or_default())
+            rows(|show| client.diff(target, from_time, to_time, show))
         })
+    }
+
+    fn changes<'py>(&self, py: Python<'py>, target: &str, load_id: Option<i64>) -> Reply<'py> {
+        self.call(py, |client| {
+            rows(|show| client.changes(target, load_id, show))
+        })
+    }
+
+    fn link<'py>(
+        &self,
+        py: Python<'py>,
+        fact: String,
+        job: JobArguments<'py>,
+        rescan: bool,
+    ) -> Reply<'py> {
+        self.on_job(py, job, |Job { target, spec, .. }, client| {
+            let spec = spec.unwrap_or_else(|| String::new().into());
+            let link = Link { fact, target, spec };
+            link.require_sound().and_then(|()| link.run(client, rescan))
+        })
+    }
+
+    fn correct<'py>(
+        &self,
+        py: Python<'py>,
+        target: &str,
+        documents: [String; 2],
+        span: [Option<String>; 2],
+        run_id: Option<i64>,
+        dry_run: bool,
+    ) -> Reply<'py> {
+        let [key, new_values] = documents.map(|it| json(&it));
+        let [valid_from, valid_to] = span.map(|it| it.map(AsOf::Text));
+        let request = Correcting {
+            key,
+            new_values,
+            valid_from,
+            valid_to,
+            run_id,
+            dry_run,
+        };
+        self.call(py, |client| client.correct(target, &request))
+    }
+
+    fn prune<'py>(
+        &self,
+        py: Python<'py>,
+        target: &str,
+        before: &str,
+        versions: bool,
+        dry_run: bool,
+    ) -> Reply<'py> {
+        self.call(py, |client| client.prune(target, before, versions, dry_run))
     }
 
     fn audit<'py>(&self, py: Python<'py>, raises: bool) -> Reply<'py> {

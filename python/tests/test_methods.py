@@ -33,6 +33,25 @@ def test_a_plan_a_load_and_its_undo(product, db, sql):
     assert db.dimensions() == [scd2.Dimension("dim", "public.product", '{"key": "sku", "missing": "close"}')]
 
 
+def test_a_history_is_corrected_compared_linked_and_pruned(product, db, sql):
+    span = date(2024, 2, 1), date(2024, 3, 1)
+    edits = db.correct("dim", {"sku": "lamp"}, {"price": Decimal("40.50")}, *span)
+    assert [it.changes["price"][1] for it in edits] == [Decimal("40.50"), Decimal("45.00")]
+    assert db.changes("dim") == edits
+    changes = {"price": [Decimal("40.50"), Decimal("45.00")]}
+    assert db.diff("dim", span[0]) == [scd2.Difference({"sku": "lamp"}, "changed", changes)]
+
+    sql("CREATE TABLE sale (sku, sold_on) AS VALUES ('lamp', date '2024-02-10'), ('rug', '2024-02-10')")
+    linked = db.link("sale", "dim", {"time": "sold_on", "column": "version"})
+    assert (linked.linked, linked.unmatched) == (1, 1)
+    assert sql("SELECT price FROM sale JOIN dim ON version = version_id") == [(Decimal("40.50"),)]
+
+    assert db.prune("dim", span[0], versions=True) == scd2.Pruned(0, 1)
+    assert db.erase("dim", {"sku": "lamp"}, suppress=True) == 2
+    with pytest.warns(scd2.LoadWarning):
+        assert db.apply("dim").late == 1
+
+
 def test_check_repair_audit_and_erase(product, db, sql):
     assert db.check("dim") == []
     sql("UPDATE dim SET is_current = false WHERE sku = 'lamp'")

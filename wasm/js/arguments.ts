@@ -47,6 +47,18 @@ export function toLiteral(value: unknown, name: string): string | undefined {
   return String(literal);
 }
 
+export function toTime(value: unknown, name: string): string {
+  const literal = toLiteral(value, name);
+  expect(literal !== undefined, `${name} is required`);
+  return literal;
+}
+
+export function toSwitch(value: unknown, name: string, fallback = false): boolean {
+  const given = value === undefined ? fallback : value;
+  expect(typeof given === "boolean", `${name} must be true or false`);
+  return given;
+}
+
 export function toRequest(source: SourceRows, options: LoadOptions, types: Map<string, string>): Request {
   const { asOf, runId, spec, override } = options;
   const named = isObject(source) && Object.values(source).every(Array.isArray);

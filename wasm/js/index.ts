@@ -1,17 +1,47 @@
 import * as engine from "../pkg/engine.js";
-import type { Column, Fix, LoadResult, Mistake, PlanRow, Timeline, Violation } from "../pkg/engine.js";
-import type { Spec } from "../pkg/model.js";
-import { expectOptions, expectSqlType, toLiteral, toRequest, toText, toTypes } from "./arguments.js";
-import { expect, plain } from "./plain.js";
-import { toSheet } from "./sheet.js";
-import type { DimensionOptions, LoadOptions, Row, SourceRows, SqlType } from "./types.js";
-
-export type {
+import type {
   Column,
+  DiffRow,
   Fix,
   LoadResult,
   Mistake,
   PlanRow,
+  Pruned,
+  Timeline,
+  Violation,
+} from "../pkg/engine.js";
+import type { Spec } from "../pkg/model.js";
+import {
+  expectOptions,
+  expectSqlType,
+  toLiteral,
+  toRequest,
+  toSwitch,
+  toText,
+  toTime,
+  toTypes,
+} from "./arguments.js";
+import { expect, plain } from "./plain.js";
+import { toSheet } from "./sheet.js";
+import type {
+  CorrectOptions,
+  DimensionOptions,
+  LoadOptions,
+  PruneOptions,
+  Row,
+  SourceRows,
+  SqlType,
+  Time,
+} from "./types.js";
+
+export type {
+  Column,
+  DiffRow,
+  Fix,
+  LoadResult,
+  Mistake,
+  PlanRow,
+  Pruned,
   Timeline,
   Version,
   Violation,
@@ -72,6 +102,51 @@ export class Dimension {
     return rows;
   }
 
+  /** The versions that held at a time, or without one, the open versions. Tombstones are left out. */
+  asOf(time?: Time): Row[] {
+    const literal = toLiteral(time, "time");
+    const positions = this.#live().asOf(literal);
+    const rows = this.rows();
+    return Array.from(positions, (position) => rows[position]);
+  }
+
+  /** Each key that differs between two times, or between one and the open versions. */
+  diff(from: Time, to?: Time): DiffRow[] {
+    const times = [toTime(from, "from"), toLiteral(to, "to")] as const;
+    return this.#live().diff(...times);
+  }
+
+  /** What a load did, for as long as it can be undone. By default, the newest that changed something. */
+  changes(loadId?: number | bigint): PlanRow[] {
+    const id = toLiteral(loadId, "loadId");
+    return this.#live().changes(id);
+  }
+
+  /** Sets columns of one key over a span of time, as a load that can be undone. */
+  correct(key: object, values: object, options: CorrectOptions = {}): PlanRow[] {
+    expectOptions(options, ["from", "to", "runId", "dryRun"]);
+    const request = [
+      plain(key, () => "key"),
+      plain(values, () => "values"),
+      toLiteral(options.from, "from"),
+      toLiteral(options.to, "to"),
+      toLiteral(options.runId, "runId"),
+      toSwitch(options.dryRun, "dryRun"),
+    ] as const;
+    return this.#live().correct(...request);
+  }
+
+  /** Removes a change feed's old logged rows, and old versions if asked, for good. */
+  prune(before: Time, options: PruneOptions = {}): Pruned {
+    expectOptions(options, ["versions", "dryRun"]);
+    const request = [
+      toTime(before, "before"),
+      toSwitch(options.versions, "versions"),
+      toSwitch(options.dryRun, "dryRun"),
+    ] as const;
+    return this.#live().prune(...request);
+  }
+
   /** The table's columns in order. There are none before the first load. */
   columns(): Column[] {
     return this.#live().columns();
@@ -90,9 +165,7 @@ export class Dimension {
   /** Lists the fixes for a broken table. With `dryRun: false` it also makes them, as a load that can be undone. */
   repair(options: { dryRun?: boolean } = {}): Fix[] {
     expectOptions(options, ["dryRun"]);
-    const { dryRun = true } = options;
-    expect(typeof dryRun === "boolean", "dryRun must be true or false");
-    return this.#live().repair(dryRun);
+    return this.#live().repair(toSwitch(options.dryRun, "dryRun", true));
   }
 
   /** Takes back the newest load; or with an id, every load from that one on. */

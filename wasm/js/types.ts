@@ -16,6 +16,9 @@ export type Row = Record<string, Value>;
 /** A load's rows; or for a spec with `sources`, each source's rows by name. */
 export type SourceRows = readonly object[] | Readonly<Record<string, readonly object[]>>;
 
+/** ISO 8601, a `Date`, or a whole number where time is counted in integers. */
+export type Time = string | Date | number | bigint;
+
 export interface DimensionOptions {
   /** The source's types. A column that is not named here is inferred from its values. */
   columns?: ColumnTypes;
@@ -27,7 +30,7 @@ export interface DimensionOptions {
 
 export interface LoadOptions {
   /** When the source was read. By default, now. */
-  asOf?: string | Date | number | bigint;
+  asOf?: Time;
   runId?: number | bigint | string;
   /** Spec keys for this call alone. */
   override?: string | Partial<Spec>;
@@ -35,6 +38,21 @@ export interface LoadOptions {
   spec?: string | Spec;
   /** New source types, kept if the load succeeds. */
   columns?: ColumnTypes;
+}
+
+export interface CorrectOptions {
+  /** By default, from the key's first version. */
+  from?: Time;
+  /** The first time that is left as it is. By default, none. */
+  to?: Time;
+  runId?: number | bigint | string;
+  dryRun?: boolean;
+}
+
+export interface PruneOptions {
+  /** Also remove the versions that had ended by then. */
+  versions?: boolean;
+  dryRun?: boolean;
 }
 
 /** What every refusal throws. */

@@ -3,6 +3,7 @@
 use js_sys::{Array, Date};
 use scd2_core::binding::Role;
 use scd2_core::data::time::{self, Time};
+use scd2_core::engine::Correcting;
 use scd2_core::memory::{Call, Dimension, Loaded, Table};
 use scd2_core::rules::load::AsOf;
 use scd2_core::spec::Input;
@@ -13,7 +14,9 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::cell::Cell;
-use crate::output::{self, Fix, LoadResult, PlanRow, Thrown, Timeline, Version, Violation};
+use crate::output::{
+    self, DiffRow, Fix, LoadResult, PlanRow, Pruned, Thrown, Timeline, Version, Violation,
+};
 use crate::sheet::Sheet;
 use crate::source::{Column, Reader};
 
@@ -134,18 +137,64 @@ impl Engine {
     ) -> Result<Array> {
         let (sources, call, _) = self.prepare(argument(request)?)?;
         let plan = self.dimension.plan(&sources, &call)?;
-        Ok(output::list(plan.iter().map(|row| PlanRow {
+        Ok(output::list(plan.iter().map(PlanRow::from)))
+    }
+
+    /// The positions of the rows that hold at a time.
+    #[wasm_bindgen(js_name = asOf)]
+    pub fn as_of(&self, time: Option<String>) -> Result<Vec<usize>> {
+        Ok(self.dimension.as_of(time.map(AsOf::Text).as_ref())?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "DiffRow[]")]
+    pub fn diff(&self, from: String, to: Option<String>) -> Result<Array> {
+        let rows = self
+            .dimension
+            .diff(&AsOf::Text(from), to.map(AsOf::Text).as_ref())?;
+        Ok(output::list(rows.iter().map(|row| DiffRow {
             key: output::key(&row.key),
-            action: row.action.name(),
-            valid_from: output::time(&row.valid_from),
-            changes: output::record(row.changes.iter().map(|(field, old, new)| {
-                let pair = Array::of2(
-                    &output::value(old, &field.ty),
-                    &output::value(new, &field.ty),
-                );
-                (field.name.as_str(), pair.into())
-            })),
+            action: row.action,
+            changes: output::changes(&row.changes),
         })))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
+    pub fn changes(&self, load_id: Option<String>) -> Result<Array> {
+        let rows = self.dimension.changes(id("loadId", load_id)?)?;
+        Ok(output::list(rows.iter().map(PlanRow::from)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
+    pub fn correct(
+        &mut self,
+        key: &JsValue,
+        values: &JsValue,
+        from: Option<String>,
+        to: Option<String>,
+        run_id: Option<String>,
+        dry_run: bool,
+    ) -> Result<Array> {
+        let request = Correcting {
+            key: Cell::read(key)?.json()?,
+            new_values: Cell::read(values)?.json()?,
+            valid_from: from.map(AsOf::Text),
+            valid_to: to.map(AsOf::Text),
+            run_id: id("runId", run_id)?,
+            dry_run,
+        };
+        let rows = self.dimension.correct(&request, now())?;
+        Ok(output::list(rows.iter().map(PlanRow::from)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Pruned")]
+    pub fn prune(&mut self, before: String, versions: bool, dry_run: bool) -> Result<JsValue> {
+        let pruned = self
+            .dimension
+            .prune(&AsOf::Text(before), (versions, dry_run), now())?;
+        Ok(output::object(&Pruned {
+            events: pruned.events,
+            versions: pruned.versions,
+        }))
     }
 
     /// The table's cells, row after row.
@@ -224,7 +273,7 @@ impl Engine {
     }
 
     pub fn erase(&mut self, key: &JsValue) -> Result<f64> {
-        Ok(self.dimension.erase(&Cell::read(key)?.json()?)? as f64)
+        Ok(self.dimension.erase(&Cell::read(key)?.json()?, None)? as f64)
     }
 }
 

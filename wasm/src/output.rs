@@ -5,9 +5,9 @@ use scd2_core::data::canonical::{self, Tag};
 use scd2_core::data::error::Place;
 use scd2_core::data::row::Cell;
 use scd2_core::data::time::Zone;
-use scd2_core::memory::Members;
+use scd2_core::memory::{self, Members};
 use scd2_core::rules::load::Counts;
-use scd2_core::{Error, SqlType, Value};
+use scd2_core::{Error, Field, SqlType, Value};
 use serde::Serialize;
 use serde_json::Value as Json;
 use serde_wasm_bindgen::{Serializer, preserve};
@@ -45,6 +45,45 @@ pub struct PlanRow {
     #[serde(with = "preserve")]
     #[tsify(type = "Record<string, [Value, Value]>")]
     pub changes: JsValue,
+}
+
+impl From<&memory::PlanRow> for PlanRow {
+    fn from(row: &memory::PlanRow) -> Self {
+        Self {
+            key: key(&row.key),
+            action: row.action.name(),
+            valid_from: time(&row.valid_from),
+            changes: changes(&row.changes),
+        }
+    }
+}
+
+/// A key that differs between two times.
+#[derive(Serialize, Tsify)]
+pub struct DiffRow {
+    #[serde(with = "preserve")]
+    #[tsify(type = "Row")]
+    pub key: JsValue,
+    #[tsify(type = "\"added\" | \"changed\" | \"closed\"")]
+    pub action: &'static str,
+    /// Each changed column's old and new value.
+    #[serde(with = "preserve")]
+    #[tsify(type = "Record<string, [Value, Value]>")]
+    pub changes: JsValue,
+}
+
+/// The rows that a pruning removed.
+#[derive(Serialize, Tsify)]
+pub struct Pruned {
+    pub events: u64,
+    pub versions: u64,
+}
+
+pub fn changes(changes: &[(Field, Value, Value)]) -> JsValue {
+    record(changes.iter().map(|(field, old, new)| {
+        let pair = Array::of2(&value(old, &field.ty), &value(new, &field.ty));
+        (field.name.as_str(), pair.into())
+    }))
 }
 
 /// A column of the table.

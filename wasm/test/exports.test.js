@@ -15,7 +15,8 @@ test("the exports are frozen", () => {
 });
 
 test("the methods are frozen", () => {
-  const methods = "apply check columns constructor erase free plan repair rows timelines undo";
+  const methods =
+    "apply asOf changes check columns constructor correct diff erase free plan prune repair rows timelines undo";
   assert.equal(Object.getOwnPropertyNames(imported.Dimension.prototype).sort().join(" "), methods);
 });
 

@@ -2,8 +2,10 @@
 
 mod document;
 mod job;
+mod link;
 mod project;
 
 pub use document::Document;
 pub use job::{Input, Job, Occasion, delimiter};
+pub use link::Link;
 pub use project::Project;

@@ -1,4 +1,4 @@
-//! `scd2.yaml`: dimensions that are loaded in order, in one transaction.
+//! `scd2.yaml`: dimensions that are loaded in order and facts that are then linked, in one transaction.
 
 use std::path::{Path, PathBuf};
 
@@ -12,11 +12,24 @@ use serde::de::IgnoredAny;
 
 use super::document::Document;
 use super::job::{Input, Job, Occasion, delimiter};
+use super::link::Link;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
+    #[serde(default)]
     dimensions: Vec<Dimension>,
+    #[serde(default)]
+    links: Vec<WrittenLink>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenLink {
+    fact: String,
+    target: String,
+    #[serde(rename = "spec")]
+    _spec: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -100,12 +113,14 @@ pub struct Project {
     /// Those of the project's own keys. Each job's spec has its own.
     mistakes: Vec<Mistake>,
     jobs: Vec<Job>,
+    links: Vec<Link>,
 }
 
 impl Project {
     /// Whether the document is meant as a project, and not as a spec.
     pub fn is_in(document: &Document) -> bool {
-        Node::parse(&document.text).is_ok_and(|root| root.get("dimensions").is_some())
+        Node::parse(&document.text)
+            .is_ok_and(|root| root.get("dimensions").or(root.get("links")).is_some())
     }
 
     /// Reads it and its spec files, which are named from its folder.
@@ -115,28 +130,30 @@ impl Project {
             Ok(root) => (Some(root.clone()), document::read::<Written>(&root)),
             Err(mistake) => (None, (None, vec![mistake])),
         };
-        let nodes = root
-            .as_ref()
-            .and_then(|it| it.get("dimensions"))
-            .map_or(&[][..], Node::items);
-        let dimensions = written
-            .filter(|_| mistakes.is_empty())
-            .map(|it| it.dimensions);
-        if let (Some([]), Some(root)) = (dimensions.as_deref(), &root) {
+        let nodes = |list| (root.as_ref().and_then(|it| it.get(list))).map_or(&[][..], Node::items);
+        let written = written.filter(|_| mistakes.is_empty());
+        let (dimensions, links) = written.map(|it| (it.dimensions, it.links)).unzip();
+        if let (Some([]), Some([]), Some(root)) = (dimensions.as_deref(), links.as_deref(), &root) {
             mistakes.push(Mistake::new(&root.place, "it lists no dimension"));
         }
-        let mut jobs = Vec::new();
-        for (dimension, node) in dimensions.into_iter().flatten().zip(nodes) {
-            let spec = node
-                .get("spec")
-                .filter(|it| it.content != Content::Null)
-                .map(|spec| match spec.text() {
-                    Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => {
-                        Document::read(&folder.join(name))
-                    }
-                    _ => Ok(document.part(spec)),
-                });
-            let (target, spec) = (dimension.target.clone(), spec.transpose()?);
+        let spec_of = |node: &Node| {
+            let spec = node.get("spec").filter(|it| it.content != Content::Null);
+            let read = spec.map(|spec| match spec.text() {
+                Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => {
+                    Document::read(&folder.join(name))
+                }
+                _ => Ok(document.part(spec)),
+            });
+            read.transpose()
+        };
+        let link = |(WrittenLink { fact, target, .. }, node)| {
+            let spec = spec_of(node)?.unwrap_or_else(|| String::new().into());
+            Ok(Link { fact, target, spec })
+        };
+        let links = links.into_iter().flatten().zip(nodes("links"));
+        let (links, mut jobs) = (links.map(link).collect::<Result<_>>()?, Vec::new());
+        for (dimension, node) in dimensions.into_iter().flatten().zip(nodes("dimensions")) {
+            let (target, spec) = (dimension.target.clone(), spec_of(node)?);
             match dimension.input(node, folder) {
                 Ok(input) => jobs.push(Job {
                     target,
@@ -150,6 +167,7 @@ impl Project {
             document,
             mistakes,
             jobs,
+            links,
         })
     }
 
@@ -160,6 +178,7 @@ impl Project {
             .document
             .refuse(Code::InvalidConfig, &project.mistakes)?;
         project.jobs.iter().try_for_each(Job::require_sound)?;
+        project.links.iter().try_for_each(Link::require_sound)?;
         Ok(project)
     }
 
@@ -177,10 +196,11 @@ impl Project {
                 None => job.mistakes(None)?,
             });
         }
+        all.extend(self.links.iter().flat_map(Link::mistakes));
         Ok(all)
     }
 
-    /// Each load's counts, once all are committed.
+    /// Each load's counts and then each link's, once all are committed.
     pub fn apply(self, client: &mut Client, occasion: &Occasion) -> Result<Vec<Record>> {
         client.begin()?;
         let load = |job: Job| {
@@ -188,12 +208,15 @@ impl Project {
                 Ok(of_target(target, client.apply(target, load)?))
             })
         };
-        let counts = self
-            .jobs
-            .into_iter()
-            .map(load)
-            .collect::<Result<_>>()
-            .inspect_err(|_| client.rollback())?;
+        let counts: Result<Vec<_>> = self.jobs.into_iter().map(load).collect();
+        let counts = counts.and_then(|mut counts| {
+            for link in &self.links {
+                let linked = of_target(&link.target, link.run(client, false)?);
+                counts.push(headed("fact", &link.fact, linked));
+            }
+            Ok(counts)
+        });
+        let counts = counts.inspect_err(|_| client.rollback())?;
         client.commit().map(|()| counts)
     }
 
@@ -237,9 +260,13 @@ impl Awaited {
     }
 }
 
-fn of_target(target: &str, mut record: Record) -> Record {
+fn of_target(target: &str, record: Record) -> Record {
+    headed("target", target, record)
+}
+
+fn headed(name: &str, value: &str, mut record: Record) -> Record {
     if let Some(members) = record.as_object_mut() {
-        members.shift_insert(0, "target".to_owned(), target.into());
+        members.shift_insert(0, name.to_owned(), value.into());
     }
     record
 }

@@ -6,4 +6,4 @@ mod words;
 
 pub use printer::Printer;
 pub use terminal::{Status, Terminal, may_hold_password};
-pub use words::{Tally, cell, counts, edit, finding, mistake, plural};
+pub use words::{Tally, cell, counts, edit, finding, linked, mistake, plural, pruned};

@@ -79,6 +79,26 @@ pub fn counts(target: &str, verb: &str, record: &Record) -> String {
     )
 }
 
+pub fn linked(fact: &str, record: &Record) -> String {
+    let counted =
+        ["linked", "relinked", "unmatched", "inferred"].map(|it| format!("{} {it}", record[it]));
+    format!("{}: {}", printable(fact), counted.join(", "))
+}
+
+pub fn pruned(dry_run: bool, record: &Record) -> String {
+    let count = |name| record[name].as_u64().unwrap_or_default();
+    format!(
+        "{} {} and {}.",
+        if dry_run {
+            "It would remove"
+        } else {
+            "Removed"
+        },
+        plural(count("events"), "logged row", "logged rows"),
+        plural(count("versions"), "version", "versions")
+    )
+}
+
 pub fn edit(record: &Record) -> String {
     let action = cell(&record["action"]);
     let (sign, colour) = match action.as_str() {
@@ -88,10 +108,13 @@ pub fn edit(record: &Record) -> String {
         _ => ('~', AnsiColor::Yellow),
     };
     let style = colour.on_default();
+    let time = record
+        .get("valid_from")
+        .map(|it| format!(" at {}", cell(it)));
     let mut text = format!(
-        "{style}{sign} {}{style:#}  {action} at {}",
+        "{style}{sign} {}{style:#}  {action}{}",
         key(record),
-        cell(&record["valid_from"])
+        time.unwrap_or_default()
     );
     let [red, green] = [AnsiColor::Red, AnsiColor::Green].map(AnsiColor::on_default);
     for (column, change) in members(&record["changes"]) {
@@ -117,13 +140,13 @@ impl Tally {
         *self.0.entry(cell(&edit["action"])).or_default() += 1;
     }
 
-    pub fn summary(&self) -> String {
+    pub fn summary(&self, title: &str) -> String {
         let counted = self
             .0
             .iter()
             .map(|(action, count)| format!("{count} {action}"));
         format!(
-            "Plan: {}.",
+            "{title}: {}.",
             counted
                 .reduce(|all, it| format!("{all}, {it}"))
                 .unwrap_or("no changes".to_owned())

@@ -28,6 +28,7 @@ impl Binding {
         let renamed = Renamed::follow(&spec, source, target, last.as_ref())?;
         renamed.refuse_reuse(&spec, source)?;
         let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
+        binding.horizon = state.horizon;
         binding.enter_era(renamed.last.as_ref(), state.newest);
         evolve::follow(&mut binding, source, renamed.last.as_ref())?;
         resolve::with_log(binding, last.as_ref())

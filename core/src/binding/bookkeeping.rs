@@ -72,6 +72,13 @@ fn marks(spec: &Spec) -> Vec<Mark<'_>> {
         flag_name(deleted),
         if_absent,
     );
+    add(
+        "layout.is_inferred",
+        Role::IsInferred,
+        layout.is_inferred.is_asked(),
+        flag_name(&layout.is_inferred),
+        IfAbsent::Add,
+    );
     let hash = &layout.row_hash;
     add(
         "layout.row_hash",
@@ -233,6 +240,7 @@ pub(super) fn surround(spec: &Spec, source: &[Field], loaded: Vec<Wanted>) -> Re
             Role::ValidFrom | Role::ValidTo | Role::SourceTime => time_type.clone(),
             Role::IsCurrent => flag_type(&spec.layout.is_current),
             Role::IsDeleted => flag_type(&spec.layout.is_deleted),
+            Role::IsInferred => flag_type(&spec.layout.is_inferred),
             Role::RowHash => SqlType::Uuid,
             Role::InsertedAt | Role::UpdatedAt => SqlType::Timestamptz(None),
             Role::SourceName => SqlType::Text,

@@ -22,6 +22,7 @@ pub enum Role {
     ValidTo,
     IsCurrent,
     IsDeleted,
+    IsInferred,
     RowHash,
     SourceTime,
     FirstRunId,

@@ -57,6 +57,7 @@ impl Binding {
                 .marks
                 .is_deleted
                 .map(|_| flag_values(&self.spec.layout.is_deleted).0.to_owned()),
+            inferred: (self.marks.is_inferred).map(|it| self.flag_values(it).0.to_owned()),
             current: (yes.to_owned(), no.map(str::to_owned)),
             latecomers: self.names(&self.transition.latecomers),
             unmanaged: self.names(&self.unmanaged),
@@ -212,6 +213,11 @@ fn refuse_changes(binding: &Binding, source: &[Field], last: &Shape, now: &Shape
             last.tombstone.clone().map(|was| (was, tombstone(now))),
         ),
         ("layout.is_deleted", job(Role::IsDeleted)),
+        ("layout.is_inferred", job(Role::IsInferred)),
+        (
+            "layout.is_inferred",
+            last.inferred.clone().zip(now.inferred.clone()),
+        ),
         ("layout.valid_from", job(Role::ValidFrom)),
         ("layout.valid_to", job(Role::ValidTo)),
     ];

@@ -24,7 +24,7 @@ pub use outside::Outside;
 pub use state::Rename;
 
 use crate::data::time::{Axis, Time, Zone};
-use crate::spec::{Input, Strategy};
+use crate::spec::{Flag, Input, Strategy};
 use crate::{Spec, SqlType, Value};
 use state::StoredEra;
 
@@ -37,6 +37,7 @@ pub struct Marks {
     pub valid_to: Option<usize>,
     pub is_current: Option<usize>,
     pub is_deleted: Option<usize>,
+    pub is_inferred: Option<usize>,
     pub row_hash: Option<usize>,
     pub source_time: Option<usize>,
     pub first_run_id: Option<usize>,
@@ -146,6 +147,8 @@ pub struct Binding {
     pub first_valid_from: Option<Time>,
     /// Sightings outside it are left out.
     pub time_range: std::ops::Range<Time>,
+    /// See [`state::State::horizon`].
+    pub horizon: Option<Time>,
     pub transition: Transition,
     pub renames: Vec<Rename>,
     /// The last is this load's. Only a change feed keeps the earlier ones.
@@ -169,6 +172,11 @@ impl Binding {
         let rename = self.renames.iter().find(|it| it.name == column.name);
         (column.change != Some(SchemaChange::Add))
             .then(|| rename.map_or(&column.name, pick).as_str())
+    }
+
+    /// The log's columns, if it is a change feed's.
+    pub fn event_log(&self) -> Option<(&Log, EventColumns)> {
+        self.log.as_ref().and_then(|log| Some((log, log.event?)))
     }
 
     pub fn target_columns(&self) -> &[Column] {
@@ -211,6 +219,23 @@ impl Binding {
             Strategy::Sequence | Strategy::Hash
         );
         self.marks.version_id.filter(|_| unique)
+    }
+
+    /// The text of a flag column's values for yes and no.
+    pub fn flag_values(&self, column: usize) -> (&str, Option<&str>) {
+        let layout = &self.spec.layout;
+        let setting = match Some(column) {
+            it if it == self.marks.is_current => &layout.is_current,
+            it if it == self.marks.is_deleted => &layout.is_deleted,
+            _ => &layout.is_inferred,
+        };
+        let plain = match self.columns[column].ty.is_number() {
+            true => ("1", Some("0")),
+            false => ("true", Some("false")),
+        };
+        let given = setting.given();
+        (given.filter(|it| it.true_value.is_some() || it.false_value.is_some()))
+            .map_or(plain, Flag::values)
     }
 
     /// The columns that say which version a row is, and when it holds.

@@ -188,6 +188,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         time_range: time_setting("time_range.from", range.from.as_ref())?
             .unwrap_or(MINUS_INFINITY + 1)
             ..time_setting("time_range.to", range.to.as_ref())?.unwrap_or(INFINITY),
+        horizon: None,
         transition: Transition::default(),
         log: None,
         renames: Vec::new(),
@@ -220,6 +221,7 @@ fn marks(columns: &Placed<'_>) -> Result<Marks> {
         valid_to: columns.only(Role::ValidTo),
         is_current: columns.only(Role::IsCurrent),
         is_deleted: columns.only(Role::IsDeleted),
+        is_inferred: columns.only(Role::IsInferred),
         row_hash: columns.only(Role::RowHash),
         source_time: columns.only(Role::SourceTime),
         first_run_id: columns.only(Role::FirstRunId),
@@ -371,6 +373,7 @@ pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Bin
     let is_feed = binding.spec.input == Input::Changes;
     let takes_notes = binding.spec.is_snapshot()
         && (binding.first_valid_from.is_some()
+            || binding.marks.is_inferred.is_some()
             || binding.era().is_ahead_of(0)
             || last.is_some_and(|it| it.has_notes));
     if !is_feed && !takes_notes {

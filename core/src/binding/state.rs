@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Role;
-use crate::SqlType;
 use crate::data::time::Time;
 use crate::spec::{Detect, Input};
+use crate::{Spec, SqlType};
 
 /// The source and spec of the last call that passed a spec, and what the loads left behind.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,23 @@ pub struct State {
     /// The instant of the snapshot that first filled the target, if a load of ours did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub began: Option<Time>,
+    /// The latest end of any version that was pruned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub horizon: Option<Time>,
+    /// For the hashes of suppressed keys, once there has been one. No undo takes it back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub salt: Option<String>,
+    /// By a fact's table and column.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, LastLink>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastLink {
+    /// A digest of all that the facts' versions depended on, besides the dimension's rows.
+    pub terms: String,
+    /// The newest load at the time.
+    pub load_id: i64,
 }
 
 /// What the last load took the columns to mean, so that the next can tell what changed.
@@ -50,6 +67,9 @@ pub struct Shape {
     pub open_end: Option<Time>,
     /// The value that marks a tombstone.
     pub tombstone: Option<String>,
+    /// The value that marks an inferred member.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inferred: Option<String>,
     /// The values that mark a version as current, and as not.
     pub current: (String, Option<String>),
     /// Columns that were first loaded after some versions were stored.
@@ -120,6 +140,13 @@ pub struct Rename {
     pub stored: String,
     /// Its name in the last load, and so in the companions.
     pub known: String,
+}
+
+impl Remembered {
+    pub fn asks_for_readers(&self) -> bool {
+        let spec = self.spec.as_deref().and_then(|text| Spec::parse(text).ok());
+        spec.is_some_and(|spec| spec.readers.is_asked())
+    }
 }
 
 impl Shape {

@@ -78,6 +78,8 @@ codes! {
     BrokenHistory = "broken_history", "23000";
     /// A sighting's record source matches none of its source's patterns.
     UnmatchedRecordSource = "unmatched_record_source", "23514";
+    /// A fact has no version, under `unmatched: error`.
+    UnmatchedFact = "unmatched_fact", "23503";
     /// There is no such load to undo, or its journal is gone.
     CannotUndo = "cannot_undo", "55000";
     /// The rows were edited after the load to undo.

@@ -101,7 +101,7 @@ impl SqlType {
     }
 
     /// Its name may carry a schema.
-    pub(crate) fn is_citext(&self) -> bool {
+    pub fn is_citext(&self) -> bool {
         matches!(self, Self::Other(name) if name.ends_with("citext"))
     }
 
@@ -193,6 +193,8 @@ pub struct Field {
     pub ty: SqlType,
     /// The database computes it, so nothing can be written to it.
     pub generated: bool,
+    /// It has a default, or is an identity.
+    pub has_default: bool,
     /// The labels of the enums in its type, in order. Renaming one changes hashes, but no row.
     pub labels: Vec<String>,
 }
@@ -203,6 +205,7 @@ impl Field {
             name: name.into(),
             ty,
             generated: false,
+            has_default: false,
             labels: Vec::new(),
         }
     }

@@ -10,7 +10,6 @@ use super::writer::Writer;
 use crate::rules::context::Context;
 use crate::rules::load::{Key, Load, Stamp, Step, resolve_as_of};
 use crate::rules::revision::Decision;
-use crate::rules::timeline::surrogate;
 use crate::rules::undo::{self, Slot};
 use crate::store::{
     Access, CellOf, HostOf, Ledger, LoadKind, Opening, Part, Record, SourceRelation, Store, Tables,
@@ -32,6 +31,9 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
         store.prepare(binding, &bound.sources[0])?,
         environment,
     );
+    if bound.bears_on_readers() {
+        store.provide_readers(binding, true)?;
+    }
     let ledger = store.provide_ledger()?;
     let is_blank = is_blank(&job)?;
     let has_triggers = job.tables.nature().has_triggers;
@@ -54,12 +56,7 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
         &mut load,
         groups,
         (is_blank, false),
-        |batch, decisions, _| {
-            let after = decisions.iter_mut().flat_map(|it| &mut it.target.after);
-            let new = after.filter(|it| it.origin.is_none()).map(|it| &mut it.row);
-            surrogate::number(&batch.cx, new, |count| job.tables.next_ids(count))?;
-            writer.write(batch, decisions)
-        },
+        |batch, decisions, _| writer.write_numbered(batch, decisions),
     )?;
     let mut outcome = load.finish()?;
     job.enter("finishing");
@@ -105,14 +102,9 @@ pub fn plan<S: Store>(
         let mut load = start(store, &bound, request)?;
         let opening = Opening {
             source: bound.sources.first(),
-            with_log: true,
-            may_be_damaged: false,
+            ..Opening::default()
         };
-        let job = Job::new(
-            &bound.binding,
-            store.open(&bound.binding, opening)?,
-            store.environment(),
-        );
+        let job = bound.open(store, opening)?;
         let groups = read::sources(&job, &mut load, &bound.sources)?;
         decide(
             &job,
@@ -149,6 +141,7 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         }
         (started, _) => started?,
     };
+    load.suppressed = bound.suppressed()?;
     if load.needs_instants() {
         load.set_instants(ledger.instants()?);
     }
@@ -187,7 +180,7 @@ fn decide<T: Tables>(
         let cx = &batch.cx;
         groups.retain(|group| {
             (group.is_doubted && !group.rows.is_empty())
-                || !load.settles(cx, &group.hashes, &group.rows)
+                || !load.settles(cx, &group.tags, &group.rows)
         });
         let keys = if is_blank {
             groups.iter().map(|_| Key::default()).collect()
@@ -237,7 +230,7 @@ fn fetch<'b, T: Tables>(
             stored,
             ..Key::default()
         };
-        let is_doubted = group.is_doubted || group.hashes.len() > 1;
+        let is_doubted = group.is_doubted || group.tags.len() > 1;
         if key.stored.len() >= window
             && (is_doubted || !load.narrow(&batch.cx, &mut key, &group.rows, window)?)
         {

@@ -2,11 +2,11 @@
 
 use super::batch::Batch;
 use super::job::Job;
-use super::request::{Bound, reading};
+use super::request::Bound;
 use crate::Result;
 use crate::rules::context::Context;
 use crate::rules::integrity::{self, Violation};
-use crate::store::{Access, CellOf, HostOf, Opening, RowOf, Store};
+use crate::store::{CellOf, HostOf, Opening, RowOf, Store};
 
 /// Shows each violation, with a row that holds its key. Returns any warnings.
 pub fn check<S: Store>(
@@ -18,8 +18,7 @@ pub fn check<S: Store>(
         Violation,
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
-    let bind = |store: &mut S| Bound::to_target(store, spec, Access::Read);
-    reading(store, bind, |store, bound| {
+    Bound::run(store, (spec, true), |store, bound| {
         inspect(store, &open(store, &bound)?, |batch, rows| {
             let key = rows[0].clone();
             let found = integrity::check(&batch.cx, rows)?;
@@ -32,15 +31,11 @@ pub fn check<S: Store>(
 
 pub(super) fn open<S: Store>(store: &S, bound: &Bound<S>) -> Result<Job<S::Tables>> {
     let opening = Opening {
-        source: None,
         with_log: false,
         may_be_damaged: true,
+        ..Opening::default()
     };
-    Ok(Job::new(
-        &bound.binding,
-        store.open(&bound.binding, opening)?,
-        store.environment(),
-    ))
+    bound.open(store, opening)
 }
 
 /// Visits each key's rows. Warns if there are no versions, lest that pass for sound.

@@ -7,33 +7,29 @@ use super::job::Job;
 use super::journal;
 use super::request::Bound;
 use super::writer::Writer;
-use crate::Result;
-use crate::binding::Binding;
 use crate::binding::state::Shape;
-use crate::data::row::Row;
 use crate::rules::host::{Host, Spelling, compare_rows};
-use crate::rules::revision::{Decision, Revision};
+use crate::rules::load::Counts;
+use crate::rules::revision::Decision;
+use crate::rules::suppression::hash_key;
 use crate::rules::undo::{Entry, Journal, Slot};
-use crate::store::{Access, Head, Ledger, Opening, RowOf, Store, Tables};
+use crate::store::{Access, Head, Ledger, LoadKind, Opening, RowOf, Store, Tables};
+use crate::{Code, Error, Result};
 
-/// Takes the key as `{"column": value}`, and returns how many versions it had.
-pub fn erase<S: Store>(store: &mut S, key: &Json) -> Result<u64> {
-    let Bound {
-        ledger,
-        head,
-        binding,
-        ..
-    } = Bound::to_target(store, None, Access::Write)?;
+/// Takes the key as `{"column": value}`, and returns how many versions it had. With `suppress` the erasure is
+/// listed among the loads, and the key is barred from later ones, or no longer.
+pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Result<u64> {
+    let bound = Bound::to_target(store, None, Access::Write)?;
+    let (ledger, mut head) = (store.provide_ledger()?, bound.head.clone());
     let opening = Opening {
-        source: None,
-        with_log: true,
         may_be_damaged: true,
+        ..Opening::default()
     };
-    let job = Job::new(
-        &binding,
-        store.open(&binding, opening)?,
-        store.environment(),
-    );
+    let job = bound.open(store, opening)?;
+    let stamp = job.stamp(None);
+    if let Some(suppress) = suppress {
+        set_suppressed(&job, (&ledger, &mut head), key, suppress)?;
+    }
     let mut writer = Writer::new(&job, None)?;
     let removed = job.batch(|batch| {
         let member = batch
@@ -44,25 +40,46 @@ pub fn erase<S: Store>(store: &mut S, key: &Json) -> Result<u64> {
         let rows = [decision.target.before.clone(), decision.log.before.clone()];
         let removed = rows[0].len() as u64;
         writer.write(batch, &[decision])?;
-        if let Some(ledger) = &ledger {
-            purge_journals(
-                batch,
-                ledger,
-                head.remembered.state.shape.clone(),
-                key,
-                rows,
-            )?;
-        }
+        let shape = head.remembered.state.shape.clone();
+        purge_journals(batch, &ledger, shape, key, rows)?;
         Ok(removed)
     })?;
     writer.finish()?;
-    ledger.map_or(Ok(()), |ledger| {
-        ledger.save(&Head {
-            has_erased: true,
-            ..head
-        })
-    })?;
+    // No journal names the key, so the next links must look at every fact.
+    head.remembered.state.links.clear();
+    head.has_erased = true;
+    ledger.save(&head)?;
+    if suppress.is_some() {
+        let counts = Counts {
+            removed,
+            ..Counts::default()
+        };
+        bound.record_for_good((&job, &ledger), (LoadKind::Erase, stamp), (counts, false))?;
+    }
     Ok(removed)
+}
+
+fn set_suppressed(
+    job: &Job<impl Tables>,
+    (ledger, head): (&impl Ledger, &mut Head),
+    key: &Json,
+    suppress: bool,
+) -> Result<()> {
+    if suppress && !job.keys_equal_by_bytes() {
+        let message =
+            "a key that has several spellings, as citext does, cannot be suppressed by its hash";
+        let hint = "Erase it with suppress => false, and filter it out of the source.";
+        return Err(Error::new(Code::UnsupportedRelation, message).hint(hint));
+    }
+    let salt = &mut head.remembered.state.salt;
+    if suppress && salt.is_none() {
+        *salt = Some(ledger.new_salt()?);
+    }
+    let Some(salt) = salt else { return Ok(()) };
+    job.batch(|batch| {
+        let hash = hash_key(&job.binding, salt, &batch.cx.key_from_json(key)?);
+        ledger.set_suppressed(&hash, suppress)
+    })
 }
 
 /// A first load may have one fingerprint for all its keys. This key's share is taken out of that, and
@@ -95,10 +112,7 @@ fn purge_journals<'b, T: Tables>(
                 .and_then(|([stored, logged], journal)| {
                     let reverse = || journal.reverse(cx, &entry, stored.clone(), logged.clone());
                     let Decision { target, log } = cx.host.spelling(spelling, reverse).ok()?;
-                    Some([
-                        revised(binding, stored, target),
-                        revised(binding, logged, log),
-                    ])
+                    Some([cx.revised(stored, target), cx.revised(logged, log)])
                 });
         }
         if let (Some(fill), Some(journal), Some([stored, logged])) =
@@ -107,34 +121,10 @@ fn purge_journals<'b, T: Tables>(
             *fill -= journal.fill(cx, stored.iter(), logged.iter())?;
             ledger.replace_slot(load_id, &slot)?;
         }
-        for rename in &slot.renames {
-            names
-                .iter_mut()
-                .filter(|it| **it == rename.name)
-                .for_each(|it| it.clone_from(&rename.known));
-        }
+        names = slot.names_before(&names);
         shape = slot.before.state.shape;
     }
     Ok(())
-}
-
-/// A key's rows once a revision of some of them is made.
-fn revised<C: crate::data::row::Cell>(
-    binding: &Binding,
-    mut rows: Vec<Row<C>>,
-    revision: Revision<C>,
-) -> Vec<Row<C>> {
-    if revision.is_empty() {
-        return rows;
-    }
-    let start = |row: &Row<C>| {
-        binding
-            .axis
-            .read(row[binding.marks.valid_from].canonical(), &binding.zone)
-    };
-    rows.retain(|row| revision.floor.is_some() && start(row) <= revision.floor);
-    rows.extend(revision.after.into_iter().map(|it| it.row));
-    rows
 }
 
 /// Removes the key's entries from a load's journal, and returns them, newest first.

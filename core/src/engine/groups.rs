@@ -16,8 +16,8 @@ pub(super) struct Group<C> {
     pub rows: Vec<(usize, Row<C>)>,
     /// A row that holds the key, if it was put in alone.
     marked: Option<Row<C>>,
-    /// Those of its live versions that met their source rows in the sort.
-    pub hashes: Vec<Hash>,
+    /// See [`Origin::Tagged`].
+    pub tags: Vec<Hash>,
     pub is_doubted: bool,
 }
 
@@ -34,7 +34,7 @@ impl<C> Group<C> {
         match origin {
             Origin::Source(source) => return self.rows.push((source, row)),
             Origin::Key => {}
-            Origin::Live(hash) => self.hashes.push(hash),
+            Origin::Tagged(hash) => self.tags.push(hash),
             Origin::Doubt => self.is_doubted = true,
         }
         self.marked = Some(row);
@@ -94,7 +94,11 @@ impl<T: Tables> Groups<T> {
     }
 
     pub fn mark(&mut self, row: &[CellOf<'_, T>]) {
-        self.sorter.mark(row);
+        self.sorter.mark(Origin::Key, row);
+    }
+
+    pub fn tag(&mut self, tag: Hash, row: &[CellOf<'_, T>]) {
+        self.sorter.mark(Origin::Tagged(tag), row);
     }
 
     pub fn mark_all_keys(&mut self, job: &Job<T>, part: Part) -> Result<()> {
@@ -143,7 +147,7 @@ impl<T: Tables> Groups<T> {
                     let mut group = Group {
                         rows: Vec::with_capacity(1),
                         marked: None,
-                        hashes: Vec::new(),
+                        tags: Vec::new(),
                         is_doubted: false,
                     };
                     group.add(origin, row);
@@ -161,14 +165,13 @@ impl<T: Tables> Groups<T> {
             self.sorter.put_back(Origin::Source(*source), row);
         }
         if let Some(key) = &group.marked {
-            let hashes = group.hashes.iter().map(|&hash| Origin::Live(hash));
+            let tags = group.tags.iter().map(|&hash| Origin::Tagged(hash));
             let mark = if group.is_doubted {
                 Origin::Doubt
             } else {
                 Origin::Key
             };
-            hashes
-                .chain([mark])
+            tags.chain([mark])
                 .for_each(|origin| self.sorter.put_back(origin, key));
         }
     }
@@ -194,11 +197,23 @@ impl<T: Tables> Job<T> {
     pub fn each_key(
         &self,
         columns: &[usize],
+        visit: impl for<'b> FnMut(&Batch<'_, 'b, T>, Vec<RowOf<'b, T>>) -> Result<()>,
+    ) -> Result<()> {
+        self.each_key_of(columns, |_| Ok(true), visit)
+    }
+
+    /// Like [`Job::each_key`], for only some rows.
+    pub fn each_key_of(
+        &self,
+        columns: &[usize],
+        mut is_wanted: impl FnMut(&ScannedOf<'_, T>) -> Result<bool>,
         mut visit: impl for<'b> FnMut(&Batch<'_, 'b, T>, Vec<RowOf<'b, T>>) -> Result<()>,
     ) -> Result<()> {
         let mut groups = Groups::alone(self, columns)?;
         self.scan(Part::Target, columns, |row| {
-            groups.put(Origin::Source(0), row);
+            if is_wanted(row)? {
+                groups.put(Origin::Source(0), row);
+            }
             Ok(())
         })?;
         groups.drain(self, |batch, groups| {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::binding::Binding;
+use crate::rules::load::Stamp;
 use crate::store::{Carrier, Environment, Limits, Tables};
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 12;
@@ -27,6 +28,12 @@ impl<T: Tables> Job<T> {
             phase: Cell::new(None),
             rows_done: Cell::new(0),
         }
+    }
+
+    /// For work that starts now.
+    pub fn stamp(&self, run_id: Option<i64>) -> Stamp {
+        let now = self.environment.clock();
+        Stamp { run_id, now }
     }
 
     pub fn keys_equal_by_bytes(&self) -> bool {

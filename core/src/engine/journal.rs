@@ -9,8 +9,8 @@ use crate::data::time::Time;
 use crate::rules::host::{Host, Spelling};
 use crate::rules::load::Counts;
 use crate::rules::revision::{Decision, Revision};
-use crate::rules::undo::{Entry, Fill, Journal, Slot};
-use crate::store::{CellOf, Chunk, Environment, Ledger, LoadKind, Record, Tables};
+use crate::rules::undo::{Entry, Fill, Journal, Slot, Standing};
+use crate::store::{CellOf, Chunk, Environment, Ledger, LoadKind, Record, RowOf, Tables};
 
 /// A chunk ends once its text is this large.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -180,6 +180,28 @@ impl<'a> Recorder<'a> {
             .into_iter()
             .try_for_each(|load_id| self.ledger.forget(load_id))
     }
+}
+
+/// A load's chunks, newest first. Fails if any is gone.
+pub(super) fn chunks(ledger: &dyn Ledger, load: Standing) -> Result<Vec<Chunk>> {
+    let chunks = ledger.chunks(load.load_id)?;
+    match chunks.len() == load.chunks {
+        true => Ok(chunks),
+        false => Err(ledger.damaged(&format!("has lost rows of load {}", load.load_id))),
+    }
+}
+
+/// The key of each of a chunk's entries.
+pub(super) fn keys<'b, T: Tables>(
+    batch: &Batch<'_, 'b, T>,
+    ledger: &dyn Ledger,
+    journal: &Journal,
+    chunk: Chunk,
+) -> Result<Vec<RowOf<'b, T>>> {
+    let (cx, (entries, spelling)) = (&batch.cx, read(ledger, &*batch.job.environment, chunk)?);
+    (cx.host).spelling(spelling, || {
+        entries.iter().map(|it| journal.key(cx, it)).collect()
+    })
 }
 
 /// A chunk's entries, and how their values are spelled.

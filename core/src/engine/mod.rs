@@ -2,14 +2,20 @@
 
 mod apply;
 mod batch;
+mod changes;
 mod check;
+mod correct;
+mod diff;
+mod edit;
 mod encoded;
 mod erase;
 mod groups;
 mod helper;
 mod job;
 mod journal;
+mod link;
 mod parents;
+mod prune;
 mod read;
 mod register;
 mod repair;
@@ -20,9 +26,14 @@ mod undo;
 mod writer;
 
 pub use apply::{apply, plan};
+pub use changes::changes;
 pub use check::check;
+pub use correct::{Correcting, correct};
+pub use diff::diff;
 pub use erase::erase;
 pub use helper::SiftHelper;
+pub use link::{Linked, link};
+pub use prune::prune;
 pub use register::{register, validate};
 pub use repair::repair;
 pub use request::{Loaded, Request};

@@ -1,6 +1,5 @@
 //! Trying a source and spec on a target, and remembering them, without loading.
 
-use super::job::Job;
 use super::request::{Bound, Request};
 use crate::Result;
 use crate::store::{Access, Ledger, Opening, Store};
@@ -8,8 +7,15 @@ use crate::store::{Access, Ledger, Opening, Store};
 /// Remembers a source and spec that fit each other. A target that is absent is created empty.
 pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Write)?;
-    if store.fields().is_none() {
+    let (binding, is_new) = (&*bound.binding, store.fields().is_none());
+    if is_new {
         store.create_target(&bound.binding, &bound.sources[0])?;
+    }
+    // Readers that need a column which is yet to be added wait for the load.
+    let is_stored = |column| is_new || binding.stored_name(column).is_some();
+    let is_ready = !binding.spec.readers.is_asked() || binding.outline().into_iter().all(is_stored);
+    if bound.bears_on_readers() && is_ready {
+        store.provide_readers(binding, is_new)?;
     }
     store.provide_ledger()?.save(&bound.remembering())
 }
@@ -19,13 +25,7 @@ pub fn validate<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Own)?;
     let opening = Opening {
         source: bound.sources.first(),
-        with_log: true,
-        may_be_damaged: false,
+        ..Opening::default()
     };
-    let job = Job::new(
-        &bound.binding,
-        store.open(&bound.binding, opening)?,
-        store.environment(),
-    );
-    job.batch(|_| Ok(()))
+    bound.open(store, opening)?.batch(|_| Ok(()))
 }

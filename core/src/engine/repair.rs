@@ -2,16 +2,13 @@
 
 use super::check::{inspect, open};
 use super::groups::{Groups, keys};
-use super::journal::Recorder;
-use super::request::{Bound, reading};
-use super::writer::Writer;
+use super::request::Bound;
 use crate::Result;
 use crate::rules::context::Context;
-use crate::rules::load::{Counts, Stamp};
+use crate::rules::load::Counts;
 use crate::rules::repair::{self as rules, Fix};
 use crate::rules::revision::Decision;
-use crate::rules::undo::Slot;
-use crate::store::{Access, CellOf, HostOf, Ledger, LoadKind, Store, Tables};
+use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store};
 
 /// Shows each fix, with a row that holds its key, and makes them unless `dry_run`. Returns any warnings.
 pub fn repair<S: Store>(
@@ -24,13 +21,9 @@ pub fn repair<S: Store>(
         Fix,
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
-    if dry_run {
-        let bind = |store: &mut S| Bound::to_target(store, spec, Access::Read);
-        reading(store, bind, |store, bound| mend(store, bound, true, show))
-    } else {
-        let bound = Bound::to_target(store, spec, Access::Write)?;
-        mend(store, bound, false, show)
-    }
+    Bound::run(store, (spec, dry_run), |store, bound| {
+        mend(store, bound, dry_run, show)
+    })
 }
 
 fn mend<S: Store>(
@@ -44,10 +37,7 @@ fn mend<S: Store>(
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
     let job = open(store, &bound)?;
-    let stamp = Stamp {
-        run_id: None,
-        now: job.environment.clock(),
-    };
+    let stamp = job.stamp(None);
     let (mut mendable, mut has_work) = (Groups::new(&job, &[])?, false);
     let warnings = inspect(store, &job, |batch, rows| {
         let key = rows[0].clone();
@@ -65,35 +55,26 @@ fn mend<S: Store>(
         return Ok(warnings);
     }
 
-    let (ledger, mut head) = (store.provide_ledger()?, bound.head);
-    let slot = Slot::new(
-        &job.binding,
-        head.remembered.clone(),
-        &bound.spec,
-        None,
-        job.tables.nature().has_triggers,
-    );
-    let mut recorder = Recorder::new(&job, &ledger, slot, false)?;
-    let mut writer = Writer::new(&job, Some(&mut recorder))?;
-    let mut counts = Counts::default();
-    mendable.drain(&job, |batch, groups| {
-        let members = batch.versions(&keys(groups), None)?;
-        groups.drain(..members.len());
-        let decide = |rows| {
-            Ok(Decision::from(
-                rules::repair(&batch.cx, rows, stamp)?.revision,
-            ))
-        };
-        let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
-        decisions
-            .iter()
-            .for_each(|it| counts.count_mending(&job.binding, &it.target));
-        writer.write(batch, &decisions)
+    let ledger = store.provide_ledger()?;
+    bound.edit((&job, &ledger), (LoadKind::Repair, stamp), |writer| {
+        let mut counts = Counts::default();
+        mendable.drain(&job, |batch, groups| {
+            let members = batch.versions(&keys(groups), None)?;
+            groups.drain(..members.len());
+            let decide = |rows| {
+                Ok(Decision::from(
+                    rules::repair(&batch.cx, rows, stamp)?.revision,
+                ))
+            };
+            let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
+            decisions
+                .iter()
+                .for_each(|it| counts.count_mending(&job.binding, &it.target));
+            writer.write(batch, &decisions)
+        })?;
+        Ok(counts)
     })?;
-    writer.finish()?;
+    let mut head = bound.head;
     head.remembered.spec = Some(bound.spec);
-    ledger.save(&head)?;
-    let record = recorder.record(LoadKind::Repair, counts, stamp.now);
-    recorder.close(&record, true)?;
-    Ok(warnings)
+    ledger.save(&head).map(|()| warnings)
 }

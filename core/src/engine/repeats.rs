@@ -78,7 +78,7 @@ impl Versions {
 pub(super) fn of_logged_rows<T: Tables>(job: &Job<T>, load: &Load<'_>) -> Result<OwnKeyMap> {
     let (binding, memory) = (&*job.binding, job.limits.memory / 2);
     let mut map = OwnKeyMap::new(memory);
-    let Some((log, own)) = (binding.log.as_ref()).and_then(|log| Some((log, log.event?))) else {
+    let Some((log, own)) = binding.event_log() else {
         return Ok(map);
     };
     let mut versions = Versions::read(job, memory)?;

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use super::job::Job;
 use crate::binding::Binding;
 use crate::binding::state::Remembered;
 use crate::rules::load::{AsOf, Counts};
-use crate::store::{Access, Head, Ledger, SourceRelation, Store};
+use crate::rules::suppression::Suppressed;
+use crate::store::{Access, Head, Ledger, Opening, SourceRelation, Store};
 use crate::{Code, Error, Result, Spec};
 
 /// The arguments of a load, a plan or a registration.
@@ -103,7 +105,8 @@ impl<S: Store> Bound<S> {
             .or(remembered.as_deref())
             .ok_or_else(|| not_registered("spec"))?
             .to_owned();
-        let binding = Binding::of_target(Spec::parse(&spec)?, &fields, state.shape.as_ref())?;
+        let mut binding = Binding::of_target(Spec::parse(&spec)?, &fields, state.shape.as_ref())?;
+        binding.horizon = state.horizon;
         Ok(Self {
             ledger,
             head,
@@ -111,6 +114,39 @@ impl<S: Store> Bound<S> {
             binding: Rc::new(binding),
             sources: Vec::new(),
         })
+    }
+
+    /// For work that has no source, and that writes unless it is a dry run.
+    pub fn run<T>(
+        store: &mut S,
+        (spec, dry_run): (Option<&str>, bool),
+        work: impl FnOnce(&mut S, Self) -> Result<T>,
+    ) -> Result<T> {
+        match dry_run {
+            true => reading(
+                store,
+                |store| Self::to_target(store, spec, Access::Read),
+                work,
+            ),
+            false => Self::to_target(store, spec, Access::Write).and_then(|it| work(store, it)),
+        }
+    }
+
+    pub fn open(&self, store: &S, opening: Opening<'_, S::Source>) -> Result<Job<S::Tables>> {
+        let tables = store.open(&self.binding, opening)?;
+        Ok(Job::new(&self.binding, tables, store.environment()))
+    }
+
+    pub fn suppressed(&self) -> Result<Suppressed> {
+        let state = &self.head.remembered.state;
+        let ledger = self.ledger.as_ref().filter(|_| state.salt.is_some());
+        let hashes = ledger.map_or(Ok(Vec::new()), Ledger::suppressed)?;
+        Suppressed::new(&self.binding, state, hashes)
+    }
+
+    /// Whether the target is to have readers, or may have some to lose.
+    pub fn bears_on_readers(&self) -> bool {
+        self.binding.spec.readers.is_asked() || self.head.remembered.asks_for_readers()
     }
 
     /// The head with this spec, and the source if there is only one.

@@ -104,7 +104,7 @@ pub(super) fn of_live_versions<T: Tables>(
         job.advance(1);
         let (hash, encoded) = hashes.read(version)?;
         if !own.add(encoded.parts()[0], hash) {
-            groups.put(Origin::Live(hash), version);
+            groups.put(Origin::Tagged(hash), version);
         }
         Ok(())
     })?;

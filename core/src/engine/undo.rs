@@ -7,12 +7,13 @@ use super::job::Job;
 use super::journal;
 use super::request::{Loaded, unknown_target};
 use super::writer::Writer;
+use crate::binding::Binding;
 use crate::rules::host::{Host, Spelling};
 use crate::rules::load::{Counts, Key};
 use crate::rules::revision::Decision;
 use crate::rules::undo::{self as rules, Entry, Fill, Journal, Slot, Standing};
 use crate::store::{Access, Head, Ledger, Opening, Part, Store, Tables};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, Spec};
 
 /// Takes back the newest load that changed something; or with `load_id`, every load from that one on.
 pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
@@ -20,14 +21,7 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         store.fields().ok_or_else(unknown_target)?;
         return rules::select(&[], load_id).map(|_| Loaded::default());
     };
-    let first = match load_id {
-        Some(_) => load_id,
-        // The newest edit is the last to lose its slot, so only a refusal has to search for it.
-        None => ledger
-            .undoable(0)?
-            .first()
-            .map_or_else(|| ledger.newest_edit(), |&it| Ok(Some(it)))?,
-    };
+    let first = named_or_newest(&ledger, load_id)?;
     let standings = first.map_or(Ok(Vec::new()), |first| ledger.standings(first))?;
     let (mut head, mut counts) = (ledger.head().clone(), Counts::default());
     let mut knows_newest = true;
@@ -36,7 +30,9 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         knows_newest = slot.is_some();
         if let Some(slot) = slot {
             reverse(store, (&ledger, &head), (load, &slot), &mut counts)?;
+            let salt = head.remembered.state.salt.take();
             head.remembered = slot.before;
+            head.remembered.state.salt = salt;
         }
         ledger.mark_undone(load.load_id)?;
         ledger.forget(load.load_id)?;
@@ -46,11 +42,37 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         head.remembered.state.newest = ledger.instants()?.into_iter().max();
     }
     ledger.save(&head)?;
+    if ledger.head().remembered.asks_for_readers() || head.remembered.asks_for_readers() {
+        follow_with_readers(store, &head)?;
+    }
     Ok(Loaded {
         load_id: first.unwrap_or_default(),
         counts,
         warnings: Vec::new(),
     })
+}
+
+/// The load that was named, or else the newest that changed something.
+pub(super) fn named_or_newest(ledger: &impl Ledger, load_id: Option<i64>) -> Result<Option<i64>> {
+    match load_id {
+        Some(_) => Ok(load_id),
+        // The newest edit is the last to lose its slot, so only a refusal has to search for it.
+        None => {
+            (ledger.undoable(0)?.first()).map_or_else(|| ledger.newest_edit(), |&it| Ok(Some(it)))
+        }
+    }
+}
+
+/// A dimension that is back before its first load keeps the readers that it has.
+fn follow_with_readers<S: Store>(store: &mut S, head: &Head) -> Result<()> {
+    let (spec, shape) = (&head.remembered.spec, head.remembered.state.shape.as_ref());
+    let (Some(spec), Some(_), Some(fields)) = (spec, shape, store.fields()) else {
+        return Ok(());
+    };
+    store.provide_readers(
+        &Binding::of_target(Spec::parse(spec)?, &fields, shape)?,
+        false,
+    )
 }
 
 fn reverse<S: Store>(
@@ -64,16 +86,8 @@ fn reverse<S: Store>(
     let (binding, renames) = (Rc::new(binding.clone()), slot.renames_back(&binding)?);
     // The target's columns may have been widened by hand, and the log's not yet.
     store.retype_log(&binding)?;
-    let opening = Opening {
-        source: None,
-        with_log: true,
-        may_be_damaged: false,
-    };
-    let job = Job::new(
-        &binding,
-        store.open(&binding, opening)?,
-        store.environment(),
-    );
+    let tables = store.open(&binding, Opening::default())?;
+    let job = Job::new(&binding, tables, store.environment());
     job.enter("undoing");
 
     let mut journalled = binding.writable();
@@ -107,10 +121,7 @@ struct Undoing<'a, T: Tables> {
 
 impl<T: Tables> Undoing<'_, T> {
     fn replay(&mut self, ledger: &impl Ledger, load: Standing) -> Result<()> {
-        let chunks = ledger.chunks(load.load_id)?;
-        if chunks.len() != load.chunks {
-            return Err(ledger.damaged(&format!("has lost rows of load {}", load.load_id)));
-        }
+        let chunks = journal::chunks(ledger, load)?;
         // Keys that were written together go back together, as a constraint across them may need.
         for group in chunks.chunk_by(|a, b| a.group == b.group) {
             let mut entries = Vec::new();

@@ -10,6 +10,7 @@ use super::parents::{self, Orphans};
 use crate::Result;
 use crate::data::row::Row;
 use crate::rules::revision::{Decision, Revision};
+use crate::rules::timeline::surrogate;
 use crate::rules::undo::fingerprint;
 use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables, altered, miscounted};
 
@@ -48,6 +49,23 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
         self.inserted = columns;
         self.orphans.take_if(|_| !repoints);
         self
+    }
+
+    /// Makes inserts set these columns too.
+    pub fn also_insert(&mut self, columns: &[usize]) {
+        self.inserted.extend(columns);
+    }
+
+    /// Like [`Writer::write`], for new versions that are yet to get their keys from a sequence.
+    pub fn write_numbered<'b>(
+        &mut self,
+        batch: &Batch<'_, 'b, T>,
+        decisions: &mut [Decision<CellOf<'b, T>>],
+    ) -> Result<()> {
+        let after = decisions.iter_mut().flat_map(|it| &mut it.target.after);
+        let new = after.filter(|it| it.origin.is_none()).map(|it| &mut it.row);
+        surrogate::number(&batch.cx, new, |count| self.job.tables.next_ids(count))?;
+        self.write(batch, decisions)
     }
 
     /// Each key may come only once.

@@ -152,9 +152,9 @@ impl Sorter<Values> for Sorted {
         self.rows.push((origin, self.values.copy(row, columns)));
     }
 
-    fn mark(&mut self, values: &[Value]) {
+    fn mark(&mut self, origin: Origin, values: &[Value]) {
         self.put(
-            Origin::Key,
+            origin,
             &Passing {
                 values,
                 address: Address::default(),

@@ -121,6 +121,7 @@ pub(super) struct Contents {
     pub slots: BTreeMap<i64, Rc<Slot>>,
     pub chunks: BTreeMap<Chunk, Rc<str>>,
     pub undone: BTreeSet<i64>,
+    pub suppressed: BTreeSet<String>,
     /// For each load that retyped columns, those columns as they were.
     pub retyped: BTreeMap<i64, Vec<Field>>,
 }

@@ -11,9 +11,11 @@ use crate::binding::{Binding, Role};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
 use crate::data::time::Time;
-use crate::engine::{self, Loaded, Request};
+use crate::engine::{self, Correcting, Loaded, Request};
+use crate::rules::history::require_versions;
 use crate::rules::integrity::Violation;
-use crate::rules::load::{Action, AsOf, Counts};
+use crate::rules::load::{Action, AsOf, Counts, Step};
+use crate::rules::prune::Pruned;
 use crate::rules::repair::Fix;
 use crate::store::{Ledger, Limits, LoadKind, Part, Record};
 use crate::{Field, Result, Spec, Value};
@@ -51,6 +53,30 @@ pub struct PlanRow {
     pub action: Action,
     pub valid_from: Value,
     /// Each column with its old and new value.
+    pub changes: Vec<(Field, Value, Value)>,
+}
+
+impl PlanRow {
+    fn new(binding: &Binding, step: Step<Value>) -> Self {
+        Self {
+            key: key_members(binding, &step.key),
+            action: step.action,
+            valid_from: Value::ticks(binding.axis.tag, step.valid_from),
+            changes: named(binding, step.changes),
+        }
+    }
+}
+
+fn named(binding: &Binding, changes: Vec<(usize, Value, Value)>) -> Vec<(Field, Value, Value)> {
+    let change = |(column, old, new)| (field(binding, column), old, new);
+    changes.into_iter().map(change).collect()
+}
+
+/// One row of [`Dimension::diff`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct DiffRow {
+    pub key: Members,
+    pub action: &'static str,
     pub changes: Vec<(Field, Value, Value)>,
 }
 
@@ -246,13 +272,7 @@ impl Dimension {
                 return Ok(Vec::new());
             };
             engine::plan(&mut store, &request, |cx, step| {
-                let change = |(column, old, new)| (field(cx.binding, column), old, new);
-                rows.push(PlanRow {
-                    key: key_members(cx.binding, &step.key),
-                    action: step.action,
-                    valid_from: Value::ticks(cx.binding.axis.tag, step.valid_from),
-                    changes: step.changes.into_iter().map(change).collect(),
-                });
+                rows.push(PlanRow::new(cx.binding, step));
                 Ok(())
             })
         })?;
@@ -296,8 +316,58 @@ impl Dimension {
     }
 
     /// Removes a key, given as `{"column": value}`, for good. Returns how many versions it had.
-    pub fn erase(&mut self, key: &serde_json::Value) -> Result<u64> {
-        self.on_target(true, 0, |store| engine::erase(store, key))
+    pub fn erase(&mut self, key: &serde_json::Value, suppress: Option<bool>) -> Result<u64> {
+        self.on_target(true, 0, |store| engine::erase(store, key, suppress))
+    }
+
+    /// Each key that differs between two times; or without the second, between one and the open versions.
+    pub fn diff(&self, from: &AsOf, to: Option<&AsOf>) -> Result<Vec<DiffRow>> {
+        let mut rows = Vec::new();
+        self.on_target(false, 0, |store| {
+            engine::diff(store, (from, to), |cx, it| {
+                rows.push(DiffRow {
+                    key: key_members(cx.binding, &it.key),
+                    action: it.action,
+                    changes: named(cx.binding, it.changes),
+                });
+                Ok(())
+            })
+        })?;
+        Ok(rows)
+    }
+
+    /// The plan of a load that can still be undone; by default, of the newest that changed something.
+    pub fn changes(&self, load_id: Option<i64>) -> Result<Vec<PlanRow>> {
+        let mut rows = Vec::new();
+        self.on_target(false, 0, |store| {
+            engine::changes(store, load_id, |cx, step| {
+                rows.push(PlanRow::new(cx.binding, step));
+                Ok(())
+            })
+        })?;
+        Ok(rows)
+    }
+
+    pub fn correct(&mut self, request: &Correcting, now: Time) -> Result<Vec<PlanRow>> {
+        let mut rows = Vec::new();
+        self.on_target(!request.dry_run, now, |store| {
+            engine::correct(store, request, |cx, step| {
+                rows.push(PlanRow::new(cx.binding, step));
+                Ok(())
+            })
+        })?;
+        Ok(rows)
+    }
+
+    pub fn prune(
+        &mut self,
+        before: &AsOf,
+        (versions, dry_run): (bool, bool),
+        now: Time,
+    ) -> Result<Pruned> {
+        self.on_target(!dry_run, now, |store| {
+            Ok(engine::prune(store, before, (versions, dry_run))?.0)
+        })
     }
 
     /// Before the first load there is no table, and nothing to do.
@@ -325,12 +395,30 @@ impl Dimension {
 
     /// Each key's versions as intervals, in the order of [`Dimension::table`].
     pub fn timelines(&self) -> Result<Vec<KeyTimeline>> {
+        self.read(|target, binding| target.timelines(binding))
+    }
+
+    /// The positions in [`Dimension::table`] of the versions that hold at a time; or with none, of the open ones.
+    pub fn as_of(&self, time: Option<&AsOf>) -> Result<Vec<usize>> {
+        self.read(|target, binding| {
+            require_versions(binding)?;
+            target.held(
+                binding,
+                time.map(|it| it.resolve(binding, "time")).transpose()?,
+            )
+        })
+    }
+
+    fn read<T>(
+        &self,
+        read: impl FnOnce(&Shaped, &Rc<Binding>) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
         let Some(target) = self.target() else {
             return Ok(Vec::new());
         };
         let shape = self.ledger().head().remembered.state.shape.clone();
         let binding =
             Binding::of_target(Spec::parse(&self.spec())?, &target.fields(), shape.as_ref())?;
-        target.timelines(&Rc::new(binding))
+        read(&target, &Rc::new(binding))
     }
 }

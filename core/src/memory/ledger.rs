@@ -1,5 +1,6 @@
 //! The ledger in memory.
 
+use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
 use super::data::Data;
@@ -81,6 +82,7 @@ impl Ledger for MemoryLedger {
         let (loads, contents) = (self.data.loads.borrow(), self.data.contents.borrow());
         let standing = |(load, took_slot): &(Record, bool)| Standing {
             load_id: load.load_id,
+            kind: load.kind,
             took_slot: *took_slot,
             has_journal: contents.slots.contains_key(&load.load_id),
             chunks: load.chunks,
@@ -171,6 +173,28 @@ impl Ledger for MemoryLedger {
             .chunks
             .insert(chunk, text.into());
         Ok(())
+    }
+
+    fn suppressed(&self) -> Result<Vec<String>> {
+        Ok(self
+            .data
+            .contents
+            .borrow()
+            .suppressed
+            .iter()
+            .cloned()
+            .collect())
+    }
+
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()> {
+        let hashes = &mut self.data.contents.borrow_mut().suppressed;
+        hashes.remove(hash);
+        hashes.extend(is_suppressed.then(|| hash.to_owned()));
+        Ok(())
+    }
+
+    fn new_salt(&self) -> Result<String> {
+        Ok(format!("{:x}", RandomState::new().hash_one(())))
     }
 
     fn damaged(&self, fault: &str) -> Error {

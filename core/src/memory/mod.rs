@@ -28,6 +28,6 @@ mod tables;
 mod view;
 
 pub use crate::engine::Loaded;
-pub use dimension::{Call, Dimension, Found, PlanRow};
+pub use dimension::{Call, DiffRow, Dimension, Found, PlanRow};
 pub use source::Table;
 pub use view::{KeyTimeline, Members, Span};

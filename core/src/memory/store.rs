@@ -108,8 +108,7 @@ impl<'a> Store for MemoryStore<'a> {
             binding,
             Opening {
                 source: Some(source),
-                with_log: true,
-                may_be_damaged: false,
+                ..Opening::default()
             },
         )?;
         // The columns may have new roles, even where they fit.

@@ -7,7 +7,9 @@ use super::data::Shaped;
 use super::source::Table;
 use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, Row};
+use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::timeline::Version;
 use crate::{Field, Result, Value};
 
 /// Columns with their values.
@@ -100,31 +102,57 @@ impl Shaped {
         table
     }
 
-    /// As this binding reads them.
-    pub fn timelines(&self, binding: &Rc<Binding>) -> Result<Vec<KeyTimeline>> {
+    /// Visits each key's versions as this binding reads them, with their positions in the table.
+    fn each_history(
+        &self,
+        binding: &Rc<Binding>,
+        mut visit: impl FnMut(&Context<'_, Values>, &[Value], &[Version<Value>], &[usize]),
+    ) -> Result<()> {
         let values = Values {
             binding: binding.clone(),
         };
-        let cx = Context::new(binding, &values)?;
-        let (mut timelines, mut first_row) = (Vec::new(), 0);
+        let (cx, mut first_row) = (Context::new(binding, &values)?, 0);
         self.reshaped(binding)?.each_key(|rows| {
-            let positions = (first_row..)
+            let real = (first_row..)
                 .zip(rows)
                 .filter(|(_, row)| !cx.is_placeholder(row));
             first_row += rows.len();
-            let time = |time| Value::ticks(binding.axis.tag, time);
             let versions = cx.versions(rows.iter().map(|row| Row::from(row.to_vec())).collect());
-            let spans = positions.zip(versions).map(|((row, _), version)| Span {
+            visit(
+                &cx,
+                rows[0],
+                &versions,
+                &Vec::from_iter(real.map(|(position, _)| position)),
+            );
+        });
+        Ok(())
+    }
+
+    pub fn timelines(&self, binding: &Rc<Binding>) -> Result<Vec<KeyTimeline>> {
+        let (mut timelines, time) = (Vec::new(), |time| Value::ticks(binding.axis.tag, time));
+        self.each_history(binding, |_, key, versions, positions| {
+            let spans = positions.iter().zip(versions).map(|(&row, version)| Span {
                 row,
                 from: time(version.from),
                 to: version.to.map_or(Value::NULL, time),
                 deleted: version.deleted,
             });
             timelines.push(KeyTimeline {
-                key: key_members(binding, rows[0]),
+                key: key_members(binding, key),
                 versions: spans.collect(),
             });
-        });
+        })?;
         Ok(timelines)
+    }
+
+    pub fn held(&self, binding: &Rc<Binding>, time: Option<Time>) -> Result<Vec<usize>> {
+        let mut held = Vec::new();
+        self.each_history(binding, |cx, _, versions, positions| {
+            held.extend(
+                cx.held(versions, time)
+                    .and_then(|it| Some(positions[it.origin?])),
+            );
+        })?;
+        Ok(held)
     }
 }

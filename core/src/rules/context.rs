@@ -6,10 +6,9 @@ use crate::binding::Binding;
 use crate::data::canonical::{self, Tag};
 use crate::data::error::excerpt;
 use crate::data::hash::{self, Hash};
-use crate::data::row::{Cell, Row};
+use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
 use crate::rules::host::{Host, Scalar};
-use crate::spec::{Flag, Setting};
 use crate::{Result, SqlType};
 
 pub struct Context<'a, H: Host> {
@@ -17,6 +16,7 @@ pub struct Context<'a, H: Host> {
     pub host: &'a H,
     pub(crate) is_current: Option<FlagCells<H::Cell>>,
     pub(crate) is_deleted: Option<FlagCells<H::Cell>>,
+    pub(crate) is_inferred: Option<FlagCells<H::Cell>>,
 }
 
 /// A flag's column and its two values.
@@ -42,20 +42,12 @@ impl<C: Cell> FlagCells<C> {
 impl<'a, H: Host> Context<'a, H> {
     /// Fails if a flag's values do not suit its column.
     pub fn new(binding: &'a Binding, host: &'a H) -> Result<Self> {
-        let flag = |path: &str, column: Option<usize>, setting: &Setting<Flag>| {
+        let flag = |path: &str, column: Option<usize>| {
             let Some(column) = column else {
                 return Ok(None);
             };
             let ty = &binding.columns[column].ty;
-            let plain = if ty.is_number() {
-                ("1", Some("0"))
-            } else {
-                ("true", Some("false"))
-            };
-            let (yes, no) = setting
-                .given()
-                .filter(|it| it.true_value.is_some() || it.false_value.is_some())
-                .map_or(plain, Flag::values);
+            let (yes, no) = binding.flag_values(column);
             let cell = |text: &str| {
                 let checked = crate::Value::parse(text, ty, &binding.zone);
                 checked.map_err(|error| error.about(path).at(binding.spec.place(path)))?;
@@ -67,17 +59,24 @@ impl<'a, H: Host> Context<'a, H> {
                 no: no.map_or(Ok(H::Cell::NULL), cell)?,
             }))
         };
-        let (marks, layout) = (&binding.marks, &binding.spec.layout);
+        let marks = &binding.marks;
         Ok(Self {
             binding,
             host,
-            is_current: flag("layout.is_current", marks.is_current, &layout.is_current)?,
-            is_deleted: flag("layout.is_deleted", marks.is_deleted, &layout.is_deleted)?,
+            is_current: flag("layout.is_current", marks.is_current)?,
+            is_deleted: flag("layout.is_deleted", marks.is_deleted)?,
+            is_inferred: flag("layout.is_inferred", marks.is_inferred)?,
         })
     }
 
     pub fn empty_row(&self) -> Row<H::Cell> {
         Row::nulls(self.binding.columns.len())
+    }
+
+    pub(crate) fn key_only(&self, row: &[H::Cell]) -> Row<H::Cell> {
+        let mut key = self.empty_row();
+        copy(&self.binding.key, row, &mut key);
+        key
     }
 
     /// Rule 3: an "unknown member", which is never touched or checked.
@@ -227,19 +226,34 @@ impl<'a, H: Host> Context<'a, H> {
         let mut row = self.empty_row();
         for (name, &column) in names.iter().zip(&self.binding.key) {
             let position = crate::binding::find(name, members.keys().map(String::as_str))?;
-            let is_json = matches!(
-                self.binding.columns[column].ty,
-                SqlType::Json | SqlType::Jsonb
-            );
-            row[column] = match position
-                .and_then(|position| members.values().nth(position))
-                .ok_or_else(wrong)?
-            {
-                Json::Null => H::Cell::NULL,
-                Json::String(text) if !is_json => self.host.parse(column, text)?,
-                other => self.host.parse(column, &other.to_string())?,
-            };
+            let value = position.and_then(|position| members.values().nth(position));
+            row[column] = self.cell_from_json(column, value.ok_or_else(wrong)?)?;
         }
         Ok(row)
+    }
+
+    /// The reverse of [`Context::json`], which also takes a list for an array.
+    pub(crate) fn cell_from_json(&self, column: usize, value: &Json) -> Result<H::Cell> {
+        let text = match (value, &self.binding.columns[column].ty) {
+            (Json::Null, _) => return Ok(H::Cell::NULL),
+            (_, SqlType::Json | SqlType::Jsonb) => value.to_string(),
+            (Json::String(text), _) => text.clone(),
+            (Json::Array(_), SqlType::Array(_)) => array_literal(value),
+            _ => value.to_string(),
+        };
+        self.host.parse(column, &text)
+    }
+}
+
+fn array_literal(value: &Json) -> String {
+    let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
+    match value {
+        Json::Null => "NULL".to_owned(),
+        Json::Array(items) => {
+            let items = Vec::from_iter(items.iter().map(array_literal));
+            format!("{{{}}}", items.join(","))
+        }
+        Json::String(text) => quoted(text),
+        other => quoted(&other.to_string()),
     }
 }

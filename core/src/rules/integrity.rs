@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::Result;
 use crate::data::row::{Cell, Row, differ};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::timeline::{Version, sightings};
 use crate::spec::{Input, NullKeys};
+use crate::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
@@ -215,6 +215,37 @@ pub(crate) fn broken<H: Host>(
         }
     }
     found
+}
+
+pub(crate) fn broken_history(damage: &Violation) -> Error {
+    Error::new(Code::BrokenHistory, "the stored history is broken")
+        .detail(&damage.detail)
+        .hint("See scd2_check for what is wrong, and scd2_repair to mend it.")
+}
+
+/// Refuses to build on stored versions that break rule 1.
+pub(crate) fn require_sound<H: Host>(
+    cx: &Context<'_, H>,
+    stored: &[Version<H::Cell>],
+) -> Result<()> {
+    broken(cx, stored).first().map_or(Ok(()), |damage| {
+        Err(broken_history(damage).about(format_args!("key {}", cx.show_key(&stored[0].row))))
+    })
+}
+
+/// Refuses to store versions that break rule 1.
+pub(crate) fn require_valid<H: Host>(
+    cx: &Context<'_, H>,
+    versions: &[Version<H::Cell>],
+) -> Result<()> {
+    broken(cx, versions).first().map_or(Ok(()), |breach| {
+        Err(Error::new(
+            Code::InvalidTimeline,
+            "the load would store a broken timeline",
+        )
+        .detail(&breach.detail)
+        .hint("Check as_of and the source's times against the stored versions."))
+    })
 }
 
 /// Bookkeeping that disagrees with the data. A load that touches the key rewrites it.

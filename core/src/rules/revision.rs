@@ -162,6 +162,21 @@ impl<H: Host> Context<'_, H> {
         rows.retain(|row| !self.is_placeholder(row) && (floor.is_none() || start(row) > floor));
     }
 
+    /// A key's rows once a revision of some of them is made.
+    pub fn revised(
+        &self,
+        mut rows: Vec<Row<H::Cell>>,
+        revision: Revision<H::Cell>,
+    ) -> Vec<Row<H::Cell>> {
+        if revision.is_empty() {
+            return rows;
+        }
+        let start = |row: &Row<H::Cell>| self.time(&row[self.binding.marks.valid_from]);
+        rows.retain(|row| revision.floor.is_some() && start(row) <= revision.floor);
+        rows.extend(revision.after.into_iter().map(|it| it.row));
+        rows
+    }
+
     /// For each of a target's updates, the round in which to write it.
     ///
     /// Versions shrink before others grow, and a start is vacated before it is taken. So with deletes

@@ -20,6 +20,8 @@ pub struct Layout {
     pub is_current: Setting<Flag>,
     /// Marks a tombstone. Present by default where tombstones are made.
     pub is_deleted: Setting<Flag>,
+    /// Marks an inferred member, which a fact named before any source row did.
+    pub is_inferred: Setting<Flag>,
     /// The hash of the compared columns.
     pub row_hash: Setting<String>,
     /// A high date, or infinity, in place of NULL as an open version's end.

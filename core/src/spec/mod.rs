@@ -4,6 +4,7 @@ mod choice;
 pub mod document;
 pub mod import;
 mod layout;
+mod link;
 mod parse;
 #[cfg(feature = "schema")]
 mod schema;
@@ -13,6 +14,7 @@ mod validate;
 use serde::{Deserialize, Serialize};
 
 pub use layout::{Flag, Layout, Strategy, VersionId};
+pub use link::{Early, LinkSpec, Unmatched};
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
 pub use setting::{Derived, Literal, Setting};
@@ -92,6 +94,8 @@ pub struct Spec {
     pub time_zone: Option<String>,
     /// As an override, once, when the formula of the detect hash changes: compare values and store the new hashes.
     pub rehash: bool,
+    /// Keep the view TARGET_current and the function TARGET_as_of.
+    pub readers: Setting<Readers>,
     /// The bookkeeping columns.
     pub layout: Layout,
     #[serde(skip)]
@@ -214,6 +218,26 @@ pub struct Parent {
     pub column: String,
     /// The source columns that hold the parent's business key.
     pub key: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Readers {
+    /// The name of the view of the live versions.
+    pub current: Option<String>,
+    /// The name of the function that gives the versions of a time.
+    pub as_of: Option<String>,
+}
+
+/// One name cannot serve both, so this is refused as empty names are.
+impl From<String> for Readers {
+    fn from(_: String) -> Self {
+        Self {
+            current: Some(String::new()),
+            as_of: None,
+        }
+    }
 }
 
 impl Spec {

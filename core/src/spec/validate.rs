@@ -75,7 +75,7 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
     let snapshots: &[Input] = &[Snapshot, StackedSnapshots];
     let timelines: &[Input] = &[Snapshot, StackedSnapshots, Changes];
     let versioned: &[Input] = &[Snapshot, StackedSnapshots, Changes, Versions];
-    let uses: [(&str, bool, &[Input]); 28] = [
+    let uses: [(&str, bool, &[Input]); 30] = [
         ("missing", spec.missing_ending().is_some(), snapshots),
         ("missing", spec.missing == Missing::Delete, &[Versions]),
         (
@@ -120,6 +120,12 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
             versioned,
         ),
         ("layout.is_deleted", layout.is_deleted.is_asked(), timelines),
+        (
+            "layout.is_inferred",
+            layout.is_inferred.is_asked(),
+            timelines,
+        ),
+        ("readers", spec.readers.is_asked(), versioned),
         (
             "layout.first_valid_from",
             layout.first_valid_from.is_some(),
@@ -218,6 +224,12 @@ fn check_combinations(spec: &Spec, found: &mut Contradictions) {
             spec.zone_name()
         ),
     );
+    let mut readers = (spec.readers.given().into_iter()).flat_map(|it| [&it.current, &it.as_of]);
+    found.refuse(
+        readers.any(|name| name.as_ref().is_some_and(|it| it.trim().is_empty())),
+        "readers",
+        "write true, false, or {current: NAME, as_of: NAME}",
+    );
     let key_size = format!("expected {} column(s), as in key", spec.key.len());
     for (index, source) in spec.sources.iter().enumerate() {
         let mismatched = !source.key.is_empty() && source.key.len() != spec.key.len();
@@ -267,6 +279,7 @@ fn check_layout(spec: &Spec, found: &mut Contradictions) {
     for (path, flag) in [
         ("layout.is_current", &layout.is_current),
         ("layout.is_deleted", &layout.is_deleted),
+        ("layout.is_inferred", &layout.is_inferred),
     ] {
         let alike = flag
             .given()
@@ -298,6 +311,11 @@ fn check_layout(spec: &Spec, found: &mut Contradictions) {
         }
     }
     if let Some(suffix) = &layout.table_suffix {
+        found.refuse(
+            layout.is_inferred.is_asked(),
+            "layout.is_inferred",
+            "an inferred member needs a start of its own, which table_suffix does not store",
+        );
         found.refuse(
             suffix.is_empty(),
             "layout.table_suffix",

@@ -49,8 +49,8 @@ pub enum Origin {
     Source(usize),
     /// The key is to be looked at, even if no row has it.
     Key,
-    /// The key has a live version with this hash.
-    Live(Hash),
+    /// The key comes with these bytes: the hash of a live version, or the place of a journal's entry.
+    Tagged(Hash),
     /// The key is to be decided on its whole history.
     Doubt,
 }
@@ -59,8 +59,8 @@ pub enum Origin {
 pub trait Sorter<C: Carrier> {
     fn put(&mut self, origin: Origin, row: &C::Scanned<'_>);
 
-    /// Puts in a row's key, as [`Origin::Key`].
-    fn mark(&mut self, row: &[C::Cell<'_>]);
+    /// Puts in the key of a row that a batch holds.
+    fn mark(&mut self, origin: Origin, row: &[C::Cell<'_>]);
 
     fn take<'b>(&mut self, host: &C::Host<'b>) -> Result<Option<(Origin, Row<C::Cell<'b>>)>>;
 

@@ -37,6 +37,19 @@ pub struct Opening<'a, S> {
     pub with_log: bool,
     /// Rows are to be edited though key and start may not tell them apart.
     pub may_be_damaged: bool,
+    /// New versions are to be written, and numbered.
+    pub adds_versions: bool,
+}
+
+impl<S> Default for Opening<'_, S> {
+    fn default() -> Self {
+        Self {
+            source: None,
+            with_log: true,
+            may_be_damaged: false,
+            adds_versions: false,
+        }
+    }
 }
 
 /// One dimension, for the length of one call. If the call fails, its owner takes back all that it did.
@@ -80,6 +93,12 @@ pub trait Store {
 
     /// Creates an absent target, to stay empty for now.
     fn create_target(&mut self, binding: &Rc<Binding>, source: &Self::Source) -> Result<()>;
+
+    /// Makes the target's readers what the spec asks for, if the store has such things. `is_prepared` says
+    /// that the target has the binding's columns by now.
+    fn provide_readers(&mut self, _binding: &Binding, _is_prepared: bool) -> Result<()> {
+        Ok(())
+    }
 
     /// The ledger of a target that exists, made if need be.
     fn provide_ledger(&mut self) -> Result<Self::Ledger>;

@@ -2,6 +2,7 @@
 
 use crate::binding::state::Remembered;
 use crate::data::time::Time;
+use crate::rules::kind::LoadKind;
 use crate::rules::load::Counts;
 use crate::rules::undo::{Slot, Standing};
 use crate::{Error, Result};
@@ -11,21 +12,6 @@ pub struct Head {
     pub remembered: Remembered,
     /// A key has been erased, so an undo may restore a pointer to a parent that is gone.
     pub has_erased: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoadKind {
-    Apply,
-    Repair,
-}
-
-impl LoadKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Apply => "apply",
-            Self::Repair => "repair",
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +30,7 @@ pub struct Record {
 }
 
 /// The place of a piece of a load's journal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Chunk {
     pub load_id: i64,
     pub number: usize,
@@ -96,6 +82,14 @@ pub trait Ledger {
 
     /// Adds a chunk, or replaces it.
     fn write_chunk(&self, chunk: Chunk, text: &str) -> Result<()>;
+
+    /// The hashes of the keys that are suppressed.
+    fn suppressed(&self) -> Result<Vec<String>>;
+
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()>;
+
+    /// Text that differs from one dimension to the next.
+    fn new_salt(&self) -> Result<String>;
 
     /// The error for a journal that is not as it was written, in this way.
     fn damaged(&self, fault: &str) -> Error;

@@ -5,13 +5,16 @@
 mod carrier;
 mod catalog;
 mod environment;
+mod facts;
 mod ledger;
 mod tables;
 
+pub use crate::rules::kind::LoadKind;
 pub use carrier::{Carrier, Greatest, Origin, Scanned, Sorter};
 pub use catalog::{Access, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
-pub use ledger::{Chunk, Head, Ledger, LoadKind, Record};
+pub use facts::{FactScope, FactStore, Facts};
+pub use ledger::{Chunk, Head, Ledger, Record};
 pub(crate) use tables::altered;
 pub use tables::{
     CellOf, Filter, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables,

@@ -27,7 +27,7 @@ const DEFINITION: &str = "
         'hides_rows', row_security_active(c.oid),
         'can_be_locked', relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT'),
         'columns', ARRAY(
-            SELECT json_build_array(attname, atttypid::int8, atttypmod, attcollation::int8, attgenerated <> '')
+            SELECT json_build_array(attname, atttypid::int8, atttypmod, attcollation::int8, attgenerated <> '', atthasdef OR attidentity <> '')
             FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum))
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1::oid";
 
@@ -39,8 +39,8 @@ struct Definition {
     has_hooks: bool,
     hides_rows: bool,
     can_be_locked: bool,
-    /// Name, type, typmod, collation, and whether it is generated.
-    columns: Vec<(String, Oid, i32, Oid, bool)>,
+    /// Name, type, typmod, collation, whether it is generated, and whether it has a default.
+    columns: Vec<(String, Oid, i32, Oid, bool, bool)>,
 }
 
 fn kind(letter: &str) -> Kind {
@@ -263,13 +263,14 @@ impl Relations {
         types.learn(&Vec::from_iter(
             definition.columns.iter().map(|it| (it.1, it.2)),
         ))?;
-        let attribute = |(name, declared, typmod, collation, generated)| {
+        let attribute = |(name, declared, typmod, collation, generated, has_default)| {
             let (declared, (oid, typmod)) = ((declared, typmod), types.base((declared, typmod))?);
             Ok(Attribute {
                 field: Field {
                     name,
                     ty: types.sql_type(declared)?,
                     generated,
+                    has_default,
                     labels: types.labels(oid)?,
                 },
                 ty: TypeId {

@@ -120,7 +120,7 @@ impl ExternalSort {
                 record.extend_from_slice(&(source as u32).to_be_bytes());
                 carried = &self.carried;
             }
-            Origin::Live(hash) => record.extend([b'L'].into_iter().chain(hash)),
+            Origin::Tagged(hash) => record.extend([b'L'].into_iter().chain(hash)),
             Origin::Key => record.push(b'K'),
             Origin::Doubt => record.push(b'D'),
         }
@@ -247,7 +247,7 @@ fn split_origin(record: &[u8]) -> (Origin, &[u8]) {
         [b'L', rest @ ..] => rest
             .split_first_chunk()
             .map_or((Origin::Doubt, rest), |(hash, rest)| {
-                (Origin::Live(*hash), rest)
+                (Origin::Tagged(*hash), rest)
             }),
         [b'K', rest @ ..] => (Origin::Key, rest),
         _ => (Origin::Doubt, record.get(1..).unwrap_or_default()),

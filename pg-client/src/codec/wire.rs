@@ -259,8 +259,8 @@ impl Sorter<Wire> for ExternalSort {
         self.add(origin, |column| row.wires[column]);
     }
 
-    fn mark(&mut self, row: &[WireCell<'_>]) {
-        self.add(Origin::Key, |column| row[column].wire());
+    fn mark(&mut self, origin: Origin, row: &[WireCell<'_>]) {
+        self.add(origin, |column| row[column].wire());
     }
 
     #[inline]

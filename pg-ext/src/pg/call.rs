@@ -71,7 +71,7 @@ impl FunctionCall {
         (!argument.isnull).then_some(argument.value)
     }
 
-    pub(super) fn argument_count(&self) -> usize {
+    pub fn argument_count(&self) -> usize {
         // SAFETY: the call is in progress.
         unsafe { (*self.0).nargs as usize }
     }
@@ -101,7 +101,7 @@ impl FunctionCall {
         self.argument(index).map(|datum| datum.value() as u8 != 0)
     }
 
-    pub fn as_of(&self, index: usize) -> Result<Option<AsOf>> {
+    pub fn time(&self, index: usize, name: &str) -> Result<Option<AsOf>> {
         let (Some(datum), ty) = (self.argument(index), self.argument_type(index)) else {
             return Ok(None);
         };
@@ -114,7 +114,7 @@ impl FunctionCall {
         let text = || canonical::as_text(&bytes).map(|text| AsOf::Text(text.to_owned()));
         time.or_else(text).map(Some).ok_or_else(|| {
             let ty: SqlType = sql_type(ty.oid, -1);
-            Error::new(Code::TypeMismatch, format!("as_of cannot be of type {ty}"))
+            Error::new(Code::TypeMismatch, format!("{name} cannot be of type {ty}"))
                 .hint("Pass a date, a timestamp, an integer, or text that spells one.")
         })
     }

@@ -164,6 +164,7 @@ fn attribute(column: &pg_sys::FormData_pg_attribute) -> Result<Attribute> {
             name: unsafe { from_c(column.attname.data.as_ptr()) },
             ty: sql_type(column.atttypid, column.atttypmod),
             generated: column.attgenerated != 0,
+            has_default: column.atthasdef || column.attidentity != 0,
             labels: labels(column.atttypid)?,
         },
         declaration: declaration(column.atttypid, column.atttypmod, column.attcollation),

@@ -281,8 +281,8 @@ impl Sorter<Datums> for Tuplesort {
         self.put_streamed(origin, row);
     }
 
-    fn mark(&mut self, row: &[DatumCell<'_>]) {
-        self.put_key(row);
+    fn mark(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
+        self.put_cells(origin, row);
     }
 
     #[inline]

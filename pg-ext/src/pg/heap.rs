@@ -211,7 +211,7 @@ pub(super) fn require_room_for_value(bytes: usize) {
 }
 
 /// [`require_room`] to parse this JSON, whose tree can be 150 times its size.
-pub(super) fn require_room_for_json(text: &[u8]) {
+pub fn require_room_for_json(text: &[u8]) {
     // A list with one item has space for four.
     const PER_NODE: usize = 4 * size_of::<serde_json::Value>() + 2 * OVERHEAD;
     if text.len() > SMALL / PER_NODE {

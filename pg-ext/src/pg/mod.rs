@@ -33,7 +33,7 @@ mod types;
 pub use call::{FunctionCall, Reply, enter};
 pub use encoding::spelled_within;
 pub use error::warn;
-pub use heap::{Tidy, require_room};
+pub use heap::{Tidy, require_room, require_room_for_json};
 pub use progress::Progress;
 pub use scope::with_faithful_input;
 pub use session::{InServer, clock};

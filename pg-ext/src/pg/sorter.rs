@@ -1,6 +1,6 @@
 //! Postgres's own sort, which spills to disk past its budget.
 //!
-//! A sorted row is its key, its origin, its other values packed, and the hash that a live version brings.
+//! A sorted row is its key, its origin, its other values packed, and any tag.
 
 use std::ptr::null_mut;
 use std::rc::Rc;
@@ -102,7 +102,7 @@ impl Tuplesort {
                 ],
                 Origin::Key => [Some(KEY.into()), None, None],
                 Origin::Doubt => [Some(DOUBT.into()), None, None],
-                Origin::Live(hash) => [None, None, Some(hash.as_ptr().into())],
+                Origin::Tagged(hash) => [None, None, Some(hash.as_ptr().into())],
             };
             fill(
                 self.input,
@@ -124,14 +124,10 @@ impl Tuplesort {
         unsafe { self.add(origin, |column| values[column]) }
     }
 
-    pub(super) fn put_key(&mut self, row: &[DatumCell<'_>]) {
+    pub(super) fn put_cells(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
         let columns = self.columns.clone();
         // SAFETY: each cell checks its type.
-        unsafe {
-            self.add(Origin::Key, |column| {
-                row[column].datum(&columns.types[column])
-            })
-        }
+        unsafe { self.add(origin, |column| row[column].datum(&columns.types[column])) }
     }
 
     fn carried(&self) -> Vec<usize> {
@@ -173,7 +169,7 @@ impl Tuplesort {
                     cells.unpack(&self.others, packed, &mut row)?;
                     Origin::Source(source.value() as i32 as usize)
                 }
-                [_, _, Some(hash)] => Origin::Live(hash.cast_mut_ptr::<Hash>().read()),
+                [_, _, Some(hash)] => Origin::Tagged(hash.cast_mut_ptr::<Hash>().read()),
                 [Some(mark), ..] if mark.value() as i32 == DOUBT => Origin::Doubt,
                 _ => Origin::Key,
             };

@@ -9,6 +9,7 @@ pub(super) const LEDGER: &str = "__scd2_ledger";
 pub(super) const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";
+pub(super) const ERASED: &str = "__scd2_erased";
 
 #[derive(Clone)]
 pub struct Family {
@@ -53,7 +54,7 @@ impl Family {
 
     pub(super) fn members(&self) -> Result<Vec<(&'static str, Listing)>> {
         let member = |suffix| Ok(self.db.named(&self.member(suffix))?.map(|it| (suffix, it)));
-        [LEDGER, JOURNAL, EVENTS, NOTES]
+        [LEDGER, JOURNAL, EVENTS, NOTES, ERASED]
             .into_iter()
             .filter_map(|suffix| member(suffix).transpose())
             .collect()

@@ -2,10 +2,10 @@
 
 use scd2_core::data::time::{Axis, Time};
 use scd2_core::rules::undo::{Slot, Standing};
-use scd2_core::store::{Chunk, Head, Ledger, Record};
+use scd2_core::store::{Chunk, Head, Ledger, LoadKind, Record};
 use scd2_core::{Code, Error, Result};
 
-use super::family::{JOURNAL, LEDGER};
+use super::family::{ERASED, JOURNAL, LEDGER};
 use super::head::{PgLedger, to_json};
 use crate::session::Texts;
 use crate::sql;
@@ -108,7 +108,7 @@ impl Ledger for PgLedger {
 
     fn standings(&self, from: i64) -> Result<Vec<Standing>> {
         let sql = format!(
-            "SELECT load_id, coalesce(chunks, 0), took_slot, slot IS NOT NULL, undone_at IS NOT NULL FROM {} WHERE load_id >= {} ORDER BY load_id",
+            "SELECT load_id, coalesce(chunks, 0), took_slot, slot IS NOT NULL, undone_at IS NOT NULL, kind FROM {} WHERE load_id >= {} ORDER BY load_id",
             self.table(),
             from.max(1)
         );
@@ -118,6 +118,7 @@ impl Ledger for PgLedger {
             Some(Standing {
                 load_id: row[0].as_ref()?.parse().ok()?,
                 chunks: row[1].as_ref()?.parse().ok()?,
+                kind: LoadKind::named(row[5].as_ref()?)?,
                 took_slot,
                 has_journal,
                 undone,
@@ -219,6 +220,44 @@ impl Ledger for PgLedger {
             self.journal()?
         );
         self.family.db.post(&sql, &[Some(text)])
+    }
+
+    fn suppressed(&self) -> Result<Vec<String>> {
+        let table = self.family.open(ERASED)?.ok_or_else(|| {
+            let name = self.family.db.display(&self.family.member(ERASED));
+            Error::new(
+                Code::UntrustedCompanion,
+                format!("{name} is gone, and with it the suppressed keys"),
+            )
+            .hint("Restore it from a backup, or suppress each key again.")
+        })?;
+        let hashes = self
+            .family
+            .db
+            .query(&format!("SELECT hash FROM {}", table.name.sql()), &[])?;
+        Ok(hashes.into_iter().flatten().flatten().collect())
+    }
+
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()> {
+        if self.family.open(ERASED)?.is_none() {
+            let purpose = "salted hashes of the keys that no load may bring back";
+            self.family
+                .create(ERASED, "hash pg_catalog.text PRIMARY KEY", purpose)?;
+        }
+        let table = self.family.member(ERASED).sql();
+        let sql = match is_suppressed {
+            true => format!("INSERT INTO {table} VALUES ($1) ON CONFLICT DO NOTHING"),
+            false => format!("DELETE FROM {table} WHERE hash = $1"),
+        };
+        self.family.db.query(&sql, &[Some(hash)]).map(drop)
+    }
+
+    fn new_salt(&self) -> Result<String> {
+        Ok(self
+            .family
+            .db
+            .value("SELECT gen_random_uuid()", &[])?
+            .unwrap_or_default())
     }
 
     fn damaged(&self, fault: &str) -> Error {

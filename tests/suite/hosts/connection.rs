@@ -6,7 +6,7 @@ use scd2_core::Error;
 use scd2_pg_client::{Client, Load as Arguments, Record, Show, Source};
 use serde_json::Value as Json;
 
-use super::{Cell, Counts, Done, Load, Outcome, Refusal, SOURCE};
+use super::{Cell, Correction, Counts, Done, Load, Outcome, Pruning, Refusal, SOURCE};
 use crate::support::{Warnings, client};
 
 pub struct Connection(Client, Arc<Warnings>);
@@ -91,8 +91,31 @@ impl Connection {
         ))
     }
 
-    pub fn erase(&mut self, key: &Json) -> Outcome<i64> {
-        Ok(self.0.erase("target", key).map_err(refusal)? as i64)
+    pub fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Outcome<i64> {
+        Ok(self.0.erase("target", key, suppress).map_err(refusal)? as i64)
+    }
+
+    pub fn changes(&mut self, load_id: i64) -> Outcome<Json> {
+        rows(|show| self.0.changes("target", Some(load_id), show)).map(Json::from)
+    }
+
+    pub fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Json> {
+        rows(|show| self.0.diff("target", from, to, show)).map(Json::from)
+    }
+
+    pub fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Json> {
+        let rows = self.0.correct("target", &correction.request(dry_run));
+        rows.map(Json::from).map_err(refusal)
+    }
+
+    pub fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts> {
+        let pruned = (self.0).prune("target", &pruning.before, pruning.versions, dry_run);
+        pruned.map(counts).map_err(refusal)
+    }
+
+    pub fn link(&mut self, spec: &str) -> Outcome<Counts> {
+        let linked = self.0.link("fact", "target", spec, false);
+        linked.map(counts).map_err(refusal)
     }
 
     pub fn check<T: FromIterator<String>>(&mut self, spec: Cell) -> Outcome<T> {

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use scd2_core::data::time::{Time, Zone, from_unix_micros};
-use scd2_core::memory::{self, Call, Dimension, Loaded, PlanRow};
+use scd2_core::memory::{self, Call, DiffRow, Dimension, Loaded, PlanRow};
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::{Ledger as _, Limits};
 use scd2_core::{Error, Field, SqlType, Value};
 use serde_json::{Value as Json, json};
 
-use super::{Counts, Done, Host, Ledger, Load, Outcome, Refusal, Table, empty_plan};
+use super::{
+    Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, Table,
+    empty_plan,
+};
 
 /// A spec or table that was refused is refused again by every call, as in Postgres.
 pub struct Memory(Result<Dimension, Error>, &'static str);
@@ -49,25 +52,7 @@ impl Host for Memory {
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
-        let row = |row: PlanRow| {
-            let key = row.key.iter();
-            let key = key.map(|(field, value)| (&field.name, to_json(field, value)));
-            let changes = row.changes.iter().map(|(field, old, new)| {
-                let pair = json!([to_json(field, old), to_json(field, new)]);
-                (&field.name, pair)
-            });
-            vec![
-                Some(Json::from_iter(key).to_string()),
-                Some(row.action.name().to_owned()),
-                row.valid_from.text(&Zone::UTC),
-                Some(Json::from_iter(changes).to_string()),
-            ]
-        };
-        let plan = self.dimension()?.plan(&sources(load)?, &call(load))?;
-        Ok(Table {
-            rows: plan.into_iter().map(row).collect(),
-            ..empty_plan()
-        })
+        Ok(plan(self.dimension()?.plan(&sources(load)?, &call(load))?))
     }
 
     fn apply(&mut self, load: &Load) -> Outcome<Done> {
@@ -89,8 +74,40 @@ impl Host for Memory {
         Ok(remedies.collect())
     }
 
-    fn erase(&mut self, key: &Json) -> Outcome<i64> {
-        Ok(self.dimension()?.erase(key)? as i64)
+    fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Outcome<i64> {
+        Ok(self.dimension()?.erase(key, suppress)? as i64)
+    }
+
+    fn changes(&mut self, load_id: i64) -> Outcome<Table> {
+        Ok(plan(self.dimension()?.changes(Some(load_id))?))
+    }
+
+    fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Table> {
+        let rows = self.dimension()?.diff(&time(from), to.map(time).as_ref())?;
+        let row = |it: DiffRow| plan_row(&it.key, it.action, None, &it.changes);
+        Ok(Table {
+            rows: rows.into_iter().map(row).collect(),
+            ..empty_plan()
+        })
+    }
+
+    fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table> {
+        let request = correction.request(dry_run);
+        Ok(plan(self.dimension()?.correct(&request, now())?))
+    }
+
+    fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts> {
+        let (before, how) = (time(&pruning.before), (pruning.versions, dry_run));
+        let pruned = self.dimension()?.prune(&before, how, now())?;
+        let counts = [("events", pruned.events), ("versions", pruned.versions)];
+        Ok(counts.map(|(name, it)| (name.to_owned(), it as i64)).into())
+    }
+
+    fn held(&mut self, at: Option<&str>) -> Outcome<Table> {
+        let positions = self.dimension()?.as_of(at.map(time).as_ref())?;
+        let mut table = self.table();
+        table.rows = positions.iter().map(|&it| table.rows[it].clone()).collect();
+        Ok(table)
     }
 
     fn check(&mut self) -> Outcome<BTreeSet<String>> {
@@ -136,6 +153,42 @@ impl Host for Memory {
             columns: table.fields,
         }
     }
+}
+
+fn time(text: &str) -> AsOf {
+    AsOf::Text(text.to_owned())
+}
+
+fn plan(rows: Vec<PlanRow>) -> Table {
+    let row = |it: PlanRow| {
+        let start = it.valid_from.text(&Zone::UTC);
+        plan_row(&it.key, it.action.name(), start, &it.changes)
+    };
+    Table {
+        rows: rows.into_iter().map(row).collect(),
+        ..empty_plan()
+    }
+}
+
+fn plan_row(
+    key: &[(Field, Value)],
+    action: &str,
+    start: Cell,
+    changes: &[(Field, Value, Value)],
+) -> Vec<Cell> {
+    let key = key
+        .iter()
+        .map(|(field, value)| (&field.name, to_json(field, value)));
+    let changes = changes.iter().map(|(field, old, new)| {
+        let pair = json!([to_json(field, old), to_json(field, new)]);
+        (&field.name, pair)
+    });
+    vec![
+        Some(Json::from_iter(key).to_string()),
+        Some(action.to_owned()),
+        start,
+        Some(Json::from_iter(changes).to_string()),
+    ]
 }
 
 fn stored(name: &str, table: &Table) -> Result<memory::Table, Error> {

@@ -8,6 +8,8 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use scd2_core::engine::Correcting;
+use scd2_core::rules::load::AsOf;
 use serde_json::Value as Json;
 
 pub use rig::Rig;
@@ -39,6 +41,36 @@ impl Load {
             ..self
         }
     }
+}
+
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Correction {
+    pub key: Json,
+    pub values: Json,
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
+
+impl Correction {
+    fn request(&self, dry_run: bool) -> Correcting {
+        Correcting {
+            key: self.key.clone(),
+            new_values: self.values.clone(),
+            valid_from: self.from.clone().map(AsOf::Text),
+            valid_to: self.to.clone().map(AsOf::Text),
+            run_id: None,
+            dry_run,
+        }
+    }
+}
+
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pruning {
+    pub before: String,
+    #[serde(default)]
+    pub versions: bool,
 }
 
 /// The count row, less its duration.
@@ -80,6 +112,17 @@ struct Ledger {
 }
 
 impl Ledger {
+    /// A salt is random, and only Postgres has facts to link.
+    fn forget_particulars(&mut self) {
+        let earlier = self.slots.values_mut().map(|slot| &mut slot["before"]);
+        for state in earlier
+            .chain([&mut self.state])
+            .flat_map(Json::as_object_mut)
+        {
+            state.retain(|name, _| name != "salt" && name != "links");
+        }
+    }
+
     fn add_slot(&mut self, load_id: i64, mut slot: Json) {
         // Memory knows its spec before the first load, and its source has no name.
         slot["before"] = slot["before"]["state"].take();
@@ -115,7 +158,25 @@ trait Host {
     fn repair(&mut self, dry_run: bool) -> Outcome<Vec<String>>;
 
     /// How many rows were removed.
-    fn erase(&mut self, key: &Json) -> Outcome<i64>;
+    fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Outcome<i64>;
+
+    /// In the columns of a plan, as are the next two.
+    fn changes(&mut self, load_id: i64) -> Outcome<Table>;
+
+    /// It has no `valid_from`.
+    fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Table>;
+
+    fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table>;
+
+    fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts>;
+
+    /// The versions that hold at a time, or the open ones. Postgres needs `readers`.
+    fn held(&mut self, time: Option<&str>) -> Outcome<Table>;
+
+    /// The host as one that can hold facts.
+    fn warehouse(&mut self) -> Option<&mut dyn Warehouse> {
+        None
+    }
 
     /// The rules that are broken.
     fn check(&mut self) -> Outcome<BTreeSet<String>>;
@@ -124,6 +185,13 @@ trait Host {
     fn table(&mut self) -> Table;
 
     fn ledger(&mut self) -> Ledger;
+}
+
+pub trait Warehouse {
+    fn session(&mut self) -> &mut crate::support::Session;
+
+    /// Links the table `fact`.
+    fn link(&mut self, spec: &str) -> Outcome<Counts>;
 }
 
 fn empty_plan() -> Table {

@@ -6,7 +6,10 @@ use scd2_core::Spec;
 use serde_json::Value as Json;
 
 use super::connection::Connection;
-use super::{Cell, Counts, Done, Host, Ledger, Load, Outcome, Refusal, SOURCE, Table, empty_plan};
+use super::{
+    Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, SOURCE, Table,
+    Warehouse, empty_plan,
+};
 use crate::support::{Session, Way, identifier, literal};
 
 const COUNTS: [&str; 9] = [
@@ -118,11 +121,53 @@ impl<'a> Postgres<'a> {
         Ok(self.query(sql)?[0][0].as_ref().unwrap().parse().unwrap())
     }
 
-    fn counts(&mut self, call: &str) -> Outcome<Counts> {
-        let rows = self.query(&format!("SELECT {} FROM {call}", COUNTS.join(", ")))?;
-        let count =
-            |(name, cell): (&str, &Cell)| Some((name.to_owned(), cell.as_ref()?.parse().unwrap()));
-        Ok(COUNTS.into_iter().zip(&rows[0]).filter_map(count).collect())
+    fn counts(&mut self, names: &[&str], call: &str) -> Outcome<Counts> {
+        let rows = self.query(&format!("SELECT {} FROM {call}", names.join(", ")))?;
+        let count = |(name, cell): (&&str, &Cell)| {
+            Some((name.to_string(), cell.as_ref()?.parse().unwrap()))
+        };
+        Ok(names.iter().zip(&rows[0]).filter_map(count).collect())
+    }
+
+    /// Rows like a plan's, from the connection if it is its turn, and otherwise from this call.
+    fn steps(
+        &mut self,
+        (call, is_read_only): (String, bool),
+        by_connection: impl FnOnce(&mut Connection, Cell) -> Outcome<Json>,
+    ) -> Outcome<Table> {
+        let steps = match self.turn() {
+            Some((connection, spec)) => format!(
+                "json_to_recordset({}) AS plan (key jsonb, action text, valid_from text, changes jsonb)",
+                literal(&by_connection(connection, spec)?.to_string())
+            ),
+            None => call,
+        };
+        // A zoned time comes in the spec's zone, and the other host gives it in UTC.
+        let rows = self.query(&format!(
+            "SET LOCAL transaction_read_only = {is_read_only};
+             SELECT key, action,
+                    CASE WHEN valid_from ~ ':.*[+-]' THEN valid_from::timestamptz::text ELSE valid_from END,
+                    changes
+             FROM {steps}"
+        ))?;
+        Ok(Table {
+            rows,
+            ..empty_plan()
+        })
+    }
+}
+
+impl Warehouse for Postgres<'_> {
+    fn session(&mut self) -> &mut Session {
+        self.session
+    }
+
+    fn link(&mut self, spec: &str) -> Outcome<Counts> {
+        if let Some((connection, _)) = self.turn() {
+            return connection.link(spec);
+        }
+        let call = format!("scd2_link('fact', 'target', {})", literal(spec));
+        self.counts(&["linked", "relinked", "unmatched", "inferred"], &call)
     }
 }
 
@@ -142,25 +187,8 @@ impl Host for Postgres<'_> {
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
-        let plan = match self.turn() {
-            Some((connection, spec)) => format!(
-                "json_to_recordset({}) AS plan (key jsonb, action text, valid_from text, changes jsonb)",
-                literal(&connection.plan(load, spec)?.to_string())
-            ),
-            None => format!("scd2_plan('target'{})", self.arguments(load)),
-        };
-        // A zoned time comes in the spec's zone, and the other host gives it in UTC.
-        let rows = self.query(&format!(
-            "SET LOCAL transaction_read_only = on;
-             SELECT key, action,
-                    CASE WHEN valid_from ~ ':.*[+-]' THEN valid_from::timestamptz::text ELSE valid_from END,
-                    changes
-             FROM {plan}"
-        ))?;
-        Ok(Table {
-            rows,
-            ..empty_plan()
-        })
+        let call = format!("scd2_plan('target'{})", self.arguments(load));
+        self.steps((call, true), |it, spec| it.plan(load, spec))
     }
 
     fn apply(&mut self, load: &Load) -> Outcome<Done> {
@@ -172,7 +200,7 @@ impl Host for Postgres<'_> {
         self.session.take_notices();
         let run_id = named([("run_id", load.run_id.map(|id| id.to_string()))]);
         let arguments = self.arguments(load);
-        let counts = self.counts(&format!("scd2_apply('target'{arguments}{run_id})"))?;
+        let counts = self.counts(&COUNTS, &format!("scd2_apply('target'{arguments}{run_id})"))?;
         self.remembers = true;
         let notices = self.session.take_notices();
         let warnings = notices.iter().filter(|it| it.severity == "WARNING");
@@ -190,7 +218,7 @@ impl Host for Postgres<'_> {
             return Ok(counts);
         }
         let load_id = named([("load_id", load_id.map(|id| id.to_string()))]);
-        let counts = self.counts(&format!("scd2_undo('target'{load_id})"))?;
+        let counts = self.counts(&COUNTS, &format!("scd2_undo('target'{load_id})"))?;
         let remembered = "SELECT count(spec) FROM scd2_dimensions";
         self.remembers = self.number(remembered)? > 0;
         Ok(counts)
@@ -207,12 +235,62 @@ impl Host for Postgres<'_> {
         Ok(rows.into_iter().flatten().flatten().collect())
     }
 
-    fn erase(&mut self, key: &Json) -> Outcome<i64> {
+    fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Outcome<i64> {
         if let Some((connection, _)) = self.turn() {
-            return connection.erase(key);
+            return connection.erase(key, suppress);
         }
         let key = literal(&key.to_string());
-        self.number(&format!("SELECT scd2_erase('target', {key})"))
+        let suppress = named([("suppress", suppress.map(|it| it.to_string()))]);
+        self.number(&format!("SELECT scd2_erase('target', {key}{suppress})"))
+    }
+
+    fn changes(&mut self, load_id: i64) -> Outcome<Table> {
+        let call = format!("scd2_changes('target', {load_id})");
+        self.steps((call, true), |it, _| it.changes(load_id))
+    }
+
+    fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Table> {
+        let times = named([
+            ("from_time", Some(from.to_owned())),
+            ("to_time", to.map(str::to_owned)),
+        ]);
+        let call = format!("scd2_diff('target'{times}), cast(NULL AS text) valid_from");
+        self.steps((call, true), |it, _| it.diff(from, to))
+    }
+
+    fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table> {
+        let arguments = named([
+            ("key", Some(correction.key.to_string())),
+            ("new_values", Some(correction.values.to_string())),
+            ("valid_from", correction.from.clone()),
+            ("valid_to", correction.to.clone()),
+        ]);
+        let call = format!("scd2_correct('target'{arguments}, dry_run => {dry_run})");
+        self.steps((call, dry_run), |it, _| it.correct(correction, dry_run))
+    }
+
+    fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts> {
+        if let Some((connection, _)) = self.turn() {
+            return connection.prune(pruning, dry_run);
+        }
+        let (before, versions) = (literal(&pruning.before), pruning.versions);
+        let call = format!("scd2_prune('target', {before}, {versions}, {dry_run})");
+        self.counts(&["events", "versions"], &call)
+    }
+
+    fn held(&mut self, time: Option<&str>) -> Outcome<Table> {
+        let rows = self.query(&match time {
+            Some(time) => format!("SELECT * FROM target_as_of({})", literal(time)),
+            None => "TABLE target_current".to_owned(),
+        })?;
+        Ok(Table {
+            rows,
+            ..self.table()
+        })
+    }
+
+    fn warehouse(&mut self) -> Option<&mut dyn Warehouse> {
+        Some(self)
     }
 
     fn check(&mut self) -> Outcome<BTreeSet<String>> {

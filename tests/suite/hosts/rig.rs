@@ -9,7 +9,9 @@ use serde_json::{Value as Json, json};
 
 use super::memory::Memory;
 use super::postgres::Postgres;
-use super::{Counts, Done, EDITS, Host, Load, Outcome, Refusal, Table};
+use super::{
+    Correction, Counts, Done, EDITS, Host, Load, Outcome, Pruning, Refusal, Table, Warehouse,
+};
 use crate::support::Session;
 
 /// Its methods fail if a host breaks a promise or the hosts disagree. A refusal is an outcome.
@@ -22,7 +24,10 @@ pub struct Rig<'a> {
     /// Under other limits, the journals say the same in other words.
     has_same_limits: bool,
     /// The loads whose `as_of` is the clock's.
-    undated: Vec<usize>,
+    undated: Vec<i64>,
+    last_load_id: i64,
+    /// The last load can be undone.
+    has_journal: bool,
     transcript: String,
 }
 
@@ -44,6 +49,8 @@ impl<'a> Rig<'a> {
             hosts,
             has_same_limits,
             undated: Vec::new(),
+            last_load_id: 0,
+            has_journal: false,
             clock_columns: clock_columns(spec),
             transcript: transcript + "steps:\n",
         }
@@ -65,7 +72,7 @@ impl<'a> Rig<'a> {
         self.hosts.iter_mut().for_each(|host| host.stage(load));
         let plans = self.ask(|host| host.plan(load)).context("in the preview")?;
         self.must_be_unchanged("a preview")?;
-        let load_id = self.hosts[0].ledger().loads.len() + 1;
+        let load_id = self.last_load_id + 1;
         self.undated.extend(load.as_of.is_none().then_some(load_id));
         let mut all = match self.change(|host| host.apply(load))? {
             Ok(all) => all,
@@ -86,6 +93,7 @@ impl<'a> Rig<'a> {
             plan.must_hold(&plans[0]).context("the previews differ")?;
             plan_must_match(plan, &all[0].counts)?;
         }
+        self.changes_must_be(&plans[0])?;
         Ok(Ok(Done {
             plan: plans[0].clone(),
             ..all.swap_remove(0)
@@ -118,10 +126,110 @@ impl<'a> Rig<'a> {
         agreed_outcome("fixes", outcome)
     }
 
-    pub fn erase(&mut self, key: &Json) -> Result<Outcome<i64>> {
+    pub fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Result<Outcome<i64>> {
         writeln!(self.transcript, "  - erase: {key}")?;
-        let outcome = self.change(|host| host.erase(key))?;
+        if let Some(suppress) = suppress {
+            writeln!(self.transcript, "    suppress: {suppress}")?;
+        }
+        let outcome = self.change(|host| host.erase(key, suppress))?;
         agreed_outcome("rows removed", outcome)
+    }
+
+    /// Runs a correction dry, then for real.
+    pub fn correct(&mut self, correction: &Correction) -> Result<Outcome<Table>> {
+        writeln!(self.transcript, "  - correct: {}", json!(correction))?;
+        let preview = self.ask_rows(|host| host.correct(correction, true))?;
+        self.must_be_unchanged("a dry run")?;
+        let outcome = self.change(|host| host.correct(correction, false))?;
+        let outcome = self.same_rows(outcome)?;
+        if let Ok(edits) = &outcome {
+            preview?.must_hold(edits).context("in the dry run")?;
+            if !edits.rows.is_empty() {
+                self.changes_must_be(edits)?;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Runs a pruning dry, then for real.
+    pub fn prune(&mut self, pruning: &Pruning) -> Result<Outcome<Counts>> {
+        writeln!(self.transcript, "  - prune: {}", json!(pruning))?;
+        let preview = self.ask(|host| host.prune(pruning, true))?;
+        self.must_be_unchanged("a dry run")?;
+        let outcome = self.change(|host| host.prune(pruning, false))?;
+        if let Ok(counts) = &outcome {
+            ensure!(&preview? == counts, "the dry run gave other counts");
+        }
+        agreed_outcome("counts", outcome)
+    }
+
+    pub fn diff(&mut self, from: &str, to: Option<&str>) -> Result<Outcome<Table>> {
+        writeln!(
+            self.transcript,
+            "  - diff: {}",
+            json!({"from": from, "to": to})
+        )?;
+        self.ask_rows(|host| host.diff(from, to))
+    }
+
+    pub fn changes(&mut self, load_id: i64) -> Result<Outcome<Table>> {
+        self.ask_rows(|host| host.changes(load_id))
+    }
+
+    /// The versions that hold at a time, or the open ones. The spec must have `readers`.
+    pub fn held(&mut self, time: Option<&str>) -> Result<Outcome<Table>> {
+        self.ask_rows(|host| host.held(time))
+    }
+
+    pub fn last_load_id(&self) -> i64 {
+        self.last_load_id
+    }
+
+    /// The host that can hold facts, if there is one.
+    pub fn warehouse(&mut self) -> Option<&mut dyn Warehouse> {
+        self.hosts.last_mut()?.warehouse()
+    }
+
+    /// Links the table `fact`. Memory has no facts, so it drops out once they add to the dimension.
+    pub fn link(&mut self, spec: &str) -> Result<Outcome<Counts>> {
+        writeln!(self.transcript, "  # link: {}", json!(spec))?;
+        let outcome = self.warehouse().context("no host has facts")?.link(spec);
+        if outcome.as_ref().is_ok_and(|counts| counts["inferred"] > 0) {
+            self.hosts.drain(..self.hosts.len() - 1);
+            self.tables = vec![self.hosts[0].table()];
+            self.last_load_id += 1;
+        }
+        self.must_be_unchanged("a link").map(|()| outcome)
+    }
+
+    /// Requires that the newest load tells what its preview told, if it keeps a journal.
+    fn changes_must_be(&mut self, preview: &Table) -> Result<()> {
+        let (load_id, mut expected) = (self.last_load_id, preview.clone());
+        expected
+            .rows
+            .retain(|row| row[1].as_deref() != Some("late"));
+        if expected.rows.is_empty() || self.has_journal {
+            let changes = self.changes(load_id)?.context("in the load's changes")?;
+            (changes.must_hold(&expected)).context("the load's changes are not its preview")?;
+        }
+        Ok(())
+    }
+
+    fn ask_rows(
+        &mut self,
+        call: impl Fn(&mut dyn Host) -> Outcome<Table>,
+    ) -> Result<Outcome<Table>> {
+        let outcome = self.ask(call)?;
+        self.same_rows(outcome)
+    }
+
+    fn same_rows(&self, outcome: Outcome<Vec<Table>>) -> Result<Outcome<Table>> {
+        let clock: Vec<_> = self.clock_columns.iter().map(String::as_str).collect();
+        for pair in outcome.iter().flat_map(|all| all.windows(2)) {
+            let compared = pair[1].without(&clock).must_hold(&pair[0].without(&clock));
+            compared.context("the hosts' answers differ")?;
+        }
+        Ok(outcome.map(|mut all| all.swap_remove(0)))
     }
 
     /// The rules that the integrity check reports.
@@ -176,6 +284,11 @@ impl<'a> Rig<'a> {
                 load[2].take();
             }
         }
+        self.last_load_id = ledgers[0].loads.len() as i64;
+        self.has_journal = ledgers[0].slots.contains_key(&self.last_load_id);
+        ledgers
+            .iter_mut()
+            .for_each(super::Ledger::forget_particulars);
         agreed("loads", ledgers.iter().map(|it| &it.loads))?;
         agreed("states", ledgers.iter().map(|it| &it.state))?;
         agreed(

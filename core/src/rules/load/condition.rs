@@ -24,7 +24,7 @@ pub struct Condition<C> {
 }
 
 impl<H: Host> Context<'_, H> {
-    /// What all live versions meet, and no other rows.
+    /// What all live versions meet, and no other rows. An inferred member stands for no source row, and is left out.
     pub fn live_conditions(&self) -> Result<Vec<Condition<H::Cell>>> {
         let binding = self.binding;
         let condition = |column, comparison, value, or_null| Condition {
@@ -50,7 +50,7 @@ impl<H: Host> Context<'_, H> {
                 false,
             ));
         }
-        if let Some(flag) = &self.is_deleted {
+        for flag in self.is_deleted.iter().chain(&self.is_inferred) {
             conditions.push(condition(
                 flag.column,
                 Comparison::Unequal,

@@ -9,7 +9,7 @@ use crate::data::row::{Cell, Row, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::integrity::{self, Violation};
+use crate::rules::integrity::{self, broken_history};
 use crate::rules::revision::{Decision, Revision};
 use crate::rules::timeline::note::read_era;
 use crate::rules::timeline::snapshot::no_as_of;
@@ -92,7 +92,7 @@ impl Load<'_> {
     ) -> Result<Decision<H::Cell>> {
         let binding = self.binding;
         let Key {
-            incoming,
+            mut incoming,
             stored,
             logged,
             is_narrowed,
@@ -107,7 +107,7 @@ impl Load<'_> {
         }
         let damage = integrity::broken(cx, &stored).into_iter().next();
         if binding.spec.is_snapshot() {
-            self.extracts.open += u64::from(stored.iter().any(Version::is_live));
+            self.extracts.open += u64::from(stored.iter().any(Version::is_held));
         }
         if let Some(damage) = &damage
             && binding.spec.derives_intervals()
@@ -120,9 +120,10 @@ impl Load<'_> {
         }
 
         let mut verdicts = Verdicts::default();
+        self.skip_the_barred(cx, &stored, &mut incoming, &mut verdicts);
         let mut log = Revision::default();
         let (mut effective, mut is_new_era) = (None, false);
-        let event_log = binding.log.as_ref().and_then(|log| Some((log, log.event?)));
+        let event_log = binding.event_log();
         // A feed's logged rows say for themselves what its open version has yet to catch up on.
         let logged_eras = event_log
             .iter()
@@ -163,18 +164,15 @@ impl Load<'_> {
         }
         let weighs_changes = self.weighs_changes()
             && !binding.spec.is_snapshot()
-            && stored.last().is_some_and(Version::is_live);
+            && stored.last().is_some_and(Version::is_held);
         let mut changed = BTreeSet::new();
 
         // Rows that change nothing leave the key alone, just as a sift would have.
         let is_idle = verdicts.unchanged + verdicts.late.len() as u64 == rows
             && same_timeline(cx, &stored, &versions);
         if !is_idle || (binding.transition.refresh && damage.is_none()) {
-            if let Some(breach) = integrity::broken(cx, &versions).first() {
-                return Err(damage
-                    .as_ref()
-                    .map_or_else(|| invalid_timeline(breach), broken_history));
-            }
+            integrity::require_valid(cx, &versions)
+                .map_err(|error| damage.as_ref().map_or(error, broken_history))?;
             settle::settle(cx, &stored, &mut versions, self.stamp)?;
         }
 
@@ -239,6 +237,40 @@ impl Load<'_> {
             log = Revision::default();
         }
         Ok(Decision { target, log })
+    }
+
+    /// Counts as late the rows that would bring back a suppressed key or a pruned version.
+    fn skip_the_barred<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        stored: &[Version<H::Cell>],
+        incoming: &mut Vec<(usize, Row<H::Cell>)>,
+        verdicts: &mut Verdicts,
+    ) {
+        let binding = self.binding;
+        let is_suppressed =
+            (incoming.first()).is_some_and(|(_, row)| self.suppressed.holds(binding, row));
+        if !is_suppressed && binding.horizon.is_none() {
+            return;
+        }
+        let is_pruned = |row: &[H::Cell], time: Time| match binding.spec.input {
+            Input::StackedSnapshots => self.is_pruned(time),
+            Input::Versions => {
+                let next = stored.first().map(|first| first.from);
+                let end = binding.marks.valid_to.map_or(next, |_| cx.stored_end(row));
+                next.is_none_or(|next| time < next) && end.is_some() && end <= binding.horizon
+            }
+            // A feed's log has a floor of its own, and a late snapshot is skipped whole.
+            _ => false,
+        };
+        incoming.retain(|(_, row)| {
+            let time = binding.time.and_then(|column| cx.time(&row[column]));
+            let is_barred = is_suppressed || time.is_some_and(|time| is_pruned(row, time));
+            verdicts
+                .late
+                .extend(is_barred.then(|| time.or(self.as_of).unwrap_or_default()));
+            !is_barred
+        });
     }
 
     /// Whether the load has no business with a key whose stored history is broken.
@@ -344,23 +376,8 @@ fn same_timeline<H: Host>(
 ) -> bool {
     stored.len() == versions.len()
         && stored.iter().zip(versions).all(|(old, new)| {
-            (old.origin, old.from, old.to, old.deleted)
-                == (new.origin, new.from, new.to, new.deleted)
+            (old.origin, old.from, old.to, old.deleted, old.inferred)
+                == (new.origin, new.from, new.to, new.deleted, new.inferred)
                 && !differ(&cx.binding.data, &old.row, &new.row)
         })
-}
-
-fn broken_history(damage: &Violation) -> Error {
-    Error::new(Code::BrokenHistory, "the stored history is broken")
-        .detail(&damage.detail)
-        .hint("See scd2_check for what is wrong, and scd2_repair to mend it.")
-}
-
-fn invalid_timeline(breach: &Violation) -> Error {
-    Error::new(
-        Code::InvalidTimeline,
-        "the load would store a broken timeline",
-    )
-    .detail(&breach.detail)
-    .hint("Check as_of and the source's times against the stored versions.")
 }

@@ -19,7 +19,8 @@ use std::collections::BTreeMap;
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
 pub use key_map::{Entry, HoldsKeyMap, KeyMap, OwnKeyMap};
-pub use report::{Action, Counts, Step};
+pub(crate) use report::steps;
+pub use report::{Action, Counts, Step, recount};
 pub use sift::{Sieve, Sift, Sifted};
 pub use window::LEAST_WINDOW;
 
@@ -31,6 +32,7 @@ use crate::data::row::{Cell, Row};
 use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::suppression::Suppressed;
 pub use crate::rules::timeline::settle::Stamp;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result};
@@ -40,7 +42,7 @@ use refusal::Refusal;
 /// One column alone changing this share of at least this many keys earns a warning.
 const NEARLY_ALL: (f64, u64) = (0.9, 10);
 
-/// An `as_of`, as the caller gave it.
+/// An `as_of` or another time, as the caller gave it.
 #[derive(Clone, Debug)]
 pub enum AsOf {
     /// Read as the target's time type.
@@ -61,6 +63,7 @@ pub enum Sweep {
 pub struct Load<'a> {
     binding: &'a Binding,
     pub sieve: Sieve,
+    pub suppressed: Suppressed,
     state: State,
     stamp: Stamp,
     as_of: Option<Time>,
@@ -110,6 +113,7 @@ impl<'a> Load<'a> {
         let mut load = Self {
             binding,
             sieve: Sieve::new(binding),
+            suppressed: Suppressed::default(),
             state,
             stamp,
             as_of: resolve_as_of(binding, as_of, stamp.now)?,
@@ -152,23 +156,9 @@ impl<'a> Load<'a> {
         Ok(load)
     }
 
-    /// Refuses to write audit columns with no run to name. A plan needs none.
+    /// A plan needs none.
     pub fn require_run_id(&self) -> Result<()> {
-        let marks = &self.binding.marks;
-        match marks
-            .first_run_id
-            .or(marks.last_run_id)
-            .or(marks.expired_run_id)
-        {
-            Some(column) if self.stamp.run_id.is_none() => {
-                let message = format!(
-                    "run_id is required, since column \"{}\" records it",
-                    self.binding.columns[column].name
-                );
-                Err(Error::new(Code::InvalidArgument, message).hint("Pass run_id."))
-            }
-            _ => Ok(()),
-        }
+        self.stamp.require_run_id(self.binding)
     }
 
     /// Rule 9: a snapshot older than the newest one loaded.
@@ -179,6 +169,15 @@ impl<'a> Load<'a> {
 
     fn is_old(&self, instant: Time) -> bool {
         self.state.newest.is_some_and(|newest| instant < newest)
+    }
+
+    /// Whether a snapshot of this instant could bring back versions that were pruned.
+    fn is_pruned(&self, instant: Time) -> bool {
+        self.is_old(instant) && Some(instant) < self.binding.horizon
+    }
+
+    fn skips(&self, instant: Time) -> bool {
+        self.is_pruned(instant) || (self.is_old(instant) && self.binding.spec.late() == Late::Skip)
     }
 
     /// Whether the load may splice, and so needs [`Load::set_instants`].
@@ -276,7 +275,7 @@ impl<'a> Load<'a> {
             Input::Sightings => {
                 return time().is_some_and(|time| binding.time_range.contains(&time));
             }
-            Input::StackedSnapshots => time(),
+            Input::StackedSnapshots => time().filter(|&time| !self.is_pruned(time)),
             _ => Some(0),
         };
         if let Some(extract) = extract {
@@ -367,9 +366,7 @@ impl<'a> Load<'a> {
             Input::StackedSnapshots => self.extracts.by_time.keys().copied().collect(),
             _ => Vec::new(),
         };
-        if self.binding.spec.late() == Late::Skip {
-            instants.retain(|&instant| !self.is_old(instant));
-        }
+        instants.retain(|&instant| !self.skips(instant));
         self.state.began = self.began();
         self.state.newest = self.state.newest.max(instants.last().copied());
         instants.extend(&self.merged_starts);
@@ -420,19 +417,30 @@ impl<'a> Load<'a> {
 
 /// The load's instant on the target's axis. `None` where time is an integer and none was given.
 pub fn resolve_as_of(binding: &Binding, as_of: Option<&AsOf>, now: Time) -> Result<Option<Time>> {
-    let (axis, zone) = (binding.axis, &binding.zone);
-    let time = match as_of {
-        None => return Ok(axis.cast(Tag::Timestamptz, now, zone)),
-        Some(AsOf::Text(text)) => axis.parse(text, zone).map_err(|error| error.about("as_of"))?,
-        Some(AsOf::Time(tag, time)) => axis.cast(*tag, *time, zone).ok_or_else(|| {
-            let ty = &binding.columns[binding.marks.valid_from].ty;
-            Error::new(Code::TypeMismatch, format!("as_of cannot be read as the target's time type, {ty}"))
-                .hint("Pass a value of that type. A new target counts time in integers under layout.time_type: bigint.")
-        })?,
-    };
-    if time::is_finite(time) {
-        Ok(Some(time))
-    } else {
-        Err(Error::new(Code::InvalidArgument, "as_of must be finite"))
+    match as_of {
+        None => Ok(binding.axis.cast(Tag::Timestamptz, now, &binding.zone)),
+        Some(as_of) => as_of.resolve(binding, "as_of").map(Some),
+    }
+}
+
+impl AsOf {
+    /// The instant on the target's axis. `name` is the argument's.
+    pub fn resolve(&self, binding: &Binding, name: &str) -> Result<Time> {
+        let (axis, zone) = (binding.axis, &binding.zone);
+        let time = match self {
+            Self::Text(text) => axis.parse(text, zone).map_err(|error| error.about(name))?,
+            Self::Time(tag, time) => axis.cast(*tag, *time, zone).ok_or_else(|| {
+                let ty = &binding.columns[binding.marks.valid_from].ty;
+                Error::new(Code::TypeMismatch, format!("{name} cannot be read as the target's time type, {ty}"))
+                    .hint("Pass a value of that type. A new target counts time in integers under layout.time_type: bigint.")
+            })?,
+        };
+        match time::is_finite(time) {
+            true => Ok(time),
+            false => Err(Error::new(
+                Code::InvalidArgument,
+                format!("{name} must be finite"),
+            )),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! What a load did to a key, in the words of its counts and of `scd2_plan`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,7 @@ use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::kind::LoadKind;
 use crate::rules::revision::Revision;
 use crate::rules::timeline::Version;
 use crate::spec::Input;
@@ -76,7 +77,7 @@ impl Counts {
         ]
     }
 
-    pub(super) fn count(&mut self, action: Action) {
+    pub fn count(&mut self, action: Action) {
         *match action {
             Action::Added => &mut self.added,
             Action::Versioned => &mut self.versioned,
@@ -176,6 +177,17 @@ pub(super) fn findings<'a, H: Host>(
     let binding = cx.binding;
     let origin = |version: &Version<H::Cell>| version.origin.map(|origin| &stored[origin]);
     let mut opened = false;
+    if let Some(new) = versions.first().filter(|it| !it.inferred)
+        && let Some(member) = origin(new).filter(|it| it.inferred)
+    {
+        found(Finding {
+            action: Action::Updated,
+            at: new.from,
+            old: Some(&member.row),
+            new: Some(&new.row),
+        });
+        opened = true;
+    }
     for (index, version) in versions.iter().enumerate() {
         // A tombstone that a row corrects in place is a revival.
         if !version.deleted && origin(version).is_none_or(|old| old.deleted) {
@@ -228,6 +240,121 @@ pub(super) fn findings<'a, H: Host>(
             });
         }
     }
+    removals(stored, versions, found);
+}
+
+/// A correction's findings name each version that it sets, since those are what was asked for.
+fn corrections<'a, C: Cell>(
+    binding: &Binding,
+    stored: &'a [Version<C>],
+    versions: &'a [Version<C>],
+    mut found: impl FnMut(Finding<'a, C>),
+) {
+    // It has new values, or has taken over some of a neighbour's time.
+    let is_set = |old: &Version<C>, new: &Version<C>| {
+        new.changed.iter().any(|it| binding.loaded.contains(it))
+            || new.from < old.from
+            || old.to.is_some_and(|end| new.to.is_none_or(|to| to > end))
+    };
+    for (index, version) in versions.iter().enumerate().filter(|(_, it)| !it.deleted) {
+        let (action, old) = match version.origin.map(|origin| &stored[origin]) {
+            None => (Action::Versioned, versions[..index].last()),
+            Some(old) if is_set(old, version) => (Action::Updated, Some(old)),
+            Some(_) => continue,
+        };
+        found(Finding {
+            action,
+            at: version.from,
+            old: old.map(|it| &it.row),
+            new: Some(&version.row),
+        });
+    }
+    removals(stored, versions, found);
+}
+
+/// The rows of a plan for a load of this kind, given a key's settled versions.
+pub(crate) fn steps<H: Host>(
+    cx: &Context<'_, H>,
+    stored: &[Version<H::Cell>],
+    versions: &[Version<H::Cell>],
+    kind: LoadKind,
+) -> Vec<Step<H::Cell>> {
+    let (mut steps, any) = (Vec::new(), stored.first().or(versions.first()));
+    let step = |finding: Finding<'_, H::Cell>| {
+        steps.extend(any.map(|any| Step {
+            key: cx.key_only(&any.row),
+            action: finding.action,
+            valid_from: finding.at,
+            changes: finding.changes(cx).collect(),
+        }))
+    };
+    match kind {
+        LoadKind::Correct => corrections(cx.binding, stored, versions, step),
+        _ => findings(cx, stored, versions, step),
+    }
+    steps
+}
+
+/// The plan of a load that left a key these rows, given the revision that takes it back.
+pub fn recount<H: Host>(
+    cx: &Context<'_, H>,
+    rows: &[Row<H::Cell>],
+    reversal: &Revision<H::Cell>,
+    kind: LoadKind,
+) -> Vec<Step<H::Cell>> {
+    // A row's address pairs it with the same row on the other side.
+    let numbered = |number: usize, row: &Row<H::Cell>| {
+        let mut row = row.clone();
+        row.address.row = number as u64;
+        row
+    };
+    let start = |row: &Row<H::Cell>| cx.time(&row[cx.binding.marks.valid_from]);
+    let untouched = rows
+        .iter()
+        .filter(|row| reversal.floor.is_some() && start(row) <= reversal.floor);
+    let untouched = (reversal.before.len()..).zip(untouched);
+    let old = reversal
+        .after
+        .iter()
+        .map(|it| (it.origin.unwrap_or(usize::MAX), &it.row));
+    let new = reversal.before.iter().enumerate();
+    let stored = cx.versions(
+        untouched
+            .clone()
+            .chain(old)
+            .map(|(it, row)| numbered(it, row))
+            .collect(),
+    );
+    let mut versions = cx.versions(
+        untouched
+            .chain(new)
+            .map(|(it, row)| numbered(it, row))
+            .collect(),
+    );
+    let origins: BTreeMap<_, _> = stored
+        .iter()
+        .map(|it| it.row.address.row)
+        .zip(0..)
+        .collect();
+    for version in &mut versions {
+        version.origin = origins.get(&version.row.address.row).copied();
+        let differs = |&column: &usize| {
+            version
+                .origin
+                .is_some_and(|it: usize| !stored[it].row[column].same(&version.row[column]))
+        };
+        version.changed = cx.binding.managed.iter().copied().filter(differs).collect();
+    }
+    steps(cx, &stored, &versions, kind)
+}
+
+fn removals<'a, C>(
+    stored: &[Version<C>],
+    versions: &[Version<C>],
+    mut found: impl FnMut(Finding<'a, C>),
+) where
+    C: 'a,
+{
     if versions
         .iter()
         .filter(|version| version.origin.is_some())

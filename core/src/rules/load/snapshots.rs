@@ -16,8 +16,8 @@ use crate::rules::timeline::note::{Note, hidden_start};
 use crate::rules::timeline::settle::fix_first_start;
 use crate::rules::timeline::snapshot::{Effect, When};
 use crate::rules::timeline::splice::{self, Glimpse};
-use crate::rules::timeline::{Timeline, Verdicts, Version, live_at};
-use crate::spec::{Input, Late};
+use crate::rules::timeline::{Timeline, Verdicts, Version, inferred, live_at};
+use crate::spec::{Ending, Input, Late};
 
 /// A key's versions before the load, and its note.
 type Stored<'a, C> = (&'a [Version<C>], Vec<Row<C>>);
@@ -37,11 +37,17 @@ impl Load<'_> {
         let (binding, began) = (self.binding, self.began());
         let mut note = Note::read(cx, &noted);
         let seen = note.seen.unwrap_or(binding.transition.last_era);
-        let mut timeline = Timeline::new(cx, stored.to_vec(), seen);
-        // The rules work on the real first start, so that `first_valid_from` changes nothing else.
-        if let Some(first) = timeline.versions.first_mut() {
-            first.from = hidden_start(cx, first, note.first_seen, began).unwrap_or(first.from);
+        let member = stored.first().filter(|it| it.inferred && it.is_live());
+        let mut timeline =
+            Timeline::new(cx, stored[usize::from(member.is_some())..].to_vec(), seen);
+        // The rules work on the real first start, so that one that is only assumed changes nothing else.
+        let mut assumed = None;
+        if let Some(first) = timeline.versions.first_mut().filter(|it| !it.inferred)
+            && let Some(start) = hidden_start(cx, first, note.first_seen, began)
+        {
+            assumed = Some(std::mem::replace(&mut first.from, start));
         }
+        let deletions = member.map_or(Vec::new(), |member| self.deletions(cx, member, &incoming));
         match binding.spec.input {
             Input::StackedSnapshots => self.stacked(cx, &mut timeline, incoming, verdicts)?,
             _ => self.snapshot(cx, &mut timeline, incoming, verdicts)?,
@@ -51,15 +57,46 @@ impl Load<'_> {
         note.seen = is_behind.then_some(timeline.seen);
         let mut versions = timeline.versions;
         let start = versions.first().map(|first| first.from);
+        if let Some(member) = member {
+            inferred::graft(cx, member.clone(), deletions.into_iter(), &mut versions);
+            let is_closed = versions[0].inferred && !versions[0].is_live();
+            verdicts.unchanged = verdicts.unchanged.saturating_sub(is_closed.into());
+        }
+        let assumed = assumed.filter(|&it| Some(it) != binding.first_valid_from);
+        if let Some((first, assumed)) = versions.first_mut().zip(assumed) {
+            first.from = first.from.min(assumed);
+        }
         fix_first_start(cx, stored, &mut versions);
+        let is_assumed =
+            |from| Some(from) == binding.first_valid_from || member.is_some() || assumed.is_some();
         note.first_seen = match versions.first() {
-            Some(first) if Some(first.from) == binding.first_valid_from => {
+            Some(first) if first.inferred => None,
+            Some(first) if is_assumed(first.from) => {
                 let implied = hidden_start(cx, first, None, began).unwrap_or(first.from);
                 start.filter(|&start| start != implied)
             }
             first => note.first_seen.filter(|_| first.is_some()),
         };
         Ok((versions, note.revise(cx, noted, key)?))
+    }
+
+    /// When each deletion among these rows would close an inferred member.
+    fn deletions<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        member: &Version<H::Cell>,
+        incoming: &[(usize, Row<H::Cell>)],
+    ) -> Vec<(Time, Ending)> {
+        let is_stacked = self.binding.spec.input == Input::StackedSnapshots;
+        let deletion = |(_, row): &(usize, Row<H::Cell>)| {
+            let own = self.binding.time.and_then(|column| cx.time(&row[column]));
+            let own = own.filter(|&own| is_stacked || own > member.from);
+            Some((
+                own.or(self.as_of.filter(|_| !self.is_late()))?,
+                cx.ending(row)?,
+            ))
+        };
+        incoming.iter().filter_map(deletion).collect()
     }
 
     fn snapshot<H: Host>(
@@ -81,8 +118,14 @@ impl Load<'_> {
                 .try_for_each(|(_, other)| cx.require_duplicate(other, row))?;
         }
         match self.as_of.filter(|_| self.is_late()) {
-            Some(as_of) if self.binding.spec.late() == Late::Skip => {
-                verdicts.late = vec![as_of; incoming.len() + usize::from(row.is_some())];
+            Some(as_of) if self.skips(as_of) => {
+                verdicts.late.extend(
+                    incoming
+                        .iter()
+                        .map(drop)
+                        .chain(row.map(drop))
+                        .map(|()| as_of),
+                );
                 Ok(())
             }
             Some(time) => {

@@ -1,9 +1,9 @@
 //! `input: changes`: merges incoming rows into a key's event log, and replays it.
 
-use super::event_log;
+use super::event_log::{self, KeyLog};
 use super::events::{self, Event};
+use super::reach::Reach;
 use super::reconcile::{Reconciled, keep_stored_values, reconcile};
-use super::settle::fix_first_start;
 use super::{Verdicts, Version, late};
 use crate::Result;
 use crate::binding::{EventColumns, Log};
@@ -32,15 +32,25 @@ pub(crate) fn apply<H: Host>(
     verdicts: &mut Verdicts,
 ) -> Result<Changes<H::Cell>> {
     let era = cx.binding.era();
-    let incoming = in_order(cx, incoming)?;
+    let mut kept = event_log::read(cx, log, &logged);
+    let mut incoming = in_order(cx, incoming)?;
+    let pruned = incoming.partition_point(|event| Some(event.time) < kept.floor);
+    verdicts
+        .late
+        .extend(incoming.drain(..pruned).map(|it| it.time));
+    incoming.retain(|event| {
+        let is_it =
+            |old: &Event<_>| events::order(cx, old, event).is_eq() && is_repeat(cx, old, event);
+        !kept.originals.iter().any(is_it)
+    });
+    let reach = Reach::new(cx, stored, &mut kept);
     let Reconciled {
         events: known,
         replayed,
-    } = reconcile(cx, stored, event_log::read(cx, log, &logged))?;
-    let seen = known.last().map_or(era.number, |newest| newest.era);
+    } = reconcile(cx, &reach, kept.events)?;
+    let (stored, seen) = (reach.stored, known.last().map_or(era.number, |it| it.era));
     let events = merge(cx, stored, known, incoming, verdicts)?;
-    let mut replay = events::replay(cx, &events)?;
-    fix_first_start(cx, stored, &mut replay.versions);
+    let mut replay = reach.replay(cx, &events)?;
     events::adopt(cx, stored, &mut replay.versions, seen);
     keep_stored_values(cx, stored, &replayed, &events, &mut replay.versions);
     verdicts.unresolved = replay.unresolved;
@@ -50,8 +60,8 @@ pub(crate) fn apply<H: Host>(
         .filter(|(event, effective)| event.fresh && *effective)
         .count();
     Ok(Changes {
-        versions: replay.versions,
-        log: event_log::revise(cx, log, logged, events)?,
+        versions: reach.whole(replay.versions),
+        log: event_log::revise(cx, log, logged, KeyLog { events, ..kept })?,
         effective: effective as u64,
         is_new_era: era.is_ahead_of(seen),
     })
@@ -81,7 +91,7 @@ fn in_order<H: Host>(
     sorted.dedup_by(|a, b| events::order(cx, a, b).is_eq());
     for event in &mut sorted {
         if event.ending.is_some() {
-            let mut bare = events::key_only(cx, &event.row);
+            let mut bare = cx.key_only(&event.row);
             copy(&binding.order, &event.row, &mut bare);
             event.row = bare;
             continue;
@@ -125,7 +135,7 @@ fn merge<H: Host>(
         .unwrap_or(era.number);
     let mut fixed_values = stored
         .last()
-        .filter(|_| !binding.fixed.is_empty())
+        .filter(|last| !binding.fixed.is_empty() && !last.inferred)
         .map(|version| Event::new(version.row.clone(), version.from, None, newest_era));
     let mut merged = Vec::with_capacity(known.len() + incoming.len());
     let mut known = known.into_iter().peekable();

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::binding::{Binding, EventColumns, Log};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::{Cell, Row};
+use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::{Host, compare_rows};
 use crate::rules::revision::{Revised, Revision};
@@ -18,6 +19,24 @@ const KINDS: [((Option<Ending>, bool), &str); 4] = [
     ((Some(Ending::Close), false), "close"),
     ((Some(Ending::Tombstone), false), "tombstone"),
 ];
+
+/// Follows the kind of each event up to the [`KeyLog::floor`].
+const KEPT: &str = " kept";
+const ORIGINAL: &str = "original";
+const INFERRED: &str = "inferred";
+
+/// What the log holds of one key.
+#[derive(Clone)]
+pub(super) struct KeyLog<C> {
+    /// In order.
+    pub events: Vec<Event<C>>,
+    /// Rows as they were sent, which a correction has rewritten. They have no effect.
+    pub originals: Vec<Event<C>>,
+    /// The key and the start of the inferred member that its history began with.
+    pub inferred: Option<Event<C>>,
+    /// The time of the last event that a pruning kept. Older rows are skipped.
+    pub floor: Option<Time>,
+}
 
 /// Whether a logged row is a source row of this era just as it was sent, so that sending it again says nothing.
 pub(crate) fn is_verbatim<'c>(
@@ -33,18 +52,19 @@ pub(crate) fn is_verbatim<'c>(
         && markers.all(|(column, marker)| cell(*column) != marker.canonical())
 }
 
-/// A key's logged events, in order.
 pub(super) fn read<H: Host>(
     cx: &Context<'_, H>,
     (log, own): (&Log, EventColumns),
     rows: &[Row<H::Cell>],
-) -> Vec<Event<H::Cell>> {
+) -> KeyLog<H::Cell> {
     let binding = cx.binding;
+    let (mut originals, mut inferred) = (Vec::new(), None);
     let read = |(origin, row): (usize, &Row<H::Cell>)| {
         let text = |column: usize| canonical::as_text(row[column].canonical());
-        let ((ending, supplements), _) = KINDS
-            .into_iter()
-            .find(|(_, name)| text(own.kind) == Some(name))?;
+        let word = text(own.kind)?;
+        let kind = word.strip_suffix(KEPT).unwrap_or(word);
+        let known = KINDS.into_iter().find(|(_, name)| kind == *name);
+        let (ending, supplements) = known.unwrap_or(KINDS[0]).0;
         let era = binding.era_numbered(read_era(log, row).unwrap_or(0));
         let names: Vec<String> = text(own.unchanged)
             .and_then(|list| serde_json::from_str(list).ok())
@@ -52,13 +72,20 @@ pub(super) fn read<H: Host>(
         let unchanged = era.names.iter().filter(|(name, _)| names.contains(name));
         let mut unchanged: Vec<usize> = unchanged.map(|(_, column)| *column).collect();
         unchanged.sort_unstable();
-        Some(Event {
+        let event = Event {
+            is_kept: kind != word,
             pinned: canonical::as_bool(row[own.pinned].canonical()) == Some(true),
             unchanged,
             supplements,
             origin: Some(origin),
             ..Event::new(row.clone(), cx.time(&row[log.time])?, ending, era.number)
-        })
+        };
+        match kind {
+            ORIGINAL => originals.push(event),
+            INFERRED => inferred = Some(event),
+            _ => return known.map(|_| event),
+        }
+        None
     };
     let mut events: Vec<_> = rows.iter().enumerate().filter_map(read).collect();
     // Rows that the present tie-break cannot tell apart keep the order of their own eras.
@@ -68,7 +95,12 @@ pub(super) fn read<H: Host>(
             .then(a.era.cmp(&b.era))
             .then_with(|| compare_rows(cx.host, tie_break, &a.row, &b.row))
     });
-    events
+    KeyLog {
+        floor: events.iter().rfind(|it| it.is_kept).map(|it| it.time),
+        events,
+        originals,
+        inferred,
+    }
 }
 
 /// The edits that make the logged rows hold these events.
@@ -76,18 +108,18 @@ pub(super) fn revise<H: Host>(
     cx: &Context<'_, H>,
     (log, own): (&Log, EventColumns),
     before: Vec<Row<H::Cell>>,
-    events: Vec<Event<H::Cell>>,
+    kept: KeyLog<H::Cell>,
 ) -> Result<Revision<H::Cell>> {
     let optional = |column, text: Option<String>| {
         text.map_or(Ok(H::Cell::NULL), |text| cx.host.parse(column, &text))
     };
-    let revised = |event: Event<H::Cell>| {
-        let (mut row, origin) = (event.row, event.origin);
+    let revised = |(event, inert): (Event<H::Cell>, Option<&str>)| {
+        let is_kept = inert.is_none() && Some(event.time) <= kept.floor;
+        let (mut row, origin) = (event.row, event.origin.filter(|_| event.is_kept == is_kept));
         if origin.is_none() {
-            let kind = KINDS
-                .into_iter()
-                .find(|(kind, _)| *kind == (event.ending, event.supplements))
-                .map_or("", |(_, name)| name);
+            let is_its = |(kind, _): &(_, _)| *kind == (event.ending, event.supplements);
+            let kind = inert.or(KINDS.into_iter().find(is_its).map(|(_, name)| name));
+            let kind = kind.unwrap_or_default();
             let names = cx.binding.era_numbered(event.era).names.iter();
             let names = names.filter(|(_, column)| event.unchanged.contains(column));
             let names = (!event.unchanged.is_empty())
@@ -97,7 +129,10 @@ pub(super) fn revise<H: Host>(
                 0 => H::Cell::NULL,
                 era => cx.integer_cell(log.era, era.into())?,
             };
-            row[own.kind] = cx.host.parse(own.kind, kind)?;
+            row[own.kind] = match is_kept {
+                true => cx.host.parse(own.kind, &format!("{kind}{KEPT}"))?,
+                false => cx.host.parse(own.kind, kind)?,
+            };
             row[own.pinned] = optional(own.pinned, event.pinned.then(|| "true".to_owned()))?;
             row[own.unchanged] = optional(own.unchanged, names)?;
         }
@@ -107,6 +142,10 @@ pub(super) fn revise<H: Host>(
             changed: Vec::new(),
         })
     };
-    let after = events.into_iter().map(revised).collect::<Result<_>>()?;
+    let events = kept.events.into_iter().filter(|it| !it.is_implied);
+    let all = (events.map(|it| (it, None)))
+        .chain(kept.originals.into_iter().map(|it| (it, Some(ORIGINAL))))
+        .chain(kept.inferred.map(|it| (it, Some(INFERRED))));
+    let after = all.map(revised).collect::<Result<_>>()?;
     Ok(Revision::whole(before, after))
 }

@@ -26,6 +26,10 @@ pub(super) struct Event<C> {
     pub era: u32,
     /// It is the event before it, sent again in a later era. It only fills in what that one lacked.
     pub supplements: bool,
+    /// It is logged as one that a pruning kept.
+    pub is_kept: bool,
+    /// It stands for a stored version whose own rows were pruned, and is not logged.
+    pub is_implied: bool,
     /// Its place in the stored log.
     pub origin: Option<usize>,
     /// It came with this load, and the log did not have it.
@@ -42,6 +46,8 @@ impl<C> Event<C> {
             unchanged: Vec::new(),
             era,
             supplements: false,
+            is_kept: false,
+            is_implied: false,
             origin: None,
             fresh: false,
         }
@@ -201,6 +207,17 @@ pub(super) fn replay<H: Host>(
     })
 }
 
+/// The value of a column that a row after these events would mean by "as before".
+pub(super) fn carried<C: Cell>(binding: &Binding, events: &[Event<C>], column: usize) -> C {
+    let gives = |&(index, event): &(usize, &Event<C>)| {
+        event.ending.is_none()
+            && !event.unchanged.contains(&column)
+            && !unsaid(binding, &events[..index], event).contains(&column)
+    };
+    let giver = events.iter().enumerate().rfind(gives);
+    giver.map_or(C::NULL, |(_, event)| event.row[column].clone())
+}
+
 /// The fewest events of an era that replay as these versions.
 pub(super) fn seeds<H: Host>(
     cx: &Context<'_, H>,
@@ -209,9 +226,23 @@ pub(super) fn seeds<H: Host>(
 ) -> Vec<Event<H::Cell>> {
     let mut events = Vec::new();
     for (index, version) in versions.iter().enumerate() {
+        // An inferred member is no event, but whatever closed it is.
+        if version.inferred {
+            let is_tombstoned = versions.get(index + 1).is_some_and(|next| next.deleted);
+            let ending = Some(if is_tombstoned {
+                Ending::Tombstone
+            } else {
+                Ending::Close
+            });
+            let end = version.to.filter(|_| !version.deleted);
+            events.extend(
+                end.map(|end| Event::new(cx.key_only(&version.row), end, ending, era.number)),
+            );
+            continue;
+        }
         let continued = versions[..index]
             .last()
-            .filter(|it| it.to == Some(version.from) && !it.deleted);
+            .filter(|it| it.to == Some(version.from) && !it.deleted && !it.inferred);
         let pinned = match continued {
             _ if version.deleted => continued.is_none(),
             Some(earlier) => {
@@ -225,7 +256,7 @@ pub(super) fn seeds<H: Host>(
             ..Event::new(version.row.clone(), version.from, ending, era.number)
         };
         if version.deleted && !pinned {
-            event.row = key_only(cx, &version.row);
+            event.row = cx.key_only(&version.row);
         }
         events.push(event);
         if let Some(end) = version
@@ -235,7 +266,7 @@ pub(super) fn seeds<H: Host>(
             events.push(Event {
                 pinned: version.deleted,
                 ..Event::new(
-                    key_only(cx, &version.row),
+                    cx.key_only(&version.row),
                     end,
                     Some(Ending::Close),
                     era.number,
@@ -244,12 +275,6 @@ pub(super) fn seeds<H: Host>(
         }
     }
     events
-}
-
-pub(super) fn key_only<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> Row<H::Cell> {
-    let mut key = cx.empty_row();
-    copy(&cx.binding.key, row, &mut key);
-    key
 }
 
 /// Rule 3: finds the stored version that each replayed one is, so that it keeps its surrogate key.
@@ -274,6 +299,11 @@ pub(super) fn adopt<H: Host>(
                 || !era.is_change(&a.row, &b.row, |_| seen))
     };
     let mut taken = vec![false; stored.len()];
+    if let ([member, ..], [first, ..]) = (stored, &mut *versions)
+        && member.inferred
+    {
+        (first.origin, taken[0]) = (Some(0), true);
+    }
     for (same_start, same_content) in [(true, true), (false, true), (true, false)] {
         for version in versions
             .iter_mut()

@@ -4,9 +4,13 @@
 //! result with what is stored.
 
 pub(crate) mod changes;
+pub(crate) mod corrections;
 pub(crate) mod event_log;
 mod events;
+pub(crate) mod inferred;
 pub(crate) mod note;
+pub(crate) mod pruning;
+mod reach;
 mod reconcile;
 pub(crate) mod settle;
 pub(crate) mod sightings;
@@ -20,7 +24,7 @@ pub(crate) mod versions;
 use crate::binding::{Era, Role};
 use crate::data::row::{Cell, Row};
 use crate::data::time::{self, MINUS_INFINITY, Time};
-use crate::rules::context::Context;
+use crate::rules::context::{Context, FlagCells};
 use crate::rules::host::Host;
 use crate::spec::{Ending, Input};
 use crate::{Code, Error, Result};
@@ -32,6 +36,8 @@ pub struct Version<C> {
     pub from: Time,
     pub to: Option<Time>,
     pub deleted: bool,
+    /// It is an inferred member, or the tombstone of one, and has no values.
+    pub inferred: bool,
     /// The instant that opened it, which `first_valid_from` does not move.
     pub(crate) dated: Time,
     /// Which stored version it is, or `None` if it is new.
@@ -49,6 +55,7 @@ impl<C> Version<C> {
             from,
             to: None,
             deleted: false,
+            inferred: false,
             dated: from,
             origin: None,
             changed: Vec::new(),
@@ -59,6 +66,13 @@ impl<C> Version<C> {
     /// Open, and not a tombstone.
     pub fn is_live(&self) -> bool {
         self.to.is_none() && !self.deleted
+    }
+}
+
+impl<C: Cell> Version<C> {
+    /// Whether the source is known to hold its key. An inferred member is only guessed at.
+    pub(crate) fn is_held(&self) -> bool {
+        self.is_live() && !self.inferred
     }
 }
 
@@ -91,13 +105,11 @@ impl<H: Host> Context<'_, H> {
                 self.time(&row[marks.valid_from]).unwrap_or(MINUS_INFINITY),
                 self.stored_end(&row),
             );
-            let deleted = self
-                .is_deleted
-                .as_ref()
-                .is_some_and(|flag| flag.is_set(&row));
+            let is = |flag: &Option<FlagCells<_>>| flag.as_ref().is_some_and(|it| it.is_set(&row));
             Version {
                 to,
-                deleted,
+                deleted: is(&self.is_deleted),
+                inferred: is(&self.is_inferred),
                 ..Version::new(row, from)
             }
         };
@@ -302,12 +314,14 @@ impl<'a, H: Host> Timeline<'a, H> {
         let tombstone = self
             .live()
             .filter(|_| ending == Ending::Tombstone)
-            .map(|live| live.row.clone());
+            .map(|live| (live.row.clone(), live.inferred));
         self.close(at);
-        self.versions.extend(tombstone.map(|row| Version {
-            deleted: true,
-            ..Version::new(row, at)
-        }));
+        self.versions
+            .extend(tombstone.map(|(row, inferred)| Version {
+                deleted: true,
+                inferred,
+                ..Version::new(row, at)
+            }));
     }
 
     /// Takes a row of this era into the newest version without opening another. Says whether that changed it.

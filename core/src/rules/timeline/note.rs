@@ -12,7 +12,7 @@ use crate::rules::revision::{Revised, Revision};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Note {
-    /// When the key was first seen, where `first_valid_from` hides that and nothing else tells.
+    /// When the key was first seen, where `first_valid_from` or an inferred member hides that and nothing else tells.
     pub first_seen: Option<Time>,
     /// The era in which a snapshot last held the key, if its open version has to catch up.
     pub seen: Option<u32>,
@@ -69,7 +69,7 @@ pub(crate) fn read_era<C: Cell>(log: &Log, row: &[C]) -> Option<u32> {
 }
 
 /// When a first version really started, by its `note`, else its own time, else the dimension's
-/// first snapshot. `None` unless it starts at `first_valid_from`, and one of those can tell.
+/// first snapshot. `None` unless one of those can tell. Only the note counts unless it starts at `first_valid_from`.
 pub(crate) fn hidden_start<H: Host>(
     cx: &Context<'_, H>,
     first: &Version<H::Cell>,
@@ -84,6 +84,8 @@ pub(crate) fn hidden_start<H: Host>(
         .filter(is_kept)
         .and_then(|column| cx.time(&first.row[column]));
     let fits = |&start: &Time| start >= first.from && first.to.is_none_or(|to| start < to);
-    let start = [note, own, began].into_iter().flatten().find(fits);
-    start.filter(|_| Some(first.from) == binding.first_valid_from)
+    match Some(first.from) == binding.first_valid_from {
+        true => [note, own, began].into_iter().flatten().find(fits),
+        false => note.filter(|start| binding.marks.is_inferred.is_some() && fits(start)),
+    }
 }

@@ -5,7 +5,7 @@
 
 use super::events::{self, Event};
 use super::note::hidden_start;
-use super::settle::fix_first_start;
+use super::reach::Reach;
 use super::{Version, live_at};
 use crate::Result;
 use crate::binding::Role;
@@ -21,14 +21,11 @@ pub(super) struct Reconciled<C> {
 
 pub(super) fn reconcile<H: Host>(
     cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
+    reach: &Reach<'_, H::Cell>,
     mut known: Vec<Event<H::Cell>>,
 ) -> Result<Reconciled<H::Cell>> {
-    let replay = |events: &[Event<H::Cell>]| {
-        let mut versions = events::replay(cx, events)?.versions;
-        fix_first_start(cx, stored, &mut versions);
-        Ok(versions)
-    };
+    let stored = reach.stored;
+    let replay = |events: &[Event<H::Cell>]| reach.replay(cx, events).map(|it| it.versions);
     let mut replayed = replay(&known)?;
     if !tell_the_same(cx, stored, &replayed) && pin_starts(stored, &replayed, &mut known) {
         replayed = replay(&known)?;
@@ -45,7 +42,7 @@ pub(super) fn reconcile<H: Host>(
 
 /// The columns that have changed role, or left and come back. What loads wrote in one of those is
 /// no function of the events alone: an `overwrite`, for one, reached versions that had no new event.
-fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
+pub(super) fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
     let binding = cx.binding;
     binding.loaded.iter().copied().filter(move |column| {
         let loaded = binding
@@ -61,7 +58,7 @@ fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
     })
 }
 
-fn tell_the_same<H: Host>(
+pub(super) fn tell_the_same<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     replayed: &[Version<H::Cell>],
@@ -112,7 +109,11 @@ pub(super) fn keep_stored_values<H: Host>(
 }
 
 /// Pins the event at each start that the replay passed over. Says whether there was one.
-fn pin_starts<C>(stored: &[Version<C>], replayed: &[Version<C>], known: &mut [Event<C>]) -> bool {
+pub(super) fn pin_starts<C>(
+    stored: &[Version<C>],
+    replayed: &[Version<C>],
+    known: &mut [Event<C>],
+) -> bool {
     let mut has_pinned = false;
     for version in stored.iter().filter(|version| !version.deleted) {
         let at_start = known.partition_point(|event| event.time <= version.from);
@@ -139,7 +140,10 @@ fn reseed<H: Host>(
     let binding = cx.binding;
     let era = binding.era_numbered(known.iter().map(|event| event.era).max().unwrap_or(0));
     let mut events = events::seeds(cx, stored, era);
-    if let Some((seed, first)) = events.first_mut().zip(stored.first()) {
+    if let Some((seed, first)) = events
+        .first_mut()
+        .zip(stored.first().filter(|it| !it.inferred))
+    {
         seed.time = hidden_start(cx, first, None, None).unwrap_or(first.from);
     }
     let seeded: Vec<_> = events.iter().map(|seed| seed.time).collect();
@@ -151,7 +155,9 @@ fn reseed<H: Host>(
                 pinned: false,
                 ..old
             }),
-            (Some(version), None) if seeded.first().is_some_and(|&first| first < old.time) => {
+            (Some(version), None)
+                if !version.inferred && seeded.first().is_some_and(|&first| first < old.time) =>
+            {
                 let mut row = version.row.clone();
                 copy(&binding.order, &old.row, &mut row);
                 let mut watched = era.stamp.iter().chain(&era.values).chain(&era.in_place);

@@ -1,14 +1,14 @@
 //! From the versions that the rules decided on to the rows to store.
 
 use super::{Version, follow_previous, surrogate};
-use crate::Result;
-use crate::binding::Role;
+use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::{Revised, Revision};
 use crate::spec::Input;
+use crate::{Code, Error, Result};
 
 /// What the audit columns record.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,20 @@ pub struct Stamp {
     pub run_id: Option<i64>,
     /// The clock, as a timestamptz.
     pub now: Time,
+}
+
+impl Stamp {
+    /// Refuses to write audit columns with no run to name.
+    pub fn require_run_id(&self, binding: &Binding) -> Result<()> {
+        let marks = &binding.marks;
+        let column = (marks.first_run_id.or(marks.last_run_id)).or(marks.expired_run_id);
+        let Some(column) = column.filter(|_| self.run_id.is_none()) else {
+            return Ok(());
+        };
+        let name = &binding.columns[column].name;
+        let message = format!("run_id is required, since column \"{name}\" records it");
+        Err(Error::new(Code::InvalidArgument, message).hint("Pass run_id."))
+    }
 }
 
 /// Applies `first_valid_from`, but not to a key whose history began without it.
@@ -38,7 +52,7 @@ pub(crate) fn settle<H: Host>(
     versions: &mut [Version<H::Cell>],
     stamp: Stamp,
 ) -> Result<()> {
-    derive(cx, versions)?;
+    derive(cx, stored, versions)?;
     for version in versions.iter_mut().filter(|it| !it.is_anchor) {
         let old = version.origin.map(|origin| &stored[origin]);
         rebase(cx, old, version);
@@ -68,7 +82,11 @@ pub(crate) fn revision<C>(stored: Vec<Version<C>>, versions: Vec<Version<C>>) ->
 }
 
 /// Types 1, 3 and 6: the columns that depend on the key's other versions.
-fn derive<H: Host>(cx: &Context<'_, H>, versions: &mut [Version<H::Cell>]) -> Result<()> {
+fn derive<H: Host>(
+    cx: &Context<'_, H>,
+    stored: &[Version<H::Cell>],
+    versions: &mut [Version<H::Cell>],
+) -> Result<()> {
     let binding = cx.binding;
     if binding.overwrite.is_empty() && binding.previous.is_empty() && binding.latest.is_empty() {
         return Ok(());
@@ -98,7 +116,11 @@ fn derive<H: Host>(cx: &Context<'_, H>, versions: &mut [Version<H::Cell>]) -> Re
                 (Role::Overwrite, _) => newest[follower.column].clone(),
                 (Role::OverwriteCurrent, _) if binding.spec.input != Input::Versions => continue,
                 (_, Some(before)) => follow_previous(cx, follower, &before.row, &version.row)?,
-                (_, None) => H::Cell::NULL,
+                // The version that it was worked out from may have been pruned.
+                (_, None) => (version
+                    .origin
+                    .filter(|&it| it == 0 && binding.horizon.is_some()))
+                .map_or(H::Cell::NULL, |it| stored[it].row[follower.column].clone()),
             };
         }
     }
@@ -114,7 +136,7 @@ fn rebase<H: Host>(
     let binding = cx.binding;
     let Some(old) = old else {
         let marks = &binding.marks;
-        let flags = [marks.is_current, marks.is_deleted]
+        let flags = [marks.is_current, marks.is_deleted, marks.is_inferred]
             .into_iter()
             .flatten()
             .filter(|_| binding.spec.derives_intervals());
@@ -170,6 +192,7 @@ fn write_interval<H: Host>(
     for (flag, on) in [
         (&cx.is_current, version.to.is_none()),
         (&cx.is_deleted, version.deleted),
+        (&cx.is_inferred, version.inferred),
     ] {
         if let Some(flag) = flag.as_ref().filter(|_| derives) {
             flag.set(row, on);

@@ -57,12 +57,14 @@ impl<H: Host> Timeline<'_, H> {
         if let Some(ending) = cx.ending(&row) {
             return self.delete(when, ending);
         }
-        if let Some(last) = self.versions.last() {
+        if let Some(last) = self.versions.last().filter(|it| !it.inferred) {
             cx.require_fixed(&last.row, &row, seen)?;
         }
         self.seen = era.number;
         let continues = |version: &Version<H::Cell>, row: &[H::Cell], seen: u32| {
-            !(version.deleted || (era.keeps_history && era.is_change(&version.row, row, |_| seen)))
+            !(version.deleted
+                || version.inferred
+                || (era.keeps_history && era.is_change(&version.row, row, |_| seen)))
         };
         if self.live().is_some_and(|live| continues(live, &row, seen)) {
             return Ok(if self.absorb(&mut row, era, |_| seen)? {

@@ -98,6 +98,7 @@ impl Binding {
             | Role::ValidTo
             | Role::IsCurrent
             | Role::IsDeleted
+            | Role::IsInferred
             | Role::RowHash => true,
             _ => self.compared.contains(column) || *column == self.marks.valid_from,
         };
@@ -237,29 +238,36 @@ impl Journal {
         &self,
         cx: &Context<'_, H>,
         entry: &Entry,
-        mut stored: Vec<Row<H::Cell>>,
+        stored: Vec<Row<H::Cell>>,
         logged: Vec<Row<H::Cell>>,
     ) -> Result<Decision<H::Cell>> {
-        cx.keep_versions(&mut stored, entry.1.as_ref().and_then(|side| side.2));
-        let reverse = |side: &Option<Side>, rows, checked| match side {
-            Some(side) => self.reverse_side(cx, entry, side, rows, checked),
-            None => Ok(Revision::default()),
-        };
         Ok(Decision {
-            target: reverse(&entry.1, stored, &self.checked)?,
-            log: reverse(&entry.2, logged, &self.checked_in_log)?,
+            target: self.reverse_target(cx, entry, stored)?,
+            log: self.reverse_side(cx, entry, &entry.2, logged, &self.checked_in_log)?,
         })
+    }
+
+    pub fn reverse_target<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        entry: &Entry,
+        mut stored: Vec<Row<H::Cell>>,
+    ) -> Result<Revision<H::Cell>> {
+        cx.keep_versions(&mut stored, entry.1.as_ref().and_then(|side| side.2));
+        self.reverse_side(cx, entry, &entry.1, stored, &self.checked)
     }
 
     fn reverse_side<H: Host>(
         &self,
         cx: &Context<'_, H>,
         entry: &Entry,
-        side: &Side,
+        side: &Option<Side>,
         rows: Vec<Row<H::Cell>>,
         checked: &[usize],
     ) -> Result<Revision<H::Cell>> {
-        let Side(expected, edits, floor) = side;
+        let Some(Side(expected, edits, floor)) = side else {
+            return Ok(Revision::default());
+        };
         let all_added = Edits((0..rows.len()).collect(), Vec::new(), Vec::new());
         let Edits(added, changed, removed) = edits.as_deref().unwrap_or(&all_added);
         let hashes = rows.iter().map(|row| self.old_hash(cx, checked, row));

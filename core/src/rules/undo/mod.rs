@@ -8,6 +8,7 @@ pub use journal::{Entry, Journal, fingerprint};
 pub use slot::{Fill, Slot};
 
 use crate::binding::state::Remembered;
+use crate::rules::kind::LoadKind;
 use crate::rules::load::Outcome;
 use crate::{Code, Error, Result, Spec};
 
@@ -25,6 +26,7 @@ pub fn takes_slot(before: &Remembered, spec: Option<&str>, outcome: &Outcome) ->
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
     pub load_id: i64,
+    pub kind: LoadKind,
     pub took_slot: bool,
     /// Its slot and journal have not been pruned.
     pub has_journal: bool,
@@ -36,7 +38,7 @@ pub struct Standing {
 /// The loads to take back, newest first, given those from `first` on in order.
 ///
 /// `first` is the load that was named, or else the newest that changed something. One that is already
-/// undone selects nothing, so that a retry is safe.
+/// undone selects nothing, so that a retry is safe. Erasures are passed over.
 pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
     let cannot = |message: String, hint| Error::new(Code::CannotUndo, message).hint(hint);
     let first = match first {
@@ -55,11 +57,15 @@ pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
         .iter()
         .rev()
         .filter(|load| !first.undone && !load.undone && load.load_id >= first.load_id);
-    let selected: Vec<Standing> = selected.copied().collect();
+    let selected = Vec::from_iter(selected.filter(|it| it.kind != LoadKind::Erase).copied());
     match selected
         .iter()
         .find(|load| load.took_slot && !load.has_journal)
     {
+        Some(load) if load.kind == LoadKind::Prune => Err(cannot(
+            format!("load {} can no longer be undone", first.load_id),
+            "A pruning is for good, and so is every load before it.",
+        )),
         Some(load) => Err(cannot(
             format!("load {} can no longer be undone", load.load_id),
             "Only the last undo_loads loads keep a journal; raise it to keep more.",

@@ -97,6 +97,15 @@ impl Slot {
         }
     }
 
+    /// The names that columns had before the load, given those that it left them.
+    pub fn names_before(&self, names: &[String]) -> Vec<String> {
+        let before = |name: &String| {
+            let rename = self.renames.iter().find(|it| it.name == *name);
+            rename.map_or(name, |it| &it.known).clone()
+        };
+        names.iter().map(before).collect()
+    }
+
     /// What undo must rename in the target, from and to. Fails if a name has been taken since.
     pub fn renames_back(&self, binding: &Binding) -> Result<Vec<(String, String)>> {
         let mut back = Vec::new();

@@ -1,0 +1,81 @@
+//! Setting some columns of one key over a span of time, as a load that can be undone.
+
+use serde_json::Value as Json;
+
+use super::request::Bound;
+use super::writer::Writer;
+use crate::Result;
+use crate::data::time::MINUS_INFINITY;
+use crate::rules::context::Context;
+use crate::rules::correct::{self as rules, Correction};
+use crate::rules::history::require_versions;
+use crate::rules::load::{AsOf, Counts, Step};
+use crate::store::{CellOf, HostOf, LoadKind, Store};
+
+/// The arguments of a correction.
+#[derive(Clone, Debug, Default)]
+pub struct Correcting {
+    pub key: Json,
+    pub new_values: Json,
+    /// Without it, from the key's first version.
+    pub valid_from: Option<AsOf>,
+    pub valid_to: Option<AsOf>,
+    pub run_id: Option<i64>,
+    pub dry_run: bool,
+}
+
+/// Shows each edit, and makes them unless it is a dry run. Returns any warnings.
+pub fn correct<S: Store>(
+    store: &mut S,
+    request: &Correcting,
+    mut show: impl for<'b> FnMut(
+        &Context<'_, HostOf<'b, S::Tables>>,
+        Step<CellOf<'b, S::Tables>>,
+    ) -> Result<()>,
+) -> Result<Vec<String>> {
+    Bound::run(store, (None, request.dry_run), |store, bound| {
+        let binding = &*bound.binding;
+        require_versions(binding)?;
+        let time = |time: &Option<AsOf>, name| {
+            time.as_ref()
+                .map(|it| it.resolve(binding, name))
+                .transpose()
+        };
+        let from = time(&request.valid_from, "valid_from")?.unwrap_or(MINUS_INFINITY);
+        let span = (from, time(&request.valid_to, "valid_to")?);
+        let inherited = rules::inherited(binding, &store.fields().unwrap_or_default());
+        let job = bound.open_to_edit(store, request.dry_run)?;
+        let (stamp, mut warnings) = (job.stamp(request.run_id), Vec::new());
+        let mut work = |writer: Option<&mut Writer<'_, '_, S::Tables>>| {
+            job.batch(|batch| {
+                let (cx, mut counts) = (&batch.cx, Counts::default());
+                let correction = Correction::new(cx, (&request.key, &request.new_values), span)?;
+                let key = batch.fetch(&[&correction.row])?.pop().unwrap_or_default();
+                if key.stored.iter().all(|row| cx.is_placeholder(row)) {
+                    warnings.push(format!(
+                        "key {} has no versions",
+                        cx.show_key(&correction.row)
+                    ));
+                }
+                let (decision, steps) = rules::correct(cx, (&correction, &inherited), key, stamp)?;
+                writer.map_or(Ok(()), |it| it.write_numbered(batch, &mut [decision]))?;
+                for step in steps {
+                    counts.count(step.action);
+                    show(cx, step)?;
+                }
+                Ok(counts)
+            })
+        };
+        if request.dry_run {
+            work(None)?;
+        } else {
+            stamp.require_run_id(binding)?;
+            let tables = (&job, &store.provide_ledger()?);
+            bound.edit(tables, (LoadKind::Correct, stamp), |writer| {
+                writer.also_insert(&inherited);
+                work(Some(writer))
+            })?;
+        }
+        Ok(warnings)
+    })
+}

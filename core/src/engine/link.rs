@@ -1,0 +1,257 @@
+//! Pointing each fact at the version that held at its time.
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::batch::Batch;
+use super::groups::{Groups, keys};
+use super::job::Job;
+use super::journal;
+use super::request::Bound;
+use crate::binding::Binding;
+use crate::binding::state::LastLink;
+use crate::data::canonical::{self, Tag};
+use crate::data::row::Cell;
+use crate::rules::history::require_versions;
+use crate::rules::load::{Comparison, Condition, Counts};
+use crate::rules::members::{self, UNKNOWN};
+use crate::rules::undo::Journal;
+use crate::spec::{LinkSpec, NullKeys, Unmatched};
+use crate::store::{
+    Access, CellOf, FactScope, FactStore, Facts, Ledger, LoadKind, Opening, Origin, Part, RowOf,
+    Selection, Store, Tables,
+};
+use crate::{Code, Error, Result};
+
+/// Past this many chunks of journal, one look at every fact is cheaper than a list of keys.
+const MOST_CHUNKS: usize = 16;
+const KEYS_NAMED: usize = 5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Linked {
+    /// Facts whose column was NULL, and is now set.
+    pub linked: u64,
+    /// Other facts whose column changed.
+    pub relinked: u64,
+    /// Facts that were looked at, and have no version.
+    pub unmatched: u64,
+    /// Members that were inferred.
+    pub inferred: u64,
+}
+
+pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -> Result<Linked> {
+    let spec = LinkSpec::parse(spec)?;
+    let bound = Bound::to_target(store, None, Access::Write)?;
+    let id = require_fit(&bound.binding, &spec)?;
+    let ledger = store.provide_ledger()?;
+    let opening = Opening {
+        with_log: false,
+        adds_versions: spec.unmatched == Unmatched::Infer,
+        ..Opening::default()
+    };
+    let job = bound.open(store, opening)?;
+    job.enter("linking");
+    let facts = store.facts(fact, &spec, &job.tables)?;
+    let terms = facts.identity().map(|identity| {
+        let terms = serde_json::json!([identity, spec, bound.spec]).to_string();
+        format!("{:x}", xxh3_128(terms.as_bytes()))
+    });
+    let last = bound.head.remembered.state.links.get(&facts.name());
+    let last = last.filter(|it| !rescan && Some(&it.terms) == terms.as_ref());
+
+    let linked = job.batch(|batch| {
+        let edited = last.map(|it| edited_keys(batch, &ledger, it.load_id));
+        let edited = edited.transpose()?.flatten();
+        let (unlinked, linked) = facts.count(edited.is_none())?;
+        let mut scopes = match edited.as_deref() {
+            None => Vec::from_iter((linked != Some(0)).then_some(FactScope::Linked)),
+            Some(keys) => {
+                let of_keys = (!keys.is_empty()).then_some(FactScope::OfKeys(keys));
+                let has_unknown =
+                    job.binding.sequence_column().is_some() && has_unknown(batch, id)?;
+                (has_unknown.then_some(FactScope::Unknown).into_iter())
+                    .chain(of_keys)
+                    .collect()
+            }
+        };
+        scopes.extend((unlinked > 0).then_some(FactScope::Unlinked));
+        let mut linked = Linked::default();
+        match spec.unmatched {
+            Unmatched::Unknown if !has_unknown(batch, id)? => {
+                let (row, columns) = members::unknown(&batch.cx, id, job.stamp(None))?;
+                job.tables.insert(Part::Target, &columns, &[&row])?;
+            }
+            Unmatched::Infer => linked.inferred = infer((&bound, &job, &ledger), &facts, &scopes)?,
+            _ => {}
+        }
+        let fallback = (spec.unmatched == Unmatched::Unknown).then_some(UNKNOWN);
+        for scope in &scopes {
+            let pointed = facts.point(scope)?;
+            let (changed, unmatched) = match scope {
+                FactScope::Unlinked => (&mut linked.linked, unlinked.saturating_sub(pointed)),
+                _ => (&mut linked.relinked, facts.count_unmatched(scope)?),
+            };
+            *changed += pointed;
+            if unmatched > 0 && (fallback.is_some() || !matches!(scope, FactScope::Unlinked)) {
+                *changed += facts.set_unmatched(scope, fallback)?;
+            }
+            linked.unmatched += unmatched;
+        }
+        Ok(linked)
+    })?;
+    if spec.unmatched == Unmatched::Error && linked.unmatched > 0 {
+        return Err(unmatched(
+            fact,
+            linked.unmatched,
+            &facts.show_unlinked(KEYS_NAMED)?,
+        ));
+    }
+
+    let (mut head, load_id) = (bound.head.clone(), ledger.last_load_id()?);
+    let links = &mut head.remembered.state.links;
+    links.remove(&facts.name());
+    links.extend(terms.map(|terms| (facts.name(), LastLink { terms, load_id })));
+    ledger.save(&head).map(|()| linked)
+}
+
+/// Gives the surrogate key's column.
+fn require_fit(binding: &Binding, spec: &LinkSpec) -> Result<usize> {
+    require_versions(binding)?;
+    let refuse = |message: &str, hint| Err(Error::new(Code::InvalidSpec, message).hint(hint));
+    match binding.marks.version_id {
+        None => refuse(
+            "the dimension has no surrogate key to link to",
+            "Join on its key and time instead.",
+        ),
+        _ if !spec.key.is_empty() && spec.key.len() != binding.key.len() => refuse(
+            &format!(
+                "key must name a column for each of {}",
+                binding.names(&binding.key).join(", ")
+            ),
+            "List the fact's columns in the order of the dimension's key.",
+        ),
+        _ if spec.unmatched == Unmatched::Unknown && binding.sequence_column().is_none() => refuse(
+            "unmatched: unknown needs surrogate keys from a sequence",
+            "Use empty, error or infer.",
+        ),
+        _ if spec.unmatched == Unmatched::Infer && binding.marks.is_inferred.is_none() => refuse(
+            "unmatched: infer needs layout.is_inferred in the dimension's spec",
+            "Load the dimension once with layout: {is_inferred: true}.",
+        ),
+        Some(id) => Ok(id),
+    }
+}
+
+/// The keys that loads have edited after this one. `None` if that cannot be told, or they are many.
+fn edited_keys<'b, T: Tables>(
+    batch: &Batch<'_, 'b, T>,
+    ledger: &impl Ledger,
+    after: i64,
+) -> Result<Option<Vec<RowOf<'b, T>>>> {
+    let (binding, mut loads, mut keys) =
+        (batch.cx.binding, ledger.standings(after + 1)?, Vec::new());
+    loads.retain(|it| it.took_slot);
+    let is_told = loads.iter().all(|it| it.has_journal)
+        && loads.iter().map(|it| it.chunks).sum::<usize>() <= MOST_CHUNKS;
+    if !is_told {
+        return Ok(None);
+    }
+    for load in loads {
+        let Some(slot) = ledger.slot(load.load_id)?.filter(|it| it.fill.is_none()) else {
+            return Ok(None);
+        };
+        for chunk in journal::chunks(ledger, load)? {
+            keys.extend(journal::keys(
+                batch,
+                ledger,
+                &Journal::of_keys(binding, &slot),
+                chunk,
+            )?);
+        }
+    }
+    // No list of keys matches a NULL.
+    let has_null = |row: &RowOf<'b, T>| binding.key.iter().any(|&it| row[it].is_null());
+    Ok(Some(keys)
+        .filter(|keys| binding.spec.null_keys == NullKeys::Error || !keys.iter().any(has_null)))
+}
+
+fn has_unknown<T: Tables>(batch: &Batch<'_, '_, T>, id: usize) -> Result<bool> {
+    let (value, mut is_there) = (batch.cx.integer_cell(id, UNKNOWN)?, false);
+    let member = Selection {
+        part: Part::Target,
+        columns: &[id],
+        conditions: &[Condition {
+            column: id,
+            comparison: Comparison::Equal,
+            value,
+            or_null: false,
+        }],
+        is_distinct: true,
+    };
+    batch.job.tables.scan(&member, |_| {
+        is_there = true;
+        Ok(())
+    })?;
+    Ok(is_there)
+}
+
+/// Adds a member for each key that has facts and no version, and says how many.
+fn infer<S: Store>(
+    (bound, job, ledger): (&Bound<S>, &Job<S::Tables>, &S::Ledger),
+    facts: &impl Facts<S::Tables>,
+    scopes: &[FactScope<'_, CellOf<'_, S::Tables>>],
+) -> Result<u64> {
+    let (binding, stamp, suppressed) = (&*job.binding, job.stamp(None), bound.suppressed()?);
+    let mut strangers = Groups::new(job, &[binding.marks.valid_from])?;
+    for scope in scopes {
+        facts.strangers(scope, |row| {
+            strangers.put(Origin::Source(0), row);
+            Ok(())
+        })?;
+    }
+    // For facts that have no time.
+    let clock = binding
+        .axis
+        .cast(Tag::Timestamptz, stamp.now, &binding.zone);
+    let present = bound
+        .head
+        .remembered
+        .state
+        .newest
+        .or(clock)
+        .unwrap_or_default();
+    let counts = bound.edit((job, ledger), (LoadKind::Infer, stamp), |writer| {
+        let mut counts = Counts::default();
+        strangers.drain(job, |batch, groups| {
+            // A fact's key may be a stored one once it has the key's type.
+            let (cx, found) = (&batch.cx, batch.versions(&keys(groups), Some(1))?);
+            let mut decisions = Vec::new();
+            for (group, stored) in groups.drain(..found.len()).zip(found) {
+                let starts = group
+                    .rows
+                    .iter()
+                    .map(|(_, row)| row[binding.marks.valid_from].canonical());
+                let earliest = starts
+                    .filter_map(|it| canonical::as_i64(it, binding.axis.tag))
+                    .min();
+                if stored.is_empty() && !suppressed.holds(binding, group.key()) {
+                    decisions.push(members::inferred(
+                        cx,
+                        group.key(),
+                        earliest.unwrap_or(present),
+                        stamp,
+                    )?);
+                }
+            }
+            counts.added += decisions.len() as u64;
+            writer.write_numbered(batch, &mut decisions)
+        })?;
+        Ok(counts)
+    })?;
+    Ok(counts.added)
+}
+
+fn unmatched(fact: &str, count: u64, keys: &[String]) -> Error {
+    let verb = if count == 1 { "fact has" } else { "facts have" };
+    Error::new(Code::UnmatchedFact, format!("in {fact}, {count} {verb} no version: {}", keys.join(", ")))
+        .hint("Load the dimension first, or set unmatched to empty, unknown or infer. For facts older than their keys, set early: first.")
+}

@@ -1,0 +1,177 @@
+//! What a correction may set, and what it does to a key.
+
+use serde_json::Value as Json;
+
+pub use super::timeline::corrections::Correction;
+use crate::binding::{Binding, Role, find};
+use crate::data::error::nearest;
+use crate::data::row::{Cell, copy};
+use crate::data::time::Time;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::rules::integrity;
+use crate::rules::kind::LoadKind;
+use crate::rules::load::{Key, Stamp, Step, steps};
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::timeline::{Version, corrections, live_at, settle};
+use crate::{Code, Error, Field, Result};
+
+fn refusal(message: String, hint: &str) -> Error {
+    Error::new(Code::InvalidArgument, message).hint(hint)
+}
+
+impl<C: Cell> Correction<C> {
+    /// Takes the key and the values as `{"column": value}`.
+    pub fn new<H: Host<Cell = C>>(
+        cx: &Context<'_, H>,
+        (key, values): (&Json, &Json),
+        (from, to): (Time, Option<Time>),
+    ) -> Result<Self> {
+        if to.is_some_and(|to| to <= from) {
+            let message = "valid_to must be later than valid_from".to_owned();
+            return Err(refusal(
+                message,
+                "A span includes its start, and excludes its end.",
+            ));
+        }
+        let values = values
+            .as_object()
+            .filter(|it| !it.is_empty())
+            .ok_or_else(|| {
+                let message = "new_values must name at least one column".to_owned();
+                refusal(message, "Write it as {\"column\": value}.")
+            })?;
+        let (mut row, mut columns) = (cx.key_from_json(key)?, Vec::new());
+        for (name, value) in values {
+            let column = settable(cx, name)?;
+            if columns.contains(&column) {
+                let message = format!("new_values names column \"{name}\" twice");
+                return Err(refusal(message, "Give it one value."));
+            }
+            row[column] = cx.cell_from_json(column, value)?;
+            columns.push(column);
+        }
+        Ok(Self {
+            row,
+            columns,
+            from,
+            to,
+        })
+    }
+}
+
+fn settable<H: Host>(cx: &Context<'_, H>, name: &str) -> Result<usize> {
+    let (binding, marks) = (cx.binding, &cx.binding.marks);
+    let names = binding.target_columns().iter().map(|it| it.name.as_str());
+    let Some(column) = find(name, names.clone())? else {
+        let error = Error::new(
+            Code::UnknownColumn,
+            format!("the target has no column \"{name}\""),
+        );
+        let hint = nearest(name, names).map(|near| format!("Did you mean \"{near}\"?"));
+        return Err(hint.into_iter().fold(error, Error::hint));
+    };
+    let is_dating = binding.order.contains(&column)
+        || [Some(marks.valid_from), marks.valid_to, marks.is_current].contains(&Some(column));
+    let (what, hint) = match binding.columns[column].role {
+        role if role.is_loaded() && !is_dating => return Ok(column),
+        Role::Key => (
+            "part of the key",
+            "Load the rows under the right key, and erase the wrong one.",
+        ),
+        Role::Previous | Role::Latest | Role::Parent | Role::Generated => {
+            ("derived", "Correct the column that it is worked out from.")
+        }
+        Role::Unmanaged => ("not loaded", "Change it with an UPDATE."),
+        _ => (
+            "bookkeeping",
+            "Correct the values, and the bookkeeping follows.",
+        ),
+    };
+    let message = format!("column \"{name}\" is {what}, and cannot be corrected");
+    Err(refusal(message, hint))
+}
+
+/// The columns that no load sets, and that each part of a split version keeps. One with a default gets that.
+pub fn inherited(binding: &Binding, fields: &[Field]) -> Vec<usize> {
+    let is_copied = |&column: &usize| fields.get(column).is_some_and(|it| !it.has_default);
+    binding
+        .unmanaged
+        .iter()
+        .copied()
+        .filter(is_copied)
+        .collect()
+}
+
+/// A key's edits, and the rows of a plan for them.
+pub type Corrected<C> = (Decision<C>, Vec<Step<C>>);
+
+pub fn correct<H: Host>(
+    cx: &Context<'_, H>,
+    (correction, inherited): (&Correction<H::Cell>, &[usize]),
+    key: Key<H::Cell>,
+    stamp: Stamp,
+) -> Result<Corrected<H::Cell>> {
+    let stored = cx.versions(key.stored);
+    integrity::require_sound(cx, &stored)?;
+    require_fit(cx, correction, &stored)?;
+    if !stored.iter().any(|version| correction.changes(version)) {
+        return Ok(Default::default());
+    }
+    let mut versions = corrections::portion(cx, &stored, correction)?;
+    let log = match cx.binding.event_log() {
+        Some(log) => {
+            corrections::rewrite_log(cx, log, (&stored, key.logged), correction, &mut versions)?
+        }
+        None => Revision::default(),
+    };
+    integrity::require_valid(cx, &versions)?;
+    settle::settle(cx, &stored, &mut versions, stamp)?;
+    for part in versions.iter_mut().filter(|it| it.origin.is_none()) {
+        live_at(&stored, part.from).inspect(|whole| copy(inherited, &whole.row, &mut part.row));
+    }
+    let steps = steps(cx, &stored, &versions, LoadKind::Correct);
+    let target = settle::revision(stored, versions);
+    Ok((Decision { target, log }, steps))
+}
+
+fn require_fit<H: Host>(
+    cx: &Context<'_, H>,
+    correction: &Correction<H::Cell>,
+    stored: &[Version<H::Cell>],
+) -> Result<()> {
+    let binding = cx.binding;
+    let mut real = stored.iter().filter(|it| !it.deleted && !it.inferred);
+    let is_shared =
+        |column: &&usize| binding.overwrite.contains(column) || binding.fixed.contains(column);
+    if let Some(&column) = correction.columns.iter().find(is_shared)
+        && let Some(first) = real.clone().next()
+        && !real.all(|it| correction.covers(it))
+    {
+        let name = &binding.columns[column].name;
+        let message = format!(
+            "column \"{name}\" is the same in every version, so the span must cover them all"
+        );
+        let hint = format!(
+            "Pass {} or earlier as valid_from, and no valid_to.",
+            cx.show_time(first.from)
+        );
+        return Err(refusal(message, &hint));
+    }
+    let mut changed = stored.iter().filter(|it| correction.changes(it));
+    if changed.clone().any(|it| it.inferred) {
+        let message = "the span reaches an inferred member, which has no values".to_owned();
+        return Err(refusal(message, "Load a row for the key."));
+    }
+    let can_split = binding.spec.derives_intervals() && binding.spec.keeps_history();
+    match changed.find(|it| !can_split && !correction.covers(it)) {
+        Some(version) => Err(refusal(
+            format!(
+                "the span would split the version from {}",
+                cx.show_time(version.from)
+            ),
+            "Prepared versions, and a dimension with no history, can be corrected only in whole versions.",
+        )),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,61 @@
+//! What a pruning removes of a key.
+
+use crate::Result;
+use crate::binding::Binding;
+use crate::data::time::Time;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+use crate::rules::integrity;
+use crate::rules::load::Key;
+use crate::rules::revision::{Decision, Revision};
+use crate::rules::timeline::{pruning, settle};
+use crate::spec::Input;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pruned {
+    /// By how many rows the event log shrinks.
+    pub events: u64,
+    pub versions: u64,
+    /// The latest end of a version that goes.
+    pub horizon: Option<Time>,
+}
+
+/// Whether a key that returns is loaded otherwise than a new one, so that its last version must stay.
+fn remembers_the_gone(binding: &Binding) -> bool {
+    binding.first_valid_from.is_some()
+        || (binding.spec.input == Input::Snapshot && binding.time.is_some())
+        || !binding.previous.is_empty()
+        || !binding.fixed.is_empty()
+        || binding.marks.is_inferred.is_some()
+}
+
+impl Pruned {
+    /// Decides a key's edits, and counts them.
+    pub fn prune<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        key: Key<H::Cell>,
+        (before, with_versions): (Time, bool),
+    ) -> Result<Decision<H::Cell>> {
+        let stored = cx.versions(key.stored);
+        integrity::require_sound(cx, &stored)?;
+        let ended =
+            (stored.iter()).take_while(|it| with_versions && it.to.is_some_and(|to| to <= before));
+        let most = stored
+            .len()
+            .saturating_sub(remembers_the_gone(cx.binding).into());
+        let removed = ended.count().min(most);
+        let log = match cx.binding.event_log() {
+            Some(log) => pruning::prune(cx, log, (&stored, removed), key.logged, before)?,
+            None => Revision::default(),
+        };
+        self.events += log.before.len().saturating_sub(log.after.len()) as u64;
+        self.versions += removed as u64;
+        self.horizon = self
+            .horizon
+            .max(stored[..removed].last().and_then(|it| it.to));
+        let kept = stored[removed..].to_vec();
+        let target = settle::revision(stored, kept);
+        Ok(Decision { target, log })
+    }
+}

@@ -1,0 +1,103 @@
+//! The versions that a key's event log accounts for. After a pruning, the older ones stand as they are stored.
+
+use super::event_log::KeyLog;
+use super::events::{self, Event, Replay};
+use super::settle::fix_first_start;
+use super::{Version, inferred};
+use crate::Result;
+use crate::data::row::Cell;
+use crate::data::time::Time;
+use crate::rules::context::Context;
+use crate::rules::host::Host;
+
+pub(super) struct Reach<'a, C> {
+    pub frozen: &'a [Version<C>],
+    /// The others: from the last that began before the log's floor.
+    pub stored: &'a [Version<C>],
+    /// No replayed version reaches back past this.
+    cut: Option<Time>,
+    member: Option<Version<C>>,
+}
+
+impl<'a, C: Cell> Reach<'a, C> {
+    /// Adds to the log what only the stored versions can tell.
+    pub fn new<H: Host<Cell = C>>(
+        cx: &Context<'_, H>,
+        versions: &'a [Version<C>],
+        log: &mut KeyLog<C>,
+    ) -> Self {
+        if let Some(member) = versions.first().filter(|it| it.inferred && !it.deleted) {
+            let key = cx.key_only(&member.row);
+            log.inferred.take_if(|it| it.time != member.from);
+            (log.inferred).get_or_insert_with(|| Event::new(key, member.from, None, 0));
+        }
+        // It was deleted by hand, or its start was moved.
+        log.inferred
+            .take_if(|it| versions.first().is_none_or(|first| first.from > it.time));
+        let is_older = |version: &Version<C>| Some(version.from) < log.floor;
+        let first = versions.iter().rposition(|it| is_older(it) && !it.deleted);
+        let (frozen, stored) = versions.split_at(first.unwrap_or(0));
+        let start = stored.first().map(|first| first.from);
+        let member = (log.inferred.as_ref()).map(|it| inferred::member(cx, &it.row, it.time));
+        // Such a start is no event's time, so a pruning keeps the event.
+        let is_assumed = [
+            cx.binding.first_valid_from,
+            member.as_ref().map(|it| it.from),
+        ]
+        .contains(&start);
+        if let Some(oldest) = log
+            .events
+            .first()
+            .filter(|it| Some(it.time) == log.floor && !is_assumed)
+        {
+            let older = &stored[..stored.partition_point(is_older)];
+            // A pruning leaves a version to stand for its rows only in the first era.
+            let era = cx.binding.era_numbered(0);
+            let mut seeds = events::seeds(cx, older, era);
+            seeds.retain(|seed| seed.time < oldest.time);
+            for seed in &mut seeds {
+                seed.is_implied = true;
+                era.absent.iter().for_each(|&it| seed.row[it] = C::NULL);
+            }
+            log.events.splice(..0, seeds);
+        }
+        Self {
+            frozen,
+            stored,
+            cut: log.floor.map(|floor| floor.min(start.unwrap_or(floor))),
+            member: member.filter(|_| frozen.is_empty()),
+        }
+    }
+
+    pub fn replay<H: Host<Cell = C>>(
+        &self,
+        cx: &Context<'_, H>,
+        events: &[Event<C>],
+    ) -> Result<Replay<C>> {
+        let mut replay = events::replay(cx, events)?;
+        let versions = &mut replay.versions;
+        if let Some(member) = &self.member {
+            let instants = events
+                .chunk_by(|a, b| a.time == b.time)
+                .flat_map(<[_]>::last);
+            let deletions = instants.filter_map(|it| Some((it.time, it.ending?)));
+            inferred::graft(cx, member.clone(), deletions, versions);
+        }
+        if let Some(cut) = self.cut {
+            versions.retain(|version| version.to.is_none_or(|to| to > cut));
+            versions
+                .iter_mut()
+                .for_each(|it| it.from = it.from.max(cut));
+        }
+        fix_first_start(cx, self.stored, versions);
+        Ok(replay)
+    }
+
+    /// The key's whole history, given versions whose origins count from the first that is not frozen.
+    pub fn whole(&self, mut versions: Vec<Version<C>>) -> Vec<Version<C>> {
+        let origins = versions.iter_mut().flat_map(|it| &mut it.origin);
+        origins.for_each(|origin| *origin += self.frozen.len());
+        versions.splice(..0, self.frozen.iter().cloned());
+        versions
+    }
+}

@@ -1,0 +1,59 @@
+//! A table of facts, beside the dimension whose versions they point at.
+
+use super::catalog::Store;
+use super::tables::{CellOf, ScannedOf, Tables};
+use crate::Result;
+use crate::data::row::Row;
+use crate::spec::LinkSpec;
+
+/// Some of the facts, by what their column holds.
+pub enum FactScope<'a, C> {
+    /// NULL.
+    Unlinked,
+    /// The unknown member.
+    Unknown,
+    /// Anything but NULL.
+    Linked,
+    /// A real version, where the fact's key is one of these.
+    OfKeys(&'a [Row<C>]),
+}
+
+/// A fact is unmatched if the link's spec finds it no version. One that points into pruned history is in no scope.
+pub trait Facts<T: Tables> {
+    /// The table's and the column's name.
+    fn name(&self) -> String;
+
+    /// Text that changes if the facts' own table is replaced. `None` if their keys or times may move unseen.
+    fn identity(&self) -> Option<String>;
+
+    /// How many are unlinked, and if asked, how many are linked.
+    fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)>;
+
+    fn count_unmatched(&self, scope: &FactScope<'_, CellOf<'_, T>>) -> Result<u64>;
+
+    /// Points those that have a version at it. Returns how many it had to change.
+    fn point(&self, scope: &FactScope<'_, CellOf<'_, T>>) -> Result<u64>;
+
+    /// Sets the unmatched ones to this surrogate key, or to NULL. Returns how many it had to change.
+    fn set_unmatched(&self, scope: &FactScope<'_, CellOf<'_, T>>, id: Option<i64>) -> Result<u64>;
+
+    /// Gives each key that has no version at all, with its facts' earliest time in the column of the start.
+    fn strangers(
+        &self,
+        scope: &FactScope<'_, CellOf<'_, T>>,
+        each: impl FnMut(&ScannedOf<'_, T>) -> Result<()>,
+    ) -> Result<()>;
+
+    /// The first few keys of unlinked facts, for a message.
+    fn show_unlinked(&self, most: usize) -> Result<Vec<String>>;
+}
+
+pub trait FactStore: Store {
+    /// Finds the table, and adds the spec's column if it is absent.
+    fn facts<'t>(
+        &self,
+        name: &str,
+        spec: &LinkSpec,
+        tables: &'t Self::Tables,
+    ) -> Result<impl Facts<Self::Tables> + use<'t, Self>>;
+}

@@ -1,0 +1,456 @@
+//! A fact table in Postgres. Its rows are joined and updated where they are, a whole scope to a statement.
+
+use std::ops::ControlFlow;
+
+use scd2_core::binding::{self, Binding};
+use scd2_core::data::error::{excerpt, nearest};
+use scd2_core::rules::members::UNKNOWN;
+use scd2_core::spec::{Early, LinkSpec};
+use scd2_core::store::{FactScope, Facts, Ledger};
+use scd2_core::{Code, Error, Result, SqlType};
+
+use crate::companion::PgLedger;
+use crate::intervals::{Instant, Intervals, builtin};
+use crate::session::{Attribute, Codec, Db, Item, Kind, Relation};
+use crate::sql::{self, quote};
+use crate::statement::Params;
+use crate::tables::PgTables;
+
+/// The fact is `f`, and the dimension `d`.
+pub struct PgFacts<'t, C: Codec> {
+    tables: &'t PgTables<C>,
+    relation: Relation,
+    intervals: Intervals<'t>,
+    /// Fit to be compared with the dimension's.
+    key: Vec<String>,
+    key_items: Vec<Item>,
+    time: Option<Instant>,
+    column: String,
+    /// The dimension's surrogate key.
+    id: usize,
+    takes_first: bool,
+    is_steady: bool,
+}
+
+fn find(db: &Db, name: &str) -> Result<Relation> {
+    let unknown = || {
+        Error::new(
+            Code::UnknownRelation,
+            format!("fact table {name} does not exist"),
+        )
+        .hint("Check its name, and search_path.")
+    };
+    let found = db.resolve(name)?.ok_or_else(unknown)?;
+    if !matches!(found.kind, Kind::Table | Kind::Partitioned) {
+        return Err(Error::new(Code::UnsupportedRelation, format!("{name} is not a table"))
+            .hint("Facts are in a plain or partitioned table. The fact comes first, then the dimension."));
+    }
+    let may = "SELECT has_any_column_privilege($1::oid, 'SELECT') AND has_any_column_privilege($1::oid, 'UPDATE')";
+    if db.value(may, &[Some(&found.oid.to_string())])?.as_deref() == Some("f") {
+        return Err(Error::new(
+            Code::NotPermitted,
+            format!("permission denied for fact table {name}"),
+        )
+        .hint("Have SELECT and UPDATE granted on it."));
+    }
+    db.open(found.oid)?.ok_or_else(unknown)
+}
+
+fn attribute<'r>(fact: &'r Relation, name: &str) -> Result<&'r Attribute> {
+    let names = fact.attributes.iter().map(|it| it.field.name.as_str());
+    let found = binding::find(name, names.clone())?.map(|it| &fact.attributes[it]);
+    found.ok_or_else(|| {
+        let error = Error::new(
+            Code::UnknownColumn,
+            format!("the fact table has no column \"{name}\""),
+        );
+        let hint = nearest(name, names).map(|near| format!("Did you mean \"{near}\"?"));
+        hint.into_iter().fold(error, Error::hint)
+    })
+}
+
+fn require_alike(ours: &Attribute, theirs: &Attribute) -> Result<()> {
+    let (a, b) = (&ours.field.ty, &theirs.field.ty);
+    let is_text = |ty: &SqlType| ty.is_text() || ty.is_citext();
+    if ours.ty.oid == theirs.ty.oid
+        || (a.is_number() && b.is_number())
+        || (is_text(a) && is_text(b))
+    {
+        return Ok(());
+    }
+    Err(mismatch(ours, theirs))
+}
+
+fn mismatch(ours: &Attribute, theirs: &Attribute) -> Error {
+    let (ours, theirs) = (&ours.field, &theirs.field);
+    let message = format!(
+        "the fact's column \"{}\" is {}, and the dimension's \"{}\" is {}",
+        ours.name, ours.ty, theirs.name, theirs.ty
+    );
+    Error::new(Code::TypeMismatch, message)
+        .hint("Name another column, or give them types that can be compared.")
+}
+
+impl<'t, C: Codec> PgFacts<'t, C> {
+    pub(crate) fn open(tables: &'t PgTables<C>, name: &str, spec: &LinkSpec) -> Result<Self> {
+        let (db, binding, target) = (&tables.db, &*tables.columns.binding, tables.target()?);
+        let (relation, intervals) = (find(db, name)?, Intervals::new(db, binding, target, false)?);
+        let (mut key, mut key_items, mut read) = (Vec::new(), Vec::new(), Vec::new());
+        for (part, &column) in binding.key.iter().enumerate() {
+            let ours = attribute(
+                &relation,
+                spec.key.get(part).unwrap_or(&binding.columns[column].name),
+            )?;
+            let (theirs, facts) = intervals.stored(column);
+            require_alike(ours, theirs)?;
+            // The dimension's type and collation say which keys are equal. Numbers compare as they are.
+            let is_cast =
+                ours.is_domain || (ours.ty.oid != theirs.ty.oid && !ours.field.ty.is_number());
+            let mut value = format!("f.{}", quote(&ours.field.name));
+            if is_cast {
+                value = format!(
+                    "{value}::{}",
+                    if ours.field.ty.is_number() {
+                        db.describe(ours.ty)?.cast_name
+                    } else {
+                        facts.cast_name.clone()
+                    }
+                );
+            }
+            if ours.ty.collation != theirs.ty.collation && theirs.ty.collation != 0 {
+                let named = facts.declaration.rsplit_once(" COLLATE ");
+                value += &format!(" COLLATE {}", named.map_or("pg_catalog.default", |it| it.1));
+            }
+            let brought = match ours.field.ty.is_number() {
+                true => ours.ty,
+                false => crate::session::TypeId {
+                    typmod: -1,
+                    ..theirs.ty
+                },
+            };
+            key_items.push(if brought.fits(theirs.ty) {
+                Item::Column(column)
+            } else {
+                Item::Assigned(column, brought)
+            });
+            key.push(value);
+            read.push(&ours.field.name);
+        }
+        let time = (spec.time.as_ref().map(|name| attribute(&relation, name))).transpose()?;
+        read.extend(time.map(|it| &it.field.name));
+        let time = time.map(|ours| {
+            let (ty, start) = (
+                ours.field.ty.clone(),
+                intervals.stored(binding.marks.valid_from).0,
+            );
+            let fits = if start.field.ty.is_integer() {
+                ty.is_integer()
+            } else {
+                ty.is_calendar()
+            };
+            let sql = format!("f.{}", quote(&ours.field.name));
+            fits.then_some(Instant { sql, ty })
+                .ok_or_else(|| mismatch(ours, start))
+        });
+        let (time, id) = (
+            time.transpose()?,
+            binding.marks.version_id.unwrap_or_default(),
+        );
+        // Loads of a fact that is itself a dimension move its keys and times.
+        let ledger = db
+            .acts_as(relation.owner)?
+            .then(|| PgLedger::find(db, relation.oid));
+        let ledger = ledger.transpose()?.flatten();
+        let shape = ledger
+            .as_ref()
+            .and_then(|it| it.head().remembered.state.shape.as_ref());
+        let column = match attribute(&relation, &spec.column) {
+            Ok(ours)
+                if read.contains(&&ours.field.name)
+                    || ours.field.generated
+                    || shape.is_some_and(|it| it.column(&ours.field.name).is_some()) =>
+            {
+                let message = format!("the fact's column \"{}\" has another job", ours.field.name);
+                return Err(Error::new(Code::InvalidSpec, message)
+                    .hint("Name a column of its own for the surrogate key."));
+            }
+            Ok(ours) => {
+                require_alike(ours, intervals.stored(id).0).map(|()| ours.field.name.clone())?
+            }
+            Err(error) if error.code != Code::UnknownColumn => return Err(error),
+            Err(_) => add_column(
+                db,
+                &relation,
+                &spec.column,
+                &intervals.stored(id).1.declaration,
+            )?,
+        };
+        let companion = relation
+            .name
+            .sibling(sql::fitted(&relation.name.name, "__scd2_journal"));
+        Ok(Self {
+            is_steady: ledger.is_none() && db.named(&companion)?.is_none() && !relation.hides_rows,
+            takes_first: spec.early == Early::First,
+            tables,
+            relation,
+            intervals,
+            key,
+            key_items,
+            time,
+            column,
+            id,
+        })
+    }
+
+    fn binding(&self) -> &Binding {
+        &self.tables.columns.binding
+    }
+
+    fn pointer(&self) -> String {
+        format!("f.{}", quote(&self.column))
+    }
+
+    /// That the fact is not from the time whose versions were pruned.
+    fn is_recent(&self) -> String {
+        let Some((time, horizon)) = self.time.as_ref().zip(self.binding().horizon) else {
+            return "true".to_owned();
+        };
+        let start = self.binding().marks.valid_from;
+        let (time, horizon) = (
+            self.intervals.cast(time, start),
+            self.intervals.constant(horizon),
+        );
+        format!("({time} {} {}) IS NOT FALSE", builtin(">="), horizon.sql)
+    }
+
+    /// The ways in which a version can be the fact's. At most one version meets any.
+    fn matches(&self) -> Vec<String> {
+        let has_key = self.intervals.has_key("d", |part| self.key[part].clone());
+        let Some(time) = &self.time else {
+            return vec![format!("{has_key} AND {}", self.intervals.is_live("d"))];
+        };
+        let first = || {
+            format!(
+                "{} AND {}",
+                self.intervals.comes_first_after("d", time),
+                self.is_recent()
+            )
+        };
+        let ways = [self.intervals.holds("d", time)]
+            .into_iter()
+            .chain(self.takes_first.then(first));
+        ways.map(|way| format!("{has_key} AND {way}")).collect()
+    }
+
+    fn has_no(&self, condition: &str) -> String {
+        format!(
+            "NOT EXISTS (SELECT FROM {} d WHERE {condition})",
+            self.intervals.table()
+        )
+    }
+
+    fn is_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> String {
+        let mut all = Vec::from_iter(self.matches().iter().map(|way| self.has_no(way)));
+        if matches!(scope, FactScope::Linked | FactScope::OfKeys(_)) {
+            all.push(format!("({} OR {})", self.is_recent(), self.is_unknown()));
+        }
+        all.join(" AND ")
+    }
+
+    fn is_unknown(&self) -> String {
+        match self.binding().sequence_column() {
+            Some(_) => format!("({} {} ({UNKNOWN}))", self.pointer(), builtin("=")),
+            None => "false".to_owned(),
+        }
+    }
+
+    /// Runs a statement, given the condition for the scope. Returns its row count.
+    fn run(
+        &self,
+        scope: &FactScope<'_, C::Cell<'_>>,
+        statement: impl FnOnce(&str, &str) -> String,
+        items: &[Item],
+        mut each: impl FnMut(i64, &C::Scanned<'_>) -> Result<()>,
+    ) -> Result<u64> {
+        let (mut params, pointer) = (Params::new(&self.tables.columns), self.pointer());
+        let condition = match scope {
+            FactScope::Unlinked => format!("{pointer} IS NULL"),
+            FactScope::Unknown => self.is_unknown(),
+            FactScope::Linked => format!("{pointer} IS NOT NULL"),
+            FactScope::OfKeys(rows) => {
+                let equals = |(&column, ours): (&usize, &String)| {
+                    let theirs = params.cells(column, rows.iter().map(|row| &row[column]));
+                    format!("{ours} {} {theirs}", self.intervals.operator(column, "="))
+                };
+                let equals = sql::join(
+                    self.binding().key.iter().zip(&self.key).map(equals),
+                    " AND ",
+                );
+                let (keys, unknown) = (params.relation(), self.is_unknown());
+                format!(
+                    "{pointer} IS NOT NULL AND NOT {unknown} AND EXISTS (SELECT FROM {keys} WHERE {equals})"
+                )
+            }
+        };
+        let sql = statement(&self.relation.name.sql(), &condition);
+        let items = Vec::from_iter(items.iter().copied().enumerate());
+        let each = |number, row: &C::Scanned<'_>| each(number, row).map(ControlFlow::Continue);
+        self.tables
+            .codec
+            .stream((&sql, &params.list), true, &items, each)
+    }
+
+    fn count_where(&self, scope: &FactScope<'_, C::Cell<'_>>, condition: &str) -> Result<u64> {
+        let query = |fact: &str, scope: &str| {
+            format!("SELECT pg_catalog.count(*) FROM {fact} f WHERE {scope} AND {condition}")
+        };
+        let mut count = 0;
+        self.run(scope, query, &[Item::Number], |number, _| {
+            count = number as u64;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+}
+
+fn add_column(db: &Db, fact: &Relation, name: &str, declaration: &str) -> Result<String> {
+    if name.len() > sql::MAX_NAME_BYTES {
+        let message = format!(
+            "the name \"{name}\" is longer than {} bytes",
+            sql::MAX_NAME_BYTES
+        );
+        return Err(Error::new(Code::LimitExceeded, message).hint("Choose a shorter name."));
+    }
+    db.define(&format!(
+        "ALTER TABLE {} ADD {} {declaration}",
+        fact.name.sql(),
+        quote(name)
+    ))?;
+    Ok(name.to_owned())
+}
+
+impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
+    fn name(&self) -> String {
+        format!("{}.{}", self.relation.name.sql(), quote(&self.column))
+    }
+
+    fn identity(&self) -> Option<String> {
+        self.is_steady.then(|| self.relation.oid.to_string())
+    }
+
+    fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)> {
+        if !with_linked {
+            return Ok((self.count_where(&FactScope::Unlinked, "true")?, None));
+        }
+        let (pointer, fact) = (self.pointer(), self.relation.name.sql());
+        let counts =
+            format!("SELECT pg_catalog.count(*), pg_catalog.count({pointer}) FROM {fact} f");
+        let counts = self.tables.db.select(&counts)?.concat();
+        let [all, linked] = [0, 1].map(|it| {
+            counts[it]
+                .as_ref()
+                .and_then(|text| text.parse().ok())
+                .unwrap_or(0)
+        });
+        Ok((all - linked, Some(linked)))
+    }
+
+    fn count_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
+        self.count_where(scope, &self.is_unmatched(scope))
+    }
+
+    fn point(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
+        let (column, id) = (quote(&self.column), self.intervals.column("d", self.id));
+        let differs = match scope {
+            FactScope::Unlinked => "true".to_owned(),
+            _ => format!(
+                "{} {} {id}",
+                self.pointer(),
+                self.intervals.operator(self.id, "<>")
+            ),
+        };
+        let point = |way: String| {
+            let update = |fact: &str, scope: &str| {
+                let dimension = self.intervals.table();
+                format!(
+                    "UPDATE {fact} f SET {column} = {id} FROM {dimension} d WHERE {scope} AND {way} AND {differs}"
+                )
+            };
+            self.run(scope, update, &[], |_, _| Ok(()))
+        };
+        self.matches().into_iter().map(point).sum()
+    }
+
+    fn set_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>, id: Option<i64>) -> Result<u64> {
+        let (column, is_unmatched) = (quote(&self.column), self.is_unmatched(scope));
+        let (value, differs) = match id {
+            Some(id) => (id.to_string(), format!("{} IS NOT TRUE", self.is_unknown())),
+            None => ("NULL".to_owned(), format!("{} IS NOT NULL", self.pointer())),
+        };
+        let update = |fact: &str, scope: &str| {
+            format!(
+                "UPDATE {fact} f SET {column} = {value} WHERE {scope} AND {differs} AND {is_unmatched}"
+            )
+        };
+        self.run(scope, update, &[], |_, _| Ok(()))
+    }
+
+    fn strangers(
+        &self,
+        scope: &FactScope<'_, C::Cell<'_>>,
+        mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (start, key) = (self.binding().marks.valid_from, self.key.join(", "));
+        let has_key = self.intervals.has_key("d", |part| self.key[part].clone());
+        let mut all = vec![
+            self.is_recent(),
+            self.has_no(&format!("{has_key} AND {}", self.intervals.is_version("d"))),
+        ];
+        all.extend(self.key.iter().map(|it| format!("NOT ({it}) IS NULL")));
+        let (mut list, mut items) = (key.clone(), self.key_items.clone());
+        if let Some(time) = &self.time {
+            let (ty, stored) = (
+                &self.intervals.stored(start).1,
+                self.intervals.cast(time, start),
+            );
+            list += &format!(", pg_catalog.min({stored})::{}", ty.cast_name);
+            items.push(Item::Column(start));
+            all.push(match time.ty.is_integer() {
+                true => format!("{} IS NOT NULL", time.sql),
+                false => format!("pg_catalog.isfinite({})", time.sql),
+            });
+        }
+        let query = |fact: &str, scope: &str| {
+            format!(
+                "SELECT {list} FROM {fact} f WHERE {scope} AND {} GROUP BY {key}",
+                all.join(" AND ")
+            )
+        };
+        self.run(scope, query, &items, |_, row| each(row)).map(drop)
+    }
+
+    fn show_unlinked(&self, most: usize) -> Result<Vec<String>> {
+        let (key, fact, pointer) = (
+            self.key.join(", "),
+            self.relation.name.sql(),
+            self.pointer(),
+        );
+        let query = format!(
+            "SELECT {key} FROM {fact} f WHERE {pointer} IS NULL GROUP BY {key} ORDER BY {key} LIMIT {most}"
+        );
+        let names = self.binding().names(&self.binding().key).join(", ");
+        let show = |row: Vec<Option<String>>| {
+            let values = row
+                .into_iter()
+                .map(|it| it.map_or("null".to_owned(), |text| excerpt(&text)));
+            format!("({names})=({})", sql::list(values))
+        };
+        Ok(self
+            .tables
+            .db
+            .select(&query)?
+            .into_iter()
+            .map(show)
+            .collect())
+    }
+}

@@ -1,0 +1,56 @@
+//! The rows that the SQL functions return, as JSON objects with their columns in order.
+
+use scd2_core::Result;
+use scd2_core::engine::Linked;
+use scd2_core::rules::context::Context;
+use scd2_core::rules::history::Difference;
+use scd2_core::rules::host::Host;
+use scd2_core::rules::load::Step;
+use scd2_core::rules::prune::Pruned;
+use serde_json::{Value as Json, json};
+
+/// Spells a column's cell.
+pub type Spell<'a, H> = &'a dyn Fn(&Context<'_, H>, usize, &<H as Host>::Cell) -> Result<Json>;
+
+fn changes<H: Host>(
+    cx: &Context<'_, H>,
+    changes: &[(usize, H::Cell, H::Cell)],
+    spell: Spell<'_, H>,
+) -> Result<Json> {
+    let change = |(column, old, new): &(usize, _, _)| {
+        let pair = vec![spell(cx, *column, old)?, spell(cx, *column, new)?];
+        Ok((cx.binding.columns[*column].name.clone(), pair))
+    };
+    changes.iter().map(change).collect()
+}
+
+pub fn step<H: Host>(
+    cx: &Context<'_, H>,
+    step: &Step<H::Cell>,
+    spell: Spell<'_, H>,
+) -> Result<Json> {
+    Ok(json!({
+        "key": cx.key_json(&step.key)?,
+        "action": step.action.name(),
+        "valid_from": cx.binding.axis.sql_text(step.valid_from, &cx.binding.zone),
+        "changes": changes(cx, &step.changes, spell)?,
+    }))
+}
+
+pub fn difference<H: Host>(
+    cx: &Context<'_, H>,
+    it: &Difference<H::Cell>,
+    spell: Spell<'_, H>,
+) -> Result<Json> {
+    Ok(
+        json!({"key": cx.key_json(&it.key)?, "action": it.action, "changes": changes(cx, &it.changes, spell)?}),
+    )
+}
+
+pub fn linked(it: Linked, duration: String) -> Json {
+    json!({"linked": it.linked, "relinked": it.relinked, "unmatched": it.unmatched, "inferred": it.inferred, "duration": duration})
+}
+
+pub fn pruned(it: Pruned) -> Json {
+    json!({"events": it.events, "versions": it.versions})
+}
