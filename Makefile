@@ -31,7 +31,8 @@ test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES=
 lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	@{ cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
-	cargo clippy --workspace --exclude scd2 --all-targets --test suite -- -D warnings
+	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
+	cargo clippy --workspace --exclude scd2 --test suite -- -D warnings
 	scripts/extension clippy
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings

@@ -4,6 +4,7 @@ mod aged;
 mod chart;
 mod command;
 mod extracts;
+mod link;
 mod options;
 mod peers;
 mod race;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
             "scale" => scaling::tenfold(&mut stage, &options),
             "memory" => scaling::memory(&mut stage, &options),
             "changes" => scaling::changes(&mut stage, &options),
+            "link" => link::facts(&mut stage, &options),
             "command" => command::speed(&mut stage, &options),
             "command-memory" => command::memory(&mut stage, &options),
             "npm" => sections::npm(),

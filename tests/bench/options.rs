@@ -11,6 +11,7 @@ const SECTIONS: &[&str] = &[
     "scale",
     "memory",
     "changes",
+    "link",
     "command",
     "command-memory",
     "npm",

@@ -78,10 +78,14 @@ fn the_deb_installs_and_loads() {
 }
 
 #[test]
-fn the_demo_ends_with_three_days_of_history() {
+fn the_demo_loads_three_days_and_ends_with_sales_as_they_were() {
     let mut db = Database::without_extension();
     let output = run(script("demo").env("SCD2_TEST_URL", db.url().as_str()));
-    assert!(output.contains("mart.dimemployee after day 3"), "{output}");
+    let words = Vec::from_iter(output.split_whitespace()).join(" ");
+    assert!(
+        words.ends_with("Sales | 1300 Support | 150 Finance | 60"),
+        "{output}"
+    );
     assert_eq!(
         db.lines(
             "SELECT name, department, title, phone, valid_from, valid_to

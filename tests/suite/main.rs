@@ -11,6 +11,7 @@ mod docs;
 mod examples;
 mod guarantees;
 mod hash;
+mod history;
 mod hosts;
 mod install;
 mod layers;

@@ -2,6 +2,7 @@
 
 mod connections;
 mod files;
+mod history;
 mod interruptions;
 mod projects;
 mod sharing;

@@ -12,6 +12,8 @@ pub struct Version {
     pub to: Option<i32>,
     pub is_tombstone: bool,
     pub values: Values,
+    pub is_inferred: bool,
+    pub id: Option<i32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +25,7 @@ impl History {
         let version = |row: &Vec<Cell>| {
             let cell = |name: &str| row[table.position(name).ok()?].as_deref();
             let number = |name: &str| cell(name).map(|text| text.parse::<i32>().unwrap());
+            let is_set = |name: &str| cell(name).is_some_and(|text| text.starts_with('t'));
             let stored = |column: &Named| number(column.stored.as_ref()?);
             let end = number("valid_to").filter(|&end| end != OPEN_END);
             Version {
@@ -31,7 +34,9 @@ impl History {
                     .or_else(|| stored(&source.time))
                     .unwrap(),
                 to: end.map(|end| end + i32::from(source.setting.inclusive_end)),
-                is_tombstone: cell("is_deleted") == Some("true"),
+                is_inferred: is_set("is_inferred"),
+                id: number("version_id"),
+                is_tombstone: is_set("is_deleted"),
                 values: source
                     .attributes
                     .each_ref()
@@ -70,6 +75,24 @@ impl History {
     pub fn starts(&self, key: usize, time: i32) -> bool {
         self.at(key, time)
             .is_some_and(|version| version.from == time)
+    }
+
+    /// Less the inferred members that no row filled in, and the tombstones that closed them.
+    pub fn loaded(mut self) -> Self {
+        let mut member = None;
+        self.0.retain(|it| {
+            let is_unfilled = it.is_inferred || (it.is_tombstone && member == Some(it.key));
+            member = is_unfilled.then_some(it.key);
+            !is_unfilled
+        });
+        self
+    }
+
+    /// What it says from this time on.
+    pub fn since(mut self, time: i32) -> Self {
+        self.0.retain(|it| it.to.is_none_or(|to| to > time));
+        self.0.iter_mut().for_each(|it| it.from = it.from.max(time));
+        self
     }
 
     /// With each key's first start moved to this one.

@@ -8,6 +8,7 @@ mod oracle;
 mod run;
 mod source;
 mod story;
+mod uses;
 
 use std::ops::Range;
 use std::time::{Duration, Instant};

@@ -2,6 +2,7 @@
 //! the engine, and builds no versions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
@@ -52,7 +53,7 @@ pub struct Oracle {
     /// The roles and the stamp of the last load.
     last: Option<([Role; ATTRIBUTES], (Detect, u32))>,
     /// The attributes that have changed role. A row that is sent again may have no say in those.
-    is_recast: [bool; ATTRIBUTES],
+    pub is_recast: [bool; ATTRIBUTES],
     /// Some column is compared otherwise than in the older extracts.
     has_newcomer: bool,
     /// The newest instant that was loaded under another stamp.
@@ -61,6 +62,10 @@ pub struct Oracle {
     openings: Vec<(usize, i32, bool)>,
     /// The rows that the open versions must equal.
     current: Vec<Row>,
+    /// The keys whose logged rows a correction has rewritten, and added to.
+    is_corrected: [bool; KEYS],
+    /// Versions that had ended by this time have been pruned.
+    pub horizon: Option<i32>,
 }
 
 fn is_watched(role: Role) -> bool {
@@ -232,16 +237,50 @@ impl Oracle {
             sighting.is_inherited &= other != key;
             other != key || (source.splices() && self.instants.contains(&instant))
         });
-        self.members[key] = Member::default();
+        (self.members[key], self.is_corrected[key]) = Default::default();
+        (self.openings, self.current) = Default::default();
+    }
+
+    pub fn correct(
+        &mut self,
+        source: &Source,
+        (key, attribute): (usize, usize),
+        value: Option<u8>,
+        span: Range<i32>,
+    ) {
+        let of_key = self
+            .sightings
+            .range_mut((key, i32::MIN)..(key + 1, i32::MIN));
+        for ((_, instant), sighting) in of_key {
+            // Versions merge by the columns that are tracked now.
+            (0..ATTRIBUTES)
+                .for_each(|it| sighting.is_kept[it] &= source.roles()[it] == Role::Track);
+            if let Some(row) = sighting.row.as_mut().filter(|_| span.contains(instant)) {
+                row.values[attribute] = value;
+                row.marker.take_if(|it| *it == attribute);
+                // A dated row that still disagrees takes effect at its own time.
+                sighting.is_kept[attribute] &= source.setting.input != Input::DatedSnapshot;
+            }
+        }
+        self.members[key] = Member::unsure(self.members[key].is_live);
+        self.is_corrected[key] = true;
+        (self.openings, self.current) = Default::default();
+    }
+
+    pub fn prune(&mut self, before: i32) {
+        self.horizon = self.horizon.max(Some(before));
         (self.openings, self.current) = Default::default();
     }
 
     /// The new dimension cannot tell what was yet to be filled in, and finds no stamps.
     pub fn take_over(&mut self) {
         self.instants.clear();
-        self.sightings
-            .values_mut()
-            .for_each(|it| it.is_inherited = true);
+        for (&(_, instant), sighting) in &mut self.sightings {
+            sighting.is_inherited = true;
+            if Some(instant) < self.horizon {
+                sighting.is_kept = [false; ATTRIBUTES];
+            }
+        }
         for member in &mut self.members {
             member.doubt_fills();
             member.stamp = Known::Nothing;
@@ -250,7 +289,10 @@ impl Oracle {
     }
 
     pub fn judge(&self, source: &Source, history: &History) -> Result<()> {
-        for (&(key, instant), sighting) in self.sightings.iter().filter(|(_, it)| !it.is_void) {
+        for (&(key, instant), sighting) in &self.sightings {
+            if sighting.is_void || Some(instant) < self.horizon {
+                continue;
+            }
             let version = history.at(key, instant);
             let Some(row) = &sighting.row else {
                 // Before it first came, `first_valid_from` has a key exist all the same.
@@ -314,6 +356,9 @@ impl Oracle {
 
     /// What a row says of an attribute, with a marker followed back. `None` where that leads to no kept value.
     fn value(&self, row: &Row, attribute: usize) -> Option<Option<u8>> {
+        if row.marker == Some(attribute) && self.is_corrected[row.key] {
+            return None;
+        }
         let earlier = self
             .sightings
             .range((row.key, i32::MIN)..=(row.key, row.instant))

@@ -5,38 +5,46 @@ use anyhow::{Context, Result, ensure};
 use super::history::History;
 use super::oracle::Oracle;
 use super::source::{FIRST_VALID_FROM, Named, Row, Source};
-use super::story::{Delivery, Detect, Event, Input, Story};
-use crate::hosts::{EDITS, Load, Rig, Table};
+use super::story::{Delivery, Detect, Event, Input, KEYS, Story};
+use crate::hosts::{Correction, EDITS, Load, Rig, Table};
 use crate::support::Session;
 
 /// Everything that an undo takes back.
 #[derive(Clone)]
-struct State {
-    source: Source,
-    oracle: Oracle,
+pub struct State {
+    pub source: Source,
+    pub oracle: Oracle,
+    pub is_suppressed: [bool; KEYS],
+    /// A link has inferred members, whose starts the twin lacks.
+    pub has_inferred: bool,
     /// Hash columns that the target has, and `detect` no longer goes by.
     former_hashes: Vec<String>,
-    /// What a twin needs to get here, with no load undone and in other batches.
-    twin: Vec<TwinStep>,
+    /// What a twin needs to get here, with no load undone, nothing pruned or inferred, and in other batches.
+    pub twin: Vec<TwinStep>,
 }
 
 #[derive(Clone)]
-enum TwinStep {
+pub enum TwinStep {
     Load(Load),
-    Erase(serde_json::Value),
+    Erase(serde_json::Value, Option<bool>),
+    Correct(Correction),
 }
 
 /// One dimension's part of a story, up to the next takeover.
-struct Chapter<'a> {
-    rig: Rig<'a>,
+pub struct Chapter<'a> {
+    pub rig: Rig<'a>,
     /// The spec and table that it started with.
     start: (String, Option<Table>),
     /// As the last load left it.
-    stored: State,
+    pub stored: State,
     /// With the changes that the next load will bring.
-    next: State,
+    pub next: State,
     /// Each load that stands, and the state before it.
-    undoable: Vec<(i64, State)>,
+    pub undoable: Vec<(i64, State)>,
+    /// So many of those came before a pruning.
+    pub settled: usize,
+    /// Each load's id and preview, since the last erasure.
+    pub previews: Vec<(i64, Table)>,
     /// For names that have never been used.
     names: &'a mut u32,
 }
@@ -49,6 +57,8 @@ pub fn play(
     let mut state = State {
         source: Source::new(story.setting),
         oracle: Oracle::default(),
+        is_suppressed: [false; KEYS],
+        has_inferred: false,
         former_hashes: Vec::new(),
         twin: Vec::new(),
     };
@@ -61,6 +71,8 @@ pub fn play(
             stored: state.clone(),
             next: state,
             undoable: Vec::new(),
+            settled: 0,
+            previews: Vec::new(),
             names: &mut names,
         };
         match chapter.play(&mut events) {
@@ -80,12 +92,13 @@ impl State {
             .spec(&self.former_hashes, self.source.setting.first_valid_from)
     }
 
-    fn erase(&mut self, key: usize) {
+    fn erase(&mut self, key: usize, suppress: Option<bool>) {
+        self.is_suppressed[key] = suppress.unwrap_or(self.is_suppressed[key]);
         self.oracle.erase(&self.source, key);
         self.source.erase(key);
         if let Some(name) = &self.source.key.stored {
             self.twin
-                .push(TwinStep::Erase(serde_json::json!({name: key})));
+                .push(TwinStep::Erase(serde_json::json!({name: key}), suppress));
         }
     }
 }
@@ -97,11 +110,19 @@ impl Chapter<'_> {
         events: &mut impl Iterator<Item = &'e Event>,
     ) -> Result<Option<(Table, State)>> {
         for event in events {
+            let is_loaded = !self.undoable.is_empty();
+            let has_versions = is_loaded && self.stored.source.setting.input != Input::Sightings;
             match event {
                 Event::Load(delivery) => self.load(delivery)?,
                 Event::Undo(loads) => self.undo(*loads)?,
-                Event::Erase(key) => self.erase(*key)?,
-                Event::TakeOver { drops } if !self.undoable.is_empty() => {
+                Event::Erase { key, suppress } if is_loaded => self.erase(*key, *suppress)?,
+                Event::Correct(amendment) if has_versions => self.correct(*amendment)?,
+                Event::Prune { before, versions } if has_versions => {
+                    self.prune(*before, *versions)?
+                }
+                Event::Read(from, to) if has_versions => self.read(*from, *to)?,
+                Event::Link if has_versions => self.link()?,
+                Event::TakeOver { drops } if is_loaded => {
                     return self
                         .compare_with_twin()
                         .map(|()| Some(self.hand_over(*drops)));
@@ -117,6 +138,7 @@ impl Chapter<'_> {
         let State {
             source,
             former_hashes,
+            is_suppressed,
             ..
         } = &mut self.next;
         let name = |stem: &str| {
@@ -137,7 +159,8 @@ impl Chapter<'_> {
                 attribute.add_or_drop(name(&attribute.column.name));
             }
             Event::Widen(Some(index)) => source.attributes[index].column.widen(),
-            Event::Widen(None) => source.key.widen(),
+            // A number's hash is not that of its text.
+            Event::Widen(None) if !is_suppressed.contains(&true) => source.key.widen(),
             Event::Assign(index, role) => source.attributes[index].role = role,
             Event::Switch(detect)
                 if source.can_detect(detect)
@@ -172,6 +195,7 @@ impl Chapter<'_> {
             source,
             oracle,
             twin,
+            is_suppressed,
             ..
         } = &mut self.next;
         // An erasure can empty the newest extract. The rest is then late, and cannot bring a new column.
@@ -186,7 +210,9 @@ impl Chapter<'_> {
         let mut resent = source.archive(&extracts);
         resent.retain(|_| delivery.resends && can_resend && !is_one);
         let can_be_split = resent.is_empty() && oracle.can_split(source, &extracts);
-        oracle.load(source, &extracts, !resent.is_empty());
+        let mut admitted = extracts.clone();
+        (admitted.values_mut()).for_each(|rows| rows.retain(|row| !is_suppressed[row.key]));
+        oracle.load(source, &admitted, !resent.is_empty());
         let load = |rows: &[Row], spec: &str| Load {
             spec: Some(spec.to_owned()),
             as_of: extracts
@@ -232,7 +258,10 @@ impl Chapter<'_> {
         let load = load(&rows, &spec);
         source.loaded();
 
-        let load_id = self.rig.must_load(&load)?["load_id"];
+        let done = self.rig.load(&load)??;
+        self.rig.must_be_sound()?;
+        let load_id = done.counts["load_id"];
+        self.previews.push((load_id, done.plan));
         self.undoable.push((
             load_id,
             std::mem::replace(&mut self.stored, self.next.clone()),
@@ -259,12 +288,13 @@ impl Chapter<'_> {
             .undoable
             .len()
             .checked_sub(loads)
-            .filter(|&kept| kept > 0)
+            .filter(|&kept| kept >= self.settled.max(1))
         else {
             return Ok(());
         };
         let (load_id, before) = self.undoable.split_off(kept).swap_remove(0);
         self.rig.undo(Some(load_id))??;
+        self.previews.retain(|it| it.0 < load_id);
         (self.stored, self.next) = (before.clone(), before);
         // The columns that the loads added stay, so those of the source need names of their own.
         *self.names += 1;
@@ -276,33 +306,33 @@ impl Chapter<'_> {
         self.judge()
     }
 
-    fn erase(&mut self, key: usize) -> Result<()> {
-        let Some(name) = self
-            .stored
-            .source
-            .key
-            .stored
-            .clone()
-            .filter(|_| !self.undoable.is_empty())
-        else {
-            return Ok(());
-        };
-        self.rig.erase(&serde_json::json!({name: key}))??;
-        let earlier = self.undoable.iter_mut().map(|(_, state)| state);
-        earlier
-            .chain([&mut self.stored, &mut self.next])
-            .for_each(|state| state.erase(key));
+    fn erase(&mut self, key: usize, mut suppress: Option<bool>) -> Result<()> {
+        let (stored, next) = (&self.stored.source.key, &self.next.source.key);
+        suppress.take_if(|_| stored.width != next.width);
+        let name = stored.stored.clone().context("a loaded key")?;
+        self.rig
+            .erase(&serde_json::json!({name: key}), suppress)??;
+        self.previews.clear();
+        self.each_state(|state| state.erase(key, suppress));
         self.judge()
     }
 
-    fn history(&self) -> Result<History> {
+    /// For what no undo takes back.
+    pub fn each_state(&mut self, change: impl FnMut(&mut State)) {
+        let earlier = self.undoable.iter_mut().map(|(_, state)| state);
+        earlier
+            .chain([&mut self.stored, &mut self.next])
+            .for_each(change);
+    }
+
+    pub fn history(&self) -> Result<History> {
         History::read(self.rig.table(), &self.stored.source)
     }
 
-    fn judge(&self) -> Result<()> {
+    pub fn judge(&self) -> Result<()> {
         self.stored
             .oracle
-            .judge(&self.stored.source, &self.history()?)
+            .judge(&self.stored.source, &self.history()?.loaded())
     }
 
     fn twin_fixes_first_start(&self) -> bool {
@@ -313,7 +343,8 @@ impl Chapter<'_> {
         let mut twin = Rig::new(None, &self.start.0, self.start.1.as_ref());
         let mut play = |step: &TwinStep| match step {
             TwinStep::Load(load) => twin.must_load(load).map(drop),
-            TwinStep::Erase(key) => Ok(twin.erase(key)?.map(drop)?),
+            TwinStep::Erase(key, suppress) => Ok(twin.erase(key, *suppress)?.map(drop)?),
+            TwinStep::Correct(correction) => Ok(twin.correct(correction)?.map(drop)?),
         };
         let played = self.stored.twin.iter().try_for_each(&mut play);
         played.with_context(|| format!("in the twin\n{}", twin.transcript()))?;
@@ -327,13 +358,17 @@ impl Chapter<'_> {
         }
         // A new version leaves an ignored column empty, and which version is new depends on the batches.
         let comparable = |mut history: History| {
+            history.0.iter_mut().for_each(|it| it.id = None);
+            if self.stored.has_inferred {
+                history = history.loaded().starting(FIRST_VALID_FROM);
+            }
             for (attribute, _) in source.was_ignored.iter().enumerate().filter(|it| *it.1) {
                 history
                     .0
                     .iter_mut()
                     .for_each(|version| version.values[attribute] = None);
             }
-            history
+            history.since(self.stored.oracle.horizon.unwrap_or(i32::MIN))
         };
         ensure!(
             comparable(self.history()?) == comparable(expected),
@@ -357,6 +392,7 @@ impl Chapter<'_> {
     fn hand_over(&self, drops: bool) -> (Table, State) {
         let mut state = State {
             twin: Vec::new(),
+            is_suppressed: [false; KEYS],
             ..self.stored.clone()
         };
         let source = &mut state.source;

@@ -19,7 +19,7 @@ pub struct Named {
     pub stored: Option<String>,
     /// Its last rename, which stays in the spec.
     entry: Option<(String, String)>,
-    width: usize,
+    pub width: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +60,8 @@ pub struct Source {
     /// The attributes that were ignored for a time after they had been loaded.
     pub was_ignored: [bool; ATTRIBUTES],
     pub newest: i32,
+    /// Nothing is sent for a time before this, since a pruning would have it skipped.
+    pub horizon: i32,
     /// Each key's values, and when they were last touched.
     members: [(Values, i32); KEYS],
     pub archive: BTreeMap<(i32, usize), Row>,
@@ -124,6 +126,7 @@ impl Source {
             is_adrift: false,
             was_ignored: [false; ATTRIBUTES],
             newest: 0,
+            horizon: i32::MIN,
             members: [([Some(0); ATTRIBUTES], 0); KEYS],
             archive: BTreeMap::new(),
         }
@@ -138,6 +141,10 @@ impl Source {
 
     pub fn has_intervals(&self) -> bool {
         self.is_snapshot() || self.setting.input == Input::Changes
+    }
+
+    pub fn infers(&self) -> bool {
+        self.setting.infers && self.has_intervals()
     }
 
     pub fn closes_missing(&self) -> bool {
@@ -267,8 +274,11 @@ impl Source {
         let renames: Vec<_> = renames.map(|(new, old)| format!("{new}: {old}")).collect();
         lines.extend((!renames.is_empty()).then(|| format!("renamed: {{{}}}", renames.join(", "))));
 
+        let has_versions = input != Input::Sightings;
+        lines.extend((self.setting.readers && has_versions).then(|| "readers: true".to_owned()));
+
         let first = &self.attributes[0];
-        let follows = input != Input::Sightings && first.role(input) != Role::Ignore;
+        let follows = has_versions && first.role(input) != Role::Ignore;
         lines.extend(
             (self.options[0] && follows).then(|| format!("latest: {{now: {}}}", first.column.name)),
         );
@@ -278,6 +288,7 @@ impl Source {
         );
         let layout = [
             (input == Input::Snapshot, "time_type: integer".to_owned()),
+            (self.infers(), "is_inferred: true".to_owned()),
             (self.options[2], "row_hash: false".to_owned()),
             (self.options[3], "source_time: copied".to_owned()),
             (
@@ -323,7 +334,9 @@ impl Source {
                 input != Input::DatedSnapshot && !(input == Input::Stacked && self.has_changed);
             let instant = match extract.when {
                 _ if input == Input::Stacked && delivery.resends => self.newest + 10,
-                When::Late(steps) if can_be_late && loaded_up_to > 5 * steps => {
+                When::Late(steps)
+                    if can_be_late && loaded_up_to - 5 * steps >= self.horizon.max(1) =>
+                {
                     loaded_up_to - 5 * steps
                 }
                 When::Again if can_be_again && loaded_up_to > 0 => loaded_up_to,

@@ -40,6 +40,11 @@ pub struct Setting {
     pub tombstones: bool,
     pub first_valid_from: bool,
     pub inclusive_end: bool,
+    pub readers: bool,
+    /// Links add inferred members.
+    pub infers: bool,
+    /// Early facts take the first version.
+    pub links_early: bool,
 }
 
 /// The source's columns that can be renamed.
@@ -71,7 +76,31 @@ pub enum Event {
     },
     /// Takes back this many loads.
     Undo(usize),
-    Erase(usize),
+    Erase {
+        key: usize,
+        suppress: Option<bool>,
+    },
+    Correct(Amendment),
+    Prune {
+        before: Ago,
+        versions: bool,
+    },
+    /// Reads the history at two times, and compares them.
+    Read(Ago, Option<Ago>),
+    Link,
+}
+
+/// A time, as its distance before the newest.
+#[derive(Clone, Copy, Debug)]
+pub struct Ago(pub i32);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Amendment {
+    pub key: usize,
+    pub attribute: usize,
+    pub value: Option<u8>,
+    pub from: Ago,
+    pub length: Option<i32>,
 }
 
 #[derive(Clone, Debug)]
@@ -142,8 +171,11 @@ impl Story {
                 tombstones: rng.bool(),
                 first_valid_from: one_in(rng, 3),
                 inclusive_end: one_in(rng, 4),
+                readers: rng.bool(),
+                infers: one_in(rng, 3),
+                links_early: one_in(rng, 3),
             },
-            events: (0..rng.usize(8..32)).map(|_| Event::random(rng)).collect(),
+            events: (0..rng.usize(10..40)).map(|_| Event::random(rng)).collect(),
         }
     }
 
@@ -163,6 +195,8 @@ impl Story {
         vary(&|story| story.setting.first_valid_from = false);
         vary(&|story| story.setting.inclusive_end = false);
         vary(&|story| story.setting.tombstones = false);
+        vary(&|story| story.setting.readers = false);
+        vary(&|story| story.setting.infers = false);
         for (at, event) in self.events.iter().enumerate() {
             let Event::Load(delivery) = event else {
                 continue;
@@ -194,7 +228,8 @@ impl Event {
         use Role::*;
         let attribute = rng.usize(..ATTRIBUTES);
         let any = Column::Attribute(attribute);
-        match rng.u8(..32) {
+        let ago = |rng: &mut Rng| Ago(5 * rng.i32(0..8) + pick(rng, &[0, 0, 2]));
+        match rng.u8(..40) {
             0..2 => Self::Rename(pick(
                 rng,
                 &[Column::Key, Column::Time, Column::Hash, any, any, any],
@@ -213,7 +248,23 @@ impl Event {
             11 => Self::Toggle(rng.usize(..6)),
             12 => Self::TakeOver { drops: rng.bool() },
             13..15 => Self::Undo(pick(rng, &[1, 1, 2, 3])),
-            15 => Self::Erase(rng.usize(..KEYS)),
+            15 => Self::Erase {
+                key: rng.usize(..KEYS),
+                suppress: pick(rng, &[None, Some(true), Some(false)]),
+            },
+            16..19 => Self::Correct(Amendment {
+                key: rng.usize(..KEYS),
+                attribute,
+                value: pick(rng, &[Some(0), Some(1), Some(7), None]),
+                from: ago(rng),
+                length: pick(rng, &[None, Some(3), Some(10), Some(15)]),
+            }),
+            19 => Self::Prune {
+                before: ago(rng),
+                versions: rng.bool(),
+            },
+            20 => Self::Read(ago(rng), rng.bool().then(|| ago(rng))),
+            21..24 => Self::Link,
             _ => Self::Load(Delivery {
                 extracts: (0..pick(rng, &[1, 1, 2, 3]))
                     .map(|_| Extract::random(rng))

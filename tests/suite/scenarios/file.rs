@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::hosts::{Counts, Table};
+use crate::hosts::{Correction, Counts, Pruning, Table};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +57,10 @@ pub struct Step {
     #[serde(default)]
     pub repair: bool,
     pub erase: Option<serde_json::Value>,
+    pub suppress: Option<bool>,
+    pub correct: Option<Correction>,
+    pub prune: Option<Pruning>,
+    pub diff: Option<Span>,
 
     #[serde(default)]
     pub counts: Counts,
@@ -75,6 +79,13 @@ pub struct ExpectedError {
     pub code: String,
     #[serde(default)]
     pub mentions: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Span {
+    pub from: String,
+    pub to: Option<String>,
 }
 
 impl Scenario {

@@ -76,6 +76,10 @@ fn act(rig: &mut Rig, step: &Step, columns: &Columns) -> Result<Outcome<Done>> {
         counts,
         ..Done::default()
     };
+    let listed = |plan| Done {
+        plan,
+        ..Done::default()
+    };
     if let Some(load) = load_of(step, columns)? {
         rig.load(&load)
     } else if let Some(which) = &step.undo {
@@ -83,7 +87,13 @@ fn act(rig: &mut Rig, step: &Step, columns: &Columns) -> Result<Outcome<Done>> {
         Ok(rig.undo(load_id)?.map(counted))
     } else if let Some(key) = &step.erase {
         let removed = |rows| Counts::from([("removed".to_owned(), rows)]);
-        Ok(rig.erase(key)?.map(removed).map(counted))
+        Ok(rig.erase(key, step.suppress)?.map(removed).map(counted))
+    } else if let Some(correction) = &step.correct {
+        Ok(rig.correct(correction)?.map(listed))
+    } else if let Some(pruning) = &step.prune {
+        Ok(rig.prune(pruning)?.map(counted))
+    } else if let Some(span) = &step.diff {
+        Ok(rig.diff(&span.from, span.to.as_deref())?.map(listed))
     } else if step.repair {
         Ok(rig.repair()?.map(|_| Done::default()))
     } else {
