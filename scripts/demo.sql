@@ -18,6 +18,7 @@ SELECT * FROM scd2_apply('mart.dimemployee', 'staging.employee', $$
   track: [department, title]   # a change opens a new version
   overwrite: [name, phone]     # a change is written to every version
   missing: close               # a key that left the source is closed
+  readers: true                # keep dimemployee_current and dimemployee_as_of
   layout: {time_type: date}
 $$, as_of => '2024-03-01');
 \set ECHO none
@@ -47,5 +48,20 @@ SELECT * FROM scd2_apply('mart.dimemployee', as_of => '2024-03-03');
 \set ECHO none
 \pset title 'mart.dimemployee after day 3'
 :dimension
+\pset title
+
+\echo
+\echo '-- Each sale points at the version that held on its day. Bo was in Support for his first.'
+\set ECHO queries
+CREATE TABLE mart.fact_sale (employee_id, sold_on, amount) AS VALUES
+  (1, date '2024-03-01', 900), (2, '2024-03-01', 150), (3, '2024-03-02', 60), (2, '2024-03-03', 400);
+SELECT * FROM scd2_link('mart.fact_sale', 'mart.dimemployee', '{time: sold_on, column: employee_version}');
+\set ECHO none
 
 \echo 'To try your own data: psql "$(make -s db)", then CREATE EXTENSION scd2;'
+\echo
+\echo '-- What were sales by department, as it was at the time?'
+\set ECHO queries
+SELECT department, sum(amount) AS sales
+FROM mart.fact_sale JOIN mart.dimemployee ON version_id = employee_version
+GROUP BY department ORDER BY sales DESC;
