@@ -4,9 +4,12 @@ import { expect, isObject, plain, refusal } from "./plain.js";
 
 /** Postgres's limit. It also stops rows with ever new names from filling memory. */
 const MAX_COLUMNS = 1600;
+/** A longer string is handed over by itself, which spares a copy. */
+const MAX_BULK_LENGTH = 65_536;
 const LONE_SURROGATE = /\p{Surrogate}/u;
-/** What would not survive being joined to other strings. */
+/** What the engine must look at, and may refuse. */
 const NEEDS_CARE = /[\0\ud800-\udfff]/;
+const encoder = new TextEncoder();
 
 export function toSheet(source: string, rows: unknown, types: Map<string, string>): Sheet {
   const label = source || "rows";
@@ -28,11 +31,12 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
   for (let index = 0; index < length; index++) {
     const row: unknown = rows[index];
     if (!isObject(row)) throw refusal("invalid_argument", `${label}[${index}] must be an object`);
-    const names = Object.keys(row);
-    for (let position = 0; position < names.length; position++) {
-      const name = names[position];
+    let position = 0;
+    // Engines read a row faster this way than through Object.keys.
+    for (const name in row) {
+      if (!Object.prototype.hasOwnProperty.call(row, name)) continue;
       if (usual[position]?.name !== name) usual[position] = columns.get(name) ?? add(name);
-      usual[position].set(index, row[name]);
+      usual[position++].set(index, row[name]);
     }
   }
   return {
@@ -45,8 +49,11 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
 class ColumnBuilder {
   readonly name: string;
   private readonly slots: Uint8Array;
-  private readonly numbers: number[] = [];
-  private readonly strings: string[] = [];
+  /** Each number, and where each string ends in `text`. */
+  private numbers = new Float64Array(16);
+  private count = 0;
+  private text = new Uint8Array(64);
+  private end = 0;
   private readonly others: unknown[] = [];
 
   constructor(name: string, length: number) {
@@ -60,12 +67,12 @@ class ColumnBuilder {
   }
 
   set(index: number, value: unknown) {
-    if (typeof value === "string" && !NEEDS_CARE.test(value)) {
+    if (typeof value === "string" && this.append(value)) {
       this.slots[index] = Slot.String;
-      this.strings.push(value);
+      this.push(this.end);
     } else if (typeof value === "number") {
       this.slots[index] = Slot.Number;
-      this.numbers.push(value);
+      this.push(value);
     } else if (typeof value === "boolean") {
       this.slots[index] = value ? Slot.True : Slot.False;
     } else if (value !== null && value !== undefined) {
@@ -74,12 +81,47 @@ class ColumnBuilder {
     }
   }
 
+  private push(number: number) {
+    if (this.count === this.numbers.length) {
+      const full = this.numbers;
+      this.numbers = new Float64Array(Math.min(4 * this.count, this.slots.length));
+      this.numbers.set(full);
+    }
+    this.numbers[this.count++] = number;
+  }
+
+  /** Adds a string as UTF-8, unless it needs care. */
+  private append(value: string): boolean {
+    const { length } = value;
+    if (length > MAX_BULK_LENGTH) return false;
+    if (this.end + 3 * length > this.text.length) {
+      const full = this.text.subarray(0, this.end);
+      this.text = new Uint8Array(2 * (this.end + 3 * length));
+      this.text.set(full);
+    }
+    const { text, end } = this;
+    // For short ASCII, a loop is several times faster than a call of the encoder.
+    let copied = 0;
+    for (; copied < length && length < 64; copied++) {
+      const code = value.charCodeAt(copied);
+      if (code === 0 || code > 127) break;
+      text[end + copied] = code;
+    }
+    if (copied < length) {
+      if (NEEDS_CARE.test(value)) return false;
+      copied = encoder.encodeInto(value, text.subarray(end)).written;
+    }
+    this.end += copied;
+    return true;
+  }
+
   private copy(index: number, value: unknown) {
     return plain(value, () => `rows[${index}]: column "${this.name}"`);
   }
 
   finish(declared: string | undefined): SheetColumn {
-    const { name, slots, numbers, strings, others } = this;
-    return { name, declared, slots, numbers: new Float64Array(numbers), strings: strings.join("\0"), others };
+    const { name, slots, others } = this;
+    const [numbers, text] = [this.numbers.subarray(0, this.count), this.text.subarray(0, this.end)];
+    return { name, declared, slots, numbers, text, others };
   }
 }

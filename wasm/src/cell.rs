@@ -75,12 +75,25 @@ impl Cell<'_> {
 
     /// The cell as a value of `ty`. A string is parsed, as a literal is in SQL.
     pub fn to_value(&self, ty: &SqlType, zone: &Zone) -> Result<Value> {
+        self.as_it_is(ty)
+            .map_or_else(|| self.converted(ty, zone), Ok)
+    }
+
+    /// The value of a cell that is of this type already, as most are.
+    #[inline]
+    pub fn as_it_is(&self, ty: &SqlType) -> Option<Value> {
         match (self, ty) {
-            (Self::Null, _) => Ok(Value::NULL),
-            (Self::Whole(whole), SqlType::BigInt) => Ok((*whole).into()),
-            (Self::Boolean(flag), SqlType::Boolean) => Ok((*flag).into()),
-            (Self::Text(text), SqlType::Text) => Ok(Value::from(&**text)),
-            (Self::Float(number), SqlType::Double) => Ok((*number).into()),
+            (Self::Null, _) => Some(Value::NULL),
+            (Self::Whole(whole), SqlType::BigInt) => Some((*whole).into()),
+            (Self::Boolean(flag), SqlType::Boolean) => Some((*flag).into()),
+            (Self::Text(text), SqlType::Text) => Some(Value::from(&**text)),
+            (Self::Float(number), SqlType::Double) => Some((*number).into()),
+            _ => None,
+        }
+    }
+
+    fn converted(&self, ty: &SqlType, zone: &Zone) -> Result<Value> {
+        match (self, ty) {
             (Self::Text(text), _) => Value::parse(text, ty, zone),
             (Self::Bytes(bytes), SqlType::Bytea) => Ok(bytes.as_slice().into()),
             (_, SqlType::Json | SqlType::Jsonb) => self.to_json_value(ty),

@@ -3,7 +3,7 @@
 
 use js_sys::{Array, Float64Array, Uint8Array};
 use scd2_core::{Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_wasm_bindgen::preserve;
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
@@ -25,13 +25,20 @@ pub struct SheetColumn {
     /// A [`Slot`] for each row.
     #[serde(with = "preserve")]
     slots: Uint8Array,
+    /// Each number, and where each string ends in `text`.
     #[serde(with = "preserve")]
     numbers: Float64Array,
-    /// Joined by NUL characters.
-    strings: String,
+    #[serde(deserialize_with = "utf8")]
+    #[tsify(type = "Uint8Array")]
+    text: String,
     #[serde(with = "preserve")]
     #[tsify(type = "unknown[]")]
     others: Array,
+}
+
+fn utf8<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<String, D::Error> {
+    let bytes: Uint8Array = preserve::deserialize(deserializer)?;
+    String::from_utf8(bytes.to_vec()).map_err(serde::de::Error::custom)
 }
 
 /// What a cell is, or which list has it next.
@@ -49,14 +56,16 @@ pub enum Slot {
 impl SheetColumn {
     pub fn cells(&self) -> Result<Vec<Cell<'_>>> {
         let mut numbers = self.numbers.to_vec().into_iter();
-        let mut strings = self.strings.split('\0');
+        let mut end = 0;
         let mut others = self.others.iter();
         let slots = self.slots.to_vec();
         let mut cells = Vec::with_capacity(slots.len());
         for (index, slot) in slots.into_iter().enumerate() {
             let is = |kind: Slot| slot == kind as u8;
             cells.push(if is(Slot::String) {
-                Cell::Text(strings.next().unwrap_or_default().into())
+                let start =
+                    std::mem::replace(&mut end, numbers.next().unwrap_or_default() as usize);
+                Cell::Text(self.text.get(start..end).unwrap_or_default().into())
             } else if is(Slot::Number) {
                 Cell::number(numbers.next().unwrap_or_default())
             } else if is(Slot::Other) {

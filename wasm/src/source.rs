@@ -55,6 +55,10 @@ impl Reader<'_> {
                 columns.iter().zip(&sheet.columns).zip(&cells)
             {
                 let cell = cells.get(index).unwrap_or(&Cell::Null);
+                if let Some(value) = cell.as_it_is(&field.ty) {
+                    row.push(value);
+                    continue;
+                }
                 let value = match kind {
                     Some(Kind::Json) => cell.to_json_value(&field.ty),
                     Some(Kind::Date) => {

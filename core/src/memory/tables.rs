@@ -60,6 +60,12 @@ impl MemoryTables<'_> {
         if value.is_null() || condition.value.is_null() {
             return value.is_null() && condition.or_null;
         }
+        if *value == condition.value {
+            return matches!(
+                condition.comparison,
+                Comparison::Equal | Comparison::AtLeast
+            );
+        }
         let order = self
             .values
             .compare(condition.column, value, &condition.value);
@@ -135,15 +141,19 @@ impl<'a> Tables for MemoryTables<'a> {
         let binding = &self.values.binding;
         let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
         let mut row = vec![Value::NULL; binding.columns.len()];
+        let is_alike = |&(column, field): &(usize, usize)| {
+            table.fields[field].ty == binding.columns[column].ty
+        };
+        let (alike, unlike): (Vec<_>, Vec<_>) = feeds.into_iter().partition(is_alike);
         for values in &table.rows {
-            for &(column, field) in &feeds {
+            let value = |field: usize| values.get(field).unwrap_or(const { &Value::NULL });
+            alike
+                .iter()
+                .for_each(|&(column, field)| row[column] = value(field).clone());
+            for &(column, field) in &unlike {
                 let (from, to) = (&table.fields[field].ty, &binding.columns[column]);
-                row[column] = match values.get(field) {
-                    Some(value) if *from != to.ty => value
-                        .convert(from, &to.ty, &binding.zone)
-                        .map_err(|error| error.about(format_args!("column \"{}\"", to.name)))?,
-                    value => value.cloned().unwrap_or_default(),
-                };
+                row[column] = (value(field).convert(from, &to.ty, &binding.zone))
+                    .map_err(|error| error.about(format_args!("column \"{}\"", to.name)))?;
             }
             let row = passing((0, &row));
             if filter.condition().is_none_or(|it| self.meets(&row, it)) {

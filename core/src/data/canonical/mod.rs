@@ -61,15 +61,25 @@ pub fn put_null(out: &mut Vec<u8>) {
 
 #[inline]
 pub fn put_bool(out: &mut Vec<u8>, value: bool) {
-    out.extend_from_slice(&[Tag::Boolean as u8, value.into()]);
+    out.extend_from_slice(&of_bool(value));
+}
+
+#[inline]
+pub fn of_bool(value: bool) -> [u8; 2] {
+    [Tag::Boolean as u8, value.into()]
 }
 
 /// An integer, date, timestamp or timestamptz.
 #[inline]
 pub fn put_i64(out: &mut Vec<u8>, tag: Tag, value: i64) {
+    out.extend_from_slice(&of_i64(tag, value));
+}
+
+#[inline]
+pub fn of_i64(tag: Tag, value: i64) -> [u8; 9] {
     let mut bytes = [tag as u8; 9];
     bytes[1..].copy_from_slice(&value.to_le_bytes());
-    out.extend_from_slice(&bytes);
+    bytes
 }
 
 #[inline]
@@ -81,10 +91,15 @@ pub fn put_uuid(out: &mut Vec<u8>, value: &[u8; 16]) {
 /// Text or bytes.
 #[inline]
 pub fn put_sized(out: &mut Vec<u8>, tag: Tag, payload: &[u8]) {
+    out.extend_from_slice(&sized_header(tag, payload));
+    out.extend_from_slice(payload);
+}
+
+#[inline]
+pub fn sized_header(tag: Tag, payload: &[u8]) -> [u8; SIZED_HEADER] {
     let mut header = [tag as u8; SIZED_HEADER];
     header[1..].copy_from_slice(&(payload.len() as u32).to_le_bytes());
-    out.extend_from_slice(&header);
-    out.extend_from_slice(payload);
+    header
 }
 
 /// A value made of the values that `fill` writes.

@@ -70,7 +70,8 @@ pub fn put_number(out: &mut Vec<u8>, text: &str) -> Option<()> {
     }
     let first_power = i64::from(exponent.parse::<i32>().ok()?) + whole.len() as i64 - 1;
     let weight = first_power.div_euclid(4);
-    let mut digits = vec![0u16; (whole.len() + fraction.len()) / 4 + 2];
+    let mut digits: smallvec::SmallVec<[u16; 8]> =
+        smallvec::smallvec![0; (whole.len() + fraction.len()) / 4 + 2];
     for (index, character) in whole.chars().chain(fraction.chars()).enumerate() {
         let power = first_power - index as i64;
         digits[(weight - power.div_euclid(4)) as usize] +=

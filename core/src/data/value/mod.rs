@@ -81,6 +81,32 @@ impl Value {
         value
     }
 
+    /// Spares the commonest values a copy of unknown length, which in WebAssembly is a call out of the module.
+    #[inline]
+    fn short<const HEAD: usize>(head: [u8; HEAD], rest: &[u8]) -> Option<Self> {
+        fn copy_ends<const SIZE: usize>(from: &[u8], to: &mut [u8]) {
+            let last = from.len() - SIZE;
+            to[..SIZE].copy_from_slice(&from[..SIZE]);
+            to[last..][..SIZE].copy_from_slice(&from[last..][..SIZE]);
+        }
+        let (mut bytes, len) = ([0; INLINE], HEAD + rest.len());
+        bytes[..HEAD].copy_from_slice(&head);
+        let tail = bytes.get_mut(HEAD..len)?;
+        match rest.len() {
+            0 => {}
+            1 => tail[0] = rest[0],
+            2..4 => copy_ends::<2>(rest, tail),
+            4..8 => copy_ends::<4>(rest, tail),
+            8..=16 => copy_ends::<8>(rest, tail),
+            _ => return None,
+        }
+        Some(Self(Bytes::Inline {
+            bytes,
+            canonical_len: len as u8,
+            len: len as u8,
+        }))
+    }
+
     fn spelled(canonical: &mut Vec<u8>, spelling: &str) -> Self {
         let canonical_len = canonical.len();
         canonical.extend_from_slice(spelling.as_bytes());
@@ -102,8 +128,9 @@ impl Value {
     }
 
     /// An integer, date, timestamp or timestamptz.
+    #[inline]
     pub fn ticks(tag: Tag, ticks: Time) -> Self {
-        Self::build("", |out| canonical::put_i64(out, tag, ticks))
+        Self::short(canonical::of_i64(tag, ticks), &[]).unwrap_or_default()
     }
 
     pub fn uuid(bytes: [u8; 16]) -> Self {
@@ -244,7 +271,7 @@ impl Value {
 
 impl From<bool> for Value {
     fn from(value: bool) -> Self {
-        Self::build("", |out| canonical::put_bool(out, value))
+        Self::short(canonical::of_bool(value), &[]).unwrap_or_default()
     }
 }
 
@@ -255,10 +282,11 @@ impl From<i64> for Value {
 }
 
 impl From<&str> for Value {
+    #[inline]
     fn from(text: &str) -> Self {
-        Self::build("", |out| {
-            canonical::put_sized(out, Tag::Text, text.as_bytes())
-        })
+        let text = text.as_bytes();
+        Self::short(canonical::sized_header(Tag::Text, text), text)
+            .unwrap_or_else(|| Self::build("", |out| canonical::put_sized(out, Tag::Text, text)))
     }
 }
 

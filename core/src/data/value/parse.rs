@@ -94,9 +94,9 @@ fn boolean(word: &str) -> Option<Value> {
 }
 
 fn number(text: &str) -> Option<Value> {
-    let mut bytes = Vec::with_capacity(32 + text.len());
-    canonical::put_number(&mut bytes, text)?;
-    Some(Value::spelled(&mut bytes, text))
+    let mut is_number = None;
+    let value = Value::build(text, |out| is_number = canonical::put_number(out, text));
+    is_number.map(|()| value)
 }
 
 fn special_number(word: &str) -> Option<Value> {
