@@ -252,8 +252,10 @@ A project file:
         #[command(flatten)]
         source: Source,
     },
-    /// Turn another tool's configuration into a spec
-    #[command(after_help = "Example:\n  scd2 import dbt snapshots/orders.sql > orders.yaml")]
+    /// Turn another tool's configuration into a spec, or a dbt project into a project file
+    #[command(
+        after_help = "Examples:\n  scd2 import dbt snapshots/orders.sql > orders.yaml\n  dbt parse && scd2 import dbt . > scd2.yaml"
+    )]
     Import(Import),
     /// List the loads of one dimension, or of all
     #[command(after_help = "Example:\n  scd2 loads mart.dimemployee")]
@@ -412,7 +414,8 @@ pub struct Import {
     /// dbt, dataform, datavault, dwlab or kirimana
     #[arg(value_name = "TOOL", required_unless_present = "tool")]
     first: Option<String>,
-    /// Its settings as YAML or JSON, or the model or script that passes them; - for standard input
+    /// Its settings as YAML or JSON, or the model or script that passes them; - for standard input.
+    /// For dbt, also a project's folder or its manifest.json
     #[arg(value_name = "CONFIG", required_unless_present = "config")]
     second: Option<PathBuf>,
     #[arg(long, hide = true, conflicts_with = "first")]

@@ -14,7 +14,7 @@ use scd2_pg_client::{Client, Observer, Record, Show};
 use serde_json::json;
 
 use crate::arguments::{self, Arguments, Command, Common, Source, Target};
-use crate::inputs::{Document, Input, Job, Link, Occasion, Project};
+use crate::inputs::{Document, Input, Job, Link, Occasion, Project, manifest};
 use crate::output::{self, Printer, Status, Tally, Terminal, plural};
 
 pub fn run(Arguments { command, common }: Arguments, terminal: &Arc<Terminal>) -> Result<Status> {
@@ -285,16 +285,7 @@ impl Runner<'_> {
                 spec,
                 source,
             } => return self.validate(names, spec.spec, source.into()),
-            Command::Import(import) => {
-                let (tool, path) = import.tool_and_config();
-                let config = Document::read(&path)?;
-                let spec =
-                    import_spec(&tool, &config.text).map_err(|error| config.locate(error))?;
-                self.printer
-                    .record(&json!({"scd2_import_spec": spec}), |_| {
-                        spec.trim_end().to_owned()
-                    })?;
-            }
+            Command::Import(import) => return self.import(import.tool_and_config()),
             Command::Loads { target } => {
                 let columns = [
                     "target",
@@ -335,6 +326,31 @@ impl Runner<'_> {
             }
         }
         Ok(Status::Success)
+    }
+
+    fn import(&mut self, (tool, path): (String, PathBuf)) -> Result<Status> {
+        let project = tool
+            .eq_ignore_ascii_case("dbt")
+            .then(|| manifest::snapshots(&path));
+        let Some(snapshots) = project.transpose()?.flatten() else {
+            let config = Document::read(&path)?;
+            let spec = import_spec(&tool, &config.text).map_err(|error| config.locate(error))?;
+            let record = json!({"scd2_import_spec": spec});
+            self.printer
+                .record(&record, |_| spec.trim_end().to_owned())?;
+            return Ok(Status::Success);
+        };
+        self.printer.summary("# If dbt's sessions are not in UTC, add their zone to each spec, as time_zone.\ndimensions:")?;
+        let mut status = Status::Success;
+        for it in snapshots {
+            self.printer.record(&json!(it), |_| it.to_yaml())?;
+            for need in &it.needs {
+                self.terminal
+                    .warn(&format!("{} needs a hand: {need}", it.snapshot));
+                status = Status::Refused;
+            }
+        }
+        Ok(status)
     }
 
     fn stored(&mut self, record: &Record, words: impl FnOnce(&Record) -> String) -> Result<()> {

@@ -24,8 +24,13 @@ fn owned(db: &Db) -> Result<Vec<(String, Listing, PgLedger)>> {
 /// Shows each dimension that remembers a spec.
 pub fn dimensions(driver: &impl Driver, mut show: impl FnMut(&str, &Remembered)) -> Result<()> {
     for (name, _, ledger) in owned(&driver.session(Mode::ReadOnly))? {
-        let remembered = &ledger.head().remembered;
-        remembered.spec.iter().for_each(|_| show(&name, remembered));
+        let mut remembered = ledger.head().remembered.clone();
+        // Only a session that makes it again can load from it.
+        remembered.source.take_if(|it| it.starts_with("pg_temp."));
+        remembered
+            .spec
+            .iter()
+            .for_each(|_| show(&name, &remembered));
     }
     Ok(())
 }

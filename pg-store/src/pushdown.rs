@@ -7,7 +7,8 @@
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
-use scd2_core::data::hash::hash_cells;
+use scd2_core::binding::Deletion;
+use scd2_core::data::hash::row_hash;
 use scd2_core::data::time::{INFINITY, MINUS_INFINITY};
 use scd2_core::rules::load::Condition;
 use scd2_core::store::Pairing;
@@ -94,10 +95,8 @@ impl<'a, C: Codec> Pushdown<'a, C> {
         let (target, binding) = (self.target, &self.columns.binding);
         let mut params = Params::new(self.columns);
         let is_live = params.conditions(live, |column| target.column(column))?;
-        let deletion = binding
-            .deleted
-            .as_ref()
-            .map(|(_, mark)| params.whole(Param::Uuid(hash_cells([mark]))));
+        let mark = binding.deleted.as_ref().and_then(|it| it.mark.as_deref());
+        let deletion = mark.map(|mark| params.whole(Param::Uuid(row_hash(mark))));
         let items = self.feeds.iter().map(|(column, _)| Item::Column(*column));
         target.stream(
             (&self.anti_join(&is_live, deletion)?, &params),
@@ -181,10 +180,11 @@ impl<'a, C: Codec> Pushdown<'a, C> {
                 .stamp
                 .map(|it| format!("NOT {}", sql::is_null(&brought(it)))),
         );
-        let is_no_deletion = |((column, _), mark): (&(usize, _), String)| {
-            format!("{} {differs} {mark}", hash(&[*column], &brought))
+        let is_no_deletion = |it: &Deletion| match deletion {
+            Some(mark) => format!("{} {differs} {mark}", hash(&[it.column], &brought)),
+            None => sql::is_null(&brought(it.column)),
         };
-        can_pair.extend(binding.deleted.as_ref().zip(deletion).map(is_no_deletion));
+        can_pair.extend(binding.deleted.as_ref().map(is_no_deletion));
         let fed: Vec<usize> = self.feeds.iter().map(|(column, _)| *column).collect();
         let rows = format!(
             "SELECT CASE WHEN {} THEN {} END AS hash, {} FROM {} s",

@@ -3,6 +3,7 @@
 mod document;
 mod job;
 mod link;
+pub mod manifest;
 mod project;
 
 pub use document::Document;

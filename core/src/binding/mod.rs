@@ -23,10 +23,26 @@ pub use names::{feeds, find};
 pub use outside::Outside;
 pub use state::Rename;
 
+use crate::data::canonical;
 use crate::data::time::{Axis, Time, Zone};
 use crate::spec::{Flag, Input, Strategy};
 use crate::{Spec, SqlType, Value};
 use state::StoredEra;
+
+/// What marks a source row as a deletion.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Deletion {
+    pub column: usize,
+    /// Canonical bytes. Without them, any value but NULL.
+    pub mark: Option<Vec<u8>>,
+}
+
+impl Deletion {
+    #[inline]
+    pub fn is_marked(&self, cell: &[u8]) -> bool {
+        (self.mark.as_ref()).map_or(!canonical::is_null(cell), |mark| cell == mark)
+    }
+}
 
 /// Where the bookkeeping columns are.
 #[derive(Clone, Debug, Default)]
@@ -134,9 +150,8 @@ pub struct Binding {
     pub latest: Vec<Follower>,
     pub parent: Option<ParentLink>,
     pub scope: Vec<usize>,
-    /// The column, and the value, that mark a source row as a deletion.
-    pub deleted: Option<(usize, Value)>,
-    /// The `unchanged_marker`, in each column whose type can hold it.
+    pub deleted: Option<Deletion>,
+    /// Each column's own marker, or else the `unchanged_marker` where the column's type can hold it.
     pub unchanged_markers: Vec<(usize, Value)>,
     pub watermark: Option<usize>,
     pub marks: Marks,

@@ -126,7 +126,7 @@ fn suited_type(name: &str, spec: &Spec, target: &[Field]) -> Result<SqlType> {
     if spec
         .deleted
         .given()
-        .is_some_and(|it| it.value.is_none() && is_it(&it.column))
+        .is_some_and(|it| it.value.is_none() && it.when.is_none() && is_it(&it.column))
     {
         return Ok(SqlType::Boolean);
     }

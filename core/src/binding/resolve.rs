@@ -3,9 +3,10 @@
 use super::names::{find, require};
 use super::state::Shape;
 use super::{
-    Binding, Column, EventColumns, Follower, Log, Marks, ParentLink, Role, Transition, bookkeeping,
-    roles,
+    Binding, Column, Deletion, EventColumns, Follower, Log, Marks, ParentLink, Role, Transition,
+    bookkeeping, roles,
 };
+use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::spec::{Deleted, Detect, Input, Literal};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
@@ -178,7 +179,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
                 .copied()
                 .filter(|column| !order.contains(column)),
             &zone,
-        ),
+        )?,
         open_end,
         open_from: open_end.map_or(INFINITY, |end| axis.earliest_spelling(end)),
         first_valid_from: time_setting(
@@ -296,8 +297,11 @@ fn check_types(columns: &Placed<'_>, marks: &Marks, time: Option<usize>) -> Resu
     Ok(Axis::of(start).unwrap_or(Axis::INTEGER))
 }
 
-fn deletion(columns: &mut Placed<'_>, deleted: &Deleted, zone: &Zone) -> Result<(usize, Value)> {
+fn deletion(columns: &mut Placed<'_>, deleted: &Deleted, zone: &Zone) -> Result<Deletion> {
     let column = columns.unstored("deleted", &deleted.column)?;
+    if deleted.when.is_some() {
+        return Ok(Deletion { column, mark: None });
+    }
     let Column { name, ty, .. } = &columns.all[column];
     let value = match &deleted.value {
         Some(Literal(Some(text))) => {
@@ -310,21 +314,20 @@ fn deletion(columns: &mut Placed<'_>, deleted: &Deleted, zone: &Zone) -> Result<
             format!("the deleted column \"{name}\" is {ty}, not boolean"),
         )
         .hint(format!(
-            "Say which value marks a deletion: deleted: {{column: {name}, value: D}}."
+            "Say which value marks a deletion: deleted: {{column: {name}, value: D}}. For any value, write when: not_null."
         ))),
     };
-    Ok((
-        column,
-        value.map_err(|error| error.at(columns.spec.place("deleted")))?,
-    ))
+    let value = value.map_err(|error| error.at(columns.spec.place("deleted")))?;
+    let mark = Some(value.canonical().to_vec());
+    Ok(Deletion { column, mark })
 }
 
 fn markers(
     columns: &Placed<'_>,
     candidates: impl Iterator<Item = usize>,
     zone: &Zone,
-) -> Vec<(usize, Value)> {
-    let marker = |ty: &SqlType| match &columns.spec.unchanged_marker.as_ref()?.0 {
+) -> Result<Vec<(usize, Value)>> {
+    let marker = |written: &Literal, ty: &SqlType| match &written.0 {
         None => Some(Value::NULL),
         Some(text) => Value::parse(text, ty, zone).ok().or_else(|| match ty {
             // Feeds wrap the marker in whatever the column needs.
@@ -340,9 +343,30 @@ fn markers(
             _ => None,
         }),
     };
-    candidates
-        .filter_map(|column| Some((column, marker(&columns.all[column].ty)?)))
-        .collect()
+    let (spec, candidates) = (columns.spec, Vec::from_iter(candidates));
+    let mut own = std::collections::BTreeMap::new();
+    for (name, written) in &spec.unchanged_markers {
+        let path = format!("unchanged_markers.{name}");
+        let refuse = |code, message: String| Error::new(code, message).at(spec.place(&path));
+        let column = columns.stored(&path, name)?;
+        if !candidates.contains(&column) {
+            let message = format!(
+                "column \"{name}\" identifies or orders rows, so it cannot be \"as before\""
+            );
+            return Err(
+                refuse(Code::InvalidSpec, message).hint("Take it out of unchanged_markers.")
+            );
+        }
+        let ty = &columns.all[column].ty;
+        let value = marker(written, ty).ok_or_else(|| {
+            refuse(Code::InvalidValue, format!("{path} is not a valid {ty}"))
+                .hint("Write it as a SQL literal of that type, in quotes.")
+        })?;
+        own.insert(column, value);
+    }
+    let general = |column: usize| marker(spec.unchanged_marker.as_ref()?, &columns.all[column].ty);
+    let of_column = |column| Some((column, own.remove(&column).or_else(|| general(column))?));
+    Ok(candidates.into_iter().filter_map(of_column).collect())
 }
 
 fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Option<ParentLink>> {

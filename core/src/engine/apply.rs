@@ -173,6 +173,9 @@ fn decide<T: Tables>(
         Vec<Step<CellOf<'b, T>>>,
     ) -> Result<()>,
 ) -> Result<()> {
+    if !job.binding.spec.unchanged_markers.is_empty() {
+        job.batch(|batch| batch.cx.require_markers_as_printed())?;
+    }
     job.enter("sorting");
     let mut next_phase = Some(if explains { "planning" } else { "writing" });
     groups.drain(job, |batch, groups| {

@@ -17,7 +17,7 @@ pub use layout::{Flag, Layout, Strategy, VersionId};
 pub use link::{Early, LinkSpec, Unmatched};
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
-pub use setting::{Derived, Literal, Setting};
+pub use setting::{Derived, Literal, Markers, Setting};
 
 use crate::data::error::Place;
 use crate::data::time::Zone;
@@ -70,6 +70,8 @@ pub struct Spec {
     /// For changes: a value, or null, that means "as before".
     #[serde(deserialize_with = "setting::present")]
     pub unchanged_marker: Option<Literal>,
+    /// For changes, as column: value. That column's own "as before", in place of unchanged_marker.
+    pub unchanged_markers: Markers,
     /// What to do with input that contradicts stored history. By default splice for changes, else error.
     pub late: Option<Late>,
     /// For changes: which of a key's rows a load takes.
@@ -138,6 +140,7 @@ choice!(Missing {
     Tombstone,
     Delete
 });
+choice!(When { NotNull });
 choice!(Ending { Close, Tombstone });
 choice!(Late {
     Error,
@@ -169,6 +172,9 @@ pub struct Deleted {
     /// The value that marks a deletion. By default, true.
     #[serde(default, deserialize_with = "setting::present")]
     pub value: Option<Literal>,
+    /// With not_null, any value marks a deletion, as in a column deleted_at.
+    #[serde(default)]
+    pub when: Option<When>,
     /// Whether a deletion only closes the version, or also opens one marked deleted.
     #[serde(default, rename = "as")]
     pub ending: Ending,
@@ -179,6 +185,7 @@ impl From<String> for Deleted {
         Self {
             column,
             value: None,
+            when: None,
             ending: Ending::Close,
         }
     }

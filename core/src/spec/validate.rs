@@ -75,7 +75,7 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
     let snapshots: &[Input] = &[Snapshot, StackedSnapshots];
     let timelines: &[Input] = &[Snapshot, StackedSnapshots, Changes];
     let versioned: &[Input] = &[Snapshot, StackedSnapshots, Changes, Versions];
-    let uses: [(&str, bool, &[Input]); 30] = [
+    let uses: [(&str, bool, &[Input]); 31] = [
         ("missing", spec.missing_ending().is_some(), snapshots),
         ("missing", spec.missing == Missing::Delete, &[Versions]),
         (
@@ -88,6 +88,11 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
         (
             "unchanged_marker",
             spec.unchanged_marker.is_some(),
+            &[Changes],
+        ),
+        (
+            "unchanged_markers",
+            !spec.unchanged_markers.is_empty(),
             &[Changes],
         ),
         ("per_load", spec.per_load != PerLoad::All, &[Changes]),
@@ -182,6 +187,13 @@ fn check_combinations(spec: &Spec, found: &mut Contradictions) {
         spec.deleted == Setting::On,
         "deleted",
         "name the column that marks a deletion",
+    );
+    found.refuse(
+        spec.deleted
+            .given()
+            .is_some_and(|it| it.value.is_some() && it.when.is_some()),
+        "deleted.when",
+        "give either the value that marks a deletion, or when: not_null",
     );
     found.refuse(
         splices && spec.per_load == PerLoad::Latest,

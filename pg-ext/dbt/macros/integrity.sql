@@ -3,5 +3,5 @@
   {% if model is string %}
     {% do exceptions.raise_compiler_error("scd2.integrity checks a whole table, so it takes no where") %}
   {% endif %}
-  select * from scd2_check({{ scd2.literal(model.include(database=false)) }}, {{ scd2.spec_literal(spec) }})
+  select * from scd2_check({{ scd2.name_literal(model) }}, {{ scd2.spec_literal(spec) }})
 {% endtest %}

@@ -8,3 +8,9 @@
 {% macro spec_literal(spec) %}
   {{ return(scd2.literal(toyaml(spec) if spec is mapping else spec)) }}
 {% endmacro %}
+
+
+{# Unlike a relation's own text, this has no row limit under --empty. #}
+{% macro name_literal(relation) %}
+  {{ return(scd2.literal(relation.include(database=false).render())) }}
+{% endmacro %}

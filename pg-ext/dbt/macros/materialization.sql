@@ -1,37 +1,36 @@
 {# Loads the model's SELECT with scd2_apply, under the spec in the model's meta.scd2. #}
 {% materialization scd2, adapter='postgres' %}
-  {% set spec = (config.get('meta') or {}).get('scd2') %}
-  {% if not spec %}
-    {% do exceptions.raise_compiler_error(model.name ~ ": meta.scd2 is required; it holds the spec, such as {'key': 'id'}") %}
-  {% endif %}
+  {% set spec = scd2.spec_of(model.name, config.get('meta')) %}
   {% set existing = load_cached_relation(this) %}
-  {% do scd2.refuse_history_loss(existing) %}
+  {% set history = existing and scd2.stored_relation(this) %}
+  {% if history %}
+    {% do scd2.refuse_history_loss() %}
+  {% endif %}
 
   {{ run_hooks(pre_hooks, inside_transaction=false) }}
   {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-  {% call statement('main', fetch_result=true) %}
-    {{ config.get('sql_header') or '' }}
-    create temporary view scd2_model as (
-      {{ sql }}
-    );
-    select * from scd2_apply(
-      {{ scd2.literal(this.include(database=false)) }},
-      'pg_temp.scd2_model',
-      {{ scd2.spec_literal(spec) }},
-      as_of => {{ scd2.literal(var('scd2_as_of', none)) }},
-      run_id => {{ scd2.literal(var('scd2_run_id', none)) }},
-      override => {{ scd2.spec_literal(var('scd2_override', none)) }}
-    )
-  {% endcall %}
-  {% do scd2.report(load_result('main').table.rows[0]) %}
+  {% if existing and not history %}
+    {# A view that holds no history, such as a clone, gives way. #}
+    {% do adapter.drop_relation(existing) %}
+  {% endif %}
+  {% set load = scd2.stage(this, sql, spec, config.get('sql_header') or '') %}
+  {% if invocation_args_dict.get('empty') %}
+    {% do scd2.rehearse(load, history) %}
+  {% else %}
+    {% call statement('main', fetch_result=true) %}
+      select * from scd2_apply({{ load }}, {{ scd2.occasion() }}, run_id => {{ scd2.literal(var('scd2_run_id', none)) }})
+    {% endcall %}
+    {% do scd2.report(load_result('main').table.rows[0]) %}
+  {% endif %}
   {% do run_query('drop view pg_temp.scd2_model') %}
 
-  {% set target_relation = scd2.loaded_relation() %}
-  {% if existing is none %}
-    {% do create_indexes(target_relation) %}
+  {% set stored = scd2.stored_relation(this) %}
+  {% set target_relation = this.incorporate(type='table' if stored.identifier == this.identifier else 'view') %}
+  {% if not history %}
+    {% do create_indexes(stored) %}
   {% endif %}
-  {% do apply_grants(target_relation, config.get('grants'), should_revoke(existing, full_refresh_mode=false)) %}
+  {% do apply_grants(target_relation, config.get('grants'), should_revoke(history or none, full_refresh_mode=false)) %}
   {% do persist_docs(target_relation, model) %}
 
   {{ run_hooks(post_hooks, inside_transaction=true) }}
@@ -42,17 +41,28 @@
 {% endmaterialization %}
 
 
-{% macro refuse_history_loss(existing) %}
+{% macro refuse_history_loss() %}
   {% if should_full_refresh() %}
     {% do exceptions.raise_compiler_error(
       model.name ~ ": a full refresh would discard its history. Set full_refresh=false to load it as usual, or drop the table to start again."
     ) %}
   {% endif %}
-  {% for flag in ['empty', 'sample'] if existing is not none and invocation_args_dict.get(flag) %}
+  {% if invocation_args_dict.get('sample') %}
     {% do exceptions.raise_compiler_error(
-      model.name ~ ": --" ~ flag ~ " hides source rows, which would count as missing. Exclude this model, or use a new schema."
+      model.name ~ ": --sample hides source rows, which would count as missing. Exclude this model, or use a new schema."
     ) %}
-  {% endfor %}
+  {% endif %}
+{% endmacro %}
+
+
+{# Under --empty: checks that the spec fits, and creates the table if it is absent. A dimension is left as it was. #}
+{% macro rehearse(load, history) %}
+  {% call statement('main') %}
+    savepoint scd2_rehearsal;
+    select scd2_register({{ load }});
+    {{ 'rollback to' if history else 'release' }} savepoint scd2_rehearsal
+  {% endcall %}
+  {% do store_raw_result('main', message='nothing loaded', code='SCD2', rows_affected=0) %}
 {% endmacro %}
 
 
@@ -68,11 +78,4 @@
     {% endif %}
   {% endfor %}
   {% do store_raw_result('main', message=parts | join(', ') or 'no rows', code='SCD2', rows_affected=total.edits) %}
-{% endmacro %}
-
-
-{# Under layout.table_suffix, the model's name belongs to a view. #}
-{% macro loaded_relation() %}
-  {% set kind = run_query('select relkind from pg_class where oid = ' ~ scd2.literal(this.include(database=false)) ~ '::regclass') %}
-  {{ return(this.incorporate(type='view' if kind.rows[0][0] == 'v' else 'table')) }}
 {% endmacro %}

@@ -1,7 +1,7 @@
 //! The dbt package, on the example project.
 
 use super::project::Project;
-use crate::support::Database;
+use crate::support::{Database, everything};
 
 const HISTORY: &str =
     "SELECT version_id, city, phone, is_current FROM mart.dim_customer ORDER BY 1";
@@ -111,9 +111,6 @@ fn loads_reports_tests_and_protects_a_dimension() {
         "hooked|1"
     );
 
-    let output = project.fail(&["run", "--empty", "--select", "dim_customer"]);
-    assert_mentions(&output, &["--empty hides source rows"]);
-
     project.write("models/foreign.yml", FOREIGN);
     database.run(
         "CREATE TABLE mart.sound AS TABLE mart.dim_customer;
@@ -128,4 +125,73 @@ fn loads_reports_tests_and_protects_a_dimension() {
             "PASS=1 WARN=0 ERROR=2",
         ],
     );
+}
+
+const SHOP: &str =
+    "{{ config(materialized='scd2', meta={'scd2': {'key': 'id', 'missing': 'close'}}) }}
+select id, city from {{ source('raw', 'shop') }}";
+
+const FEED: &str = "{{ config(materialized='scd2', indexes=[{'columns': ['city']}],
+    meta={'scd2': {'key': 'id', 'input': 'changes', 'time': 'seen', 'layout': {'table_suffix': '_rows'}}}) }}
+select id, city, date '2024-01-01' as seen from {{ source('raw', 'shop') }}";
+
+const PROPERTIES: &str = "sources: [{name: raw, schema: public, tables: [{name: shop}]}]
+models: [{name: dim_shop, data_tests: [scd2.integrity]}]";
+
+#[test]
+fn dry_runs_clones_full_refreshes_and_operations() {
+    let mut db = Database::create();
+    db.run("CREATE TABLE shop (id, city) AS VALUES (1, 'Oslo'), (2, 'Lund')");
+    let project = Project::example(&db);
+    for folder in ["models", "seeds"] {
+        std::fs::remove_dir_all(project.path().join(folder)).unwrap();
+    }
+    project.write("models/dim_shop.sql", SHOP);
+    project.write("models/dim_feed.sql", FEED);
+    project.write("models/properties.yml", PROPERTIES);
+
+    assert_mentions(&project.run(&["build", "--empty"]), &["PASS=3"]);
+    assert_eq!(db.lines("TABLE scd2_loads"), [""; 0]);
+    assert_mentions(
+        &project.run(&["run", "--vars", "{scd2_as_of: 2024-01-01}"]),
+        &["[added 2 in"],
+    );
+    assert_eq!(
+        db.value("SELECT tablename FROM pg_indexes WHERE indexdef LIKE '%(city)'"),
+        "dim_feed_rows"
+    );
+    assert_eq!(
+        db.value("SELECT count(*), count(source) FROM scd2_dimensions"),
+        "2|0"
+    );
+
+    db.run("UPDATE shop SET city = 'Bergen' WHERE id = 1");
+    let before = everything(&mut db);
+    project.run(&["run", "--empty"]);
+    let plan = project.run(&["run-operation", "scd2.plan", "--args", "{model: dim_shop}"]);
+    assert_mentions(&plan, &[r#"versioned {"id": 1}"#, "dim_shop: 1 to edit"]);
+    assert_eq!(everything(&mut db), before);
+    project.run(&["run"]);
+    let undone = project.run(&["run-operation", "scd2.undo", "--args", "{model: dim_shop}"]);
+    assert_mentions(&undone, &["undid load 2: updated 1, removed 1"]);
+    assert_eq!(
+        db.lines("SELECT city FROM mart.dim_shop ORDER BY id"),
+        ["Oslo", "Lund"]
+    );
+
+    let profile = std::fs::read_to_string(project.path().join("profiles.yml")).unwrap();
+    project.write("profiles.yml", &profile.replace("mart", "clone"));
+    std::fs::rename(project.path().join("target"), project.path().join("state")).unwrap();
+    project.run(&["clone", "--state", "state"]);
+    assert_eq!(
+        db.value("SELECT count(*) FROM pg_views WHERE schemaname = 'clone'"),
+        "2"
+    );
+    assert_mentions(
+        &project.run(&["build", "--full-refresh"]),
+        &["[added 2 in", "PASS=3"],
+    );
+    let cities = ["mart.dim_shop", "clone.dim_shop", "clone.dim_feed"]
+        .map(|it| db.value(&format!("SELECT city FROM {it} WHERE id = 1")));
+    assert_eq!(cities, ["Oslo", "Bergen", "Bergen"]);
 }

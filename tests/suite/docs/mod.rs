@@ -9,6 +9,7 @@
 
 mod console;
 mod examples;
+mod feeds;
 mod links;
 mod page;
 mod references;

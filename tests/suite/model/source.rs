@@ -225,6 +225,28 @@ impl Source {
         (self.has_changed, self.is_adrift) = (true, true);
     }
 
+    fn marker(&self, attribute: usize) -> u8 {
+        MARKER
+            + if self.setting.is_dialect {
+                attribute as u8
+            } else {
+                0
+            }
+    }
+
+    fn markers(&self) -> String {
+        if !self.setting.is_dialect {
+            return format!("unchanged_marker: {MARKER}");
+        }
+        let loaded = (0..ATTRIBUTES).filter(|&it| self.roles()[it] != Role::Ignore);
+        let entries =
+            loaded.map(|it| format!("{}: {}", self.attributes[it].column.name, self.marker(it)));
+        format!(
+            "unchanged_markers: {{{}}}",
+            Vec::from_iter(entries).join(", ")
+        )
+    }
+
     /// `former` are the hash columns that the target has had.
     pub fn spec(&self, former: &[String], fixes_first_start: bool) -> String {
         let (input, time) = (self.setting.input, &self.time.name);
@@ -236,7 +258,7 @@ impl Source {
             Input::Snapshot => "input: snapshot".to_owned(),
             Input::DatedSnapshot => format!("time: {time}"),
             Input::Stacked => format!("input: stacked_snapshots\ntime: {time}"),
-            Input::Changes => format!("input: changes\ntime: {time}\nunchanged_marker: {MARKER}"),
+            Input::Changes => format!("input: changes\ntime: {time}\n{}", self.markers()),
             Input::Versions => format!("input: versions\ntime: {time}"),
             Input::Sightings => format!("input: sightings\ntime: {time}"),
         });
@@ -246,7 +268,12 @@ impl Source {
             "close"
         };
         if input == Input::Changes {
-            lines.push(format!("deleted: {{column: gone, as: {ending}}}"));
+            let when = if self.setting.is_dialect {
+                ", when: not_null"
+            } else {
+                ""
+            };
+            lines.push(format!("deleted: {{column: gone, as: {ending}{when}}}"));
         } else if self.closes_missing() {
             lines.push(format!("missing: {ending}\nmax_missing_fraction: 1"));
         }
@@ -447,7 +474,7 @@ impl Source {
         {
             let value = |row: &Row| {
                 if row.marker == Some(index) {
-                    Some(MARKER)
+                    Some(self.marker(index))
                 } else {
                     row.values[index]
                 }
@@ -465,7 +492,10 @@ impl Source {
             columns.push((
                 "gone",
                 "boolean",
-                cells(&|row| Some(row.is_deletion.to_string())),
+                cells(&|row| match self.setting.is_dialect {
+                    true => row.is_deletion.then(|| "false".to_owned()),
+                    false => Some(row.is_deletion.to_string()),
+                }),
             ));
         }
         Table {

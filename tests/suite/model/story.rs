@@ -41,6 +41,8 @@ pub struct Setting {
     pub first_valid_from: bool,
     pub inclusive_end: bool,
     pub readers: bool,
+    /// A feed has a marker for each column, and a deletion is any value but NULL.
+    pub is_dialect: bool,
     /// Links add inferred members.
     pub infers: bool,
     /// Early facts take the first version.
@@ -172,6 +174,7 @@ impl Story {
                 first_valid_from: one_in(rng, 3),
                 inclusive_end: one_in(rng, 4),
                 readers: rng.bool(),
+                is_dialect: seed % 3 == 0,
                 infers: one_in(rng, 3),
                 links_early: one_in(rng, 3),
             },

@@ -7,10 +7,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::key_map::{Entry, KeyMap, Mark};
-use crate::binding::Binding;
+use crate::binding::{Binding, Deletion};
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::row_hash;
-use crate::data::row::Cell;
 use crate::data::time::is_finite;
 use crate::spec::{Input, NullKeys};
 
@@ -32,7 +31,7 @@ pub struct Sieve {
     pub parts: [Vec<usize>; 3],
     required: Vec<usize>,
     time: Option<usize>,
-    deletion: Option<(usize, Vec<u8>)>,
+    deletion: Option<Deletion>,
 }
 
 impl Sieve {
@@ -47,14 +46,13 @@ impl Sieve {
                 _ => [key, binding.compared.clone(), identity],
             },
             time: binding.time,
-            deletion: (binding.deleted.as_ref())
-                .map(|(column, value)| (*column, value.canonical().to_vec())),
+            deletion: binding.deleted.clone(),
         }
     }
 
     /// The columns that [`Sieve::is_plain`] looks at.
     pub fn tested(&self) -> Vec<usize> {
-        let deletion = self.deletion.as_ref().map(|(column, _)| *column);
+        let deletion = self.deletion.as_ref().map(|it| it.column);
         let required = self.required.iter().copied();
         required.chain(self.time).chain(deletion).collect()
     }
@@ -70,7 +68,7 @@ impl Sieve {
         };
         (self.required.iter()).all(|&column| !canonical::is_null(cell(column)))
             && self.time.is_none_or(is_dated)
-            && (self.deletion.as_ref()).is_none_or(|(column, value)| cell(*column) != value)
+            && (self.deletion.as_ref()).is_none_or(|it| !it.is_marked(cell(it.column)))
     }
 }
 

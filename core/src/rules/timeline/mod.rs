@@ -27,7 +27,7 @@ use crate::data::time::{self, MINUS_INFINITY, Time};
 use crate::rules::context::{Context, FlagCells};
 use crate::rules::host::Host;
 use crate::spec::{Ending, Input};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, SqlType};
 
 /// A version, as the half-open interval `[from, to)` whatever the layout.
 #[derive(Clone, Debug)]
@@ -186,15 +186,40 @@ impl<H: Host> Context<'_, H> {
         }
     }
 
+    /// Refuses a column's own marker that no value would equal, since core takes an unknown type as it is spelled.
+    pub fn require_markers_as_printed(&self) -> Result<()> {
+        let (binding, own) = (self.binding, &self.binding.spec.unchanged_markers);
+        for (column, marker) in &binding.unchanged_markers {
+            let name = &binding.columns[*column].name;
+            let written = own
+                .iter()
+                .find(|(it, _)| it.eq_ignore_ascii_case(name))
+                .and_then(|(_, it)| it.0.as_ref());
+            let Some(written) =
+                written.filter(|_| matches!(binding.columns[*column].ty, SqlType::Other(_)))
+            else {
+                continue;
+            };
+            let value = self.host.parse(*column, written)?;
+            if value.canonical() != marker.canonical() {
+                let message =
+                    format!("unchanged_markers.{name} is not spelled as Postgres prints it");
+                let hint = format!("Write it as {}.", self.host.text(*column, &value)?);
+                return Err(Error::new(Code::InvalidValue, message).hint(hint));
+            }
+        }
+        Ok(())
+    }
+
     /// How a source row ends its key, if it is a deletion.
     pub(crate) fn ending(&self, row: &[H::Cell]) -> Option<Ending> {
-        let (column, value) = self.binding.deleted.as_ref()?;
+        let deletion = self.binding.deleted.as_ref()?;
         self.binding
             .spec
             .deleted
             .given()
             .map(|it| it.ending)
-            .filter(|_| row[*column].canonical() == value.canonical())
+            .filter(|_| deletion.is_marked(row[deletion.column].canonical()))
     }
 
     /// Rule 7: of rows that claim the same place, exact duplicates count once, and others are an error.
@@ -208,7 +233,7 @@ impl<H: Host> Context<'_, H> {
         let column = match (self.ending(a), self.ending(b)) {
             (None, None) => differing.next(),
             (Some(_), Some(_)) => differing.find(|column| binding.order.contains(column)),
-            _ => binding.deleted.as_ref().map(|(column, _)| *column),
+            _ => binding.deleted.as_ref().map(|it| it.column),
         };
         let Some(column) = column else { return Ok(()) };
         let name = &binding.columns[column].name;

@@ -47,6 +47,13 @@ impl Block {
         self.0 += &format!("{key}: {value}\n");
     }
 
+    pub fn comment(&mut self, text: &str) {
+        // YAML ends a line at more characters than Rust does.
+        for line in text.split(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c)) {
+            self.0 += &format!("# {line}\n");
+        }
+    }
+
     /// Adds a list item.
     pub fn item(&mut self, value: &str) {
         self.0 += &format!("- {value}\n");

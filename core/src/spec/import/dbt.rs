@@ -1,9 +1,9 @@
 //! dbt snapshots.
 
-use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
-use super::sql;
-use crate::spec::document::Node;
+use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary};
+use super::{expression, layers, sql};
 use crate::spec::document::yaml::{Block, list, map, text};
+use crate::spec::document::{Mistake, Node};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[
@@ -17,7 +17,11 @@ const VOCABULARY: Vocabulary = Vocabulary {
         "snapshot_meta_column_names",
     ],
     wrappers: &["snapshots", "config"],
-    passed_over: &[DBT_GENERAL],
+    // Only incremental models read the second group.
+    passed_over: &[
+        DBT_GENERAL,
+        "incremental_predicates incremental_strategy on_schema_change",
+    ],
 };
 
 /// In the order that dbt puts them after the source's columns.
@@ -30,10 +34,8 @@ const META_COLUMNS: [&str; 5] = [
 ];
 
 pub(super) fn import(root: &Node) -> Result<Block> {
-    let settings = Settings::read(root, &VOCABULARY)?;
-    let key = settings.required("unique_key")?.columns()?;
-    let mut spec = Block::default();
-    spec.set("key", &list(&key));
+    let (settings, mut spec) = (layers::read(root, &VOCABULARY)?, Block::default());
+    let key = key(settings.required("unique_key")?, &mut spec)?;
     match settings
         .required("strategy")?
         .one_of(&["timestamp", "check"])?
@@ -51,11 +53,72 @@ pub(super) fn import(root: &Node) -> Result<Block> {
     Ok(spec)
 }
 
-fn timestamp_strategy(settings: &Settings, spec: &mut Block) -> Result<()> {
-    if let Some(columns) = settings.get("check_cols") {
-        return Err(columns.mistake("this setting needs strategy: check"));
+fn key(given: Given<'_>, spec: &mut Block) -> Result<Vec<String>> {
+    let (mut key, mut is_computed, mut allow_null) = (Vec::new(), false, false);
+    for item in given.items() {
+        let parts = match sql::column(item.text()?) {
+            Some(column) => vec![column],
+            None => {
+                let parts =
+                    expression::key_parts(item.text()?).ok_or_else(|| computed_key(item))?;
+                (is_computed, allow_null) = (true, allow_null || parts.allow_null);
+                parts.columns
+            }
+        };
+        for column in parts {
+            key.extend((!key.contains(&column)).then_some(column));
+        }
     }
-    spec.set("time", &text(&settings.required("updated_at")?.column()?));
+    if key.is_empty() {
+        return Err(given.mistake("expected at least one column"));
+    }
+    if is_computed {
+        spec.comment(
+            "These are the columns of dbt's unique_key. Stored versions keep their dbt_scd_id.",
+        );
+        spec.comment(
+            "New ones get an id made from this list, which is not the one that dbt would give.",
+        );
+    }
+    spec.set("key", &list(&key));
+    if allow_null {
+        spec.set("null_keys", "allow");
+    }
+    Ok(key)
+}
+
+fn computed_key(given: Given<'_>) -> Mistake {
+    let expression = given.0.text().unwrap_or_default().trim();
+    given.mistake(&format!(
+        "an expression cannot be a key. List several columns as [a, b], or else store it on both sides: \
+         ALTER TABLE SNAPSHOT ADD scd_key text; UPDATE SNAPSHOT SET scd_key = ({expression})::text; \
+         CREATE VIEW keyed AS SELECT *, ({expression})::text AS scd_key FROM SOURCE; \
+         then load from that view, with unique_key: scd_key"
+    ))
+}
+
+/// Sets `time`, and gives its column.
+fn time(given: Given<'_>, spec: &mut Block) -> Result<String> {
+    let written = given.text()?.trim();
+    let cast = || {
+        spec.comment("dbt cast this column. Its table keeps that type, and a load converts to it.");
+        spec.comment("If the column is text, or the table is new, cast it in a view.");
+        expression::cast_time(written)
+    };
+    let column = sql::column(written).or_else(cast).ok_or_else(|| {
+        given.mistake(&format!(
+            "an expression cannot date a row. Compute it first: \
+             CREATE VIEW dated AS SELECT *, {written} AS scd_time FROM SOURCE; \
+             then load from that view, with updated_at: scd_time"
+        ))
+    })?;
+    spec.set("time", &text(&column));
+    Ok(column)
+}
+
+/// Under this strategy dbt does not read `check_cols`, which a project file may hand down.
+fn timestamp_strategy(settings: &Settings, spec: &mut Block) -> Result<()> {
+    time(settings.required("updated_at")?, spec)?;
     spec.set("detect", "time");
     Ok(())
 }
@@ -63,11 +126,8 @@ fn timestamp_strategy(settings: &Settings, spec: &mut Block) -> Result<()> {
 fn check_strategy(settings: &Settings, key: &[String], spec: &mut Block) -> Result<()> {
     let time = settings
         .get("updated_at")
-        .map(|it| it.column())
+        .map(|it| time(it, spec))
         .transpose()?;
-    if let Some(time) = &time {
-        spec.set("time", &text(time));
-    }
     let checked = settings.required("check_cols")?;
     if checked.0.text() != Some("all") {
         checked.columns()?;

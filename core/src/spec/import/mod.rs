@@ -1,11 +1,15 @@
 //! Other tools' configurations, as ordinary specs. No other module knows a tool by name.
 
-mod code;
 mod dataform;
 mod datavault;
 mod dbt;
 mod dwlab;
+mod expression;
+mod jinja;
 mod kirimana;
+mod layers;
+pub mod manifest;
+mod script;
 mod settings;
 mod sql;
 #[cfg(test)]
@@ -47,7 +51,7 @@ pub fn import_spec(tool: &str, config: &str) -> Result<String> {
         .ok_or_else(|| unknown_tool(tool))?;
     let what = format!("{tool} configuration");
     let refuse = |mistake| document::refusal(Code::InvalidConfig, &what, &[mistake]);
-    let root = match code::settings(config).map_err(refuse)? {
+    let root = match as_code(config).map_err(refuse)? {
         Some(arguments) => arguments,
         None => Node::parse(config).map_err(|mistake| {
             refuse(mistake)
@@ -62,6 +66,15 @@ pub fn import_spec(tool: &str, config: &str) -> Result<String> {
             ..Mistake::new(&root.place, &mistake.message)
         })),
     }
+}
+
+/// The arguments of the calls in a model or a script. `None` for any other text.
+fn as_code(text: &str) -> settings::Result<Option<Node>> {
+    if text.len() > document::MAX_BYTES {
+        return Ok(None);
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    jinja::settings(text)?.map_or_else(|| script::settings(text), |it| Ok(Some(it)))
 }
 
 fn unknown_tool(tool: &str) -> Error {

@@ -7,12 +7,38 @@ use crate::spec::document::{Content, Mistake, Node};
 
 pub(super) type Result<T> = std::result::Result<T, Mistake>;
 
-/// What any dbt model or snapshot can set without changing its rows. Four of the tools run in dbt.
-pub(super) const DBT_GENERAL: &str = "access alias backup cluster_by columns constraints contract \
-    data_tests database description dist docs enabled event_time file_format full_refresh grants \
-    group indexes labels materialized meta name partition_by persist_docs post-hook post_hook \
-    pre-hook pre_hook query_tag quote_columns quoting relation schema snowflake_warehouse sort \
-    sql_header tags target_database target_schema tests transient unlogged version";
+/// The functions whose arguments are settings.
+pub(super) const CALLS: [&str; 4] = ["config", "kiri_scd2_dim", "rec_track_sat", "scd"];
+
+/// What any dbt model or snapshot can set without changing its rows: dbt's own settings, and then those by which
+/// a warehouse stores a table. Four of the tools run in dbt.
+pub(super) const DBT_GENERAL: &str = "access alias backup batch_size begin column_types columns \
+    concurrent_batches constraints contract data_tests database description docs enabled event_time \
+    freshness full_refresh grants group indexes lookback materialized meta name \
+    on_configuration_change packages persist_docs post-hook post_hook pre-hook pre_hook quote_columns \
+    quoting relation schema sql_header static_analysis tags target_database target_schema tests \
+    version \
+    as_columnstore auto_liquid_cluster automatic_clustering base_location_root base_location_subpath \
+    bind bucket_count bucketed_by buckets catalog_name change_tracking cluster_by clustered_by \
+    compression copy_grants databricks_compute databricks_tags dist engine external_location \
+    external_volume file_format format include_full_name_in_path kms_key_name labels \
+    labels_from_meta liquid_clustered_by location_root options order_by partition_by partitioned_by \
+    primary_index query_tag query_tags require_partition_filter resource_tags s3_data_dir \
+    s3_data_naming secure snowflake_warehouse sort sort_type table_format table_properties table_tag \
+    table_type tblproperties tmp_relation_type transient unlogged write_compression zorder";
+
+/// Stands for a value that only running the code could give. It is refused if its setting matters.
+pub(super) fn computed() -> Content {
+    Content::Text("{{ computed }}".to_owned())
+}
+
+pub(super) fn several<'a>(place: &Place, names: impl Iterator<Item = &'a str>) -> Mistake {
+    let names = Vec::from_iter(names.take(10).map(excerpt)).join(", ");
+    let message = format!(
+        "expected the settings of exactly one table, and found those of {names}; give one at a time"
+    );
+    Mistake::new(place, message)
+}
 
 /// The keys that may appear in a configuration. Any other is refused, since it could be a slip.
 pub(super) struct Vocabulary {
@@ -25,6 +51,10 @@ pub(super) struct Vocabulary {
 }
 
 impl Vocabulary {
+    pub fn passes_over(&self, name: &str) -> bool {
+        (self.passed_over.iter()).any(|group| group.split(' ').any(|it| it == name))
+    }
+
     pub const fn only(known: &'static [&'static str]) -> Self {
         Self {
             known,
@@ -36,18 +66,25 @@ impl Vocabulary {
 
 pub(super) struct Settings<'a> {
     given: Vec<(&'a str, Given<'a>)>,
+    /// Those that were given, or set to nothing.
+    mentioned: Vec<&'a str>,
     /// The innermost map, where a missing setting belongs.
     home: &'a Place,
 }
 
 impl<'a> Settings<'a> {
     pub fn read(node: &'a Node, vocabulary: &Vocabulary) -> Result<Self> {
-        let mut settings = Self {
-            given: Vec::new(),
-            home: &node.place,
-        };
+        let mut settings = Self::none(&node.place);
         settings.gather(node, vocabulary)?;
         Ok(settings)
+    }
+
+    pub fn none(home: &'a Place) -> Self {
+        Self {
+            given: Vec::new(),
+            mentioned: Vec::new(),
+            home,
+        }
     }
 
     fn gather(&mut self, node: &'a Node, vocabulary: &Vocabulary) -> Result<()> {
@@ -55,23 +92,31 @@ impl<'a> Settings<'a> {
             Content::Null => return Ok(()),
             Content::Map(entries) => entries,
             Content::List(items) if items.len() == 1 => return self.gather(&items[0], vocabulary),
-            Content::List(_) => {
-                return Err(Given(node).mistake("expected the settings of exactly one table"));
+            Content::List(items) => {
+                let names = items
+                    .iter()
+                    .map(|it| it.get("name").and_then(Node::text).unwrap_or("?"));
+                return Err(several(&node.place, names));
             }
             _ => return Err(Given(node).mistake("expected settings, as in \"name: value\"")),
         };
         self.home = &node.place;
+        self.take(entries, vocabulary)
+    }
+
+    pub fn take(
+        &mut self,
+        entries: impl IntoIterator<Item = &'a (Node, Node)>,
+        vocabulary: &Vocabulary,
+    ) -> Result<()> {
         for (key, value) in entries {
             // dbt_project.yml marks settings with a plus.
             let name = Given(key).text()?.trim_start_matches('+');
-            let mut passed_over = vocabulary
-                .passed_over
-                .iter()
-                .flat_map(|group| group.split(' '));
             if vocabulary.known.contains(&name) {
                 if self.get(name).is_some() {
                     return Err(Given(key).mistake("this setting is given twice"));
                 }
+                self.mentioned.push(name);
                 if Given(value).is_set() {
                     self.given.push((name, Given(value)));
                 }
@@ -83,7 +128,7 @@ impl<'a> Settings<'a> {
                 for inner in vocabulary.wrappers.iter().filter_map(|it| value.get(it)) {
                     self.gather(inner, vocabulary)?;
                 }
-            } else if !passed_over.any(|it| it == name) {
+            } else if !vocabulary.passes_over(name) {
                 let advice = match nearest(name, vocabulary.known.iter().copied()) {
                     Some(near) => format!("did you mean \"{near}\"?"),
                     None => "remove it if it has no effect on the rows".to_owned(),
@@ -94,6 +139,17 @@ impl<'a> Settings<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Takes another's settings in place of its own.
+    pub fn overlay(&mut self, inner: Self) {
+        self.given
+            .retain(|(name, _)| !inner.mentioned.contains(name));
+        self.given.extend(inner.given);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.mentioned.is_empty()
     }
 
     pub fn get(&self, name: &str) -> Option<Given<'a>> {

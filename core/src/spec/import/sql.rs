@@ -12,9 +12,11 @@ pub(super) fn column(written: &str) -> Option<String> {
         let is_one_name = !inner.is_empty() && !inner.replace("\"\"", "").contains('"');
         return is_one_name.then(|| inner.replace("\"\"", "\""));
     }
-    let is_expression =
-        written.contains(['(', '|', '\'', '"', ',', '+', '{']) || written.contains("::");
-    (!written.is_empty() && !is_expression).then(|| written.to_ascii_lowercase())
+    let is_name = written.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && written
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_$".contains(c));
+    is_name.then(|| written.to_ascii_lowercase())
 }
 
 /// The value of a constant such as `'9999-12-31'::timestamp` or `to_date('31.12.9999', 'DD.MM.YYYY')`.

@@ -45,6 +45,85 @@ snapshots:
 }
 
 #[test]
+fn a_project_file_hands_its_settings_down() {
+    let expected = import_spec("dbt", &format!("{DBT}hard_deletes: invalidate")).unwrap();
+    let project = |folders: &str| {
+        format!(
+            "name: shop\nprofile: shop\nmodels: {{shop: {{+unique_key: no}}}}\nsnapshots:\n  shop:\n    +hard_deletes: invalidate\n    +unique_key: uid\n    +updated_at: seen\n{folders}\n"
+        )
+    };
+    let own = "+unique_key: id, +strategy: check, check_cols: all, +updated_at: null";
+    let sql = "{% snapshot orders %}{{ config(unique_key='id', strategy='check', check_cols='all', updated_at=none) }}";
+    for config in [
+        project(&format!(
+            "    database: {{{own}}}\n    other: {{+schema: other}}"
+        )),
+        project("") + sql,
+        project("    a: {+hard_deletes: ignore}\n    b: {orders: {+strategy: timestamp}}") + sql,
+        format!(
+            "snapshots:\n  - {{name: items}}\n  - {{name: orders, config: {{hard_deletes: invalidate}}}}\n{sql}"
+        ),
+    ] {
+        assert_eq!(
+            import_spec("dbt", &config),
+            Ok(expected.clone()),
+            "{config}"
+        );
+    }
+    for (config, message) in [
+        (
+            project("    a: {+strategy: check}\n    b: {+strategy: timestamp}"),
+            "those of a, b",
+        ),
+        (
+            project("    a: {+hard_delete: ignore}"),
+            "did you mean \"hard_deletes\"? (line 9)",
+        ),
+        (
+            format!("{sql}\nsnapshots:\n  +hard_deletes: invalidate"),
+            "put it first",
+        ),
+        (
+            format!("{sql}{{% endsnapshot %}}{{% snapshot items %}}"),
+            "those of orders, items",
+        ),
+    ] {
+        let error = import_spec("dbt", &config).unwrap_err();
+        assert!(error.message.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn settings_that_cannot_affect_rows_are_passed_over() {
+    let more =
+        "static_analysis: 'off'\nbind: false\ntblproperties: {a: b}\non_schema_change: ignore";
+    assert_eq!(
+        import_spec("dbt", &format!("{DBT}{more}")),
+        Ok(import_spec("dbt", DBT).unwrap())
+    );
+    assert!(import_spec("dbt", &format!("{DBT}partition_expiration_days: 7")).is_err());
+}
+
+#[test]
+fn a_key_made_of_columns_becomes_their_list() {
+    for key in [
+        "\"a || '-' || b\"",
+        "dbt_utils.generate_surrogate_key(['a', 'b'])",
+        "['a', 'b::text']",
+    ] {
+        let config = format!(
+            "{{{{ config(unique_key={key}, strategy='timestamp', updated_at='at::timestamp') }}}}"
+        );
+        assert!(import_spec("dbt", &config).unwrap().contains("dbt_scd_id."));
+        let spec = spec("dbt", &config);
+        assert_eq!(
+            (spec.key.join(" "), spec.time.unwrap()),
+            ("a b".to_owned(), "at".to_owned())
+        );
+    }
+}
+
+#[test]
 fn dbt_checks_updated_at_among_all_columns() {
     let spec = spec(
         "dbt",
@@ -192,7 +271,7 @@ fn a_mistake_is_reported_under_the_users_own_name() {
             "dbt",
             "",
             "snapshots: [{name: a}, {name: b}]",
-            "snapshots: expected the settings of exactly one table",
+            "snapshots: expected the settings of exactly one table, and found those of a, b",
         ),
         (
             "dbt",
@@ -215,8 +294,8 @@ fn a_mistake_is_reported_under_the_users_own_name() {
         (
             "dbt",
             "",
-            "unique_key: a || b",
-            "unique_key: \"a || b\" is not a column name",
+            "unique_key: a * 1000 - b",
+            "unique_key: an expression cannot be a key",
         ),
         (
             "dbt",

@@ -1,29 +1,22 @@
-//! Settings pasted as code: the literal arguments of a call in a dbt model or a Dataform file.
+//! Settings pasted as a Dataform script, or as a call or its arguments with no Jinja around them.
 //!
 //! Nothing is evaluated. A computed value is kept as a template, which is refused if its setting matters.
 
-use super::settings::Result;
+use super::settings::{CALLS, Result, computed};
 use crate::data::error::Place;
 use crate::data::error::excerpt;
-use crate::spec::document::{Content, MAX_BYTES, MAX_DEPTH, Mistake, Node};
+use crate::spec::document::{Content, MAX_DEPTH, Mistake, Node};
 
-/// The functions whose arguments are settings.
-const CALLS: [&str; 4] = ["config", "kiri_scd2_dim", "rec_track_sat", "scd"];
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 /// Enough to list every column of the widest table.
 const MAX_VALUES: usize = 2_000;
 
 /// The arguments of every such call, as one map. `None` if the text is not code.
 pub(super) fn settings(text: &str) -> Result<Option<Node>> {
-    if text.len() > MAX_BYTES {
-        return Ok(None);
-    }
-    let text = text.trim_start_matches('\u{feff}');
     let mut reader = Reader {
         text,
         at: 0,
         nodes: 0,
-        has_read_block: false,
     };
     let place = reader.place("");
     let mut entries = Vec::new();
@@ -44,7 +37,6 @@ struct Reader<'a> {
     text: &'a str,
     at: usize,
     nodes: usize,
-    has_read_block: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -53,23 +45,12 @@ impl<'a> Reader<'a> {
     }
 
     fn enter_next_call(&mut self) -> Result<bool> {
-        let mut conditions = 0;
         while !self.rest().is_empty() {
             let starts_line = self.at == 0 || self.text[..self.at].ends_with('\n');
-            if self.rest().starts_with("{#") {
-                self.pass("#}");
-            } else if self.rest().starts_with("/*") {
+            if self.rest().starts_with("/*") {
                 self.pass("*/");
-            } else if let Some(tag) = self.rest().strip_prefix("{%") {
-                let tag = tag.trim_start_matches(['-', ' ']);
-                conditions +=
-                    i32::from(tag.starts_with("if")) - i32::from(tag.starts_with("endif"));
-                self.pass("%}");
             } else if let Some(length) = call_length(self.rest(), starts_line) {
                 self.at += length;
-                if conditions > 0 {
-                    return Err(self.mistake("a call under a condition cannot be imported"));
-                }
                 return Ok(true);
             } else if starts_line
                 && self
@@ -147,7 +128,6 @@ impl<'a> Reader<'a> {
                 "none" | "null" | "undefined" => Content::Null,
                 "true" | "false" => Content::Text(word.to_owned()),
                 _ if word.parse::<i64>().is_ok() => Content::Text(word.to_owned()),
-                "yaml_metadata" => self.metadata_block()?.unwrap_or_else(computed),
                 _ => computed(),
             }
         };
@@ -181,21 +161,6 @@ impl<'a> Reader<'a> {
             self.skip_space();
         }
         Ok(self.at > start)
-    }
-
-    /// The YAML between `{% set yaml_metadata %}` and `{% endset %}`, on its own line numbers.
-    fn metadata_block(&mut self) -> Result<Option<Content>> {
-        let found = self.text.split_once("set yaml_metadata");
-        let Some((before, after)) = found.filter(|_| !self.has_read_block) else {
-            return Ok(None);
-        };
-        self.has_read_block = true;
-        let block = after.trim_start_matches(['-', ' ']).strip_prefix("%}");
-        let Some((yaml, _)) = block.and_then(|block| block.split_once("{%")) else {
-            return Ok(None);
-        };
-        let lines = "\n".repeat(before.matches('\n').count());
-        Ok(Some(Node::parse(&(lines + yaml))?.content))
     }
 
     fn string(&mut self) -> Result<Option<String>> {
@@ -278,16 +243,9 @@ fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || "_.".contains(c)
 }
 
-fn computed() -> Content {
-    Content::Text("{{ computed }}".to_owned())
-}
-
-/// The length of `{{ package.call(`, `= call(` or a line's `call(`, if `text` starts so.
+/// The length of `= call(` or a line's `call(`, if `text` starts so.
 fn call_length(text: &str, starts_line: bool) -> Option<usize> {
-    let opened = ["{{-", "{{", "="]
-        .iter()
-        .find_map(|it| text.strip_prefix(it));
-    let call = match opened {
+    let call = match text.strip_prefix('=') {
         Some(rest) => rest.trim_start(),
         None if starts_line => text.trim_start_matches([' ', '\t']),
         None => return None,
@@ -298,136 +256,4 @@ fn call_length(text: &str, starts_line: bool) -> Option<usize> {
     CALLS
         .contains(&name)
         .then_some(text.len() - arguments.len())
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::spec::import::import_spec;
-
-    const SNAPSHOT: &str = r#"{% snapshot orders %}
--- the shop's orders
-{# {{ config(unique_key='old') }} #}
-{{
-    config(
-      target_schema=target.schema ~ '_history',
-      enabled=target.name == 'prod',
-      post_hook=["grant select on {{ this }} to bi, ops", 'it\'s )'],
-      unique_key='id', strategy="check",
-      check_cols=['status', 'total',],
-      updated_at=None,
-      invalidate_hard_deletes=True,
-      dbt_valid_to_current="to_date('9999-12-31', 'YYYY-MM-DD')",
-    )
-}}
-select * from {{ source('shop', 'orders') }} {% if true %} where a = 'b' {% endif %}
-{% endsnapshot %}"#;
-
-    const SCRIPT: &str = r#"const scd = require("dataform-scd");
-// const old = scd("old", {uniqueKey: "old"});
-const { view } = scd(`users`, {
-  // The user's id.
-  uniqueKey: "id",
-  timestamp: 'at', /* no hash */ hash: undefined, // https://example.com
-  source: { schema: prod ? "a" : "b", name: "users" },
-});"#;
-
-    const SATELLITE: &str = "{{ config(materialized='incremental') }}
-{%- set yaml_metadata -%}
-tracked_hashkey: hk
-source_models:
-  - name: a
-{%- endset -%}
-{{ datavault4dbt.rec_track_sat(yaml_metadata=yaml_metadata, disable_hwm=true) }}";
-
-    #[test]
-    fn pasted_code_means_what_its_yaml_means() {
-        for (tool, code, yaml) in [
-            (
-                "dbt",
-                SNAPSHOT,
-                "{unique_key: id, strategy: check, check_cols: [status, total], hard_deletes: invalidate, dbt_valid_to_current: 9999-12-31}",
-            ),
-            (
-                "dbt",
-                "unique_key='id',\nstrategy='check', check_cols='all'",
-                "{unique_key: id, strategy: check, check_cols: all}",
-            ),
-            ("dataform", SCRIPT, "{uniqueKey: id, timestamp: at}"),
-            (
-                "datavault",
-                SATELLITE,
-                "{tracked_hashkey: hk, source_models: a, disable_hwm: true}",
-            ),
-            (
-                "dwlab",
-                "{{- config(pre_hook=\"{{ hook() }}\", meta={'dwlab': {'surrogate_key': 'sk', 'business_key': 'id', 'version_key': 'at', 'current_value': 1}}) -}}",
-                "{surrogate_key: sk, business_key: id, version_key: at, current_value: 1}",
-            ),
-            (
-                "kirimana",
-                "{{ config(unique_key='k') }}\n{{ kiri_scd2_dim(source_ref=ref('a', v=2), business_keys=['id'], attributes=['a'], key_column='k') }}",
-                "{business_keys: id, attributes: a, key_column: k}",
-            ),
-        ] {
-            let expected = import_spec(tool, yaml).unwrap();
-            assert_eq!(import_spec(tool, code).unwrap(), expected);
-            let from_windows = format!("\u{feff}{}", code.replace('\n', "\r\n"));
-            assert_eq!(import_spec(tool, &from_windows).unwrap(), expected);
-        }
-    }
-
-    #[test]
-    fn what_cannot_be_read_is_refused_with_its_line() {
-        for (written, slip, message, line) in [
-            (
-                "'id'",
-                "var('key')",
-                "unique_key: a template or computed",
-                9,
-            ),
-            (
-                "'id'",
-                "'id' if x else 'no'",
-                "unique_key: a template or computed",
-                9,
-            ),
-            (
-                "'total'",
-                "extra",
-                "check_cols[1]: a template or computed",
-                10,
-            ),
-            ("'id'", "‘id’", "typographic quote", 9),
-            ("None,", "None", "a comma is missing", 12),
-            ("updated_at=None", "**more", "expected a setting's name", 11),
-            ("updated_at", "update_at", "did you mean \"updated_at\"", 11),
-            (
-                "-- the shop's orders",
-                "{%- if x %}",
-                "under a condition",
-                5,
-            ),
-            (
-                "select *",
-                "{{ config(strategy='check') }}",
-                "given twice",
-                16,
-            ),
-            ("None", &"[".repeat(100), "too deeply nested", 11),
-        ] {
-            let error = import_spec("dbt", &SNAPSHOT.replace(written, slip)).unwrap_err();
-            assert!(error.message.contains(message), "{error}");
-            assert!(error.message.contains(&format!("(line {line})")), "{error}");
-        }
-        let error = import_spec("datavault", &SATELLITE.replace("name:", "nam:")).unwrap_err();
-        assert!(error.message.contains("(line 5)"), "{error}");
-    }
-
-    #[test]
-    fn a_call_that_is_cut_short_is_refused() {
-        let end = SNAPSHOT.find("    )").unwrap();
-        for length in 0..end {
-            assert!(import_spec("dbt", &SNAPSHOT[..length]).is_err(), "{length}");
-        }
-    }
 }

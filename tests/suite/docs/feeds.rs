@@ -1,0 +1,234 @@
+//! The manual's recipes for change feeds, on the input that each is for.
+
+use serde_json::{Value as Json, json};
+
+use super::page::Page;
+use crate::support::{Background, Database, Server, Session, literal};
+
+const PLACEHOLDER: &str = "__debezium_unavailable_value";
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let page = Page::read(page);
+    let blocks = page
+        .blocks()
+        .into_iter()
+        .filter(|it| it.language == language);
+    blocks.map(|it| it.content.to_owned()).collect()
+}
+
+fn debezium() -> Database {
+    let mut db = Database::create();
+    db.run(&blocks("docs/change-feeds.md", "sql")[..2].concat());
+    db
+}
+
+/// Each event is its `op`, its milliseconds into a day, its `lsn` and its row. Gives the load's warnings.
+fn land(db: &mut Session, target: &str, events: &[(&str, i64, i64, Json)]) -> String {
+    for (op, millisecond, lsn, row) in events {
+        let (before, after) = if *op == "d" {
+            (row, &Json::Null)
+        } else {
+            (&Json::Null, row)
+        };
+        let source = json!({"ts_ms": 1_709_251_200_000 + millisecond, "lsn": lsn});
+        let event = json!({"op": op, "before": before, "after": after, "source": source});
+        db.run(&format!(
+            "INSERT INTO landing (event) VALUES ({})",
+            literal(&event.to_string())
+        ));
+    }
+    db.take_notices();
+    db.run(&format!("SELECT scd2_apply('{target}')"));
+    db.take_notices().iter().map(|it| it.text()).collect()
+}
+
+const OPEN: &str = "SELECT id, city, notes FROM dim_customer WHERE is_current ORDER BY id";
+
+#[test]
+fn a_change_during_the_start_of_a_snapshot_wins() {
+    let mut db = debezium();
+    land(
+        &mut db,
+        "dim_customer",
+        &[
+            ("r", 500, 1000, json!({"id": 1, "city": "Oslo"})),
+            ("r", 500, 1000, json!({"id": 2})),
+        ],
+    );
+    land(
+        &mut db,
+        "dim_customer",
+        &[
+            ("u", 200, 1100, json!({"id": 1, "city": "Lund"})),
+            ("d", 300, 1200, json!({"id": 2})),
+        ],
+    );
+    assert_eq!(db.lines(OPEN), ["1|Lund|NULL"]);
+}
+
+#[test]
+fn a_changed_key_keeps_its_large_values_or_warns() {
+    let mut db = debezium();
+    let row = |id, notes| json!({"id": id, "city": "Oslo", "notes": notes});
+    land(
+        &mut db,
+        "dim_customer",
+        &[
+            ("c", 0, 1, row(1, "first")),
+            ("u", 1, 2, row(1, "long")),
+            ("u", 2, 3, row(1, PLACEHOLDER)),
+        ],
+    );
+    let warnings = land(
+        &mut db,
+        "dim_customer",
+        &[
+            ("d", 3, 4, json!({"id": 1})),
+            ("c", 3, 4, row(2, PLACEHOLDER)),
+        ],
+    );
+    assert_eq!(
+        (db.value(OPEN).as_str(), warnings.as_str()),
+        ("2|Oslo|long", "")
+    );
+
+    db.run("TRUNCATE landing");
+    let warnings = land(
+        &mut db,
+        "dim_customer",
+        &[
+            ("d", 4, 5, json!({"id": 2})),
+            ("c", 4, 5, row(3, PLACEHOLDER)),
+        ],
+    );
+    assert!(
+        warnings.contains("(id)=(3)") && warnings.contains("\"notes\""),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn every_form_of_the_placeholder_means_as_before() {
+    let mut db = debezium();
+    let markers = Page::read("docs/change-feeds.md").rows("Column");
+    let [numbers, uuids, pairs, map] = [0, 1, 2, 3].map(|it| &markers[it][1]);
+    let spec = |pairs: &str| {
+        literal(&format!(
+        "{{key: id, input: changes, time: changed_at, unchanged_marker: {PLACEHOLDER},
+          unchanged_markers: {{ints: {numbers}, bigints: {numbers}, uuids: {uuids}, pairs: {pairs}, map: {map}}}}}"
+    ))
+    };
+    db.run(&format!(
+        "CREATE EXTENSION hstore;
+         CREATE FUNCTION texts(list jsonb) RETURNS text[] RETURN ARRAY(SELECT jsonb_array_elements_text(list));
+         CREATE VIEW item_change AS
+         SELECT id, changed_at, texts(after -> 'ints')::integer[] AS ints, texts(after -> 'ints')::bigint[] AS bigints,
+                texts(after -> 'uuids')::uuid[] AS uuids, texts(after -> 'words') AS words,
+                decode(after ->> 'bytes', 'base64') AS bytes, ARRAY[decode(after ->> 'bytes', 'base64')] AS blobs,
+                (after ->> 'pairs')::jsonb AS map,
+                (SELECT hstore(array_agg(key), array_agg(value)) FROM jsonb_each_text((after ->> 'pairs')::jsonb)) AS pairs
+         FROM landed_whole WHERE op <> 'd';
+         SELECT scd2_register('dim_item', 'item_change', {})",
+        spec(pairs)
+    ));
+    let first = json!({"id": 1, "ints": [1, 2], "uuids": ["00000000-0000-4000-8000-000000000001"],
+                       "words": ["five"], "bytes": "Bgc=", "pairs": r#"{"size":"L"}"#});
+    let unchanged = |id| {
+        json!({"id": id, "ints": PLACEHOLDER.as_bytes(), "uuids": ["b68a35a7-17ad-35b3-af2a-ae46edb4545a"],
+        "words": [PLACEHOLDER], "bytes": "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==", "pairs": json!({PLACEHOLDER: PLACEHOLDER}).to_string()})
+    };
+    let events = [
+        ("c", 0, 1, first),
+        ("u", 1, 2, unchanged(1)),
+        ("d", 2, 3, json!({"id": 1})),
+        ("c", 2, 3, unchanged(2)),
+    ];
+    assert_eq!(land(&mut db, "dim_item", &events), "");
+    let versions =
+        "SELECT count(*), count(DISTINCT row_hash), min(ints), min(pairs::text) FROM dim_item";
+    assert_eq!(db.value(versions), r#"2|1|{1,2}|"size"=>"L""#);
+
+    let error = db.error(&format!(
+        "SELECT scd2_apply('dim_item', spec => {})",
+        spec("'a => b'")
+    ));
+    assert_eq!(error.hint, r#"Write it as "a"=>"b"."#);
+}
+
+/// Commits, and now and then rolls back, random changes of twenty keys.
+fn writer(seed: f64) -> String {
+    format!(
+        "DO $$ DECLARE picked integer; BEGIN
+           PERFORM setseed({seed});
+           FOR turn IN 1..150 LOOP
+             picked := 1 + floor(random() * 20);
+             CASE floor(random() * 5)
+               WHEN 0 THEN DELETE FROM customer WHERE id = picked;
+               WHEN 1 THEN INSERT INTO customer VALUES (picked, 'new', large()) ON CONFLICT DO NOTHING;
+               WHEN 2 THEN UPDATE customer SET notes = large() WHERE id = picked;
+               ELSE UPDATE customer SET city = 'passing' WHERE id = picked;
+                    UPDATE customer SET city = nullif(turn % 9, 0) WHERE id = picked;
+             END CASE;
+             IF random() < 0.1 THEN ROLLBACK; ELSE COMMIT; END IF;
+             PERFORM pg_sleep(0.002);
+           END LOOP;
+         END $$"
+    )
+}
+
+#[test]
+#[cfg_attr(not(has = "wal2json"), ignore = "this Postgres lacks wal2json")]
+fn a_dimension_follows_a_slot_through_writers_and_a_crash() {
+    let server = Server::start(&["wal_level=logical"]);
+    let mut db = server.database();
+    let [table, slot, first_load, follow] =
+        <[_; 4]>::try_from(blocks("docs/logical-decoding.md", "sql slot")).unwrap();
+    db.run(&table);
+    db.run(
+        "CREATE FUNCTION large() RETURNS text RETURN (SELECT string_agg(md5(random()::text), '') FROM generate_series(1, 200));
+         INSERT INTO customer SELECT id, 'old', large() FROM generate_series(1, 15) id;
+         INSERT INTO customer VALUES (100, 'old', 'short'), (200, 'old', large())",
+    );
+    let writers = [0.1, 0.2].map(|seed| Background::start(db.connect(), &writer(seed)));
+    // A slot cannot be made in a transaction that goes on to write.
+    let (make_slot, view) = slot.split_once(';').unwrap();
+    [make_slot, view, &first_load, &follow]
+        .into_iter()
+        .for_each(|sql| db.run(sql));
+    (0..5).for_each(|_| db.run("CALL follow_customer()"));
+    writers
+        .into_iter()
+        .for_each(|it| drop(it.finish().0.unwrap()));
+
+    db.run("UPDATE customer SET city = 'last' WHERE id = 200; UPDATE customer SET id = 101 WHERE id = 100");
+    assert_eq!(
+        db.value("SELECT notes FROM customer_change WHERE id = 200"),
+        "__as_before"
+    );
+    db.run(
+        "ALTER TABLE customer REPLICA IDENTITY FULL; UPDATE customer SET id = 201 WHERE id = 200",
+    );
+    db.run("SELECT scd2_apply('dim_customer')");
+    let versions = db.value("SELECT count(*) FROM dim_customer");
+    server.crash();
+    server.restart();
+
+    let mut db = db.connect();
+    assert_ne!(db.value("SELECT count(*) FROM customer_change"), "0");
+    db.run("CALL follow_customer()");
+    assert_eq!(db.value("SELECT count(*) FROM dim_customer"), versions);
+    assert_eq!(db.value("SELECT count(*) FROM customer_change"), "0");
+    assert_eq!(
+        db.lines(OPEN),
+        db.lines("SELECT * FROM customer ORDER BY id")
+    );
+    assert_eq!(
+        db.value("SELECT count(*) > 50, bool_or(city = 'passing') FROM dim_customer"),
+        "t|f"
+    );
+    assert_eq!(
+        db.lines("SELECT * FROM scd2_check('dim_customer')"),
+        [""; 0]
+    );
+    db.run("SELECT pg_drop_replication_slot('customer_history')");
+}
