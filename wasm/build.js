@@ -64,6 +64,8 @@ async function writeTypes() {
 async function writeModules() {
   const common = { bundle: true, minify: true, keepNames: true, target: "es2022", logLevel: "error" };
   await build({ ...common, entryPoints: ["js/browser.ts"], format: "esm", outfile: "dist/browser.js" });
+  const bundled = { format: "esm", external: ["*.wasm"], supported: { "import-attributes": true } };
+  await build({ ...common, ...bundled, entryPoints: ["js/bundled.ts"], outfile: "dist/bundled.js" });
   await build({ ...common, entryPoints: ["js/node.ts"], platform: "node", outfile: "dist/index.cjs" });
   const names = Object.keys(createRequire(import.meta.url)("./dist/index.cjs"));
   writeFileSync("dist/index.js", `export { ${names.join(", ")} } from "./index.cjs";\n`);

@@ -1,6 +1,6 @@
 /** Checks the caller's arguments, and puts them in the shapes that the engine reads. */
 import { documentText, type Request } from "../pkg/engine.js";
-import { expect, isObject, plain } from "./plain.js";
+import { expect, isObject, plain, tagOf } from "./plain.js";
 import { toSheet } from "./sheet.js";
 import type { ColumnTypes, LoadOptions, SourceRows } from "./types.js";
 
@@ -51,6 +51,12 @@ export function toTime(value: unknown, name: string): string {
   const literal = toLiteral(value, name);
   expect(literal !== undefined, `${name} is required`);
   return literal;
+}
+
+export function toBytes(value: unknown): Uint8Array {
+  const tag = tagOf(value);
+  expect(tag === "Uint8Array" || tag === "ArrayBuffer", "bytes must be a Uint8Array or an ArrayBuffer");
+  return new Uint8Array(value as ArrayBuffer);
 }
 
 export function toSwitch(value: unknown, name: string, fallback = false): boolean {

@@ -14,6 +14,7 @@ import type { Spec } from "../pkg/model.js";
 import {
   expectOptions,
   expectSqlType,
+  toBytes,
   toLiteral,
   toRequest,
   toSwitch,
@@ -63,12 +64,29 @@ export class Dimension {
 
   /** Throws if the spec has a mistake, or does not fit the existing table. */
   constructor(spec: string | Spec, options: DimensionOptions = {}) {
-    expectOptions(options, ["columns", "rows", "tableColumns"]);
+    expectOptions(options, ["columns", "rows", "tableColumns", "jsonAsText"]);
     this.#types = toTypes(options.columns, "columns");
     const table = toSheet("", options.rows ?? [], toTypes(options.tableColumns, "tableColumns"));
     for (const column of table.columns) column.declared ??= this.#types.get(column.name);
     const exists = table.length > 0 || table.columns.length > 0;
-    this.#engine = new engine.Engine(toText(spec, "spec"), exists ? table : undefined);
+    const jsonAsText = toSwitch(options.jsonAsText, "jsonAsText");
+    this.#engine = new engine.Engine(toText(spec, "spec"), exists ? table : undefined, jsonAsText);
+  }
+
+  /** The dimension that `save` wrote. It carries on as that one would have, undo included. */
+  static restore(bytes: Uint8Array | ArrayBuffer): Dimension {
+    const restored = engine.Engine.restore(toBytes(bytes));
+    // Private fields come only with construction.
+    const dimension = new Dimension("key: id");
+    dimension.free();
+    dimension.#engine = restored;
+    dimension.#types = new Map(restored.declared());
+    return dimension;
+  }
+
+  /** All of the dimension, as bytes that every later release can restore. */
+  save(): Uint8Array {
+    return this.#live().save([...this.#types]);
   }
 
   /** Loads a source, and returns the counts. */

@@ -19,7 +19,7 @@ export function expect(holds: boolean, message: string, hint?: string): asserts 
 }
 
 /** A built-in's name, such as `Date`. Unlike `instanceof`, it holds across realms. */
-const tagOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
+export const tagOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
 
 export const isObject = (value: unknown): value is Record<string, unknown> =>
   Object.prototype.toString.call(value) === "[object Object]";
@@ -27,9 +27,10 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
 const isPrimitive = (value: unknown) =>
   value === null || (typeof value !== "object" && typeof value !== "function" && typeof value !== "symbol");
 
-/** A primitive, `Date` or `Uint8Array`, or an array or `Map` of those. `subject` names it in errors. */
-export function plain(root: unknown, subject: () => string): unknown {
-  const refuse = (code: ErrorCode, why: string, hint?: string) => refusal(code, `${subject()}: ${why}`, hint);
+/** A primitive, `Date` or `Uint8Array`, or an array or `Map` of those. Errors name `subject`, and get `fields`. */
+export function plain(root: unknown, subject: () => string, fields?: Partial<Scd2Error>): unknown {
+  const refuse = (code: ErrorCode, why: string, hint?: string) =>
+    Object.assign(refusal(code, `${subject()}: ${why}`, hint), fields);
   const ancestors: unknown[] = [];
   let parts = 0;
 

@@ -11,6 +11,8 @@ const LONE_SURROGATE = /\p{Surrogate}/u;
 const NEEDS_CARE = /[\0\ud800-\udfff]/;
 const encoder = new TextEncoder();
 
+const at = (source: string, index: number) => ({ rows: [index], ...(source && { source }) });
+
 export function toSheet(source: string, rows: unknown, types: Map<string, string>): Sheet {
   const label = source || "rows";
   expect(Array.isArray(rows), `${label} must be an array of objects`);
@@ -19,7 +21,7 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
   const add = (name: string) => {
     if (columns.size === MAX_COLUMNS)
       throw refusal("limit_exceeded", `${label} has more than ${MAX_COLUMNS} columns`);
-    const column = new ColumnBuilder(name, length);
+    const column = new ColumnBuilder(source, name, length);
     columns.set(name, column);
     return column;
   };
@@ -30,7 +32,9 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
   const usual: ColumnBuilder[] = [];
   for (let index = 0; index < length; index++) {
     const row: unknown = rows[index];
-    if (!isObject(row)) throw refusal("invalid_argument", `${label}[${index}] must be an object`);
+    if (!isObject(row)) {
+      throw Object.assign(refusal("invalid_argument", `${label}[${index}] must be an object`), at(source, index));
+    }
     let position = 0;
     // Engines read a row faster this way than through Object.keys.
     for (const name in row) {
@@ -48,6 +52,7 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
 
 class ColumnBuilder {
   readonly name: string;
+  private readonly source: string;
   private readonly slots: Uint8Array;
   /** Each number, and where each string ends in `text`. */
   private numbers = new Float64Array(16);
@@ -56,13 +61,14 @@ class ColumnBuilder {
   private end = 0;
   private readonly others: unknown[] = [];
 
-  constructor(name: string, length: number) {
+  constructor(source: string, name: string, length: number) {
     expect(name !== "", "a column's name is empty");
     expect(
       !LONE_SURROGATE.test(name),
       `the name of column ${JSON.stringify(name)} holds half of a surrogate pair`,
     );
     this.name = name;
+    this.source = source;
     this.slots = new Uint8Array(length);
   }
 
@@ -116,7 +122,7 @@ class ColumnBuilder {
   }
 
   private copy(index: number, value: unknown) {
-    return plain(value, () => `rows[${index}]: column "${this.name}"`);
+    return plain(value, () => `rows[${index}]: column "${this.name}"`, at(this.source, index));
   }
 
   finish(declared: string | undefined): SheetColumn {

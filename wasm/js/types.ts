@@ -26,6 +26,8 @@ export interface DimensionOptions {
   rows?: readonly object[];
   /** That table's types. */
   tableColumns?: ColumnTypes;
+  /** Give `json` and `jsonb` values back as their text, which keeps a number such as `1.10` as it is. */
+  jsonAsText?: boolean;
 }
 
 export interface LoadOptions {

@@ -8,17 +8,17 @@ use scd2_core::memory::{Call, Dimension, Loaded, Table};
 use scd2_core::rules::load::AsOf;
 use scd2_core::spec::Input;
 use scd2_core::{Code, Error, Field, Spec};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use crate::cell::Cell;
-use crate::output::{
-    self, DiffRow, Fix, LoadResult, PlanRow, Pruned, Thrown, Timeline, Version, Violation,
-};
+use crate::known::{Column, Known};
+use crate::output::{self, DiffRow, Fix, LoadResult, Pruned, Thrown, Timeline, Version, Violation};
 use crate::sheet::Sheet;
-use crate::source::{Column, Reader};
+use crate::source::Reader;
+use crate::values::{self, Values};
 
 type Result<T> = std::result::Result<T, Thrown>;
 
@@ -33,46 +33,21 @@ pub struct Request {
     r#override: Option<String>,
 }
 
-/// What the loads so far have shown of the sources' columns.
-#[derive(Clone, Default, PartialEq)]
-struct Known {
-    /// Each source's columns in its last load.
-    sources: Vec<(String, Vec<Column>)>,
-    seen: Vec<Column>,
-}
-
-impl Known {
-    /// Gives each column that `renamed` names its new name, so that it keeps its inferred type.
-    fn rename(&mut self, spec: &Spec) {
-        let sources = self.sources.iter_mut().map(|(_, columns)| columns);
-        for columns in sources.chain([&mut self.seen]) {
-            for (new, old) in &spec.renamed {
-                let is_done = columns.iter().any(|it| it.field.name == *new);
-                for column in columns
-                    .iter_mut()
-                    .filter(|it| it.field.name == *old && !is_done)
-                {
-                    column.field.name.clone_from(new);
-                }
-            }
-        }
-    }
-
-    fn learn(&mut self, source: String, columns: Vec<Column>) {
-        let is_renewed = |old: &Column| columns.iter().any(|new| new.field.name == old.field.name);
-        self.seen.retain(|old| !is_renewed(old));
-        self.seen.extend_from_slice(&columns);
-        self.sources.retain(|(name, _)| *name != source);
-        self.sources.push((source, columns));
-    }
-}
-
 #[wasm_bindgen]
 pub struct Engine {
     dimension: Dimension,
+    own: Own,
+}
+
+/// What the package keeps beside a dimension. It is saved too.
+#[derive(Default, Serialize, Deserialize)]
+struct Own {
     known: Known,
     /// Each load that changed what is known, with what an undo goes back to.
     known_before: Vec<(i64, Known)>,
+    /// The `columns` option, as it stood at the last save.
+    declared: Vec<(String, String)>,
+    values: Values,
 }
 
 #[wasm_bindgen]
@@ -81,6 +56,7 @@ impl Engine {
     pub fn new(
         spec: &str,
         #[wasm_bindgen(unchecked_param_type = "Sheet | undefined")] table: JsValue,
+        json_as_text: bool,
     ) -> Result<Engine> {
         let mut known = Known::default();
         let dimension = match argument::<Option<Sheet>>(table)? {
@@ -97,7 +73,7 @@ impl Engine {
                 let stored = dimension.columns();
                 // Prepared versions bring their own bookkeeping columns. Other sources have none.
                 let is_data = |(field, role): &(Field, Role), column: &Column| {
-                    *field == column.field
+                    *field == column.field()
                         && (reader.spec.input == Input::Versions
                             || role.is_loaded()
                             || matches!(role, Role::Key | Role::Unmanaged))
@@ -111,9 +87,30 @@ impl Engine {
         };
         Ok(Self {
             dimension,
-            known,
-            known_before: Vec::new(),
+            own: Own {
+                known,
+                values: Values { json_as_text },
+                ..Own::default()
+            },
         })
+    }
+
+    pub fn save(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "[string, string][]")] declared: JsValue,
+    ) -> Result<Vec<u8>> {
+        self.own.declared = argument(declared)?;
+        Ok(self.dimension.save(&self.own)?)
+    }
+
+    pub fn restore(bytes: &[u8]) -> Result<Engine> {
+        let (dimension, own) = Dimension::restore(bytes)?;
+        Ok(Self { dimension, own })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[string, string][]")]
+    pub fn declared(&self) -> JsValue {
+        output::object(&self.own.declared)
     }
 
     #[wasm_bindgen(unchecked_return_type = "LoadResult")]
@@ -123,9 +120,9 @@ impl Engine {
     ) -> Result<JsValue> {
         let (sources, call, known) = self.prepare(argument(request)?)?;
         let loaded = self.dimension.apply(&sources, &call)?;
-        if known != self.known {
-            let before = std::mem::replace(&mut self.known, known);
-            self.known_before.push((loaded.load_id, before));
+        if known != self.own.known {
+            let before = std::mem::replace(&mut self.own.known, known);
+            self.own.known_before.push((loaded.load_id, before));
         }
         Ok(load_result(loaded))
     }
@@ -137,7 +134,7 @@ impl Engine {
     ) -> Result<Array> {
         let (sources, call, _) = self.prepare(argument(request)?)?;
         let plan = self.dimension.plan(&sources, &call)?;
-        Ok(output::list(plan.iter().map(PlanRow::from)))
+        Ok(output::plan(&plan, self.own.values))
     }
 
     /// The positions of the rows that hold at a time.
@@ -152,16 +149,16 @@ impl Engine {
             .dimension
             .diff(&AsOf::Text(from), to.map(AsOf::Text).as_ref())?;
         Ok(output::list(rows.iter().map(|row| DiffRow {
-            key: output::key(&row.key),
+            key: self.own.values.key(&row.key),
             action: row.action,
-            changes: output::changes(&row.changes),
+            changes: self.own.values.changes(&row.changes),
         })))
     }
 
     #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
     pub fn changes(&self, load_id: Option<String>) -> Result<Array> {
         let rows = self.dimension.changes(id("loadId", load_id)?)?;
-        Ok(output::list(rows.iter().map(PlanRow::from)))
+        Ok(output::plan(&rows, self.own.values))
     }
 
     #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
@@ -183,7 +180,7 @@ impl Engine {
             dry_run,
         };
         let rows = self.dimension.correct(&request, now())?;
-        Ok(output::list(rows.iter().map(PlanRow::from)))
+        Ok(output::plan(&rows, self.own.values))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Pruned")]
@@ -206,7 +203,7 @@ impl Engine {
             .iter()
             .flat_map(|row| row.iter().zip(&table.fields));
         cells
-            .map(|(cell, field)| output::value(cell, &field.ty))
+            .map(|(cell, field)| self.own.values.one(cell, &field.ty))
             .collect()
     }
 
@@ -226,12 +223,12 @@ impl Engine {
         Ok(output::list(timelines.map(|timeline| {
             let versions = timeline.versions.iter().map(|span| Version {
                 row: span.row,
-                from: output::time(&span.from).unwrap_or_default(),
-                to: output::time(&span.to),
+                from: values::time(&span.from).unwrap_or_default(),
+                to: values::time(&span.to),
                 deleted: span.deleted,
             });
             Timeline {
-                key: output::key(&timeline.key),
+                key: self.own.values.key(&timeline.key),
                 versions: versions.collect(),
             }
         })))
@@ -242,7 +239,7 @@ impl Engine {
         let findings = self.dimension.check()?.into_iter();
         Ok(output::list(findings.map(|finding| Violation {
             rule: finding.found.rule.name(),
-            key: output::key(&finding.key),
+            key: self.own.values.key(&finding.key),
             detail: finding.found.detail,
         })))
     }
@@ -253,7 +250,7 @@ impl Engine {
         Ok(output::list(findings.map(|finding| Fix {
             violation: Violation {
                 rule: finding.found.rule.name(),
-                key: output::key(&finding.key),
+                key: self.own.values.key(&finding.key),
                 detail: finding.found.detail,
             },
             action: finding.found.remedy.name(),
@@ -264,10 +261,11 @@ impl Engine {
     pub fn undo(&mut self, load_id: Option<String>) -> Result<JsValue> {
         let undone = self.dimension.undo(id("loadId", load_id)?)?;
         while let Some((_, known)) = self
+            .own
             .known_before
             .pop_if(|(load_id, _)| !self.dimension.stands(*load_id))
         {
-            self.known = known;
+            self.own.known = known;
         }
         Ok(load_result(undone))
     }
@@ -286,7 +284,7 @@ impl Engine {
             .unwrap_or_else(|| self.dimension.spec());
         let spec = Spec::parse_with(&text, request.r#override.as_deref())?;
         let stored = self.dimension.columns();
-        let mut before = self.known.clone();
+        let mut before = self.own.known.clone();
         before.rename(&spec);
         let (mut sources, mut retyped, mut known) = (Vec::new(), Vec::new(), before.clone());
         for sheet in request.sheets {

@@ -1,6 +1,7 @@
 //! SQL types for values that come with none.
 
 use scd2_core::SqlType;
+use serde::{Deserialize, Serialize};
 
 use crate::cell::Cell;
 
@@ -8,7 +9,8 @@ use crate::cell::Cell;
 const MAX_DIMENSIONS: usize = 6;
 
 /// What a column's cells have been so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// Only NULLs.
     #[default]
@@ -29,7 +31,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn of(cell: &Cell) -> Self {
+    pub fn of(cell: &Cell) -> Self {
         match cell {
             Cell::Null => Self::Unknown,
             Cell::Boolean(_) => Self::Boolean,

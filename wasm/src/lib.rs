@@ -5,9 +5,11 @@ mod engine;
 #[cfg(target_arch = "wasm32")]
 mod heap;
 mod infer;
+mod known;
 mod output;
 mod sheet;
 mod source;
+mod values;
 
 use js_sys::Array;
 use scd2_core::data::time::Zone;

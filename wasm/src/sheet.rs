@@ -54,7 +54,7 @@ pub enum Slot {
 }
 
 impl SheetColumn {
-    pub fn cells(&self) -> Result<Vec<Cell<'_>>> {
+    pub fn cells(&self, source: &str) -> Result<Vec<Cell<'_>>> {
         let mut numbers = self.numbers.to_vec().into_iter();
         let mut end = 0;
         let mut others = self.others.iter();
@@ -70,7 +70,7 @@ impl SheetColumn {
                 Cell::number(numbers.next().unwrap_or_default())
             } else if is(Slot::Other) {
                 let other = others.next().unwrap_or_default();
-                Cell::read(&other).map_err(|error| self.locate(error, index))?
+                Cell::read(&other).map_err(|error| self.locate(error, source, index))?
             } else if is(Slot::Null) {
                 Cell::Null
             } else {
@@ -80,7 +80,9 @@ impl SheetColumn {
         Ok(cells)
     }
 
-    pub fn locate(&self, error: Error, index: usize) -> Error {
-        error.about(format_args!("rows[{index}]: column \"{}\"", self.name))
+    pub fn locate(&self, error: Error, source: &str, index: usize) -> Error {
+        error
+            .about(format_args!("rows[{index}]: column \"{}\"", self.name))
+            .in_rows(source, vec![index])
     }
 }

@@ -8,15 +8,8 @@ use scd2_core::{Code, Error, Field, Result, Spec, SqlType, Value};
 
 use crate::cell::Cell;
 use crate::infer::Kind;
+use crate::known::Column;
 use crate::sheet::{Sheet, SheetColumn};
-
-/// A column as one load left it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Column {
-    pub field: Field,
-    /// Absent if the type was declared.
-    kind: Option<Kind>,
-}
 
 /// What a sheet is read against.
 pub struct Reader<'a> {
@@ -40,8 +33,8 @@ impl Reader<'_> {
     pub fn read(&self, sheet: &Sheet) -> Result<Reading> {
         let (mut columns, mut cells) = (Vec::new(), Vec::new());
         for given in &sheet.columns {
-            let read = given.cells()?;
-            columns.push(self.column(given, self.known(sheet, &given.name), &read)?);
+            let read = given.cells(&sheet.name)?;
+            columns.push(self.column(sheet, given, &read)?);
             cells.push(read);
         }
         columns.extend(self.left_out(sheet).cloned());
@@ -51,37 +44,34 @@ impl Reader<'_> {
         let mut rows = Vec::with_capacity(sheet.length);
         for index in 0..sheet.length {
             let mut row = Vec::with_capacity(columns.len());
-            for ((Column { field, kind }, given), cells) in
+            for ((Column { ty, kind, .. }, given), cells) in
                 columns.iter().zip(&sheet.columns).zip(&cells)
             {
                 let cell = cells.get(index).unwrap_or(&Cell::Null);
-                if let Some(value) = cell.as_it_is(&field.ty) {
+                if let Some(value) = cell.as_it_is(ty) {
                     row.push(value);
                     continue;
                 }
                 let value = match kind {
-                    Some(Kind::Json) => cell.to_json_value(&field.ty),
-                    Some(Kind::Date) => {
-                        whole_day(cell).and_then(|()| cell.to_value(&field.ty, &zone))
-                    }
-                    _ => cell.to_value(&field.ty, &zone),
+                    Some(Kind::Json) => cell.to_json_value(ty),
+                    Some(Kind::Date) => whole_day(cell).and_then(|()| cell.to_value(ty, &zone)),
+                    _ => cell.to_value(ty, &zone),
                 };
-                row.push(value.map_err(|error| given.locate(error, index))?);
+                row.push(value.map_err(|error| given.locate(error, &sheet.name, index))?);
             }
             row.resize(columns.len(), Value::NULL);
             rows.push(row);
         }
 
         let retyped = columns.iter().filter_map(|now| {
-            let was = self.known(sheet, &now.field.name)?;
+            let was = self.known(sheet, &now.name)?;
             let gives_way = was.kind? == Kind::Unknown || now.kind.is_some();
-            (gives_way && was.field.ty != now.field.ty)
-                .then(|| (was.field.clone(), now.field.ty.clone()))
+            (gives_way && was.ty != now.ty).then(|| (was.field(), now.ty.clone()))
         });
         Ok(Reading {
             table: Table {
                 name: sheet.name.clone(),
-                fields: columns.iter().map(|column| column.field.clone()).collect(),
+                fields: columns.iter().map(Column::field).collect(),
                 rows,
             },
             retyped: retyped.collect(),
@@ -92,10 +82,9 @@ impl Reader<'_> {
     /// The earlier column that this name stands for.
     fn known(&self, sheet: &Sheet, name: &str) -> Option<&Column> {
         [self.earlier, self.seen].into_iter().find_map(|known| {
-            let names = known.iter().map(|column| column.field.name.as_str());
+            let names = known.iter().map(|column| column.name.as_str());
             let found = &known[find(name, names).ok()??];
-            let is_anothers =
-                |other: &SheetColumn| other.name == found.field.name && other.name != name;
+            let is_anothers = |other: &SheetColumn| other.name == found.name && other.name != name;
             (!sheet.columns.iter().any(is_anothers)).then_some(found)
         })
     }
@@ -110,10 +99,10 @@ impl Reader<'_> {
             self.earlier
         };
         known.iter().filter(move |column| {
-            let name = &column.field.name;
+            let name = &column.name;
             let is_given = sheet.columns.iter().any(|given| {
                 let known = self.known(sheet, &given.name);
-                known.is_some_and(|known| known.field.name == *name)
+                known.is_some_and(|known| known.name == *name)
             });
             let may_be_absent = sheet.length == 0
                 || self.spec.input == Input::Changes
@@ -123,20 +112,21 @@ impl Reader<'_> {
         })
     }
 
-    fn column(
-        &self,
-        given: &SheetColumn,
-        known: Option<&Column>,
-        cells: &[Cell],
-    ) -> Result<Column> {
-        let name = &given.name;
+    fn column(&self, sheet: &Sheet, given: &SheetColumn, cells: &[Cell]) -> Result<Column> {
+        let (name, known) = (&given.name, self.known(sheet, &given.name));
+        let column = |ty, kind| {
+            Ok(Column {
+                name: name.clone(),
+                ty,
+                kind,
+            })
+        };
         let declared = given.declared.as_deref().map(SqlType::parse).or_else(|| {
             let known = known.filter(|known| known.kind.is_none());
-            known.map(|known| known.field.ty.clone())
+            known.map(|known| known.ty.clone())
         });
         if let Some(ty) = declared {
-            let field = Field::new(name, ty);
-            return Ok(Column { field, kind: None });
+            return column(ty, None);
         }
         let was = known.and_then(|known| known.kind).unwrap_or_default();
         let kind = Kind::of_all(cells)
@@ -149,15 +139,14 @@ impl Reader<'_> {
             })
             .and_then(|kind| was.widen(kind).ok_or((was, kind)))
             .map_err(|(one, other)| {
+                let odd = cells.iter().position(|cell| Kind::of(cell) == other);
                 let (one, other) = (one.sql_type(), other.sql_type());
                 let message = format!("column \"{name}\" has both {one} and {other} values");
                 Error::new(Code::TypeMismatch, message)
                     .hint("Give it values of one kind, or declare its type in columns.")
+                    .in_rows(&sheet.name, Vec::from_iter(odd))
             })?;
-        Ok(Column {
-            field: Field::new(name, kind.sql_type()),
-            kind: Some(kind),
-        })
+        column(kind.sql_type(), Some(kind))
     }
 
     /// Strings are text, except where the spec says that a column holds times or hashes.
@@ -221,7 +210,7 @@ impl Reader<'_> {
         let valued: Vec<Field> = columns
             .iter()
             .filter(|column| column.kind != Some(Kind::Unknown))
-            .map(|column| column.field.clone())
+            .map(Column::field)
             .collect();
         let parent_keys = self
             .spec
@@ -232,12 +221,12 @@ impl Reader<'_> {
             .iter_mut()
             .filter(|column| column.kind == Some(Kind::Unknown))
         {
-            let name = &column.field.name;
+            let name = &column.name;
             let like = |is_model: &dyn Fn(&str) -> bool| {
                 let model = valued.iter().find(|field| is_model(&field.name));
                 model.map(|field| field.ty.clone())
             };
-            column.field.ty = if self.is_time(name) {
+            column.ty = if self.is_time(name) {
                 like(&|other| self.is_time(other)).unwrap_or(SqlType::Timestamptz(None))
             } else if self.is_deletion_flag(name) {
                 SqlType::Boolean

@@ -16,8 +16,9 @@ test("the exports are frozen", () => {
 
 test("the methods are frozen", () => {
   const methods =
-    "apply asOf changes check columns constructor correct diff erase free plan prune repair rows timelines undo";
+    "apply asOf changes check columns constructor correct diff erase free plan prune repair rows save timelines undo";
   assert.equal(Object.getOwnPropertyNames(imported.Dimension.prototype).sort().join(" "), methods);
+  assert.equal(typeof imported.Dimension.restore, "function");
 });
 
 test("import and require share one engine", () => {

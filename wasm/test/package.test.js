@@ -8,6 +8,7 @@ import { join } from "node:path";
 import test, { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "@playwright/test";
+import { buildSync } from "esbuild";
 import { build, createServer, preview } from "vite";
 import { launchOptions } from "../../scripts/lib/chromium.js";
 
@@ -41,6 +42,19 @@ test("Node imports it", () => {
 test("Node requires it", () => {
   assert.equal(run(process.execPath, "required.cjs"), "1 string");
 });
+
+for (const [entry, format, printed] of [
+  ["history.js", "esm", HISTORY],
+  ["history.js", "cjs", HISTORY],
+  ["required.cjs", "cjs", "1 string"],
+]) {
+  test(`esbuild bundles ${entry} for Node as ${format}, and it runs with no other file`, () => {
+    const bundle = { entryPoints: [join(root, entry)], bundle: true, platform: "node", format, write: false };
+    const input = buildSync(bundle).outputFiles[0].text;
+    const type = `--input-type=${format === "esm" ? "module" : "commonjs"}`;
+    assert.equal(execFileSync(process.execPath, [type], { input, cwd: "/", encoding: "utf8" }).trim(), printed);
+  });
+}
 
 for (const [module, moduleResolution] of [
   ["node16", "node16"],

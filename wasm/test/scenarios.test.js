@@ -12,10 +12,19 @@ assert.notEqual(paths.length, 0);
 for (const path of paths.sort()) {
   const scenario = parse(readFileSync(new URL(path, folder), "utf8"), { intAsBigInt: true });
   const skip = scenario.steps.some((step) => "suppress" in step) && "the package suppresses no keys";
-  test(path, { skip }, () => run(scenario));
+  test(path, { skip }, () => run(scenario, (dimension) => dimension));
+  test(`${path}, saved and restored between steps`, { skip }, () => run(scenario, restored));
 }
 
-function run(scenario) {
+function restored(dimension) {
+  const bytes = dimension.save();
+  const copy = Dimension.restore(bytes);
+  assert.deepEqual([copy.columns(), copy.rows(), copy.save()], [dimension.columns(), dimension.rows(), bytes]);
+  dimension.free();
+  return copy;
+}
+
+function run(scenario, carryOn) {
   const { existing, steps } = scenario;
   const spec = scenario.spec ?? importSpec(scenario.import.tool, scenario.import.config);
   let dimension;
@@ -30,12 +39,13 @@ function run(scenario) {
     const next = steps.findIndex((step) => !step.error);
     if (next === -1) return;
     assert.ok(steps[next].spec, "steps follow a spec that was refused");
-    return run({ ...scenario, spec: steps[next].spec, steps: steps.slice(next) });
+    return run({ ...scenario, spec: steps[next].spec, steps: steps.slice(next) }, carryOn);
   }
   let columns = scenario.columns;
   for (const [index, step] of steps.entries()) {
     columns = step.columns ?? columns;
     try {
+      dimension = carryOn(dimension);
       take(dimension, step, columns);
       expectTable(dimension, step);
     } catch (cause) {

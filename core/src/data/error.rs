@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::data::row::Cell;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 macro_rules! codes {
@@ -133,6 +135,20 @@ pub struct Report {
     pub place: Option<Place>,
     /// The code's, unless a server gave another.
     pub sqlstate: Cow<'static, str>,
+    /// One for each key that the error is about.
+    pub clues: Vec<Clue>,
+    /// Set by a host whose source rows have an order.
+    pub rows: Option<SourceRows>,
+}
+
+/// Cells that tell the source rows at fault from the rest: a binding's columns, with canonical bytes.
+pub type Clue = Vec<(usize, Vec<u8>)>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceRows {
+    /// Empty for a lone source.
+    pub source: String,
+    pub indexes: Vec<usize>,
 }
 
 impl Error {
@@ -144,6 +160,8 @@ impl Error {
             hint: None,
             place: None,
             sqlstate: code.sqlstate().into(),
+            clues: Vec::new(),
+            rows: None,
         }))
     }
 
@@ -159,6 +177,32 @@ impl Error {
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Narrows the rows at fault to those that agree with `row` in these columns.
+    pub fn blaming<'a>(
+        mut self,
+        row: &[impl Cell],
+        columns: impl IntoIterator<Item = &'a usize>,
+    ) -> Self {
+        let mut clue = self.0.clues.pop().unwrap_or_default();
+        clue.extend(
+            columns
+                .into_iter()
+                .map(|&it| (it, row[it].canonical().to_vec())),
+        );
+        self.clues(vec![clue])
+    }
+
+    pub fn clues(mut self, clues: Vec<Clue>) -> Self {
+        self.0.clues = clues;
+        self
+    }
+
+    pub fn in_rows(mut self, source: &str, indexes: Vec<usize>) -> Self {
+        let source = source.to_owned();
+        self.0.rows = Some(SourceRows { source, indexes });
         self
     }
 

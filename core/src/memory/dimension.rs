@@ -2,8 +2,13 @@
 
 use std::rc::Rc;
 
-use super::data::{Data, Shaped};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::data::Data;
 use super::ledger::MemoryLedger;
+use super::saved;
+use super::shaped::Shaped;
 use super::source::{Table, choose};
 use super::store::{MemoryStore, Moment};
 use super::view::{KeyTimeline, Members, field, key_members};
@@ -117,18 +122,15 @@ impl Dimension {
         };
         let stored: Vec<usize> = (0..table.fields.len()).filter(is_stored).collect();
         let fields: Vec<Field> = stored.iter().map(|&it| table.fields[it].clone()).collect();
-        let target = Shaped::new(
-            Part::Target,
-            &Rc::new(Binding::of_target(spec, &fields, None)?),
-        );
+        let binding = Binding::of_target(spec, &fields, None)?;
+        let target = Shaped::new(Part::Target, &binding);
         let mut last_id = 0;
         for row in table.rows {
             let row: Box<[Value]> = stored
                 .iter()
                 .map(|&it| row.get(it).cloned().unwrap_or_default())
                 .collect();
-            let id = target
-                .binding
+            let id = binding
                 .sequence_column()
                 .and_then(|id| canonical::as_i64(row[id].canonical(), Tag::Integer));
             last_id = last_id.max(id.unwrap_or(0));
@@ -139,6 +141,23 @@ impl Dimension {
         (contents.target, contents.last_id) = (Some(target), last_id);
         drop(contents);
         Ok(dimension)
+    }
+
+    /// Bytes that hold all of it, undo included, and whatever the host needs beside it.
+    pub fn save(&self, host: &impl Serialize) -> Result<Vec<u8>> {
+        saved::write(&self.data, host)
+    }
+
+    /// The reverse of [`Dimension::save`].
+    pub fn restore<H: DeserializeOwned>(bytes: &[u8]) -> Result<(Self, H)> {
+        let (data, host) = saved::read(bytes)?;
+        Ok((
+            Self {
+                data: Rc::new(data),
+                limits: LIMITS,
+            },
+            host,
+        ))
     }
 
     pub fn within(self, limits: Limits) -> Self {
@@ -184,6 +203,7 @@ impl Dimension {
             data: &self.data,
             moment: Moment(now, self.limits),
             sources: Vec::new(),
+            opened: None.into(),
         }
     }
 
@@ -236,7 +256,9 @@ impl Dimension {
     pub fn apply(&mut self, sources: &[Table], call: &Call) -> Result<Loaded> {
         self.data
             .transact(true, || match self.begin_load(sources, call)? {
-                Some((mut store, request)) => engine::apply(&mut store, &request),
+                Some((mut store, request)) => {
+                    engine::apply(&mut store, &request).map_err(|error| store.locate(error))
+                }
                 None => self.record_blank_load(call),
             })
     }
@@ -275,6 +297,7 @@ impl Dimension {
                 rows.push(PlanRow::new(cx.binding, step));
                 Ok(())
             })
+            .map_err(|error| store.locate(error))
         })?;
         Ok(rows)
     }

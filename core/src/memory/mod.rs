@@ -20,8 +20,11 @@
 mod carrier;
 mod data;
 mod dimension;
+mod form;
 mod ledger;
 mod rows;
+mod saved;
+mod shaped;
 mod source;
 mod store;
 mod tables;

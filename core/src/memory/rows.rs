@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::binding::Binding;
+use super::form::Form;
 use crate::{SqlType, Value};
 
 /// A business key, ordered as Postgres orders it for a load.
@@ -53,14 +53,14 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(binding: &Binding) -> Self {
+    pub fn new(form: &Form) -> Self {
         Self {
             by_place: BTreeMap::new(),
-            key: binding.key.clone(),
-            key_types: binding
+            key: form.key.clone(),
+            key_types: form
                 .key
                 .iter()
-                .map(|&column| binding.columns[column].ty.clone())
+                .map(|&column| form.columns[column].ty.clone())
                 .collect(),
             inserted: 0,
             overwritten: Vec::new(),

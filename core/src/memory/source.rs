@@ -1,5 +1,8 @@
 //! Rows that a caller gives, and which of them a load reads.
 
+use crate::binding::{self, Binding};
+use crate::data::error::Clue;
+use crate::data::row::Cell;
 use crate::store::SourceRelation;
 use crate::{Code, Error, Field, Result, Spec, Value};
 
@@ -15,6 +18,53 @@ pub struct Table {
 /// A table, under the name that the spec knows it by.
 #[derive(Clone)]
 pub(super) struct Named<'a>(pub String, pub &'a Table);
+
+impl Named<'_> {
+    /// Visits each row's index, and the row in the binding's columns. `position` is this source's in the spec.
+    pub fn each_row(
+        &self,
+        (binding, position): (&Binding, usize),
+        mut each: impl FnMut(usize, &[Value]) -> Result<()>,
+    ) -> Result<()> {
+        let table = self.1;
+        let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
+        let mut row = vec![Value::NULL; binding.columns.len()];
+        let is_alike = |&(column, field): &(usize, usize)| {
+            table.fields[field].ty == binding.columns[column].ty
+        };
+        let (alike, unlike): (Vec<_>, Vec<_>) = feeds.into_iter().partition(is_alike);
+        for (index, values) in table.rows.iter().enumerate() {
+            let value = |field: usize| values.get(field).unwrap_or(const { &Value::NULL });
+            alike
+                .iter()
+                .for_each(|&(column, field)| row[column] = value(field).clone());
+            for &(column, field) in &unlike {
+                let (from, to) = (&table.fields[field].ty, &binding.columns[column]);
+                row[column] =
+                    (value(field).convert(from, &to.ty, &binding.zone)).map_err(|error| {
+                        error
+                            .about(format_args!("column \"{}\"", to.name))
+                            .in_rows(&table.name, vec![index])
+                    })?;
+            }
+            each(index, &row)?;
+        }
+        Ok(())
+    }
+
+    pub fn rows_that_fit(&self, clues: &[Clue], bound: (&Binding, usize)) -> Result<Vec<usize>> {
+        let mut indexes = Vec::new();
+        self.each_row(bound, |index, row| {
+            let fits = |clue: &Clue| {
+                clue.iter()
+                    .all(|(column, bytes)| row[*column].canonical() == bytes)
+            };
+            indexes.extend(clues.iter().any(fits).then_some(index));
+            Ok(())
+        })?;
+        Ok(indexes)
+    }
+}
 
 impl SourceRelation for Named<'_> {
     fn name(&self) -> &str {

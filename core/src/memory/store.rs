@@ -1,10 +1,13 @@
 //! A dimension in memory, as the engine's store for one call.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::carrier::Values;
-use super::data::{Data, Shaped};
+use super::data::Data;
+use super::form::Form;
 use super::ledger::MemoryLedger;
+use super::shaped::Shaped;
 use super::source::Named;
 use super::tables::MemoryTables;
 use crate::binding::Binding;
@@ -30,6 +33,31 @@ pub(super) struct MemoryStore<'a> {
     pub data: &'a Rc<Data>,
     pub moment: Moment,
     pub sources: Vec<Named<'a>>,
+    /// The binding that the call last opened the tables with.
+    pub opened: Cell<Option<Rc<Binding>>>,
+}
+
+impl MemoryStore<'_> {
+    /// Turns a load's clues into the indexes of rows, in the first source that has any.
+    pub fn locate(&self, error: Error) -> Error {
+        let Some(binding) = self.opened.take().filter(|_| !error.clues.is_empty()) else {
+            return error;
+        };
+        let found = self
+            .sources
+            .iter()
+            .enumerate()
+            .find_map(|(position, source)| {
+                let indexes = source
+                    .rows_that_fit(&error.clues, (&binding, position))
+                    .ok()?;
+                (!indexes.is_empty()).then_some((source, indexes))
+            });
+        match found {
+            Some((source, indexes)) => error.in_rows(&source.1.name, indexes),
+            None => error,
+        }
+    }
 }
 
 impl<'a> Store for MemoryStore<'a> {
@@ -75,6 +103,7 @@ impl<'a> Store for MemoryStore<'a> {
         opening: Opening<'_, Named<'a>>,
     ) -> Result<MemoryTables<'a>> {
         let mut contents = self.data.contents.borrow_mut();
+        self.opened.set(Some(binding.clone()));
         let has_log = opening.with_log && binding.log.is_some();
         for part in contents
             .parts()
@@ -115,7 +144,7 @@ impl<'a> Store for MemoryStore<'a> {
         let mut contents = self.data.contents.borrow_mut();
         for part in contents.parts() {
             match part.part == Part::Target || binding.log.is_some() {
-                true => part.binding = binding.clone(),
+                true => part.form = Form::of(binding),
                 false => part.rename(&Vec::from_iter(
                     binding
                         .renames

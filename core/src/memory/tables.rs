@@ -7,15 +7,16 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use super::carrier::{Passing, Values};
-use super::data::{Data, Shaped};
+use super::data::Data;
 use super::rows::Rows;
+use super::shaped::Shaped;
 use super::source::Named;
 use crate::data::row::Address;
 use crate::data::row::{Cell, Row};
 use crate::rules::host::Host;
 use crate::rules::load::{Comparison, Condition, OwnKeyMap};
 use crate::store::{Filter, Lookup, Nature, Part, Selection, Tables};
-use crate::{Code, Error, Result, Value, binding};
+use crate::{Code, Error, Result, Value};
 
 pub(super) struct MemoryTables<'a> {
     data: Rc<Data>,
@@ -134,33 +135,17 @@ impl<'a> Tables for MemoryTables<'a> {
 
     fn scan_source(
         &self,
-        (position, Named(_, table)): (usize, &Named<'a>),
+        (position, source): (usize, &Named<'a>),
         filter: Filter<'_, Value, OwnKeyMap>,
         mut each: impl FnMut(&Passing<'_>) -> Result<()>,
     ) -> Result<()> {
-        let binding = &self.values.binding;
-        let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
-        let mut row = vec![Value::NULL; binding.columns.len()];
-        let is_alike = |&(column, field): &(usize, usize)| {
-            table.fields[field].ty == binding.columns[column].ty
-        };
-        let (alike, unlike): (Vec<_>, Vec<_>) = feeds.into_iter().partition(is_alike);
-        for values in &table.rows {
-            let value = |field: usize| values.get(field).unwrap_or(const { &Value::NULL });
-            alike
-                .iter()
-                .for_each(|&(column, field)| row[column] = value(field).clone());
-            for &(column, field) in &unlike {
-                let (from, to) = (&table.fields[field].ty, &binding.columns[column]);
-                row[column] = (value(field).convert(from, &to.ty, &binding.zone))
-                    .map_err(|error| error.about(format_args!("column \"{}\"", to.name)))?;
+        source.each_row((&self.values.binding, position), |_, row| {
+            let row = passing((0, row));
+            match filter.condition().is_none_or(|it| self.meets(&row, it)) {
+                true => each(&row),
+                false => Ok(()),
             }
-            let row = passing((0, &row));
-            if filter.condition().is_none_or(|it| self.meets(&row, it)) {
-                each(&row)?;
-            }
-        }
-        Ok(())
+        })
     }
 
     fn look_up(

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::carrier::Values;
-use super::data::Shaped;
+use super::shaped::Shaped;
 use super::source::Table;
 use crate::binding::{Binding, Role};
-use crate::data::row::{Cell, Row};
+use crate::data::row::Row;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::timeline::Version;
@@ -50,29 +50,27 @@ pub(super) fn key_members(binding: &Binding, row: &[Value]) -> Members {
 impl Shaped {
     /// Visits each key's rows, in order of key and start.
     fn each_key(&self, mut visit: impl FnMut(&[&[Value]])) {
-        let binding = &self.binding;
         for mut rows in self.rows.borrow().by_key() {
-            rows.sort_by_key(|row| {
-                binding
-                    .axis
-                    .read(row[binding.marks.valid_from].canonical(), &binding.zone)
-            });
+            rows.sort_by_key(|row| row[self.form.start].time().map(|(_, ticks)| ticks));
             visit(&rows);
         }
     }
 
     /// Under `layout.table_suffix`, with those that the view adds.
     pub fn roles(&self) -> Vec<(Field, Role)> {
-        let binding = &self.binding;
+        let form = &self.form;
         let mut columns: Vec<_> = self
             .fields()
             .into_iter()
-            .zip(binding.columns.iter().map(|it| it.role))
+            .zip(form.columns.iter().map(|it| it.role))
             .collect();
-        if let Some((start, end)) = binding.spec.view_interval() {
-            let ty = &binding.columns[binding.marks.valid_from].ty;
+        if let Some((start, end)) = &form.view {
+            let ty = &form.columns[form.start].ty;
             columns.push((Field::new(start, ty.clone()), Role::ValidFrom));
-            columns.extend(end.map(|end| (Field::new(end, ty.clone()), Role::ValidTo)));
+            columns.extend(
+                end.iter()
+                    .map(|end| (Field::new(end, ty.clone()), Role::ValidTo)),
+            );
         }
         columns
     }
@@ -85,9 +83,7 @@ impl Shaped {
         self.each_key(|rows| {
             for (index, row) in rows.iter().enumerate() {
                 let start = |row: Option<&&[Value]>| {
-                    row.map_or(Value::NULL, |row| {
-                        row[self.binding.marks.valid_from].clone()
-                    })
+                    row.map_or(Value::NULL, |row| row[self.form.start].clone())
                 };
                 let interval = [Some(row), rows.get(index + 1)].map(start);
                 table.rows.push(

@@ -14,8 +14,11 @@ use super::{
     empty_plan,
 };
 
-/// A spec or table that was refused is refused again by every call, as in Postgres.
-pub struct Memory(Result<Dimension, Error>, &'static str);
+pub struct Memory {
+    /// A spec or table that was refused is refused again by every call, as in Postgres.
+    dimension: Result<Dimension, Error>,
+    is_cramped: bool,
+}
 
 impl Memory {
     pub fn new(spec: &str, existing: Option<&Table>) -> Memory {
@@ -23,16 +26,27 @@ impl Memory {
             Some(table) => stored("", table).and_then(|table| Dimension::with_table(spec, table)),
             None => Dimension::new(spec),
         };
-        Memory(dimension, "core")
+        Memory {
+            dimension,
+            is_cramped: false,
+        }
     }
 
-    /// The same, with one key to a batch and every shortcut taken.
+    /// The same, with one key to a batch and every shortcut taken, and saved and restored before each call.
     pub fn cramped(self) -> Memory {
-        Memory(self.0.map(|it| it.within(Limits::LEAST)), "cramped core")
+        Memory {
+            is_cramped: true,
+            ..self
+        }
     }
 
     fn dimension(&mut self) -> Result<&mut Dimension, Error> {
-        self.0.as_mut().map_err(|error| error.clone())
+        let dimension = self.dimension.as_mut().map_err(|error| error.clone())?;
+        if self.is_cramped {
+            let (restored, ()) = Dimension::restore(&dimension.save(&()).unwrap()).unwrap();
+            *dimension = restored.within(Limits::LEAST);
+        }
+        Ok(dimension)
     }
 }
 
@@ -48,7 +62,11 @@ impl From<Error> for Refusal {
 
 impl Host for Memory {
     fn name(&self) -> &'static str {
-        self.1
+        if self.is_cramped {
+            "cramped core"
+        } else {
+            "core"
+        }
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
@@ -118,7 +136,12 @@ impl Host for Memory {
 
     fn ledger(&mut self) -> Ledger {
         let mut ledger = Ledger::default();
-        let Some(dimension) = self.0.as_ref().ok().filter(|it| !it.loads().is_empty()) else {
+        let Some(dimension) = self
+            .dimension
+            .as_ref()
+            .ok()
+            .filter(|it| !it.loads().is_empty())
+        else {
             return ledger;
         };
         let kept = dimension.ledger();
@@ -146,7 +169,11 @@ impl Host for Memory {
     }
 
     fn table(&mut self) -> Table {
-        let table = self.0.as_ref().map(Dimension::table).unwrap_or_default();
+        let table = self
+            .dimension
+            .as_ref()
+            .map(Dimension::table)
+            .unwrap_or_default();
         let row = |row: &Vec<Value>| row.iter().map(|value| value.text(&Zone::UTC)).collect();
         Table {
             rows: table.rows.iter().map(row).collect(),

@@ -10,10 +10,11 @@ use crate::hosts::{Counts, Done, Load, Outcome, Refusal, Rig};
 use crate::support::{Database, Session, Way, root};
 use file::{Columns, ExpectedError, Scenario, Step};
 
-const GALLERIES: [&str; 4] = [
+const GALLERIES: [&str; 5] = [
     "Origin systems",
     "SCD types",
     "Late data",
+    "Keeping a history",
     "Classic mistakes",
 ];
 

@@ -77,7 +77,12 @@ impl Load<'_> {
                 Ok(decision)
             }
             Err(error) => {
-                self.refusal.add(cx.show_key(&key_row()), error)?;
+                let key = key_row();
+                let error = match error.code {
+                    Code::BrokenHistory => error,
+                    _ => error.blaming(&key, &self.binding.key),
+                };
+                self.refusal.add(cx.show_key(&key), error)?;
                 Ok(Decision::default())
             }
         }

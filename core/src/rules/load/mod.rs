@@ -342,7 +342,8 @@ impl<'a> Load<'a> {
     ) -> Result<()> {
         self.refusal.add(
             cx.show_key(row),
-            crate::rules::timeline::duplicate(self.binding.spec.input),
+            crate::rules::timeline::duplicate(self.binding.spec.input)
+                .blaming(row, &self.binding.key),
         )
     }
 

@@ -1,5 +1,6 @@
 //! One error for all the keys that share a fault.
 
+use crate::data::error::Clue;
 use crate::{Error, Result};
 
 const MAX_KEYS: usize = 5;
@@ -9,6 +10,7 @@ pub(super) struct Refusal {
     first: Option<Error>,
     /// Each key, with the detail of its own error.
     keys: Vec<(String, Option<String>)>,
+    clues: Vec<Clue>,
 }
 
 impl Refusal {
@@ -20,6 +22,7 @@ impl Refusal {
             && self.keys.iter().all(|(named, _)| *named != key)
         {
             self.keys.push((key, error.detail.clone()));
+            self.clues.extend_from_slice(&error.clues);
         }
         let full = (self.keys.len() == MAX_KEYS).then(|| self.error());
         full.flatten().map_or(Ok(()), Err)
@@ -45,7 +48,8 @@ impl Refusal {
             first.code,
             format!("{} for key {key}{others}", first.message),
         )
-        .detail(lines.join("\n"));
+        .detail(lines.join("\n"))
+        .clues(self.clues.clone());
         Some(first.hint.iter().fold(error, Error::hint))
     }
 }

@@ -168,7 +168,9 @@ fn merge<H: Host>(
         let contradicts = known.peek().is_some_and(|next| next.time > event.time)
             && !events::agrees(stored, &event, differs);
         match binding.spec.late() {
-            Late::Error if contradicts => return Err(late(cx.show_time(event.time))),
+            Late::Error if contradicts => {
+                return Err(late(cx.show_time(event.time)).blaming(&event.row, &binding.time));
+            }
             Late::Skip if contradicts => verdicts.late.push(event.time),
             _ => {
                 require_fixed(cx, &mut fixed_values, &event)?;

@@ -181,7 +181,8 @@ impl<H: Host> Context<'_, H> {
                     Code::NullTime,
                     format!("the time column \"{name}\" is {value}"),
                 )
-                .hint("Filter such rows out, or give them a time, in a view."))
+                .hint("Filter such rows out, or give them a time, in a view.")
+                .blaming(row, &[column]))
             }
         }
     }
@@ -239,10 +240,15 @@ impl<H: Host> Context<'_, H> {
         let name = &binding.columns[column].name;
         let mut values = [self.show(column, &a[column]), self.show(column, &b[column])];
         values.sort();
-        Err(duplicate(binding.spec.input).detail(format!(
-            "\"{name}\" is both {} and {}",
-            values[0], values[1]
-        )))
+        let detail = format!("\"{name}\" is both {} and {}", values[0], values[1]);
+        // A snapshot has one place for a key, whatever the times of its rows.
+        let place = binding
+            .order
+            .iter()
+            .filter(|&&it| binding.spec.input != Input::Snapshot && a[it].same(&b[it]));
+        Err(duplicate(binding.spec.input)
+            .detail(detail)
+            .blaming(a, place))
     }
 
     /// Refuses a row that changes a Type 0 column of one that was stored in the era `seen`.
@@ -265,7 +271,8 @@ impl<H: Host> Context<'_, H> {
             self.show(column, &old[column]),
             self.show(column, &new[column])
         ))
-        .hint("Correct the source, or give the column another role."))
+        .hint("Correct the source, or give the column another role.")
+        .blaming(new, &[column]))
     }
 
     /// Whether a row differs enough to open a version from one that the last load stored.

@@ -115,6 +115,7 @@ fn label<H: Host>(
                     cx.show(column, &row[column])
                 ))
                 .hint("Add a pattern that matches it, or filter the row out in a view.")
+                .blaming(row, &[column])
             })?
         }
     };

@@ -63,7 +63,9 @@ pub(crate) fn apply<H: Host>(
             before_first || events::agrees(stored, &event, |old, new| cx.is_change(old, new));
         let new_column = era.fill(|_| binding.transition.last_era).next();
         match (binding.spec.late(), new_column) {
-            (Late::Error, _) if !agrees => return Err(late(cx.show_time(time))),
+            (Late::Error, _) if !agrees => {
+                return Err(late(cx.show_time(time)).blaming(&event.row, &binding.time));
+            }
             (Late::Skip, _) if !agrees => verdicts.late.extend(is_row.then_some(time)),
             (Late::Splice, Some(column)) if !is_reread => {
                 let name = &binding.columns[column].name;

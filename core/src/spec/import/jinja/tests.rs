@@ -1,4 +1,3 @@
-
 use crate::spec::import::import_spec;
 
 const SNAPSHOT: &str = r#"{% snapshot orders %}
