@@ -7,7 +7,7 @@ import type { ChosenTypes, Step, Story } from "../src/story/story.ts";
 
 const FOLDER = fileURLToPath(new URL("../../tests/scenarios", import.meta.url));
 
-export const GROUPS = ["SCD types", "Late data", "Classic mistakes", "Origin systems"];
+export const GROUPS = ["SCD types", "Late data", "Keeping a history", "Classic mistakes", "Origin systems"];
 
 interface ScenarioTable {
   columns?: Record<string, string>;
@@ -23,6 +23,8 @@ interface ScenarioStep extends Partial<ScenarioTable> {
   undo?: string;
   repair?: string;
   erase?: Record<string, string>;
+  correct?: { key: Record<string, string>; values: Record<string, string>; from?: string; to?: string };
+  prune?: { before: string; versions?: string };
 }
 
 interface Scenario extends Pick<ScenarioTable, "columns"> {
@@ -81,6 +83,11 @@ export function toSteps(step: ScenarioStep): Step[] {
   if (step.undo) return [{ kind: "undo", loadId: step.undo === "true" ? undefined : Number(step.undo) }];
   if (step.repair) return [{ kind: "repair" }];
   if (step.erase) return [{ kind: "erase", key: Object.entries(step.erase) }];
+  if (step.correct) {
+    const { key, values, ...span } = step.correct;
+    return [{ kind: "correct", key: Object.entries(key), values: Object.entries(values), ...span }];
+  }
+  if (step.prune) return [{ kind: "prune", before: step.prune.before, versions: step.prune.versions === "true" }];
   const sheets =
     step.rows === undefined
       ? Object.entries(step.sources ?? {}).map(([name, { rows }]) => ({ name, text: sheetText(rows) }))

@@ -9,6 +9,11 @@ import "./styles/timeline.css";
 import { render } from "preact";
 import { start } from "./state/start.ts";
 import { App } from "./ui/App.tsx";
+import { keepFocus } from "./ui/focus.ts";
+import { listenToPage } from "./ui/page-events.ts";
 
 await start();
-render(<App />, document.getElementById("app")!);
+const root = document.getElementById("app")!;
+render(<App />, root);
+keepFocus(root);
+listenToPage();

@@ -15,6 +15,8 @@ export interface Problem {
   line?: number;
   column?: number;
   choices?: Choice[];
+  /** The lines of the rows that the engine refused, and which of the step's sheets has them. */
+  rows?: { sheet: number; lines: number[] };
 }
 
 export class ReadError extends Error {

@@ -1,5 +1,6 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap } from "@codemirror/commands";
 import { setDiagnostics, type Diagnostic } from "@codemirror/lint";
+import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -8,16 +9,20 @@ import type { Problem } from "../problem.ts";
 interface Props {
   label: string;
   value: string;
-  onChange: (value: string) => void;
+  onChange: (value: string, how: { isPasted: boolean }) => void;
   /** Asked before the text changes to a new length. */
   allows: (length: number) => boolean;
   /** Undefined while they are being worked out, which leaves the old marks in place. */
   problems?: Problem[];
   placeholder?: string;
   extensions?: Extension;
+  autofocus?: boolean;
 }
 
-/** A CodeMirror editor. It draws only the visible lines, so a large file stays quick. Tab leaves it. */
+/**
+ * A CodeMirror editor. It draws only the visible lines, so a large file stays quick. Tab leaves it.
+ * It has no undo of its own, since the page's covers every edit.
+ */
 export function Editor(props: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView | undefined>(undefined);
@@ -31,19 +36,19 @@ export function Editor(props: Props) {
       doc: props.value,
       extensions: [
         lineNumbers(),
-        history(),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
+        search({ top: true }),
+        keymap.of([...defaultKeymap, ...searchKeymap]),
         placeholder(props.placeholder ?? ""),
         EditorState.tabSize.of(8),
-        EditorView.contentAttributes.of({ "aria-label": props.label, tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": props.label, tabindex: "0", ...(props.autofocus && { autofocus: "" }) }),
         EditorState.transactionFilter.of((change) =>
-          !change.docChanged || latest.current.allows(change.newDoc.length) ? change : [],
+          !change.docChanged || change.isUserEvent("replace") || latest.current.allows(change.newDoc.length) ? change : [],
         ),
-        EditorView.updateListener.of((update) => {
-          if (!update.transactions.some((change) => change.docChanged && !change.isUserEvent("replace")))
-            return;
-          text.current = update.state.doc.toString();
-          latest.current.onChange(text.current);
+        EditorView.updateListener.of(({ transactions, state }) => {
+          if (!transactions.some((change) => change.docChanged && !change.isUserEvent("replace"))) return;
+          text.current = state.doc.toString();
+          const isPasted = transactions.some((change) => change.isUserEvent("input.paste"));
+          latest.current.onChange(text.current, { isPasted });
         }),
         props.extensions ?? [],
       ],
@@ -55,11 +60,7 @@ export function Editor(props: Props) {
   useLayoutEffect(() => {
     if (props.value === text.current) return;
     text.current = props.value;
-    const editor = view.current!;
-    editor.dispatch({
-      changes: { from: 0, to: editor.state.doc.length, insert: props.value },
-      userEvent: "replace",
-    });
+    replace(view.current!, props.value);
   }, [props.value]);
 
   useLayoutEffect(() => {
@@ -69,6 +70,30 @@ export function Editor(props: Props) {
   }, [props.problems]);
 
   return <div class="editor" ref={parent} />;
+}
+
+/** Changes only what differs, so that after an undo the cursor is where the edit was. */
+function replace(editor: EditorView, value: string): void {
+  const [old, text] = [editor.state.doc.toString(), value.replace(/\r\n?/g, "\n")];
+  const shorter = Math.min(old.length, text.length);
+  let [from, tail] = [0, 0];
+  while (from < shorter && old[from] === text[from]) from += 1;
+  while (from + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail += 1;
+  editor.dispatch({
+    changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) },
+    selection: { anchor: editor.hasFocus ? text.length - tail : from },
+    scrollIntoView: editor.hasFocus,
+    userEvent: "replace",
+  });
+}
+
+/** Puts the cursor on a line of the editor inside an element. */
+export function goToLine(container: Element | null, number: number): void {
+  const editor = container instanceof HTMLElement && EditorView.findFromDOM(container);
+  if (!editor) return;
+  const { from } = editor.state.doc.line(Math.min(number, editor.state.doc.lines));
+  editor.focus();
+  editor.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
 }
 
 /** Underlines the word at the problem's column, or its whole line. */

@@ -1,4 +1,4 @@
-import { acceptCompletion, autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, moveCompletionSelection, type CompletionContext } from "@codemirror/autocomplete";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
@@ -13,6 +13,9 @@ const highlighting = HighlightStyle.define([
   { tag: [tags.comment, tags.separator, tags.bracket], color: "var(--muted)" },
 ]);
 
+const acceptFirst = (view: EditorView) =>
+  acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view));
+
 export function specLanguage(columns: () => string[]): Extension {
   const complete = ({ state, pos, explicit }: CompletionContext) => {
     const { typed, options } = suggest(state.sliceDoc(0, pos), schema, columns());
@@ -21,8 +24,9 @@ export function specLanguage(columns: () => string[]): Extension {
   return [
     yaml(),
     syntaxHighlighting(highlighting),
-    autocompletion({ override: [complete], icons: false }),
-    keymap.of([{ key: "Tab", run: acceptCompletion }]),
+    // With none selected, Enter is a new line.
+    autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
+    keymap.of([{ key: "Tab", run: acceptFirst }]),
     EditorView.lineWrapping,
   ];
 }

@@ -1,7 +1,7 @@
 /** A step with its data read: what the engine is asked, and what the exported scripts repeat. */
 import type { Cell } from "../read/grid.ts";
 import type { Table, TableReader } from "../read/tables.ts";
-import { sheetsOf, type Step, type Story } from "../story/story.ts";
+import { sheetsOf, type Step, type StepOf, type Story, type Values } from "../story/story.ts";
 import { outline } from "./outline.ts";
 
 export interface Call {
@@ -38,4 +38,20 @@ export function loadOptions(step: Step): { asOf?: string; runId?: string; overri
     spec: step.spec,
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value?.trim()));
+}
+
+/** An empty field is NULL, as an empty cell is. */
+export const valuesOf = (values: Values): Record<string, Cell> =>
+  Object.fromEntries(values.map(([name, text]) => [name, text || null]));
+
+export const spanOf = ({ from, to }: StepOf<"correct">) => ({
+  from: from?.trim() || undefined,
+  to: to?.trim() || undefined,
+});
+
+/** A reader gives the same table again for as long as nothing that it came from changes. */
+export function isSameCall(a: Call, b: Call): boolean {
+  const settings = (step: Step) => JSON.stringify({ ...step, sheet: undefined, sheets: undefined });
+  const hasSameTables = a.tables.length === b.tables.length && a.tables.every((table, at) => table === b.tables[at]);
+  return hasSameTables && settings(a.step) === settings(b.step);
 }

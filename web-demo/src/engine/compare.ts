@@ -2,7 +2,7 @@
 import type { Cell } from "../read/grid.ts";
 import type { Column, Snapshot, Timeline, Version } from "./snapshot.ts";
 
-export type Mark = "added" | "spliced" | "closed" | "reopened" | "overwritten" | "removed";
+export type Mark = "added" | "spliced" | "ended" | "reopened" | "overwritten" | "removed";
 
 export interface MarkedVersion extends Version {
   mark?: Mark;
@@ -72,5 +72,5 @@ function markVersion(version: Version, old: Version): MarkedVersion {
   old.cells.forEach((cell, at) => cell !== version.cells[at] && was.set(at, cell));
   if (was.size === 0) return version;
   if (version.to === old.to) return { ...version, was, mark: "overwritten" };
-  return { ...version, was, mark: version.to === null ? "reopened" : "closed" };
+  return { ...version, was, mark: version.to === null ? "reopened" : "ended" };
 }

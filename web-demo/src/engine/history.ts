@@ -1,21 +1,15 @@
 /** One step's marked table, served a page at a time so that the page never holds a large one. */
+import type { PlanRow } from "scd2";
 import type { Cell } from "../read/grid.ts";
 import { axisOf, position, type Axis } from "../time.ts";
 import { compare, type MarkedTimeline, type MarkedVersion } from "./compare.ts";
-import type { PlanRow, Replay } from "./replay.ts";
-import { cellText, keyId, typeOf, type Column } from "./snapshot.ts";
+import { paged, type Paged, type Query } from "./query.ts";
+import { cellText, changesOf, keyId, type Change, type Column, type Snapshot } from "./snapshot.ts";
 
 const LANES_PER_PAGE = 12;
 const VERSIONS_PER_LANE = 40;
+const REASONS_PER_PAGE = 10;
 const SEARCHED_ROLES = ["key", "track", "overwrite", "overwrite_current", "untracked", "fixed"];
-
-export interface Query {
-  page: number;
-  search: string;
-  changedOnly: boolean;
-  /** A position on the axis: only the versions in force then. */
-  asOf?: number;
-}
 
 export interface Row extends MarkedVersion {
   id: string;
@@ -30,110 +24,117 @@ export interface Row extends MarkedVersion {
 export interface Decision {
   action: string;
   validFrom: string | null;
-  changes: { column: string; old: Cell; new: Cell }[];
+  changes: Change[];
 }
 
 export interface Lane {
   id: string;
   key: Cell[];
   rows: Row[];
-  /** What the shown load decided for this key. */
-  decisions: Decision[];
+  /** What the shown step decided for this key, in order of time. */
+  decisions: Paged<Decision>;
 }
 
 export interface Page {
   columns: Column[];
-  lanes: Lane[];
+  lanes: Paged<Lane>;
   axis?: Axis;
-  page: number;
-  pages: number;
+  holdsSightings: boolean;
   totalRows: number;
   totalKeys: number;
-  rowsInForce: number;
+}
+
+export interface Setting {
+  /** These stretch the axis, so that it holds still from step to step. */
+  loadTimes: string[];
+  zone: string;
+  holdsSightings: boolean;
+  /** The engine's answer to the query's `asOf`. */
+  inForce?: (cells: Cell[]) => boolean;
+}
+
+type VersionTest = (version: MarkedVersion) => boolean;
+
+interface Slice {
+  timeline: MarkedTimeline;
+  start: number;
+  versions: MarkedVersion[];
 }
 
 export class History {
   readonly #columns: Column[];
-  readonly #timelines: MarkedTimeline[];
+  readonly #slices: Slice[] = [];
   readonly #plan = new Map<string, PlanRow[]>();
-  readonly #axis?: Axis;
-  readonly #holdsSightings: boolean;
+  readonly #times = new Set<string>();
   readonly #totals: { totalRows: number; totalKeys: number };
+  #axis?: { setting: string; axis?: Axis };
 
-  /** `loadTimes` stretch the axis, so that it holds still from step to step. */
-  constructor({ before, after, plan }: Replay, loadTimes: string[], holdsSightings: boolean) {
-    this.#holdsSightings = holdsSightings;
+  constructor(before: Snapshot, after: Snapshot, plan: PlanRow[]) {
     this.#columns = after.columns.length > 0 ? after.columns : before.columns;
-    this.#timelines = compare(before, after, this.#columns);
     this.#totals = { totalRows: after.rows.length, totalKeys: after.timelines.length };
-    for (const row of plan) {
-      const id = keyId(row.key);
-      const rows = this.#plan.get(id) ?? [];
-      if (rows.length < VERSIONS_PER_LANE) this.#plan.set(id, [...rows, row]);
-    }
-    const times = new Set(loadTimes);
-    for (const { from, to } of this.#timelines.flatMap((timeline) => timeline.versions)) {
-      times.add(from).add(to ?? from);
-    }
-    this.#axis = axisOf(times);
-  }
-
-  page(query: Query): Page {
-    const mentions = mentioning(query.search, this.#columns);
-    const inForce = inForceAt(query.asOf, this.#holdsSightings);
-    const slices: { timeline: MarkedTimeline; start: number }[] = [];
-    let rowsInForce = 0;
-    for (const timeline of this.#timelines) {
-      rowsInForce += timeline.versions.filter(inForce).length;
-      if ((query.changedOnly && !timeline.changed) || !timeline.versions.some(mentions)) continue;
+    for (const timeline of compare(before, after, this.#columns)) {
+      for (const { from, to } of timeline.versions) this.#times.add(from).add(to ?? from);
       for (let start = 0; start < timeline.versions.length; start += VERSIONS_PER_LANE) {
-        slices.push({ timeline, start });
+        this.#slices.push({ timeline, start, versions: timeline.versions.slice(start, start + VERSIONS_PER_LANE) });
       }
     }
-    const pages = Math.max(1, Math.ceil(slices.length / LANES_PER_PAGE));
-    const page = Math.min(query.page, pages - 1);
-    const lanes = slices
-      .slice(page * LANES_PER_PAGE, (page + 1) * LANES_PER_PAGE)
-      .map(({ timeline, start }) => this.#lane(timeline, start, inForce));
-    return { columns: this.#columns, lanes, axis: this.#axis, page, pages, rowsInForce, ...this.#totals };
+    for (const row of plan) {
+      const id = keyId(row.key);
+      if (this.#plan.get(id)?.push(row) === undefined) this.#plan.set(id, [row]);
+    }
+    const start = ({ valid_from }: PlanRow) => (valid_from === null ? Infinity : position(valid_from));
+    for (const rows of this.#plan.values()) rows.sort((a, b) => start(a) - start(b) || 0);
   }
 
-  #lane({ id, key, versions }: MarkedTimeline, start: number, inForce: VersionTest): Lane {
-    const rows = versions.slice(start, start + VERSIONS_PER_LANE).map((version, offset) => ({
-      ...version,
-      id: `${id}#${start + offset}`,
-      number: start + offset + 1,
-      inForce: inForce(version),
-      isSighting: this.#holdsSightings,
-      previous: version.mark === "removed" ? undefined : versions[start + offset - 1],
+  page(query: Query, setting: Setting): Page {
+    const { holdsSightings } = setting;
+    const mentions = mentioning(query.search, this.#columns);
+    const inForce: VersionTest = ({ cells, mark }) => !setting.inForce || (mark !== "removed" && setting.inForce(cells));
+    let slices = this.#slices.filter(
+      ({ timeline, versions }) => (!query.changedOnly || timeline.changed) && versions.some(mentions),
+    );
+    // Where all fit on one page, keys with no version then stay in the timeline, dimmed.
+    if (slices.length > LANES_PER_PAGE) slices = slices.filter(({ versions }) => versions.some(inForce));
+    const shown = paged(slices, query.page, LANES_PER_PAGE);
+    const items = shown.items.map(({ timeline: { id, key, versions: all }, start, versions }) => ({
+      id: `${id}@${start}`,
+      key,
+      rows: versions.map((version, offset) => ({
+        ...version,
+        id: `${id}#${start + offset}`,
+        number: start + offset + 1,
+        inForce: inForce(version),
+        isSighting: holdsSightings,
+        previous: version.mark === "removed" ? undefined : all[start + offset - 1],
+      })),
+      decisions: this.#decisions(id, query.reasonPage),
     }));
-    const decisions = (this.#plan.get(id) ?? []).map(({ action, valid_from, changes }) => ({
+    const lanes = { ...shown, items };
+    return { columns: this.#columns, lanes, axis: this.#axisFor(setting), holdsSightings, ...this.#totals };
+  }
+
+  #decisions(id: string, page: number): Paged<Decision> {
+    const shown = paged(this.#plan.get(id) ?? [], page, REASONS_PER_PAGE);
+    const items = shown.items.map(({ action, valid_from, changes }) => ({
       action,
       validFrom: cellText(valid_from, "timestamp"),
-      changes: Object.entries(changes ?? {}).map(([column, [old, now]]) => {
-        const type = typeOf(this.#columns, column);
-        return { column, old: cellText(old, type), new: cellText(now, type) };
-      }),
+      changes: changesOf(changes, this.#columns),
     }));
-    return { id: `${id}@${start}`, key, rows, decisions };
+    return { ...shown, items };
+  }
+
+  #axisFor({ loadTimes, zone }: Setting): Axis | undefined {
+    const setting = JSON.stringify([loadTimes, zone]);
+    if (this.#axis?.setting !== setting) {
+      this.#axis = { setting, axis: axisOf(new Set([...loadTimes, ...this.#times]), zone) };
+    }
+    return this.#axis.axis;
   }
 }
-
-type VersionTest = (version: MarkedVersion) => boolean;
 
 function mentioning(search: string, columns: Column[]): VersionTest {
   const wanted = search.trim().toLowerCase();
   if (!wanted) return () => true;
   const searched = [...columns.keys()].filter((at) => SEARCHED_ROLES.includes(columns[at].role));
   return ({ cells }) => searched.some((at) => cells[at]?.toLowerCase().includes(wanted));
-}
-
-/** The filter of `WHERE valid_from <= t AND (t < valid_to OR valid_to IS NULL)`, less tombstones. */
-function inForceAt(asOf: number | undefined, neverEnds: boolean): VersionTest {
-  if (asOf === undefined) return () => true;
-  return ({ from, to, deleted, mark }) =>
-    !deleted &&
-    mark !== "removed" &&
-    position(from) <= asOf &&
-    (to === null || neverEnds || asOf < position(to));
 }

@@ -1,7 +1,15 @@
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 
-/** What reading files and writing SQL need to know of a spec, even one that is half typed. */
-export function outline(spec: string): { key: string[]; time?: string; sources: string[]; timeZone: string } {
+export interface Outline {
+  key: string[];
+  input?: string;
+  time?: string;
+  sources: string[];
+  timeZone: string;
+}
+
+/** What reading files, drawing and writing SQL need to know of a spec, even one that is half typed. */
+export function outline(spec: string): Outline {
   const document = parseDocument(spec, { schema: "failsafe" });
   const texts = (name: string) => {
     const node = document.get(name, true);
@@ -12,6 +20,7 @@ export function outline(spec: string): { key: string[]; time?: string; sources: 
   };
   return {
     key: texts("key"),
+    input: texts("input")[0],
     time: texts("time")[0],
     sources: texts("sources"),
     timeZone: texts("time_zone")[0] ?? "UTC",

@@ -1,10 +1,10 @@
 /** The engine's table at one moment, with every value as the text that the page shows. */
 import { stringify } from "lossless-json";
-import type { Dimension } from "scd2";
+import type { Column, Dimension, PlanRow, Row } from "scd2";
 import type { Cell } from "../read/grid.ts";
-import { isJson, isTime } from "../sql-types.ts";
+import { isTime } from "../sql-types.ts";
 
-export type Column = ReturnType<Dimension["columns"]>[number];
+export type { Column };
 
 export interface Version {
   cells: Cell[];
@@ -29,10 +29,10 @@ export const EMPTY: Snapshot = { columns: [], rows: [], timelines: [] };
 
 export function snapshotOf(dimension: Dimension): Snapshot {
   const columns = dimension.columns();
-  const rows = dimension.rows().map((row) => columns.map(({ name, type }) => cellText(row[name], type)));
+  const rows = dimension.rows().map((row) => cellsOf(row, columns));
   const timelines = dimension.timelines().map(({ key, versions }) => ({
     id: keyId(key),
-    key: Object.entries(key).map(([name, value]) => cellText(value, typeOf(columns, name))),
+    key: keyCells(key, columns),
     versions: versions.map(({ row, from, to, deleted }) => ({
       cells: rows[row],
       from: timeText(String(from)),
@@ -57,14 +57,33 @@ function timeless(cells: Cell[], columns: Column[]): Timeline {
 
 export const keyId = (key: object) => stringify(Object.values(key)) ?? "";
 
-export const typeOf = (columns: Column[], name: string) =>
+const typeOf = (columns: Column[], name: string) =>
   columns.find((column) => column.name === name)?.type ?? "text";
+
+export const cellsOf = (row: Row, columns: Column[]): Cell[] =>
+  columns.map(({ name, type }) => cellText(row[name], type));
+
+export const keyCells = (key: Row, columns: Column[]): Cell[] =>
+  Object.entries(key).map(([name, value]) => cellText(value, typeOf(columns, name)));
+
+export interface Change {
+  column: string;
+  old: Cell;
+  new: Cell;
+}
+
+export function changesOf(changes: PlanRow["changes"], columns: Column[]): Change[] {
+  return Object.entries(changes).map(([column, [old, now]]) => {
+    const type = typeOf(columns, column);
+    return { column, old: cellText(old, type), new: cellText(now, type) };
+  });
+}
 
 export function cellText(value: unknown, type: string): Cell {
   if (value === null || value === undefined) return null;
   if (value instanceof Uint8Array)
     return `\\x${Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
-  if (typeof value === "object" || isJson(type)) return stringify(value) ?? null;
+  if (typeof value === "object") return stringify(value) ?? null;
   return typeof value === "string" && isTime(type) ? timeText(value) : String(value);
 }
 

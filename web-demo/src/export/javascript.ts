@@ -1,5 +1,5 @@
 /** Writes the steps as a module that uses the npm package. */
-import { loadOptions, typesOf, type Call } from "../engine/calls.ts";
+import { loadOptions, spanOf, typesOf, valuesOf, type Call } from "../engine/calls.ts";
 import type { Cell } from "../read/grid.ts";
 import type { Table } from "../read/tables.ts";
 import { isBoolean, isInteger } from "../sql-types.ts";
@@ -36,6 +36,10 @@ function statement({ step, tables }: Call, usualColumns: string): string | [] {
       return "dimension.repair({ dryRun: false });";
     case "erase":
       return `dimension.erase(${texts(Object.fromEntries(step.key))});`;
+    case "correct":
+      return `dimension.correct(${[valuesOf(step.key), valuesOf(step.values), spanOf(step)].map(texts).join(", ")});`;
+    case "prune":
+      return `dimension.prune(${JSON.stringify(step.before.trim())}, { versions: ${step.versions} });`;
   }
 }
 
@@ -58,8 +62,8 @@ function value(cell: Cell, type: string): string {
 const object = (entries: string[][]) =>
   `{ ${entries.map(([name, code]) => `${property(name)}: ${code}`).join(", ")} }`;
 
-const texts = (record: Record<string, string>) =>
-  object(Object.entries(record).map(([name, text]) => [name, JSON.stringify(text)]));
+const texts = (record: Record<string, Cell | undefined>) =>
+  object(Object.entries(record).flatMap(([name, text]) => (text === undefined ? [] : [[name, JSON.stringify(text)]])));
 
 function property(name: string): string {
   // Written plainly, this one would set the object's prototype.

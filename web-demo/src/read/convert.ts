@@ -2,10 +2,10 @@
 import { quoted, ReadError, type Choice } from "../problem.ts";
 import { isBoolean, isInteger, isJson, isNumber, isTime } from "../sql-types.ts";
 import type { Sheet } from "../story/story.ts";
-import { hasShortYear, mayBeSerial, readDate, soundsLikeTime } from "./dates.ts";
+import { hasShortYear, mayBeSerial, readDate, soundsLikeTime, withFullYear } from "./dates.ts";
 import type { Cell, Grid } from "./grid.ts";
 import { isBlank } from "./infer.ts";
-import { hasLeadingZero, isLedgerNegative, readNumber } from "./numbers.ts";
+import { hasLeadingZero, isLedgerNegative, readNumber, withoutUnit } from "./numbers.ts";
 
 interface Column {
   name: string;
@@ -32,6 +32,11 @@ const NUMBER_READINGS: Reading[] = [
   { label: "Decimal comma", change: { decimalMark: "comma" }, read: (text) => readNumber(text, "comma") },
 ];
 
+const CENTURIES = ([1930, 2000] as const).map((firstYear) => ({
+  label: `${firstYear} to ${firstYear + 99}`,
+  change: { firstYear },
+}));
+
 // Which day a serial stands for depends on a workbook setting that the file does not carry.
 const SERIAL = "a spreadsheet’s date serial. Format the cells as dates, and save them again.";
 
@@ -45,24 +50,40 @@ export function convertColumn(grid: Grid, at: number, type: string, sheet: Sheet
   if (blank) notes.push(`${quoted(blank)} in ${column.name} is read as NULL.`);
 
   if (isTime(type)) return convertTimes(column, sheet, notes);
-  if (isNumber(type)) return convertNumbers(column, type, sheet, grid.pointIsDecimal, notes);
+  if (isNumber(type)) return convertNumbers(withoutUnits(column, notes), type, sheet, grid.pointIsDecimal, notes);
   return isBoolean(type) ? cells.map((cell) => cell && cell.toLowerCase()) : cells;
 }
 
 function convertTimes(column: Column, sheet: Sheet, notes: string[]): Cell[] {
   const short = column.cells.findIndex((cell) => cell !== null && hasShortYear(cell));
-  if (short >= 0) {
-    throw fault(column, short, "has a two-digit year. Write all four digits, or make the column text.");
+  const { firstYear } = sheet;
+  if (short >= 0 && !firstYear) {
+    throw fault(column, short, "has a two-digit year. In which years do the dates lie? If it is no date, make the column text.", CENTURIES);
   }
   const serial = column.cells.findIndex((cell) => cell !== null && mayBeSerial(cell));
   if (serial >= 0) throw fault(column, serial, `looks like ${SERIAL}`);
   const readings = DATE_READINGS.filter(
     ({ change }) => !sheet.dateOrder || change.dateOrder === sheet.dateOrder,
   );
-  const cells = readOneWay(column, readings);
+  const inFull = ({ read, ...choice }: Reading): Reading => ({
+    ...choice,
+    read: (text) => read(firstYear ? withFullYear(text, firstYear) : text),
+  });
+  const cells = readOneWay(column, readings.map(inFull));
   const row = column.cells.findIndex((cell) => cell !== null && /^\d\d?[-/.] ?\d/.test(cell));
   if (row >= 0) notes.push(readAs(column, row, cells));
   return cells;
+}
+
+function withoutUnits(column: Column, notes: string[]): Column {
+  const parts = column.cells.map((cell) => (cell === null ? undefined : withoutUnit(cell)));
+  const first = parts.findIndex(Boolean);
+  if (first < 0) return column;
+  const { unit } = parts[first]!;
+  const other = parts.findIndex((part) => part && part.unit !== unit);
+  if (other >= 0) throw fault(column, other, `is not in ${unit}, as ${quoted(column.cells[first]!)} is. Make the column text.`);
+  notes.push(`${quoted(column.cells[first]!)} in ${column.name} is read without its ${unit}.`);
+  return { ...column, cells: column.cells.map((cell, row) => parts[row]?.number ?? cell) };
 }
 
 function convertNumbers(

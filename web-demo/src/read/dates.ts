@@ -15,7 +15,17 @@ const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})$/;
 const DAY_THEN_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[-\s]([a-z]{3,})\.?[-,\s]\s*(\d{4})$/i;
 const NAME_THEN_DAY = /^([a-z]{3,})\.?\s(\d\d?)(?:st|nd|rd|th)?,?\s(\d{4})$/i;
 
-export const hasShortYear = (text: string) => /^\d\d?(\/\d\d?\/|-[a-z]{3}-)\d\d(\s|$)/i.test(text);
+// With dots, day and month need both their digits: 1.2.10 is a version.
+const SHORT_YEAR = /^(\d\d?(?:\/\d\d?\/|-[a-z]{3}-)|\d\d\.\d\d\.)(\d\d)(?=,?\s|$)/i;
+
+/** Gives the text back if its year does not have two digits. */
+export const withFullYear = (text: string, firstYear: number) =>
+  text.replace(SHORT_YEAR, (_, start: string, year: string) => {
+    const candidate = firstYear - (firstYear % 100) + Number(year);
+    return start + (candidate < firstYear ? candidate + 100 : candidate);
+  });
+
+export const hasShortYear = (text: string) => SHORT_YEAR.test(text);
 
 /** Days since 1900, for the years 1954 to 2064. */
 export const mayBeSerial = (text: string) => /^[2-5]\d{4}([.,]\d+)?$/.test(text);

@@ -2,6 +2,7 @@
 import { CsvError, parse, type Options } from "csv-parse/browser/esm/sync";
 import { quoted, ReadError } from "../problem.ts";
 import { MAX_ROWS } from "../story/limits.ts";
+import type { Sheet } from "../story/story.ts";
 import { checkSize, foldName, type Grid } from "./grid.ts";
 
 // On a tie the earlier wins: a comma is the likeliest to be part of a value.
@@ -17,21 +18,19 @@ const OPTIONS: Options = {
   record_delimiter: ["\r\n", "\n", "\r"],
 };
 
+const LINE_END = /\r\n|\n|\r/;
+
 const filled = (record: string[]) => record.filter((cell) => cell !== "").length;
 const isRule = (record: string[]) =>
   /^[-=+:\s]{3,}$/.test(record.join("")) && /---|===/.test(record[0] || record[1]);
 
 /** `keyNames` are the spec's key columns, folded: the header is the row that names one. */
-export function readDelimited(text: string, keyNames: string[]): Grid {
+export function readDelimited(text: string, keyNames: string[], cellsSpanLines: Sheet["cellsSpanLines"]): Grid {
   const delimiter = /^"?sep=(.)"?\s*$/m.exec(text.slice(0, 12))?.[1] ?? findDelimiter(text);
   const records = parseRecords(text, delimiter);
   // Counting lines slows the parser severalfold, so it waits until a message needs one.
-  const lineOfRecord = (index: number) => {
-    let line = 0;
-    const on_record: Options["on_record"] = (record, { lines }) => ((line = lines), record);
-    parse(text.replaceAll("\r\n", "\n"), { ...OPTIONS, delimiter, to: index + 1, on_record });
-    return line;
-  };
+  let lines: number[] | undefined;
+  const lineOfRecord = (index: number) => (lines ??= linesOf(text, delimiter).starts)[index];
   if (records.length === 0) throw new ReadError("There is no header row, only empty cells.");
 
   const headerAt = findHeader(records.slice(0, SAMPLE_ROWS), keyNames);
@@ -46,7 +45,11 @@ export function readDelimited(text: string, keyNames: string[]): Grid {
 
   const body = [...records.keys()].filter((at) => at > headerAt && !isRule(records[at]));
   for (const at of body) {
-    const fault = rowFault(records[at], names, named, at === body.at(-1));
+    if (!cellsSpanLines && swallowsRows(records[at], delimiter)) {
+      const reason = "a double quote opens a cell that takes in the rows below. If it is a lone quote, write it as \"\"\"\".";
+      throw new ReadError(reason, lineOfRecord(at), [{ label: "It is one cell", change: { cellsSpanLines: true } }]);
+    }
+    const fault = rowFault(records[at], names, named);
     if (fault) throw new ReadError(fault, lineOfRecord(at));
   }
   return {
@@ -65,13 +68,35 @@ function parseRecords(text: string, delimiter: string): string[][] {
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     if (error.code === "CSV_QUOTE_NOT_CLOSED") {
-      throw new ReadError("A cell opens with a double quote that is never closed.");
+      const { next } = linesOf(text, delimiter);
+      throw new ReadError("a cell opens with a double quote that is never closed.", next);
     }
     throw new ReadError(
       `a quoted cell is followed by more text. Double the quotes inside it.`,
       Number(error.lines),
     );
   }
+}
+
+/** The line on which each record starts, and the first one with text after the last whole record. */
+function linesOf(text: string, delimiter: string): { starts: number[]; next: number } {
+  const lines = text.split(LINE_END);
+  const starts: number[] = [];
+  let end = 0;
+  const on_record: Options["on_record"] = (record, info) => {
+    end = info.lines;
+    starts.push(end - record.join().split("\n").length + 1);
+    return null;
+  };
+  parse(lines.join("\n"), { ...OPTIONS, delimiter, on_record, skip_records_with_error: true });
+  return { starts, next: lines.findIndex((line, at) => at >= end && line.includes('"')) + 1 };
+}
+
+/** Whether a cell's lines would each make a whole row, had its quotes been text. */
+function swallowsRows(record: string[], delimiter: string): boolean {
+  if (!record.some((cell) => LINE_END.test(cell))) return false;
+  const lines = record.map((cell) => (LINE_END.test(cell) ? cell : "")).join(delimiter).split(LINE_END);
+  return lines.every((line) => line.split(delimiter).length === record.length);
 }
 
 /** The delimiter that cuts the most rows into the same number of cells, then into the most cells. */
@@ -99,7 +124,7 @@ function findHeader(sample: string[][], keyNames: string[]): number {
   return sample.findIndex((record) => filled(record) >= Math.min(widest, 3));
 }
 
-function rowFault(record: string[], names: string[], named: number[], isLast: boolean) {
+function rowFault(record: string[], names: string[], named: number[]) {
   const stray = record.find((cell, at) => cell !== "" && !names[at]);
   if (stray !== undefined) {
     return `${quoted(stray)} is in a column with no name. Name the column, or put quotes around a cell that holds the separator.`;
@@ -110,13 +135,5 @@ function rowFault(record: string[], names: string[], named: number[], isLast: bo
   if (named.length > 1 && named.every((at) => record[at] === names[at])) {
     return "the header is repeated here. Give each file a load of its own.";
   }
-  if (isLast && named.length > 1 && isTotal(named.map((at) => record[at]))) {
-    return "this looks like a row of totals. Delete it or, if it is data, move it up.";
-  }
   return undefined;
-}
-
-function isTotal(cells: string[]): boolean {
-  const words = cells.filter((cell) => /\p{L}/u.test(cell));
-  return words.length === 1 && words[0] === cells[0] && /^(grand |sub)?(totals?|sum):?$/i.test(words[0]);
 }

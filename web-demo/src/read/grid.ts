@@ -7,8 +7,8 @@ export type Cell = string | null;
 export interface Grid {
   header: string[];
   rows: Cell[][];
-  /** The line of the text on which a row ends, where the format tells. */
-  lineOf: (row: number) => number | undefined;
+  /** The line of the text on which a row starts. */
+  lineOf: (row: number) => number;
   /** Whether the format is one in which 1.234 always has a decimal point. */
   pointIsDecimal: boolean;
   notes: string[];

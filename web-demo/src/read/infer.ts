@@ -1,7 +1,8 @@
 /** Infers a column's SQL type from its values in every load. */
-import { hasShortYear, readDate } from "./dates.ts";
+import { quoted } from "../problem.ts";
+import { readDate, withFullYear } from "./dates.ts";
 import type { Cell } from "./grid.ts";
-import { hasLeadingZero, mayBeCode, readNumber } from "./numbers.ts";
+import { hasLeadingZero, mayBeCode, readNumber, withoutUnit } from "./numbers.ts";
 
 /** Each family runs from narrow to wide, and a column takes the widest that it holds. */
 const FAMILIES = [
@@ -14,31 +15,57 @@ const FAMILIES = [
 /** How other tools write NULL. In a text column these are only text. */
 export const isBlank = (text: string) => /^(|null|\\N|#?n\/?a)$/i.test(text);
 
-export interface Inference {
-  type: string;
-  /** Set when a few values turn a column of another type into text. */
-  odd?: { value: string; among: string };
+/** What one sheet's column holds. */
+export interface Tally {
+  /** The first value of each type, and how many there are. */
+  types: Map<string, { value: string; count: number }>;
+  /** Whether any value could be nothing but a number, a time or the like. */
+  isCertain: boolean;
+  /** A value that as a key must stay as written: 1.10 is not 1.1, and NULL is a word. */
+  code?: string;
 }
 
-export function inferType(cells: Iterable<Cell>): Inference {
-  const examples = new Map<string, { value: string; count: number }>();
-  let total = 0;
-  let certain = false;
+export interface Inference {
+  type: string;
+  /** Why a column that looks like another type is text, and the value that shows it. */
+  reason?: { value: string; text: string };
+}
+
+/** Text that would be a number, but for a currency or percent sign. */
+const AMOUNT = "amount";
+
+export function tally(cells: Cell[]): Tally {
+  const result: Tally = { types: new Map(), isCertain: false };
   for (const value of cells) {
-    if (value === null || isBlank(value)) continue;
-    const type = typeOf(value);
-    const example = examples.get(type) ?? { value, count: 0 };
+    if (value === null) continue;
+    const type = isBlank(value) ? undefined : typeOf(value);
+    if (value && (!type || (type === "numeric" && /[.,]0*[1-9]/.test(value)))) result.code ??= value;
+    if (!type) continue;
+    const example = result.types.get(type) ?? { value, count: 0 };
     example.count += 1;
-    examples.set(type, example);
-    total += 1;
-    certain ||= type !== "text" && !mayBeCode(value);
+    result.types.set(type, example);
+    result.isCertain ||= type !== "text" && type !== AMOUNT && !mayBeCode(value);
   }
-  for (const family of certain ? FAMILIES : []) {
-    const count = family.reduce((sum, type) => sum + (examples.get(type)?.count ?? 0), 0);
-    const widest = family.findLast((type) => examples.has(type));
-    if (!widest || count * 2 < total) continue;
-    const odd = [...examples].find(([type]) => !family.includes(type));
-    return odd ? { type: "text", odd: { value: odd[1].value, among: widest } } : { type: widest };
+  return result;
+}
+
+export function inferType(tallies: Tally[], isKey: boolean): Inference {
+  const examples = tallies.flatMap(({ types }) => [...types].map(([type, example]) => ({ type, ...example })));
+  const isMostly = (types: string[]) =>
+    examples.reduce((balance, { type, count }) => balance + (types.includes(type) ? count : -count), 0) >= 0;
+  const asText = (value: string, text: string) => ({ type: "text", reason: { value, text } });
+
+  const amount = examples.find(({ type }) => type === AMOUNT)?.value;
+  if (amount && isMostly([AMOUNT])) {
+    return asText(amount, `is read as text, because of the sign in ${quoted(amount)}. Choose numeric to read the numbers.`);
+  }
+  for (const family of tallies.some(({ isCertain }) => isCertain) ? FAMILIES : []) {
+    const widest = family.findLast((name) => examples.some(({ type }) => type === name));
+    if (!widest || !isMostly(family)) continue;
+    const odd = examples.find(({ type }) => !family.includes(type))?.value;
+    if (odd) return asText(odd, `is read as text, not ${widest}, because of ${quoted(odd)}.`);
+    const code = isKey && tallies.find(({ code }) => code)?.code;
+    return code ? asText(code, `is the key, so it is read as text, which keeps ${quoted(code)} as written.`) : { type: widest };
   }
   return { type: "text" };
 }
@@ -57,8 +84,9 @@ function typeOf(value: string): string {
     return numbers.every((number) => /^-?\d{1,18}$/.test(number)) ? "bigint" : "numeric";
   }
   if (value.length > 50) return "text";
-  const date = readDate(value, "day-first") ?? readDate(value, "month-first");
-  if (date === undefined) return hasShortYear(value) ? "date" : "text";
+  const inFull = withFullYear(value, 2000);
+  const date = readDate(inFull, "day-first") ?? readDate(inFull, "month-first");
+  if (date === undefined) return withoutUnit(value) ? AMOUNT : "text";
   if (!date.includes("T")) return "date";
   return /(Z|[-+]\d\d:\d\d)$/.test(date) ? "timestamptz" : "timestamp";
 }

@@ -21,7 +21,21 @@ export function readJson(text: string): Grid {
   const rows = records
     .filter(isObject)
     .map((record) => header.map((name) => (Object.hasOwn(record, name) ? toCell(record[name]) : null)));
-  return { header, rows, lineOf: () => undefined, pointIsDecimal: true, notes: [] };
+  let lines: number[] | undefined;
+  const lineOf = (row: number) => (lines ??= objectLines(text))[row];
+  return { header, rows, lineOf, pointIsDecimal: true, notes: [] };
+}
+
+/** The line on which each outermost object starts, which the parser does not tell. */
+function objectLines(json: string): number[] {
+  const lines = [];
+  let [line, depth] = [1, 0];
+  for (const [token] of json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\r\n?|[\n{}]/g)) {
+    if (token === "{" && depth++ === 0) lines.push(line);
+    else if (token === "}") depth -= 1;
+    else if (/^[\r\n]/.test(token)) line += 1;
+  }
+  return lines;
 }
 
 function parseRecords(text: string): unknown[] {

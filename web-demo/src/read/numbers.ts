@@ -27,3 +27,12 @@ export const hasLeadingZero = (text: string) => /^[-−+]?0\d/.test(text);
 
 /** Could as well be a phone number (555 123 456), an address (10.100.200.100) or a code (12E3). */
 export const mayBeCode = (text: string) => /^(\d+( \d+)+|\d+(\.\d{3}){2,}|\d+e\d+)$/i.test(text);
+
+/** Splits the sign off 1.234,50 €, -$5.00 or 12,5%. */
+export function withoutUnit(text: string): { number: string; unit: string } | undefined {
+  const match = /^([-−(]?)(?:(\p{Sc})\s?([-−]?\d.*)|(\d.*?)\s?([\p{Sc}%]))$/u.exec(text.length < 50 ? text : "");
+  if (!match) return undefined;
+  const number = match[1] + (match[3] ?? match[4]);
+  const isNumber = (readNumber(number, "point") ?? readNumber(number, "comma")) !== undefined;
+  return isNumber ? { number, unit: match[2] ?? match[5] } : undefined;
+}

@@ -1,11 +1,13 @@
 /** Turns sheets of text into typed tables. They are read together, so that all agree on names and types. */
-import { quoted, ReadError, toProblem, type Problem } from "../problem.ts";
+import { ReadError, toProblem, type Problem } from "../problem.ts";
 import type { ChosenTypes, Sheet } from "../story/story.ts";
 import { convertColumn } from "./convert.ts";
 import { readDelimited } from "./delimited.ts";
 import { foldName, type Cell, type Grid } from "./grid.ts";
-import { inferType, type Inference } from "./infer.ts";
+import { inferType, tally, type Inference, type Tally } from "./infer.ts";
 import { looksLikeJson, readJson } from "./json.ts";
+import { Memo } from "./memo.ts";
+import { withoutTotals } from "./totals.ts";
 
 export interface SourceColumn {
   name: string;
@@ -17,27 +19,38 @@ export interface Table {
   name?: string;
   columns: SourceColumn[];
   rows: Cell[][];
+  lineOf: Grid["lineOf"];
   notes: string[];
   /** Why there are no rows. The columns are still known if the header could be read. */
   problem?: Problem;
 }
 
-type Parsed = Grid | ReadError;
+interface Tallied extends Grid {
+  tallies: Tally[];
+}
 
-/** Remembers the last sheets that it parsed, since an edit touches only one. */
+/** An edit touches one sheet, so the others are not read again: they give the very tables that they gave. */
 export class TableReader {
-  #parsed = new Map<string, Parsed>();
-  #keyNames = "";
+  readonly #parsed = new Memo<{ grid: Tallied | ReadError; tables: Memo<Table> }>();
 
   read(sheets: Sheet[], chosen: ChosenTypes, keyColumns: string[]): Table[] {
-    const parsed = this.#parse(sheets, keyColumns.map(foldName));
-    const grids = parsed.filter((grid): grid is Grid => !(grid instanceof ReadError));
+    const keyNames = keyColumns.map(foldName);
+    this.#parsed.nextRound();
+    const parsed = sheets.map((sheet) =>
+      this.#parsed.get(JSON.stringify([keyNames, sheet.lastRow, sheet.cellsSpanLines]) + sheet.text, () => ({
+        grid: parseSheet(sheet, keyNames),
+        tables: new Memo(),
+      })),
+    );
+    new Set(parsed).forEach(({ tables }) => tables.nextRound());
+    const grids = parsed.flatMap(({ grid }) => (grid instanceof ReadError ? [] : grid));
     const spell = speller([...grids.flatMap((grid) => grid.header), ...keyColumns], chosen);
     const headers = new Map(grids.map((grid) => [grid, spell(grid.header)]));
 
     const inferences = new Map<string, Inference>();
     for (const name of new Set([...headers.values()].flat())) {
-      inferences.set(name, inferType(cellsOf(name, headers)));
+      const tallies = [...headers].flatMap(([grid, header]) => grid.tallies[header.indexOf(name)] ?? []);
+      inferences.set(name, inferType(tallies, keyNames.includes(foldName(name))));
     }
     const types = new Map(chosen);
     const columnOf = (name: string): SourceColumn => {
@@ -46,33 +59,21 @@ export class TableReader {
     };
 
     return sheets.map((sheet, index) => {
-      const grid = parsed[index];
-      if (grid instanceof ReadError) {
-        return { name: sheet.name, columns: [], rows: [], notes: [], problem: toProblem(grid) };
-      }
+      const { grid, tables } = parsed[index];
+      const answers = { ...sheet, text: "" };
+      if (grid instanceof ReadError) return tables.get(JSON.stringify(answers), () => unread(sheet, [], [], grid));
       // An empty JSON array names no columns, and stands for an empty source like the others.
       const names = grid.header.length > 0 ? headers.get(grid)! : [...inferences.keys()];
       const columns = names.map(columnOf);
-      const notes = columns.flatMap(({ name }, at) =>
-        types.has(name) ? [] : oddNote(grid, at, inferences.get(name)),
+      const notes = names.flatMap((name, at) => (types.has(name) ? [] : textNote(grid, at, inferences.get(name))));
+      return tables.get(JSON.stringify([answers, columns, notes]), () =>
+        convert(grid, sheet, columns, [...grid.notes, ...notes]),
       );
-      return convert(grid, sheet, columns, [...grid.notes, ...notes]);
     });
-  }
-
-  #parse(sheets: Sheet[], keyNames: string[]): Parsed[] {
-    const known = keyNames.join() === this.#keyNames ? this.#parsed : new Map<string, Parsed>();
-    const parsed = sheets.map(({ text }) => {
-      if (!known.has(text)) known.set(text, parseSheet(text, keyNames));
-      return known.get(text)!;
-    });
-    this.#keyNames = keyNames.join();
-    this.#parsed = new Map(sheets.map(({ text }, at) => [text, parsed[at]]));
-    return parsed;
   }
 }
 
-function parseSheet(written: string, keyNames: string[]): Parsed {
+function parseSheet({ text: written, lastRow, cellsSpanLines }: Sheet, keyNames: string[]): Tallied | ReadError {
   const text = withoutFence(written.replace(/^\uFEFF/, ""));
   if (text.trim() === "") return new ReadError("There is no data yet. Start with a row of column names.");
   if (text.includes("\0")) {
@@ -83,7 +84,10 @@ function parseSheet(written: string, keyNames: string[]): Parsed {
     );
   }
   try {
-    return looksLikeJson(text) ? readJson(text) : readDelimited(text, keyNames);
+    const grid = looksLikeJson(text)
+      ? readJson(text)
+      : withoutTotals(readDelimited(text, keyNames, cellsSpanLines), lastRow);
+    return { ...grid, tallies: grid.header.map((_, at) => tally(grid.rows.map((row) => row[at]))) };
   } catch (error) {
     if (error instanceof ReadError) return error;
     throw error;
@@ -112,17 +116,16 @@ function speller(names: string[], chosen: ChosenTypes): (header: string[]) => st
   };
 }
 
-function* cellsOf(name: string, headers: Map<Grid, string[]>): Iterable<Cell> {
-  for (const [grid, header] of headers) {
-    const at = header.indexOf(name);
-    if (at >= 0) for (const row of grid.rows) yield row[at];
-  }
+/** Only the sheet that holds the value has the note. */
+function textNote({ header, tallies }: Tallied, at: number, inference?: Inference): string[] {
+  if (!inference?.reason || !tallies[at]) return [];
+  const { types, code } = tallies[at];
+  const examples = [code, ...[...types.values()].map(({ value }) => value)];
+  return examples.includes(inference.reason.value) ? [`${header[at]} ${inference.reason.text}`] : [];
 }
 
-function oddNote(grid: Grid, at: number, inference?: Inference): string[] {
-  const odd = inference?.odd;
-  if (!odd || !grid.rows.some((row) => row[at] === odd.value)) return [];
-  return [`${grid.header[at]} is read as text, not ${odd.among}, because of ${quoted(odd.value)}.`];
+function unread({ name }: Sheet, columns: SourceColumn[], notes: string[], error: ReadError): Table {
+  return { name, columns, rows: [], lineOf: () => 1, notes, problem: toProblem(error) };
 }
 
 function convert(grid: Grid, sheet: Sheet, columns: SourceColumn[], notes: string[]): Table {
@@ -131,9 +134,9 @@ function convert(grid: Grid, sheet: Sheet, columns: SourceColumn[], notes: strin
     // A JavaScript object lists names such as "2024" first. The engine gets objects, and SQL must get its order.
     const order = Object.values(Object.fromEntries(columns.map(({ name }, at) => [name, at])));
     const rows = grid.rows.map((_, row) => order.map((at) => cells[at][row]));
-    return { name: sheet.name, columns: order.map((at) => columns[at]), rows, notes };
+    return { name: sheet.name, columns: order.map((at) => columns[at]), rows, lineOf: grid.lineOf, notes };
   } catch (error) {
     if (!(error instanceof ReadError)) throw error;
-    return { name: sheet.name, columns, rows: [], notes, problem: toProblem(error) };
+    return unread(sheet, columns, notes, error);
   }
 }

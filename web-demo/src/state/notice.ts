@@ -1,8 +1,11 @@
 import { signal } from "@preact/signals";
+import { Cancelled } from "./engine.ts";
 
 export interface Notice {
   message: string;
   isError?: boolean;
+  /** Until it is dismissed, as an error does. */
+  stays?: boolean;
   action?: { label: string; run: () => void };
 }
 
@@ -10,13 +13,14 @@ export const notice = signal<Notice | undefined>(undefined);
 
 let timer: number | undefined;
 
-/** An error stays until it is dismissed. */
 export function notify(next: Notice): void {
   notice.value = next;
   clearTimeout(timer);
-  if (!next.isError) timer = window.setTimeout(() => (notice.value = undefined), next.action ? 12_000 : 4000);
+  if (next.isError || next.stays) return;
+  timer = window.setTimeout(() => (notice.value = undefined), next.action ? 12_000 : 4000);
 }
 
 export function notifyError(error: unknown): void {
+  if (error instanceof Cancelled) return;
   notify({ message: error instanceof Error ? error.message : String(error), isError: true });
 }

@@ -1,27 +1,39 @@
-import { restore } from "../story/autosave.ts";
 import { fromFragment } from "../story/link.ts";
+import { adoptSingleStory, list, read } from "../story/shelf.ts";
+import { employees } from "../story/starters.ts";
+import type { Story } from "../story/story.ts";
 import { notify, notifyError } from "./notice.ts";
 import { followStory } from "./results.ts";
-import { offerBack, open } from "./story.ts";
+import { open, switchTo } from "./story.ts";
+import { lastOpenId, Work } from "./work.ts";
 
-/** Opens the link's story, else the saved one. A link leaves the saved story alone until it is edited. */
+/** Opens the link's story, else what this tab had open, else the newest work. */
 export async function start(): Promise<void> {
-  const saved = await restore().catch(() =>
-    notify({ message: "Your saved work could not be read.", isError: true }),
-  );
-  if (saved) open(saved);
-  openLink(saved !== undefined);
-  addEventListener("hashchange", () => openLink(true));
+  const saved = await savedWork().catch(() => notify({ message: "Your saved work could not be read.", isError: true }));
+  const linked = linkedStory();
+  open(saved ?? new Work(linked ?? employees));
+  if (saved) openLink(linked);
+  addEventListener("hashchange", () => openLink(linkedStory()));
   followStory();
 }
 
-function openLink(hidesWork: boolean): void {
+async function savedWork(): Promise<Work | undefined> {
+  await adoptSingleStory();
+  const entries = (await list()).filter((entry) => !entry.removed);
+  if (entries.length === 0) return undefined;
+  const { story, entry } = await read((entries.find(({ id }) => id === lastOpenId()) ?? entries[0]).id);
+  return new Work(story, entry);
+}
+
+function linkedStory(): Story | undefined {
   try {
-    const linked = fromFragment(location.hash);
-    if (!linked) return;
-    if (hidesWork) offerBack("Opened a shared link.");
-    open(linked);
+    return fromFragment(location.hash);
   } catch (error) {
     notifyError(error);
+    return undefined;
   }
+}
+
+function openLink(linked?: Story): void {
+  if (linked) switchTo(new Work(linked), "Opened a shared link.");
 }

@@ -1,56 +1,76 @@
 /** What the user wrote, and which part of it they are looking at. */
 import { batch, signal } from "@preact/signals";
-import type { Query } from "../engine/history.ts";
-import { save } from "../story/autosave.ts";
-import { employees } from "../story/starters.ts";
+import { EVERYTHING, type Query } from "../engine/query.ts";
+import { withStep } from "../story/edit.ts";
 import { MAX_DATA_SIZE, TOO_MUCH_DATA } from "../story/limits.ts";
+import type { Revision } from "../story/revisions.ts";
+import { employees } from "../story/starters.ts";
 import { dataSize, type Step, type Story } from "../story/story.ts";
 import { notify } from "./notice.ts";
+import { Work } from "./work.ts";
 
-const EVERYTHING: Query = { page: 0, search: "", changedOnly: false };
-
+export const work = signal(new Work(employees));
 export const story = signal(employees);
 export const shown = signal(employees.steps.length - 1);
 export const query = signal(EVERYTHING);
 /** The id of the row that is being explained. */
 export const selected = signal<string | undefined>(undefined);
-/** Counts the stories opened, so that editors start afresh with each. */
+/** Counts the times that step numbers came to mean other steps, so that editors start afresh. */
 export const opened = signal(0);
 
-export function open(next: Story, step = next.steps.length - 1): void {
+export function open(next: Work, step = next.story.steps.length - 1): void {
   batch(() => {
-    story.value = next;
+    work.value = next;
+    story.value = next.story;
     query.value = EVERYTHING;
     opened.value += 1;
     show(step);
   });
+  keep();
 }
 
-/** Opens another story in place of the user's, and offers theirs back. */
-export function replace(next: Story, message: string, step?: number): void {
-  offerBack(message);
+/** Opens other work. The user's stays on the shelf, and is offered back. */
+export function switchTo(next: Work, message: string, step?: number): void {
+  const [previous, previousStep] = [work.value, shown.value];
   open(next, step);
-  keep(next);
+  notify({ message, action: { label: "Go back", run: () => open(previous, previousStep) } });
 }
 
-export function offerBack(message: string): void {
-  const [previous, step] = [story.value, shown.value];
-  const run = () => {
-    open(previous, step);
-    keep(previous);
-  };
-  notify({ message, action: { label: "Go back", run } });
-}
-
-export function edit(next: Story): void {
+/** `field` names what is being typed into, so that undo takes back more than a letter. */
+export function edit(next: Story, field?: string): void {
+  work.value.revisions.record({ story: story.value, step: shown.value }, field && `${shown.value} ${field}`);
   story.value = next;
-  keep(next);
+  keep();
+}
+
+export const editStep = (step: Step, field?: string) => edit(withStep(story.value, shown.value, step), field);
+
+export const undoEdit = () => revert(work.value.revisions.undo(story.value));
+export const redoEdit = () => revert(work.value.revisions.redo(story.value));
+
+function revert(revision?: Revision): void {
+  if (!revision) return;
+  const { steps } = revision.story;
+  const regainsLast = steps.length > story.value.steps.length && story.value.steps.every((step, at) => step === steps[at]);
+  batch(() => {
+    if (steps.length !== story.value.steps.length) opened.value += 1;
+    story.value = revision.story;
+    show(regainsLast ? steps.length - 1 : Math.min(revision.step, steps.length - 1));
+  });
+  keep();
 }
 
 export function show(step: number): void {
   batch(() => {
     shown.value = step;
-    selected.value = undefined;
+    select(undefined);
+  });
+}
+
+export function select(row: string | undefined): void {
+  batch(() => {
+    selected.value = row;
+    if (query.value.reasonPage > 0) filter({ reasonPage: 0 });
   });
 }
 
@@ -63,12 +83,12 @@ export function addStep(step: Step): void {
 }
 
 export function removeShownStep(): void {
-  offerBack("Step removed.");
   batch(() => {
     edit({ ...story.value, steps: story.value.steps.toSpliced(shown.value, 1) });
     opened.value += 1;
     show(Math.max(0, shown.value - 1));
   });
+  notify({ message: "Step removed. Undo the edit to have it back." });
 }
 
 /** Says so if the data cannot grow by that much. */
@@ -82,14 +102,9 @@ export function filter(change: Partial<Query>): void {
   query.value = { ...query.value, ...change };
 }
 
-let saving: Promise<void> = Promise.resolve();
-
-function keep(next: Story): void {
-  // The link in the address no longer describes this story, and would win over it on a reload.
+function keep(): void {
+  // A link in the address would win over this work on a reload.
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
-  saving = saving
-    .then(() => (story.value === next ? save(next) : undefined))
-    .catch(() =>
-      notify({ message: "This browser would not save your work. Share a link to keep it.", isError: true }),
-    );
+  work.value.story = story.value;
+  work.value.keep();
 }

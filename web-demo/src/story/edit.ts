@@ -1,5 +1,15 @@
 /** Edits of a story. Each returns a new one. */
-import type { ChosenTypes, Load, Sheet, Step, Story } from "./story.ts";
+import { MAX_COPIED_SIZE } from "./limits.ts";
+import { dataSize, type ChosenTypes, type Load, type Sheet, type Step, type Story } from "./story.ts";
+
+/** How one text wrote its dates and numbers says nothing of the next. */
+export const UNANSWERED: Partial<Sheet> = {
+  dateOrder: undefined,
+  decimalMark: undefined,
+  firstYear: undefined,
+  lastRow: undefined,
+  cellsSpanLines: undefined,
+};
 
 export function withStep(story: Story, index: number, step: Step): Story {
   return { ...story, steps: story.steps.with(index, step) };
@@ -40,7 +50,14 @@ export function sheetsFor(sources: string[], sheets: Sheet[]): Sheet[] {
 export function nextLoad(story: Story): Load {
   const last = story.steps.findLast((step) => step.kind === "load");
   if (!last) return { kind: "load", sheets: [{ text: "" }] };
-  return { kind: "load", sheets: last.sheets, asOf: later(last.asOf), runId: later(last.runId) };
+  const sheets = dataSize([last]) > MAX_COPIED_SIZE ? last.sheets.map(({ name }) => ({ name, text: "" })) : last.sheets;
+  return { kind: "load", sheets, asOf: later(last.asOf), runId: later(last.runId) };
+}
+
+/** Rows that carry their own times need no as_of, and a preset one would only get in their way. */
+export function withoutAsOf(story: Story): Story {
+  const steps = story.steps.map((step) => (step.kind === "load" ? { ...step, asOf: undefined } : step));
+  return { ...story, steps };
 }
 
 function later(time: string | undefined): string | undefined {

@@ -8,7 +8,7 @@ export function toFragment(story: Story): string {
   const json = strToU8(JSON.stringify(story));
   if (json.length > MAX_LINKED_SIZE) {
     throw new Error(
-      `A link holds up to ${MAX_LINKED_SIZE / 1000} KB of spec and data. Use fewer rows, or send the SQL script.`,
+      `A link holds up to ${MAX_LINKED_SIZE / 1000} KB of spec and data. Save this work as a file, under My work, and send that.`,
     );
   }
   const base64 = btoa(strFromU8(deflateSync(json, { level: 9 }), true));

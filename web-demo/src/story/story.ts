@@ -17,7 +17,15 @@ const Sheet = v.object({
   text: v.string(),
   dateOrder: v.optional(v.picklist(["day-first", "month-first"])),
   decimalMark: v.optional(v.picklist(["point", "comma"])),
+  /** The first of the hundred years that a two-digit year can mean. */
+  firstYear: v.optional(v.picklist([1930, 2000])),
+  lastRow: v.optional(v.picklist(["totals", "data"])),
+  cellsSpanLines: v.optional(v.literal(true)),
+  /** What there is to say of how a file became this text. */
+  fileNote: v.optional(v.string()),
 });
+
+const Values = v.array(v.tuple([v.string(), v.string()]));
 
 const Load = v.object({
   kind: v.literal("load"),
@@ -33,10 +41,18 @@ const Step = v.variant("kind", [
   v.object({ kind: v.literal("existing"), sheet: Sheet, types: ChosenTypes }),
   v.object({ kind: v.literal("undo"), loadId: v.optional(v.pipe(v.number(), v.integer())) }),
   v.object({ kind: v.literal("repair") }),
-  v.object({ kind: v.literal("erase"), key: v.array(v.tuple([v.string(), v.string()])) }),
+  v.object({ kind: v.literal("erase"), key: Values }),
+  v.object({
+    kind: v.literal("correct"),
+    key: Values,
+    values: Values,
+    from: v.optional(v.string()),
+    to: v.optional(v.string()),
+  }),
+  v.object({ kind: v.literal("prune"), before: v.string(), versions: v.boolean() }),
 ]);
 
-/** Links and autosave store this shape: fields may be added as optional, and never changed. */
+/** Links, files and the browser store this shape: fields may be added as optional, and never changed. */
 export const Story = v.object({
   title: v.string(),
   about: v.string(),
@@ -55,6 +71,8 @@ export type Story = v.InferOutput<typeof Story>;
 export type Step = v.InferOutput<typeof Step>;
 export type Load = v.InferOutput<typeof Load>;
 export type Sheet = v.InferOutput<typeof Sheet>;
+export type Values = v.InferOutput<typeof Values>;
+export type StepOf<Kind> = Extract<Step, { kind: Kind }>;
 export type ChosenTypes = v.InferOutput<typeof ChosenTypes>;
 
 export function sheetsOf(step: Step): Sheet[] {
@@ -62,16 +80,31 @@ export function sheetsOf(step: Step): Sheet[] {
   return step.kind === "existing" ? [step.sheet] : [];
 }
 
-export const lacksRows = (step: Step) => sheetsOf(step).some((sheet) => !/\S/.test(sheet.text));
+/** What the user has yet to fill in before the step can run. */
+export function lacks(step: Step): string | undefined {
+  if (sheetsOf(step).some((sheet) => !/\S/.test(sheet.text))) return "its rows";
+  if ("key" in step && step.key.every(([, value]) => value === "")) return "a key";
+  if (step.kind === "correct" && step.values.length === 0) return "a column to set";
+  return step.kind === "prune" && !step.before.trim() ? "a time" : undefined;
+}
 
 export function dataSize(steps: Step[]): number {
   return steps.flatMap(sheetsOf).reduce((size, sheet) => size + sheet.text.length, 0);
 }
 
+const NAMES = {
+  load: "Load",
+  existing: "Existing table",
+  undo: "Undo",
+  repair: "Repair",
+  erase: "Erase",
+  correct: "Correction",
+  prune: "Pruning",
+};
+
 export function stepName(steps: Step[], index: number): string {
   const { kind } = steps[index];
-  if (kind === "load") {
-    return `Load ${steps.slice(0, index + 1).filter((step) => step.kind === "load").length}`;
-  }
-  return { existing: "Existing table", undo: "Undo", repair: "Repair", erase: "Erase" }[kind];
+  const count = (some: Step[]) => some.filter((step) => step.kind === kind).length;
+  const isNumbered = kind === "load" || (kind !== "undo" && count(steps) > 1);
+  return isNumbered ? `${NAMES[kind]} ${count(steps.slice(0, index + 1))}` : NAMES[kind];
 }

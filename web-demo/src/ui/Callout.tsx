@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Problem } from "../problem.ts";
+import { onThePage } from "./hints.ts";
 
 interface Props {
   tone: "error" | "warning" | "note";
@@ -21,7 +22,7 @@ export function Callout({ tone, title, problem, children }: Props) {
       {problem?.detail && <p>{problem.detail}</p>}
       {problem?.hint && (
         <p>
-          <b>Hint:</b> {problem.hint}
+          <b>Hint:</b> {onThePage(problem.hint)}
         </p>
       )}
       {children}

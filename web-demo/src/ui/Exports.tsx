@@ -1,25 +1,34 @@
-import { notifyError } from "../state/notice.ts";
-import { engine } from "../state/results.ts";
+import type { ExportKind } from "../engine/session.ts";
+import { ask } from "../state/engine.ts";
+import { notify, notifyError } from "../state/notice.ts";
+import { withProgress } from "../state/results.ts";
+import { shown } from "../state/story.ts";
 import { copy } from "./clipboard.tsx";
+import { download } from "./download.ts";
 import { Icon } from "./Icon.tsx";
 
+const SCRIPTS = [
+  ["sql", "Copy as SQL", "SQL copied. It builds this table in a Postgres that has the extension."],
+  ["command", "Copy as command", "Commands copied. Paste them into a shell to build this table in any Postgres."],
+  ["javascript", "Copy as JavaScript", "JavaScript copied. It builds this table with the scd2 package."],
+] as const;
+
+const exported = (kind: ExportKind) =>
+  withProgress(
+    "Exporting",
+    ask((engine) => engine.export(kind, shown.value)),
+  );
+
 export function Exports() {
-  const copyAs = (kind: "sql" | "javascript", message: string) => () =>
-    engine.export(kind).then((script) => copy(script, message), notifyError);
   return (
     <>
-      <button class="small" onClick={copyAs("sql", "SQL copied. It builds this table in Postgres.")}>
-        <Icon name="copy" />
-        Copy as SQL
-      </button>
-      <button
-        class="small"
-        onClick={copyAs("javascript", "JavaScript copied. It builds this table with the scd2 package.")}
-      >
-        <Icon name="copy" />
-        Copy as JavaScript
-      </button>
-      <button class="small" onClick={() => engine.export("csv").then(download, notifyError)}>
+      {SCRIPTS.map(([kind, label, message]) => (
+        <button key={kind} class="small" onClick={() => exported(kind).then(({ text }) => copy(text, message), notifyError)}>
+          <Icon name="copy" />
+          {label}
+        </button>
+      ))}
+      <button class="small" onClick={() => downloadCsv().catch(notifyError)}>
         <Icon name="download" />
         Download CSV
       </button>
@@ -27,8 +36,8 @@ export function Exports() {
   );
 }
 
-function download(csv: string): void {
-  const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "dimension.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+async function downloadCsv(): Promise<void> {
+  const { text, note } = await exported("csv");
+  download("dimension.csv", "text/csv", text);
+  if (note) notify({ message: note, stays: true });
 }

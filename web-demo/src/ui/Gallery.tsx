@@ -1,7 +1,8 @@
 import examples from "virtual:gallery";
+import { ask } from "../state/engine.ts";
 import { notifyError } from "../state/notice.ts";
-import { engine } from "../state/results.ts";
-import { replace } from "../state/story.ts";
+import { switchTo } from "../state/story.ts";
+import { Work } from "../state/work.ts";
 import type { Story } from "../story/story.ts";
 import { Dialog } from "./Dialog.tsx";
 import { Prose } from "./Prose.tsx";
@@ -37,12 +38,10 @@ export function Gallery({ onClose }: { onClose: () => void }) {
 
 async function openExample(example: Story): Promise<void> {
   const { origin } = example;
-  const { spec, problem } = origin
-    ? await engine.importSpec(origin.tool, origin.config)
-    : { ...example, problem: undefined };
-  if (spec === undefined) throw new Error(problem?.message);
-  const story = { ...example, spec };
+  const imported = origin && (await ask((engine) => engine.importSpec(origin.tool, origin.config)));
+  if (imported?.problem) throw new Error(imported.problem.message);
+  const story = { ...example, spec: imported?.value.spec ?? example.spec };
   // An example about a mistake opens on the error.
-  const refused = await engine.firstRefusal(story);
-  replace(story, "Example opened.", refused);
+  const refused = await ask((engine) => engine.firstRefusal(story));
+  switchTo(new Work(story), "Example opened.", refused);
 }

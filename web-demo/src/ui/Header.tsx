@@ -1,16 +1,19 @@
 import { useSignal } from "@preact/signals";
 import { notifyError } from "../state/notice.ts";
-import { replace, story } from "../state/story.ts";
+import { story, switchTo } from "../state/story.ts";
+import { Work } from "../state/work.ts";
 import { blank, employees } from "../story/starters.ts";
 import { toFragment } from "../story/link.ts";
 import { copy, ManualCopy } from "./clipboard.tsx";
 import { Gallery } from "./Gallery.tsx";
 import { Icon } from "./Icon.tsx";
 import { Importer } from "./Importer.tsx";
+import { once } from "./once.ts";
+import { Shelf } from "./Shelf.tsx";
 import { toggleTheme } from "./theme.ts";
 
 export function Header() {
-  const dialog = useSignal<"gallery" | "importer" | undefined>(undefined);
+  const dialog = useSignal<"gallery" | "importer" | "shelf" | undefined>(undefined);
   const close = () => (dialog.value = undefined);
   return (
     <header class="top">
@@ -21,18 +24,22 @@ export function Header() {
       </div>
       <button onClick={() => (dialog.value = "gallery")}>
         <Icon name="grid" />
-        Examples
+        <span class="roomy-only">Examples</span>
+      </button>
+      <button class="quiet" onClick={() => (dialog.value = "shelf")}>
+        <Icon name="folder" />
+        <span class="wide-only">My work</span>
       </button>
       <button class="quiet" onClick={() => (dialog.value = "importer")}>
         <Icon name="import" />
         <span class="wide-only">Import a config</span>
       </button>
-      <button class="quiet" onClick={() => replace(blank, "Started afresh.")}>
+      <button class="quiet" onClick={once(() => switchTo(new Work(blank), "Started afresh."))}>
         <Icon name="file" />
         <span class="wide-only">Start blank</span>
       </button>
       <span class="spacer" />
-      <button class="quiet" onClick={() => replace(employees, "Reset to the first example.")}>
+      <button class="quiet" onClick={once(() => switchTo(new Work(employees), "Opened the first example."))}>
         <Icon name="reset" />
         <span class="wide-only">Reset</span>
       </button>
@@ -50,6 +57,7 @@ export function Header() {
       </button>
       {dialog.value === "gallery" && <Gallery onClose={close} />}
       {dialog.value === "importer" && <Importer onClose={close} />}
+      {dialog.value === "shelf" && <Shelf onClose={close} />}
       <ManualCopy />
     </header>
   );

@@ -1,32 +1,45 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { history, historyKeymap } from "@codemirror/commands";
+import { keymap } from "@codemirror/view";
+import { signal, useSignal, useSignalEffect } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import examples from "virtual:gallery";
-import type { Problem } from "../problem.ts";
-import { notifyError } from "../state/notice.ts";
-import { engine } from "../state/results.ts";
-import { edit, offerBack, story } from "../state/story.ts";
+import { Editor } from "../editor/Editor.tsx";
+import type { Session } from "../engine/session.ts";
+import { ask } from "../state/engine.ts";
+import { notify, notifyError } from "../state/notice.ts";
+import { edit, story } from "../state/story.ts";
+import { withoutAsOf } from "../story/edit.ts";
 import { Callout } from "./Callout.tsx";
 import { Dialog } from "./Dialog.tsx";
+import { fitsSpec } from "./SpecPanel.tsx";
 import { TOOLS } from "./words.ts";
 
 const sampleFor = (tool: string) =>
   examples.find(({ story }) => story.origin?.tool === tool)?.story.origin?.config;
 
+/** Outlives the dialog, which a stray click closes. */
+const origin = signal({ tool: "dbt", config: "" });
+
+const CONFIG_LABEL = "Its settings, as YAML, JSON or the whole model";
+
+const ownUndo = [history(), keymap.of(historyKeymap)];
+
 export function Importer({ onClose }: { onClose: () => void }) {
-  const origin = useSignal({ tool: "dbt", config: "" });
-  const imported = useSignal<{ spec?: string; problem?: Problem }>({});
+  const imported = useSignal<ReturnType<Session["importSpec"]> | undefined>(undefined);
   useSignalEffect(() => {
     const { tool, config } = origin.value;
-    const result = config.trim() ? engine.importSpec(tool, config) : Promise.resolve({});
+    const result = config.trim() ? ask((engine) => engine.importSpec(tool, config)) : Promise.resolve(undefined);
     let isNewest = true;
     result.then((value) => isNewest && (imported.value = value), notifyError);
     return () => void (isNewest = false);
   });
 
   const { tool, config } = origin.value;
-  const { spec, problem } = imported.value;
+  const { value: { spec, hasOwnTimes } = {}, problem } = imported.value ?? {};
+  const problems = useMemo(() => (problem ? [problem] : []), [problem]);
   const use = () => {
-    offerBack("Spec replaced.");
-    edit({ ...story.value, spec: spec!, origin: origin.value });
+    edit({ ...(hasOwnTimes ? withoutAsOf(story.value) : story.value), spec: spec!, origin: origin.value });
+    notify({ message: hasOwnTimes ? "Spec replaced, and each as_of cleared: the rows carry their own times." : "Spec replaced." });
     onClose();
   };
   return (
@@ -45,16 +58,20 @@ export function Importer({ onClose }: { onClose: () => void }) {
         </select>
       </label>
       <div class="importer">
-        <label>
-          Its settings, as YAML, JSON or the whole model
-          <textarea
+        <div>
+          {CONFIG_LABEL}
+          <Editor
+            key={tool}
             autofocus
-            spellcheck={false}
+            label={CONFIG_LABEL}
             placeholder={`# Paste them here. For example:\n${sampleFor(tool)}`}
             value={config}
-            onInput={(event) => (origin.value = { tool, config: event.currentTarget.value })}
+            extensions={ownUndo}
+            problems={problems}
+            allows={fitsSpec}
+            onChange={(config) => (origin.value = { tool, config })}
           />
-        </label>
+        </div>
         <label>
           The same as a spec
           <textarea readOnly placeholder="The spec appears here as you type." value={spec ?? ""} />

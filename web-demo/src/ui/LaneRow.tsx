@@ -5,16 +5,16 @@ import { position, shortTime } from "../time.ts";
 import { toggleRow } from "./Table.tsx";
 import { clip } from "./Value.tsx";
 
-/** From a position on the axis to a percentage of its width. */
-type Scale = (at: number) => number;
+/** From a time to a percentage of the axis's width. */
+type Scale = (time: string) => number;
 
 export function LaneRow({ lane, columns, scale }: { lane: Lane; columns: Column[]; scale: Scale }) {
   const key = clip(lane.key.map((cell) => cell ?? "NULL").join(", "));
   const labelled = labelColumns(lane, columns);
   const tiers = tiersOf(lane.rows);
   const span = (from: string, to: string | null) => ({
-    left: `${scale(position(from))}%`,
-    right: `${to === null ? 0 : 100 - scale(position(to))}%`,
+    left: `${scale(from)}%`,
+    right: `${to === null ? 0 : 100 - scale(to)}%`,
   });
   return (
     <div class="lane" role="group" aria-label={`Key ${key}`}>

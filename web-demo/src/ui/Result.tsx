@@ -1,59 +1,42 @@
 import type { ComponentChildren } from "preact";
-import type { Page } from "../engine/history.ts";
-import { busy, failure, results, type Results } from "../state/results.ts";
-import { filter, query } from "../state/story.ts";
-import { lacksRows, stepName } from "../story/story.ts";
-import { positionText } from "../time.ts";
+import type { Page } from "../engine/session.ts";
+import { busy, current, progress, results, stopped, type Results } from "../state/results.ts";
+import { filter, query, shown } from "../state/story.ts";
+import { lacks, sheetsOf, stepName } from "../story/story.ts";
+import { Activity } from "./Activity.tsx";
 import { Callout } from "./Callout.tsx";
+import { Comparison } from "./Comparison.tsx";
 import { Exports } from "./Exports.tsx";
-import { Icon } from "./Icon.tsx";
+import { Pager } from "./Pager.tsx";
 import { Summary } from "./Summary.tsx";
 import { Table } from "./Table.tsx";
 import { Timeline } from "./Timeline.tsx";
 import { plural } from "./words.ts";
 
 export function Result() {
-  const current = results.value;
+  const last = results.value;
+  const isOutdated = Boolean(progress.value || stopped.value) && current.value?.shown !== shown.value;
   return (
     <section class="stack result" aria-label="Result" aria-busy={busy.value}>
-      {failure.value && (
-        <Callout
-          tone="error"
-          title="The engine stopped"
-          problem={{ message: failure.value, hint: "Reload the page. Your work is saved." }}
-        />
-      )}
-      {current ? <Outcome results={current} /> : !failure.value && <Empty title="Starting the engine…" />}
+      <Activity />
+      {last ? <Outcome results={last} isOutdated={isOutdated} /> : !stopped.value && <Empty title="Starting the engine…" />}
     </section>
   );
 }
 
-function Outcome({ results }: { results: Results }) {
+function Outcome({ results, isOutdated }: { results: Results; isOutdated: boolean }) {
   const { story, shown, report, page } = results;
   const name = stepName(story.steps, shown);
-  const outcome = report.outcomes?.[shown];
-  const isBlank = outcome && lacksRows(story.steps[shown]);
+  const isLive = !isOutdated && report.outcomes !== undefined;
   const hasTable = page && page.columns.length > 0;
   return (
     <>
-      {isBlank ? (
-        <Callout tone="note" title={`${name} needs its rows`}>
-          <p>Type them under their column names, paste cells from a spreadsheet, or drop in a file.</p>
-        </Callout>
-      ) : outcome ? (
-        <Summary name={name} outcome={outcome} violations={report.violations} />
-      ) : (
-        <Callout tone="warning" title="Waiting for the spec">
-          <p>
-            Fix what is marked there and the loads run again.
-            {hasTable && " Below is the last table that could be built."}
-          </p>
-        </Callout>
-      )}
+      {!isOutdated && <Verdict results={results} />}
       {hasTable ? (
-        <div class={outcome ? "stack" : "stack stale"} inert={!outcome}>
-          <Timeline page={page} steps={story.steps} shown={shown} />
-          <TableCard page={page} name={name} />
+        <div class={isLive ? "stack" : "stack stale"} inert={!isLive}>
+          <Timeline page={page} step={story.steps[shown]} />
+          <TableCard page={page} name={name} asOf={results.query.asOf} />
+          {!page.holdsSightings && <Comparison page={page} />}
         </div>
       ) : (
         <Empty title="No table yet">
@@ -61,6 +44,29 @@ function Outcome({ results }: { results: Results }) {
         </Empty>
       )}
     </>
+  );
+}
+
+function Verdict({ results: { story, shown, report, page } }: { results: Results }) {
+  const [name, step] = [stepName(story.steps, shown), story.steps[shown]];
+  const outcome = report.outcomes?.[shown];
+  if (!outcome) {
+    return (
+      <Callout tone="warning" title="Waiting for the spec">
+        <p>
+          Fix what is marked there and the loads run again.
+          {page && page.columns.length > 0 && " Below is the last table that could be built."}
+        </p>
+      </Callout>
+    );
+  }
+  if (!lacks(step)) return <Summary name={name} outcome={outcome} />;
+  return (
+    <Callout tone="note" title={`${name} needs ${lacks(step)}`}>
+      {sheetsOf(step).length > 0 && (
+        <p>Type them under their column names, paste cells from a spreadsheet, or drop in a file.</p>
+      )}
+    </Callout>
   );
 }
 
@@ -78,15 +84,15 @@ function Empty({ title, children }: { title: string; children?: ComponentChildre
   );
 }
 
-function TableCard({ page, name }: { page: Page; name: string }) {
-  const { asOf, search, changedOnly } = query.value;
+function TableCard({ page, name, asOf }: { page: Page; name: string; asOf?: string }) {
+  const { search, changedOnly } = query.value;
   return (
     <section class="card" aria-label="Table">
       <div class="card-head">
         <h2>Table</h2>
         <span class="muted">
-          {asOf !== undefined && page.axis
-            ? `${plural(page.rowsInForce, "row")} as of ${positionText(asOf, page.axis)}`
+          {page.asOf?.value !== undefined
+            ? `${plural(page.asOf.value, "row")} as of ${asOf}`
             : `${plural(page.totalRows, "row")} for ${plural(page.totalKeys, "key")}`}
         </span>
         <span class="spacer" />
@@ -110,36 +116,12 @@ function TableCard({ page, name }: { page: Page; name: string }) {
       <div class="card-foot toolbar">
         <Exports />
         <span class="spacer" />
-        {page.pages > 1 ? (
-          <Pager page={page} />
+        {page.lanes.pages > 1 ? (
+          <Pager of={page.lanes} onTurn={(page) => filter({ page })} />
         ) : (
           <span class="muted wide-only">Select a row to see why it is there.</span>
         )}
       </div>
     </section>
-  );
-}
-
-function Pager({ page: { page, pages } }: { page: Page }) {
-  return (
-    <div class="pager">
-      <button
-        class="quiet small"
-        aria-label="Previous page"
-        disabled={page === 0}
-        onClick={() => filter({ page: page - 1 })}
-      >
-        <Icon name="left" />
-      </button>
-      Page {(page + 1).toLocaleString("en")} of {pages.toLocaleString("en")}
-      <button
-        class="quiet small"
-        aria-label="Next page"
-        disabled={page === pages - 1}
-        onClick={() => filter({ page: page + 1 })}
-      >
-        <Icon name="right" />
-      </button>
-    </div>
   );
 }

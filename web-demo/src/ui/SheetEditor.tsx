@@ -1,16 +1,19 @@
-import { EditorView } from "@codemirror/view";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Editor } from "../editor/Editor.tsx";
-import { decodeFile } from "../read/file.ts";
+import type { Problem } from "../problem.ts";
 import type { SourceColumn } from "../read/tables.ts";
-import { notifyError } from "../state/notice.ts";
-import { results } from "../state/results.ts";
-import { edit, hasRoomFor, opened, shown, story } from "../state/story.ts";
-import { withSheet, withType } from "../story/edit.ts";
+import { openFiles } from "../state/files.ts";
+import { current } from "../state/results.ts";
+import { edit, hasRoomFor, shown, story } from "../state/story.ts";
+import { UNANSWERED, withSheet, withType } from "../story/edit.ts";
 import type { Sheet } from "../story/story.ts";
 import { Callout } from "./Callout.tsx";
-import { Icon } from "./Icon.tsx";
+import { FileButton } from "./FileButton.tsx";
+import { dropTarget } from "./page-events.ts";
+import { Lines } from "./Lines.tsx";
 import { plural } from "./words.ts";
+
+const MARKED_LINES = 1000;
 
 const TYPES = [
   "text",
@@ -26,78 +29,40 @@ const TYPES = [
   "jsonb",
 ];
 
-// A dropped file replaces the sheet, where CodeMirror would insert it.
-const leaveFilesAlone = EditorView.domEventHandlers({
-  drop: (event) => Boolean(event.dataTransfer?.files.length),
-});
-
 export function SheetEditor({ sheet, at }: { sheet: Sheet; at: number }) {
   const step = shown.value;
-  const picker = useRef<HTMLInputElement>(null);
-  const [isDropTarget, setDropTarget] = useState(false);
-  const report = results.value?.opened === opened.value ? results.value.report.sheets[step]?.[at] : undefined;
-  const problems = useMemo(() => (report?.problem ? [report.problem] : []), [report]);
-  const change = (fields: Partial<Sheet>) => edit(withSheet(story.value, step, at, fields));
-
-  const openFile = async (files?: FileList | null) => {
-    if (!files?.length) return;
-    if (files.length > 1) throw new Error("A load takes one file. Add a load for each of the others.");
-    const [file] = files;
-    if (!hasRoomFor(file.size - sheet.text.length)) return;
-    // How the last file wrote its dates and numbers says nothing of this one.
-    change({
-      text: decodeFile(file.name, await file.arrayBuffer()),
-      dateOrder: undefined,
-      decimalMark: undefined,
-    });
-  };
-  const onDrag = (event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    setDropTarget(event.type === "dragover");
-    if (event.type === "drop") openFile(event.dataTransfer.files).catch(notifyError);
-  };
-  const onPick = async () => {
-    await openFile(picker.current!.files).catch(notifyError);
-    if (picker.current) picker.current.value = "";
-  };
+  const { sheets, outcomes, specProblems } = current.value?.report ?? {};
+  const report = sheets?.[step]?.[at];
+  // An existing table that cannot be taken over stops every step.
+  const refusal = outcomes ? outcomes[step]?.problem : step === 0 ? specProblems?.[0] : undefined;
+  const problems = useMemo(() => (report?.problem ? [report.problem] : marksOf(refusal, at)), [report, refusal]);
+  const change = (fields: Partial<Sheet>, field?: string) => edit(withSheet(story.value, step, at, fields), field);
+  const onChange = (text: string, { isPasted }: { isPasted: boolean }) =>
+    isPasted || text === "" ? change({ ...UNANSWERED, fileNote: undefined, text }) : change({ text }, `sheet ${at}`);
 
   return (
-    <div
-      class={isDropTarget ? "sheet drop-target" : "sheet"}
-      onDragOver={onDrag}
-      onDragLeave={onDrag}
-      onDrop={onDrag}
-    >
+    <div class={dropTarget.value === at ? "sheet drop-target" : "sheet"} data-sheet={at}>
       {sheet.name !== undefined && <h3>{sheet.name}</h3>}
       <Editor
         label={sheet.name === undefined ? "Source rows" : `Rows of ${sheet.name}`}
         value={sheet.text}
         placeholder={"id,city\n1,Oslo"}
-        extensions={leaveFilesAlone}
         problems={problems}
         allows={(length) => hasRoomFor(length - sheet.text.length)}
-        onChange={(text) => change({ text })}
+        onChange={onChange}
       />
       <div class="sheet-bar">
         <span class="muted">
           {report && !report.problem && <b>{plural(report.rowCount, "row")}. </b>}
           Paste cells, CSV or JSON.
         </span>
-        <button class="quiet small" onClick={() => picker.current!.click()}>
-          <Icon name="upload" />
+        <FileButton class="quiet small" accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.xlsm" onPick={(file) => openFiles([file], at)}>
           Open a file
-        </button>
-        <input
-          ref={picker}
-          type="file"
-          hidden
-          accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson"
-          onChange={onPick}
-        />
+        </FileButton>
       </div>
       {report?.problem && sheet.text.trim() && (
         <Callout tone="error" problem={report.problem}>
+          {report.problem.line && <Lines sheet={at} lines={[report.problem.line]} />}
           {report.problem.choices?.map((choice) => (
             <button class="small" key={choice.label} onClick={() => change(choice.change)}>
               {choice.label}
@@ -107,8 +72,8 @@ export function SheetEditor({ sheet, at }: { sheet: Sheet; at: number }) {
       )}
       <Notes
         sheet={sheet}
-        notes={report?.notes ?? []}
-        onForget={() => change({ dateOrder: undefined, decimalMark: undefined })}
+        notes={[sheet.fileNote ?? [], report?.notes ?? []].flat()}
+        onForget={() => change(UNANSWERED)}
       />
       {report && report.columns.length > 0 && (
         <div class="types" role="group" aria-label="Column types">
@@ -125,10 +90,18 @@ export function SheetEditor({ sheet, at }: { sheet: Sheet; at: number }) {
   );
 }
 
+function marksOf(refusal: Problem | undefined, sheet: number): Problem[] {
+  if (refusal?.rows?.sheet !== sheet) return [];
+  return refusal.rows.lines.slice(0, MARKED_LINES).map((line) => ({ message: refusal.message, line }));
+}
+
 function Notes({ sheet, notes, onForget }: { sheet: Sheet; notes: string[]; onForget: () => void }) {
   const choices = [
     sheet.dateOrder && `dates ${sheet.dateOrder.replace("-", " ")}`,
     sheet.decimalMark && `a decimal ${sheet.decimalMark}`,
+    sheet.firstYear && `years from ${sheet.firstYear}`,
+    sheet.lastRow && `a last row of ${sheet.lastRow}`,
+    sheet.cellsSpanLines && "cells of several lines",
   ].filter(Boolean);
   if (notes.length + choices.length === 0) return null;
   return (

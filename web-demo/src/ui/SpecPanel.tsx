@@ -38,7 +38,7 @@ export function SpecPanel() {
         extensions={language}
         problems={results.value?.story.spec === spec ? problems : undefined}
         allows={fitsSpec}
-        onChange={(spec) => edit({ ...story.value, spec })}
+        onChange={(spec, { isPasted }) => edit({ ...story.value, spec }, isPasted ? undefined : "spec")}
       />
       {problems && problems.length > 0 && (
         <div class="card-foot">

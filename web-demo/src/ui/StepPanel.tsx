@@ -1,12 +1,16 @@
 import { useState } from "preact/hooks";
 import { Editor } from "../editor/Editor.tsx";
-import { results } from "../state/results.ts";
-import { edit, offerBack, opened, removeShownStep, shown, story } from "../state/story.ts";
-import { sheetsFor, withStep } from "../story/edit.ts";
+import { current } from "../state/results.ts";
+import { editStep, removeShownStep, shown, story } from "../state/story.ts";
+import { sheetsFor } from "../story/edit.ts";
 import { sheetsOf, stepName, type Load, type Step } from "../story/story.ts";
+import { Field } from "./Field.tsx";
 import { Icon } from "./Icon.tsx";
+import { once } from "./once.ts";
 import { SheetEditor } from "./SheetEditor.tsx";
 import { fitsSpec, language } from "./SpecPanel.tsx";
+import { CorrectionFields, KeyFields, PruningFields } from "./StepFields.tsx";
+import { PURPOSES } from "./words.ts";
 
 export function StepPanel() {
   const { steps } = story.value;
@@ -22,12 +26,15 @@ export function StepPanel() {
           aria-label="Remove this step"
           title="Remove this step"
           disabled={steps.length === 1}
-          onClick={removeShownStep}
+          onClick={once(removeShownStep)}
         >
           <Icon name="trash" />
         </button>
       </div>
       {step.kind !== "load" && <p class="card-text">{describe(step)}</p>}
+      {step.kind === "correct" && <CorrectionFields step={step} />}
+      {step.kind === "prune" && <PruningFields step={step} />}
+      {step.kind === "erase" && <KeyFields step={step} />}
       {step.kind === "load" && <SourceMismatch load={step} />}
       {sheetsOf(step).map((sheet, at) => (
         <SheetEditor key={sheet.name ?? at} sheet={sheet} at={at} />
@@ -38,55 +45,36 @@ export function StepPanel() {
 }
 
 function describe(step: Exclude<Step, Load>): string {
-  switch (step.kind) {
-    case "existing":
-      return "A table that another tool built. The loads take it over as it stands.";
-    case "undo":
-      return `Takes back ${step.loadId === undefined ? "the newest load" : `every load from id ${step.loadId} on`}. Rows and surrogate keys return to what they were, and the next load behaves as if nothing had happened. Remove this step to redo.`;
-    case "repair":
-      return "Mends what another tool left broken, such as overlaps and keys with several open rows.";
-    case "erase":
-      return `Removes every trace of ${step.key.map((part) => part.join(" = ")).join(", ")}, for good.`;
-  }
+  if (step.kind !== "undo") return PURPOSES[step.kind];
+  const { steps } = story.value;
+  const undoes = current.value?.report.outcomes?.[shown.value]?.undoes;
+  const first = undoes !== undefined && steps[undoes] ? stepName(steps, undoes) : "the newest load that changed something";
+  return `Takes back ${first}, and any loads after it. Rows and surrogate keys return to what they were, and the next load behaves as if nothing had happened. Remove this step to redo.`;
 }
 
-function editLoad(change: Partial<Load>): void {
+function editLoad(change: Partial<Load>, field?: string): void {
   const step = story.value.steps[shown.value];
-  if (step.kind === "load") edit(withStep(story.value, shown.value, { ...step, ...change }));
+  if (step.kind === "load") editStep({ ...step, ...change }, field);
 }
 
 function SourceMismatch({ load }: { load: Load }) {
-  const report = results.value?.opened === opened.value ? results.value.report : undefined;
+  const report = current.value?.report;
   if (!report?.outcomes?.[shown.value]?.problem) return null;
   const sheets = sheetsFor(report.sources, load.sheets);
   if (sheets.length === load.sheets.length && sheets.every((sheet) => load.sheets.includes(sheet)))
     return null;
-  const match = () => {
-    offerBack("Sources changed.");
-    editLoad({ sheets });
-  };
   return (
     <p class="card-text">
       The spec reads {report.sources.join(", ") || "a single source"}.{" "}
-      <button class="link" onClick={match}>
+      <button class="link" onClick={() => editLoad({ sheets })}>
         Match this load to it
       </button>
     </p>
   );
 }
 
-function LoadField(props: { load: Load; name: "asOf" | "runId"; label: string; placeholder: string }) {
-  return (
-    <label class="field code">
-      {props.label}
-      <input
-        value={props.load[props.name] ?? ""}
-        placeholder={props.placeholder}
-        spellcheck={false}
-        onInput={(event) => editLoad({ [props.name]: event.currentTarget.value || undefined })}
-      />
-    </label>
-  );
+function LoadField({ load, name, ...field }: { load: Load; name: "asOf" | "runId"; label: string; placeholder: string }) {
+  return <Field {...field} value={load[name]} onInput={(text) => editLoad({ [name]: text || undefined }, name)} />;
 }
 
 function LoadOptions({ load }: { load: Load }) {
@@ -100,7 +88,7 @@ function LoadOptions({ load }: { load: Load }) {
         placeholder={placeholder}
         extensions={language}
         allows={fitsSpec}
-        onChange={(text) => editLoad({ [name]: text || undefined })}
+        onChange={(text) => editLoad({ [name]: text || undefined }, name)}
       />
     </div>
   );

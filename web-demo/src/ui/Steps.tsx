@@ -1,16 +1,27 @@
-import { useEffect, useRef } from "preact/hooks";
-import { results } from "../state/results.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { current, progress } from "../state/results.ts";
 import { addStep, opened, show, shown, story } from "../state/story.ts";
 import { nextLoad } from "../story/edit.ts";
 import { MAX_STEPS } from "../story/limits.ts";
-import { lacksRows, stepName, type Step } from "../story/story.ts";
+import { lacks, stepName } from "../story/story.ts";
 import { shortTime } from "../time.ts";
 import { Icon } from "./Icon.tsx";
+import { OtherSteps } from "./OtherSteps.tsx";
 
 export function Steps() {
   const { steps } = story.value;
-  const outcomes = results.value?.opened === opened.value ? results.value.report.outcomes : undefined;
-  const isRefused = (index: number) => outcomes?.[index]?.problem && !lacksRows(steps[index]);
+  const { outcomes, undoable, isComplete } = current.value?.report ?? {};
+  const [isChoosing, setChoosing] = useState(false);
+  const done = progress.value?.done ?? Infinity;
+  const stateOf = (index: number) => {
+    if (index >= done) return index === done ? "running" : "waiting";
+    return outcomes?.[index]?.problem && !lacks(steps[index]) ? "refused" : undefined;
+  };
+  const nameAt = (index?: number) => (index !== undefined && steps[index] ? stepName(steps, index) : undefined);
+  const caption = (index: number) => {
+    const step = steps[index];
+    return step.kind === "load" ? shortTime(step.asOf ?? "") : nameAt(outcomes?.[index]?.undoes);
+  };
   const list = useRef<HTMLDivElement>(null);
   const tab = (index: number) => list.current!.children[index] as HTMLElement;
 
@@ -32,7 +43,7 @@ export function Steps() {
   return (
     <div class="steps">
       <div role="tablist" aria-label="Steps" ref={list} onKeyDown={onKeyDown}>
-        {steps.map((step, index) => (
+        {steps.map((_, index) => (
           <button
             key={index}
             id={`tab-${index}`}
@@ -40,11 +51,11 @@ export function Steps() {
             aria-controls="step"
             aria-selected={index === shown.value}
             tabIndex={index === shown.value ? 0 : -1}
-            class={isRefused(index) ? "refused" : index > shown.value ? "ahead" : undefined}
+            class={stateOf(index) ?? (index > shown.value ? "ahead" : undefined)}
             onClick={() => show(index)}
           >
             <b>{stepName(steps, index)}</b>
-            <span>{isRefused(index) ? "refused" : caption(step)}</span>
+            <span>{stateOf(index) ?? caption(index)}</span>
           </button>
         ))}
       </div>
@@ -52,12 +63,17 @@ export function Steps() {
         <Icon name="plus" />
         <span class="wide-only">Add a load</span>
       </button>
-      <button class="quiet" disabled={isFull} onClick={() => addStep({ kind: "undo" })}>
-        <Icon name="undo" />
-        <span class="wide-only">Undo the last load</span>
+      <button class="quiet" disabled={isFull || !nameAt(undoable)} onClick={() => addStep({ kind: "undo" })}>
+        <Icon name="reset" />
+        <span class="wide-only">
+          {nameAt(undoable) ? `Undo ${nameAt(undoable)}` : isComplete && outcomes ? "Nothing to undo" : "Undo a load"}
+        </span>
       </button>
+      <button class="quiet" disabled={isFull} onClick={() => setChoosing(true)}>
+        <Icon name="more" />
+        <span class="wide-only">Other steps</span>
+      </button>
+      {isChoosing && <OtherSteps onClose={() => setChoosing(false)} />}
     </div>
   );
 }
-
-const caption = (step: Step) => (step.kind === "load" ? shortTime(step.asOf ?? "") : "");

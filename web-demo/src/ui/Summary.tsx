@@ -1,14 +1,14 @@
-import type { Outcome } from "../engine/replay.ts";
+import type { Outcome } from "../engine/perform.ts";
 import { Callout } from "./Callout.tsx";
-import { COUNTS } from "./words.ts";
+import { Lines } from "./Lines.tsx";
+import { COUNTS, RARE_COUNTS } from "./words.ts";
 
 interface Props {
   name: string;
   outcome: Outcome;
-  violations: string[];
 }
 
-export function Summary({ name, outcome: { counts, problem, warnings, fixes }, violations }: Props) {
+export function Summary({ name, outcome: { counts, problem, warnings, fixes, violations } }: Props) {
   return (
     <>
       {problem && (
@@ -16,11 +16,13 @@ export function Summary({ name, outcome: { counts, problem, warnings, fixes }, v
           tone="error"
           title={`${name} ${problem.code ? "was refused" : "could not be read"}, and changed nothing`}
           problem={problem}
-        />
+        >
+          {problem.rows && <Lines {...problem.rows} />}
+        </Callout>
       )}
       {counts && (
         <ul class="card counts" aria-label={`What ${name} did`}>
-          {[...COUNTS].map(([count, meaning]) => (
+          {[...COUNTS, ...[...RARE_COUNTS].filter(([count]) => counts[count])].map(([count, meaning]) => (
             <li key={count} class={counts[count] ? `count-${count}` : "zero"}>
               <b>{(counts[count] ?? 0).toLocaleString("en")}</b> <span>{count}</span> <small>{meaning}</small>
             </li>
@@ -29,7 +31,7 @@ export function Summary({ name, outcome: { counts, problem, warnings, fixes }, v
       )}
       <List tone="warning" title="Loaded, with a warning" items={warnings} />
       <List tone="note" title="Repaired" items={fixes ?? []} />
-      <List tone="warning" title="The integrity check fails" items={violations} />
+      <List tone="warning" title="The integrity check fails" items={violations ?? []} />
     </>
   );
 }

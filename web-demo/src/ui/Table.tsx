@@ -2,18 +2,18 @@ import { Fragment } from "preact";
 import type { Lane, Page, Row } from "../engine/history.ts";
 import type { Column } from "../engine/snapshot.ts";
 import { isNumber } from "../sql-types.ts";
-import { selected } from "../state/story.ts";
+import { select, selected } from "../state/story.ts";
 import { Icon } from "./Icon.tsx";
 import { Value } from "./Value.tsx";
 import { Why } from "./Why.tsx";
 import { ROLES } from "./words.ts";
 
 export function toggleRow(row: Row): void {
-  selected.value = selected.value === row.id ? undefined : row.id;
+  select(selected.value === row.id ? undefined : row.id);
 }
 
 export function Table({ page: { columns, lanes }, stepName }: { page: Page; stepName: string }) {
-  const shown = lanes.filter((lane) => lane.rows.some((row) => row.inForce));
+  const shown = lanes.items.filter((lane) => lane.rows.some((row) => row.inForce));
   return (
     <div class="table-scroll" tabIndex={0} role="group" aria-label="Rows">
       <table>
@@ -94,4 +94,4 @@ function columnClass(column: Column): string {
 }
 
 const changeClass = ({ role }: Column) =>
-  role === "valid_to" || role === "is_current" ? "cell-closed" : "cell-overwritten";
+  role === "valid_to" || role === "is_current" ? "cell-ended" : "cell-overwritten";

@@ -1,8 +1,10 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Decision, Lane, Row } from "../engine/history.ts";
+import type { Lane, Row } from "../engine/history.ts";
 import type { Column } from "../engine/snapshot.ts";
+import { filter } from "../state/story.ts";
 import { shortTime } from "../time.ts";
-import { Value } from "./Value.tsx";
+import { Changes } from "./Changes.tsx";
+import { Pager } from "./Pager.tsx";
 import { ACTIONS, ROLES } from "./words.ts";
 
 interface Props {
@@ -39,10 +41,10 @@ export function Why({ row, lane, columns, stepName }: Props) {
         <p>{EFFECTS[row.mark ?? "untouched"]}</p>
         <Changes changes={rewritten} columns={columns} />
       </section>
-      {lane.decisions.length > 0 && (
+      {lane.decisions.total > 0 && (
         <section>
           <h3>{stepName}, on this key</h3>
-          {lane.decisions.map(({ action, validFrom, changes }, at) => (
+          {lane.decisions.items.map(({ action, validFrom, changes }, at) => (
             <div key={at}>
               <p>
                 {ACTIONS.get(action) ?? action}
@@ -51,6 +53,7 @@ export function Why({ row, lane, columns, stepName }: Props) {
               <Changes changes={changes.filter(isNews)} columns={columns} />
             </div>
           ))}
+          <Pager of={lane.decisions} noun="reasons" onTurn={(reasonPage) => filter({ reasonPage })} />
         </section>
       )}
     </div>
@@ -60,7 +63,7 @@ export function Why({ row, lane, columns, stepName }: Props) {
 const EFFECTS = {
   added: "Added it.",
   spliced: "Spliced it in, before a version that was already stored.",
-  closed: "Set its end.",
+  ended: "Set its end.",
   reopened: "Opened it again.",
   overwritten: "Overwrote it in place.",
   removed: "Removed it.",
@@ -78,25 +81,4 @@ function origin({ previous, from, deleted, mark, isSighting }: Row, differs: boo
     ? `The key was absent from ${shortTime(absentSince)} and came back at ${start}`
     : `It took over at ${start}`;
   return `${opening}, with ${differs ? "these differences from the one before:" : "the same values as the one before."}`;
-}
-
-function Changes({ changes, columns }: { changes: Decision["changes"]; columns: Column[] }) {
-  if (changes.length === 0) return null;
-  return (
-    <ul class="changes">
-      {changes.map((change) => (
-        <li key={change.column}>
-          <code>{change.column}</code>{" "}
-          <del>
-            <Value cell={change.old} />
-          </del>{" "}
-          →{" "}
-          <ins>
-            <Value cell={change.new} />
-          </ins>{" "}
-          <small>{ROLES.get(columns.find(({ name }) => name === change.column)?.role ?? "")}</small>
-        </li>
-      ))}
-    </ul>
-  );
 }

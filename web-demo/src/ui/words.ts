@@ -8,6 +8,14 @@ export const TOOLS = new Map([
   ["dwlab", "Metadata-driven loader (dwlab)"],
 ]);
 
+export const PURPOSES = {
+  existing: "A table that another tool built. The loads take it over as it stands.",
+  correct: "Sets values of one key over a span of time, splitting its versions where need be.",
+  prune: "Removes old history for good. Earlier steps can no longer be undone.",
+  erase: "Removes every trace of one key, for good.",
+  repair: "Mends what another tool left broken, such as overlaps and keys with several open rows.",
+};
+
 export const COUNTS = new Map([
   ["added", "new keys"],
   ["versioned", "further versions"],
@@ -16,6 +24,12 @@ export const COUNTS = new Map([
   ["removed", "versions deleted"],
   ["unchanged", "source rows"],
   ["late", "rows skipped"],
+]);
+
+/** Shown only when they are not zero. */
+export const RARE_COUNTS = new Map([
+  ["held", "back by the watermark"],
+  ["pruned", "logged rows"],
 ]);
 
 export const ACTIONS = new Map([
@@ -41,3 +55,5 @@ export const ROLES = new Map([
 
 export const plural = (count: number, noun: string) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const nameOf = ({ title }: { title: string }) => title.trim() || "Untitled";

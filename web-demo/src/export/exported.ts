@@ -1,0 +1,5 @@
+export interface Exported {
+  text: string;
+  /** How it differs from the page's table, if it does. */
+  note?: string;
+}

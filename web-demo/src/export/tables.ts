@@ -1,0 +1,53 @@
+/** SQL that puts the page's rows into tables. It drops nothing that it did not make. */
+import type { Cell } from "../read/grid.ts";
+import type { Table } from "../read/tables.ts";
+import { isBoolean, isNumber } from "../sql-types.ts";
+
+export class Tables {
+  /** The column definitions of each table made so far. */
+  readonly #definitions = new Map<string, string>();
+
+  fill(name: string, { columns, rows }: Table): string[] {
+    const definition = columns.map((column) => `${identifier(column.name)} ${column.type}`).join(", ");
+    const known = this.#definitions.get(name);
+    this.#definitions.set(name, definition);
+    const statements =
+      known === definition ? [`TRUNCATE ${name};`] : create(name, definition, known !== undefined);
+    if (rows.length > 0) {
+      const values = rows.map(
+        (row) => `  (${row.map((cell, at) => value(cell, columns[at].type)).join(", ")})`,
+      );
+      statements.push(`INSERT INTO ${name} VALUES\n${values.join(",\n")};`);
+    }
+    return statements;
+  }
+}
+
+/** The parts of a source's name as the spec writes it, each quoted. */
+export function nameParts(name: string): string[] {
+  return (name.match(/"(?:[^"]|"")+"|[^."]+/g) ?? []).map((part) =>
+    identifier(part.startsWith('"') ? part.slice(1, -1).replaceAll('""', '"') : part.toLowerCase()),
+  );
+}
+
+function create(name: string, definition: string, exists: boolean): string[] {
+  const schema = /^"(?:[^"]|"")+"(?=\.)/.exec(name)?.[0];
+  const preparation = exists ? `DROP TABLE ${name};` : schema ? `CREATE SCHEMA IF NOT EXISTS ${schema};` : [];
+  return [preparation, `CREATE TABLE ${name} (${definition});`].flat();
+}
+
+function value(cell: Cell, type: string): string {
+  if (cell === null) return "NULL";
+  const isBare = isNumber(type)
+    ? /^-?\d+(\.\d+)?$/.test(cell)
+    : isBoolean(type) && /^(true|false)$/.test(cell);
+  return isBare ? cell : literal(cell);
+}
+
+export const identifier = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+/** With a backslash, the E form means the same whatever `standard_conforming_strings` is. */
+export function literal(text: string): string {
+  const escaped = text.replaceAll("'", "''").replaceAll("\\", "\\\\").replaceAll("\r", "\\r");
+  return `${escaped.includes("\\") ? "E" : ""}'${escaped}'`;
+}

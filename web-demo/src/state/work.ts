@@ -1,0 +1,51 @@
+/** One piece of work while this tab has it open: its edits, and its place on the shelf. */
+import { withStorage } from "../storage.ts";
+import { Revisions } from "../story/revisions.ts";
+import { add, save, type Entry } from "../story/shelf.ts";
+import type { Story } from "../story/story.ts";
+import { notify } from "./notice.ts";
+
+const OPEN_IN_THIS_TAB = "scd2-playground-work";
+
+export const lastOpenId = () => withStorage(() => sessionStorage.getItem(OPEN_IN_THIS_TAB));
+
+let saving: Promise<void> = Promise.resolve();
+
+export const allSaved = () => saving;
+
+export class Work {
+  readonly revisions = new Revisions();
+  story: Story;
+  entry?: Entry;
+  #saved?: Story;
+
+  /** With an `entry`, the story came from the shelf. */
+  constructor(story: Story, entry?: Entry) {
+    this.story = story;
+    this.entry = entry;
+    this.#saved = entry && story;
+  }
+
+  /** Saves the story, and makes it the one that a reload opens. */
+  keep(): void {
+    saving = saving
+      .then(() => this.#save())
+      .catch(() =>
+        notify({
+          message: "This browser would not save your work. Save it as a file, under My work.",
+          isError: true,
+        }),
+      );
+  }
+
+  async #save(): Promise<void> {
+    const { story, entry: last } = this;
+    const entry = !last ? await add(story) : story === this.#saved ? last : await save(story, last);
+    this.entry = entry;
+    this.#saved = story;
+    withStorage(() => sessionStorage.setItem(OPEN_IN_THIS_TAB, entry.id));
+    if (last && last.id !== entry.id) {
+      notify({ message: "Another tab changed this work, so yours goes on as a copy. Both are under My work.", stays: true });
+    }
+  }
+}
