@@ -1,5 +1,9 @@
 import { defineConfig } from "@playwright/test";
 import { launchOptions } from "../scripts/lib/chromium.js";
+import { firefoxOptions } from "../scripts/lib/firefox.js";
+
+// Exposes any time that is read in the visitor's zone.
+const FAR_FROM_UTC = "Pacific/Auckland";
 
 export default defineConfig({
   testDir: "tests",
@@ -19,9 +23,21 @@ export default defineConfig({
   use: {
     baseURL: process.env.PLAYGROUND_URL,
     viewport: { width: 1440, height: 900 },
-    permissions: ["clipboard-read", "clipboard-write"],
-    // Far from UTC, to expose any time that is read in the visitor's zone.
-    timezoneId: "Pacific/Auckland",
-    launchOptions,
   },
+  projects: [
+    {
+      name: "chromium",
+      use: { launchOptions, permissions: ["clipboard-read", "clipboard-write"], timezoneId: FAR_FROM_UTC },
+    },
+    {
+      name: "firefox",
+      testMatch: /browser\/(editing|history|keeping)\.test/,
+      // This channel drives a stock Firefox, over WebDriver BiDi.
+      use: {
+        browserName: "firefox",
+        channel: "moz-firefox",
+        launchOptions: { ...firefoxOptions, env: { ...process.env, TZ: FAR_FROM_UTC } },
+      },
+    },
+  ],
 });

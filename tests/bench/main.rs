@@ -51,7 +51,8 @@ fn main() -> ExitCode {
             "link" => link::facts(&mut stage, &options),
             "command" => command::speed(&mut stage, &options),
             "command-memory" => command::memory(&mut stage, &options),
-            "npm" => sections::npm(),
+            "npm" => sections::npm("wasm"),
+            "playground" => sections::npm("web-demo"),
             _ => unreachable!("the options hold only known sections"),
         }
     }

@@ -15,6 +15,7 @@ const SECTIONS: &[&str] = &[
     "command",
     "command-memory",
     "npm",
+    "playground",
 ];
 const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "dlt", "floor"];
 

@@ -139,10 +139,10 @@ pub fn hash(stage: &mut Stage, options: &Options) {
     }
 }
 
-/// The npm package has a benchmark of its own.
-pub fn npm() {
+/// Runs the benchmark of one of the JavaScript workspaces.
+pub fn npm(workspace: &str) {
     run(Command::new("make").current_dir(root()).arg("wasm"));
-    let arguments = ["run", "--silent", "bench", "--workspace", "wasm"];
+    let arguments = ["run", "--silent", "bench", "--workspace", workspace];
     println!(
         "\n{}",
         run(Command::new("npm").current_dir(root()).args(arguments))

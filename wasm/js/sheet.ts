@@ -33,7 +33,10 @@ export function toSheet(source: string, rows: unknown, types: Map<string, string
   for (let index = 0; index < length; index++) {
     const row: unknown = rows[index];
     if (!isObject(row)) {
-      throw Object.assign(refusal("invalid_argument", `${label}[${index}] must be an object`), at(source, index));
+      throw Object.assign(
+        refusal("invalid_argument", `${label}[${index}] must be an object`),
+        at(source, index),
+      );
     }
     let position = 0;
     // Engines read a row faster this way than through Object.keys.

@@ -52,7 +52,10 @@ for (const [entry, format, printed] of [
     const bundle = { entryPoints: [join(root, entry)], bundle: true, platform: "node", format, write: false };
     const input = buildSync(bundle).outputFiles[0].text;
     const type = `--input-type=${format === "esm" ? "module" : "commonjs"}`;
-    assert.equal(execFileSync(process.execPath, [type], { input, cwd: "/", encoding: "utf8" }).trim(), printed);
+    assert.equal(
+      execFileSync(process.execPath, [type], { input, cwd: "/", encoding: "utf8" }).trim(),
+      printed,
+    );
   });
 }
 

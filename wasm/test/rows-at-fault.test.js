@@ -5,7 +5,9 @@ import { Dimension } from "scd2";
 const FEED = "key: id\ninput: changes\ntime: at";
 const rowsOf = (text) =>
   text.split(" ").map((row) => {
-    const [id, at, v] = row.split(",").map((cell) => (cell === "" ? null : /\d/.test(cell) ? Number(cell) : cell));
+    const [id, at, v] = row
+      .split(",")
+      .map((cell) => (cell === "" ? null : /\d/.test(cell) ? Number(cell) : cell));
     return { id, at, v };
   });
 
@@ -34,12 +36,17 @@ test("values that cannot be stored, or share no type, have their row", () => {
 });
 
 test("among several sources, an error names the one", () => {
-  const dimension = new Dimension("key: id\ninput: sightings\ntime: at\nsources: [{name: web}, {name: shop}]");
+  const dimension = new Dimension(
+    "key: id\ninput: sightings\ntime: at\nsources: [{name: web}, {name: shop}]",
+  );
   const sources = { web: rowsOf("1,1,a"), shop: rowsOf("1,2,a ,2,b") };
   assert.throws(() => dimension.apply(sources), { code: "null_key", source: "shop", rows: [1] });
 });
 
 test("an error about no row has none", () => {
   const dimension = new Dimension("key: code");
-  assert.throws(() => dimension.apply([{ id: 1 }]), (error) => !("rows" in error));
+  assert.throws(
+    () => dimension.apply([{ id: 1 }]),
+    (error) => !("rows" in error),
+  );
 });

@@ -11,7 +11,12 @@ const history = (dimension) =>
 
 test("format 1 opens with its rows, its event log, its types and its undo", () => {
   const dimension = Dimension.restore(FORMAT_1);
-  const saved = ["1 Oslo null 1.50 10", "3 Molde Oslo 1.50 30", "4 Bodø Molde 2.00 50", "2 Lund null null 10"];
+  const saved = [
+    "1 Oslo null 1.50 10",
+    "3 Molde Oslo 1.50 30",
+    "4 Bodø Molde 2.00 50",
+    "2 Lund null null 10",
+  ];
   assert.deepEqual(history(dimension), saved);
   assert.deepEqual(dimension.check(), []);
 
@@ -41,7 +46,10 @@ test("a dimension that has not been loaded keeps its spec and options", () => {
   const options = { columns: { id: "smallint", doc: "jsonb" }, jsonAsText: true };
   const restored = Dimension.restore(new Dimension("key: id", options).save().buffer);
   restored.apply([{ id: "7", doc: '{"n": 1.10}' }]);
-  assert.deepEqual(restored.rows().map(({ id, doc }) => [id, doc]), [[7, '{"n": 1.10}']]);
+  assert.deepEqual(
+    restored.rows().map(({ id, doc }) => [id, doc]),
+    [[7, '{"n": 1.10}']],
+  );
 });
 
 test("every kind of value comes back as it was", () => {

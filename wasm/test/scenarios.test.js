@@ -19,7 +19,10 @@ for (const path of paths.sort()) {
 function restored(dimension) {
   const bytes = dimension.save();
   const copy = Dimension.restore(bytes);
-  assert.deepEqual([copy.columns(), copy.rows(), copy.save()], [dimension.columns(), dimension.rows(), bytes]);
+  assert.deepEqual(
+    [copy.columns(), copy.rows(), copy.save()],
+    [dimension.columns(), dimension.rows(), bytes],
+  );
   dimension.free();
   return copy;
 }

@@ -43,17 +43,18 @@ export interface Example {
   story: Story;
 }
 
-export function galleryScenarios(): Scenario[] {
+export function allScenarios(): Scenario[] {
   const files = readdirSync(FOLDER, { recursive: true, encoding: "utf8" }).filter((file) =>
     file.endsWith(".yaml"),
   );
   // The failsafe schema reads every scalar as text, so no date or long number is altered.
   const read = (file: string): Scenario =>
     parse(readFileSync(join(FOLDER, file), "utf8"), { schema: "failsafe" });
-  const shown = files
-    .sort()
-    .map(read)
-    .filter((scenario) => scenario.gallery);
+  return files.sort().map(read);
+}
+
+export function galleryScenarios(): Scenario[] {
+  const shown = allScenarios().filter((scenario) => scenario.gallery);
   const stray = shown.find((scenario) => !GROUPS.includes(scenario.gallery!));
   if (stray) throw new Error(`"${stray.title}" names an unknown gallery: ${stray.gallery}`);
   return GROUPS.flatMap((group) => shown.filter((scenario) => scenario.gallery === group));
@@ -87,7 +88,8 @@ export function toSteps(step: ScenarioStep): Step[] {
     const { key, values, ...span } = step.correct;
     return [{ kind: "correct", key: Object.entries(key), values: Object.entries(values), ...span }];
   }
-  if (step.prune) return [{ kind: "prune", before: step.prune.before, versions: step.prune.versions === "true" }];
+  if (step.prune)
+    return [{ kind: "prune", before: step.prune.before, versions: step.prune.versions === "true" }];
   const sheets =
     step.rows === undefined
       ? Object.entries(step.sources ?? {}).map(([name, { rows }]) => ({ name, text: sheetText(rows) }))

@@ -8,7 +8,10 @@ export const isIntegerTime = (time: string) => /^-?\d+$/.test(time);
 export function position(time: string, zone = "UTC"): number {
   if (isIntegerTime(time)) return Number(time);
   if (time.endsWith("infinity")) return time.startsWith("-") ? -Infinity : Infinity;
-  const iso = time.trim().replace(" ", "T").replace(/(T.*[-+]\d\d)$/, "$1:00");
+  const iso = time
+    .trim()
+    .replace(" ", "T")
+    .replace(/(T.*[-+]\d\d)$/, "$1:00");
   // JavaScript would read a time with no zone in the visitor's own.
   if (/T[\d:.]+$/.test(iso)) return Date.parse(`${iso}Z`);
   const instant = Date.parse(iso);

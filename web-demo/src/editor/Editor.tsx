@@ -40,9 +40,15 @@ export function Editor(props: Props) {
         keymap.of([...defaultKeymap, ...searchKeymap]),
         placeholder(props.placeholder ?? ""),
         EditorState.tabSize.of(8),
-        EditorView.contentAttributes.of({ "aria-label": props.label, tabindex: "0", ...(props.autofocus && { autofocus: "" }) }),
+        EditorView.contentAttributes.of({
+          "aria-label": props.label,
+          tabindex: "0",
+          ...(props.autofocus && { autofocus: "" }),
+        }),
         EditorState.transactionFilter.of((change) =>
-          !change.docChanged || change.isUserEvent("replace") || latest.current.allows(change.newDoc.length) ? change : [],
+          !change.docChanged || change.isUserEvent("replace") || latest.current.allows(change.newDoc.length)
+            ? change
+            : [],
         ),
         EditorView.updateListener.of(({ transactions, state }) => {
           if (!transactions.some((change) => change.docChanged && !change.isUserEvent("replace"))) return;

@@ -1,4 +1,9 @@
-import { acceptCompletion, autocompletion, moveCompletionSelection, type CompletionContext } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  moveCompletionSelection,
+  type CompletionContext,
+} from "@codemirror/autocomplete";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";

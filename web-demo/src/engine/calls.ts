@@ -52,6 +52,7 @@ export const spanOf = ({ from, to }: StepOf<"correct">) => ({
 /** A reader gives the same table again for as long as nothing that it came from changes. */
 export function isSameCall(a: Call, b: Call): boolean {
   const settings = (step: Step) => JSON.stringify({ ...step, sheet: undefined, sheets: undefined });
-  const hasSameTables = a.tables.length === b.tables.length && a.tables.every((table, at) => table === b.tables[at]);
+  const hasSameTables =
+    a.tables.length === b.tables.length && a.tables.every((table, at) => table === b.tables[at]);
   return hasSameTables && settings(a.step) === settings(b.step);
 }

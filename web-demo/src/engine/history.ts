@@ -75,7 +75,11 @@ export class History {
     for (const timeline of compare(before, after, this.#columns)) {
       for (const { from, to } of timeline.versions) this.#times.add(from).add(to ?? from);
       for (let start = 0; start < timeline.versions.length; start += VERSIONS_PER_LANE) {
-        this.#slices.push({ timeline, start, versions: timeline.versions.slice(start, start + VERSIONS_PER_LANE) });
+        this.#slices.push({
+          timeline,
+          start,
+          versions: timeline.versions.slice(start, start + VERSIONS_PER_LANE),
+        });
       }
     }
     for (const row of plan) {
@@ -89,7 +93,8 @@ export class History {
   page(query: Query, setting: Setting): Page {
     const { holdsSightings } = setting;
     const mentions = mentioning(query.search, this.#columns);
-    const inForce: VersionTest = ({ cells, mark }) => !setting.inForce || (mark !== "removed" && setting.inForce(cells));
+    const inForce: VersionTest = ({ cells, mark }) =>
+      !setting.inForce || (mark !== "removed" && setting.inForce(cells));
     let slices = this.#slices.filter(
       ({ timeline, versions }) => (!query.changedOnly || timeline.changed) && versions.some(mentions),
     );

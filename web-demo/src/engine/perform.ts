@@ -38,7 +38,9 @@ export function create(spec: string, { step, tables }: Call): Dimension {
 
 export function perform(dimension: Dimension, call: Call): Performed {
   const lacking = lacks(call.step);
-  const problem = lacking ? { message: `It needs ${lacking}.` } : call.tables.find((table) => table.problem)?.problem;
+  const problem = lacking
+    ? { message: `It needs ${lacking}.` }
+    : call.tables.find((table) => table.problem)?.problem;
   if (problem) return { outcome: { warnings: [], problem } };
   try {
     return attempt(dimension, call);
@@ -69,7 +71,9 @@ function attempt(dimension: Dimension, { step, tables }: Call): Performed {
     case "repair":
       return { outcome: { warnings: [], fixes: describe(dimension.repair({ dryRun: false })) } };
     case "erase":
-      return { outcome: { warnings: [], counts: { removed: dimension.erase(Object.fromEntries(step.key)) } } };
+      return {
+        outcome: { warnings: [], counts: { removed: dimension.erase(Object.fromEntries(step.key)) } },
+      };
     case "correct": {
       const plan = dimension.correct(valuesOf(step.key), valuesOf(step.values), spanOf(step));
       const counts = COUNTS.map((name) => [name, plan.filter(({ action }) => action === name).length]);
@@ -92,7 +96,10 @@ export function pointedAt(tables: Table[], error: unknown): Problem {
   const problem = toProblem(error);
   const { rows = [], source } = error as Partial<Scd2Error>;
   if (rows.length === 0) return problem;
-  const sheet = Math.max(0, tables.findIndex(({ name }) => name === source));
+  const sheet = Math.max(
+    0,
+    tables.findIndex(({ name }) => name === source),
+  );
   const lines = rows.map(tables[sheet].lineOf);
   return { ...problem, message: problem.message.replace(/rows\[\d+\]: /, ""), rows: { sheet, lines } };
 }

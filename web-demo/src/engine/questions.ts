@@ -53,7 +53,9 @@ export class Questions {
 
   diff(between: NonNullable<Query["between"]>): Answer<Paged<Difference>> {
     const [from, to] = [between.from.trim(), between.to.trim() || undefined];
-    const { value, problem } = this.#diff.to(JSON.stringify([from, to]), () => this.#dimension().diff(from, to));
+    const { value, problem } = this.#diff.to(JSON.stringify([from, to]), () =>
+      this.#dimension().diff(from, to),
+    );
     if (problem) return { problem };
     const shown = paged(value, between.page, DIFFERENCES_PER_PAGE);
     const items = shown.items.map(({ key, action, changes }) => ({

@@ -49,7 +49,8 @@ export class Replay {
 
   /** Forgets the steps from the first that differs. */
   follow(spec: string, calls: Call[]): void {
-    const differs = (played: Played, at: number) => spec !== this.#spec || !calls[at] || !isSameCall(played, calls[at]);
+    const differs = (played: Played, at: number) =>
+      spec !== this.#spec || !calls[at] || !isSameCall(played, calls[at]);
     const first = this.played.findIndex(differs);
     [this.#spec, this.#calls] = [spec, calls];
     if (first < 0) return;
@@ -65,7 +66,8 @@ export class Replay {
     const { performed, state } = this.#run(index);
     const { outcome } = performed;
     // Only a table that another tool built can be broken.
-    if (this.#calls[0].step.kind === "existing") outcome.violations = describe(this.dimensionAfter(index).check());
+    if (this.#calls[0].step.kind === "existing")
+      outcome.violations = describe(this.dimensionAfter(index).check());
 
     let standing = this.played.at(-1)?.standing ?? [];
     const isUnnumbered = call.step.kind === "correct" || call.step.kind === "repair";
@@ -78,7 +80,13 @@ export class Replay {
     }
     const steps = standing.map((load) => this.#calls[load.index].step);
     const spec = steps.flatMap((step) => loadOptions(step).spec ?? []).at(-1) ?? this.#spec;
-    this.played.push({ ...call, outcome, spec, isLoaded: steps.some(({ kind }) => kind === "load"), standing });
+    this.played.push({
+      ...call,
+      outcome,
+      spec,
+      isLoaded: steps.some(({ kind }) => kind === "load"),
+      standing,
+    });
   }
 
   /** The step that one more undo would take back. */
@@ -115,7 +123,11 @@ export class Replay {
     const start = before ?? (this.#calls[0].step.kind === "existing" ? snapshotOf(dimension) : EMPTY);
     const performed = perform(dimension, this.#calls[index]);
     const table = snapshotOf(dimension);
-    const state = { saved: dimension.save(), table, history: new History(start, table, performed.plan ?? []) };
+    const state = {
+      saved: dimension.save(),
+      table,
+      history: new History(start, table, performed.plan ?? []),
+    };
     this.#live = { index, dimension };
     this.#keep(index, state);
     return { performed, state };

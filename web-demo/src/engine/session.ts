@@ -83,7 +83,8 @@ export class Session {
     const { played } = this.#replay;
     const state = this.#replay.stateAfter(shown);
     const questions =
-      this.#questions.get(state) ?? new Questions(() => this.#replay.dimensionAfter(shown), state.table.columns);
+      this.#questions.get(state) ??
+      new Questions(() => this.#replay.dimensionAfter(shown), state.table.columns);
     this.#questions.set(state, questions);
 
     const { timeZone, input } = outline(played[shown].spec);

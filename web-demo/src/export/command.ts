@@ -30,7 +30,11 @@ export function toCommands(spec: string, steps: Played[], columns: Column[]): st
     } else if (tables.length > 0) {
       const file = `step-${at + 1}.csv`;
       lines.push(withInput(`cat >${file}`, csv(tables[0])));
-      words.push("--file", file, ...tables[0].columns.map(({ name, type }) => flag("type", `${name}=${type}`)));
+      words.push(
+        "--file",
+        file,
+        ...tables[0].columns.map(({ name, type }) => flag("type", `${name}=${type}`)),
+      );
     }
     for (const [name, text] of operation.args) {
       if (name === "spec") lines.unshift(withInput("cat >spec.yaml", text));

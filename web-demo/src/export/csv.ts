@@ -20,6 +20,8 @@ export function toCsv({ columns, rows }: Pick<Snapshot, "columns" | "rows">): Ex
   const escaped = records.flat().find(isEscaped);
   return {
     text: stringify(records, options),
-    note: escaped ? `Text such as ${quoted(escaped)} has a ' before it, so that a spreadsheet will not run it.` : undefined,
+    note: escaped
+      ? `Text such as ${quoted(escaped)} has a ' before it, so that a spreadsheet will not run it.`
+      : undefined,
   };
 }

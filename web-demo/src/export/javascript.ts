@@ -63,7 +63,11 @@ const object = (entries: string[][]) =>
   `{ ${entries.map(([name, code]) => `${property(name)}: ${code}`).join(", ")} }`;
 
 const texts = (record: Record<string, Cell | undefined>) =>
-  object(Object.entries(record).flatMap(([name, text]) => (text === undefined ? [] : [[name, JSON.stringify(text)]])));
+  object(
+    Object.entries(record).flatMap(([name, text]) =>
+      text === undefined ? [] : [[name, JSON.stringify(text)]],
+    ),
+  );
 
 function property(name: string): string {
   // Written plainly, this one would set the object's prototype.

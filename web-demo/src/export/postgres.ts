@@ -15,25 +15,36 @@ const MAX_NAME_BYTES = 63;
 
 /** Throws for a name that the engine in memory takes and a Postgres table does not. */
 export function checkNames(steps: Played[], columns: Column[]): void {
-  for (const { name } of [...steps.flatMap(({ tables }) => tables.flatMap((table) => table.columns)), ...columns]) {
+  for (const { name } of [
+    ...steps.flatMap(({ tables }) => tables.flatMap((table) => table.columns)),
+    ...columns,
+  ]) {
     if (SYSTEM_COLUMNS.includes(name)) {
       throw new Error(`Postgres keeps the name ${quoted(name)} for a column of its own. Rename yours.`);
     }
     if (new TextEncoder().encode(name).length > MAX_NAME_BYTES) {
-      throw new Error(`Postgres cuts names at ${MAX_NAME_BYTES} bytes, and ${quoted(name)} is longer. Shorten it.`);
+      throw new Error(
+        `Postgres cuts names at ${MAX_NAME_BYTES} bytes, and ${quoted(name)} is longer. Shorten it.`,
+      );
     }
   }
 }
 
 /** `before` is the step before it, and `spec` the story's. */
-export function operationOf({ step }: Played, before: Played | undefined, spec: string): Operation | undefined {
+export function operationOf(
+  { step }: Played,
+  before: Played | undefined,
+  spec: string,
+): Operation | undefined {
   const unremembered = before?.isLoaded ? undefined : spec;
   const operation = (name: Operation["name"], args: Record<string, string | undefined>): Operation => ({
     name,
     args: Object.entries(args).filter((arg): arg is [string, string] => arg[1] !== undefined),
   });
   if (unremembered !== undefined && ["erase", "correct", "prune"].includes(step.kind)) {
-    throw new Error(`Postgres can ${step.kind} only a table that it has loaded. Put a load before that step.`);
+    throw new Error(
+      `Postgres can ${step.kind} only a table that it has loaded. Put a load before that step.`,
+    );
   }
   switch (step.kind) {
     case "existing":

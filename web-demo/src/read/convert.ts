@@ -50,7 +50,8 @@ export function convertColumn(grid: Grid, at: number, type: string, sheet: Sheet
   if (blank) notes.push(`${quoted(blank)} in ${column.name} is read as NULL.`);
 
   if (isTime(type)) return convertTimes(column, sheet, notes);
-  if (isNumber(type)) return convertNumbers(withoutUnits(column, notes), type, sheet, grid.pointIsDecimal, notes);
+  if (isNumber(type))
+    return convertNumbers(withoutUnits(column, notes), type, sheet, grid.pointIsDecimal, notes);
   return isBoolean(type) ? cells.map((cell) => cell && cell.toLowerCase()) : cells;
 }
 
@@ -58,7 +59,12 @@ function convertTimes(column: Column, sheet: Sheet, notes: string[]): Cell[] {
   const short = column.cells.findIndex((cell) => cell !== null && hasShortYear(cell));
   const { firstYear } = sheet;
   if (short >= 0 && !firstYear) {
-    throw fault(column, short, "has a two-digit year. In which years do the dates lie? If it is no date, make the column text.", CENTURIES);
+    throw fault(
+      column,
+      short,
+      "has a two-digit year. In which years do the dates lie? If it is no date, make the column text.",
+      CENTURIES,
+    );
   }
   const serial = column.cells.findIndex((cell) => cell !== null && mayBeSerial(cell));
   if (serial >= 0) throw fault(column, serial, `looks like ${SERIAL}`);
@@ -81,7 +87,12 @@ function withoutUnits(column: Column, notes: string[]): Column {
   if (first < 0) return column;
   const { unit } = parts[first]!;
   const other = parts.findIndex((part) => part && part.unit !== unit);
-  if (other >= 0) throw fault(column, other, `is not in ${unit}, as ${quoted(column.cells[first]!)} is. Make the column text.`);
+  if (other >= 0)
+    throw fault(
+      column,
+      other,
+      `is not in ${unit}, as ${quoted(column.cells[first]!)} is. Make the column text.`,
+    );
   notes.push(`${quoted(column.cells[first]!)} in ${column.name} is read without its ${unit}.`);
   return { ...column, cells: column.cells.map((cell, row) => parts[row]?.number ?? cell) };
 }

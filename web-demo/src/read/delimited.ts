@@ -25,7 +25,11 @@ const isRule = (record: string[]) =>
   /^[-=+:\s]{3,}$/.test(record.join("")) && /---|===/.test(record[0] || record[1]);
 
 /** `keyNames` are the spec's key columns, folded: the header is the row that names one. */
-export function readDelimited(text: string, keyNames: string[], cellsSpanLines: Sheet["cellsSpanLines"]): Grid {
+export function readDelimited(
+  text: string,
+  keyNames: string[],
+  cellsSpanLines: Sheet["cellsSpanLines"],
+): Grid {
   const delimiter = /^"?sep=(.)"?\s*$/m.exec(text.slice(0, 12))?.[1] ?? findDelimiter(text);
   const records = parseRecords(text, delimiter);
   // Counting lines slows the parser severalfold, so it waits until a message needs one.
@@ -46,8 +50,11 @@ export function readDelimited(text: string, keyNames: string[], cellsSpanLines: 
   const body = [...records.keys()].filter((at) => at > headerAt && !isRule(records[at]));
   for (const at of body) {
     if (!cellsSpanLines && swallowsRows(records[at], delimiter)) {
-      const reason = "a double quote opens a cell that takes in the rows below. If it is a lone quote, write it as \"\"\"\".";
-      throw new ReadError(reason, lineOfRecord(at), [{ label: "It is one cell", change: { cellsSpanLines: true } }]);
+      const reason =
+        'a double quote opens a cell that takes in the rows below. If it is a lone quote, write it as """".';
+      throw new ReadError(reason, lineOfRecord(at), [
+        { label: "It is one cell", change: { cellsSpanLines: true } },
+      ]);
     }
     const fault = rowFault(records[at], names, named);
     if (fault) throw new ReadError(fault, lineOfRecord(at));
@@ -95,7 +102,10 @@ function linesOf(text: string, delimiter: string): { starts: number[]; next: num
 /** Whether a cell's lines would each make a whole row, had its quotes been text. */
 function swallowsRows(record: string[], delimiter: string): boolean {
   if (!record.some((cell) => LINE_END.test(cell))) return false;
-  const lines = record.map((cell) => (LINE_END.test(cell) ? cell : "")).join(delimiter).split(LINE_END);
+  const lines = record
+    .map((cell) => (LINE_END.test(cell) ? cell : ""))
+    .join(delimiter)
+    .split(LINE_END);
   return lines.every((line) => line.split(delimiter).length === record.length);
 }
 

@@ -50,14 +50,19 @@ export function tally(cells: Cell[]): Tally {
 }
 
 export function inferType(tallies: Tally[], isKey: boolean): Inference {
-  const examples = tallies.flatMap(({ types }) => [...types].map(([type, example]) => ({ type, ...example })));
+  const examples = tallies.flatMap(({ types }) =>
+    [...types].map(([type, example]) => ({ type, ...example })),
+  );
   const isMostly = (types: string[]) =>
     examples.reduce((balance, { type, count }) => balance + (types.includes(type) ? count : -count), 0) >= 0;
   const asText = (value: string, text: string) => ({ type: "text", reason: { value, text } });
 
   const amount = examples.find(({ type }) => type === AMOUNT)?.value;
   if (amount && isMostly([AMOUNT])) {
-    return asText(amount, `is read as text, because of the sign in ${quoted(amount)}. Choose numeric to read the numbers.`);
+    return asText(
+      amount,
+      `is read as text, because of the sign in ${quoted(amount)}. Choose numeric to read the numbers.`,
+    );
   }
   for (const family of tallies.some(({ isCertain }) => isCertain) ? FAMILIES : []) {
     const widest = family.findLast((name) => examples.some(({ type }) => type === name));
@@ -65,7 +70,9 @@ export function inferType(tallies: Tally[], isKey: boolean): Inference {
     const odd = examples.find(({ type }) => !family.includes(type))?.value;
     if (odd) return asText(odd, `is read as text, not ${widest}, because of ${quoted(odd)}.`);
     const code = isKey && tallies.find(({ code }) => code)?.code;
-    return code ? asText(code, `is the key, so it is read as text, which keeps ${quoted(code)} as written.`) : { type: widest };
+    return code
+      ? asText(code, `is the key, so it is read as text, which keeps ${quoted(code)} as written.`)
+      : { type: widest };
   }
   return { type: "text" };
 }

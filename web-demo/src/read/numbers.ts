@@ -30,7 +30,9 @@ export const mayBeCode = (text: string) => /^(\d+( \d+)+|\d+(\.\d{3}){2,}|\d+e\d
 
 /** Splits the sign off 1.234,50 €, -$5.00 or 12,5%. */
 export function withoutUnit(text: string): { number: string; unit: string } | undefined {
-  const match = /^([-−(]?)(?:(\p{Sc})\s?([-−]?\d.*)|(\d.*?)\s?([\p{Sc}%]))$/u.exec(text.length < 50 ? text : "");
+  const match = /^([-−(]?)(?:(\p{Sc})\s?([-−]?\d.*)|(\d.*?)\s?([\p{Sc}%]))$/u.exec(
+    text.length < 50 ? text : "",
+  );
   if (!match) return undefined;
   const number = match[1] + (match[3] ?? match[4]);
   const isNumber = (readNumber(number, "point") ?? readNumber(number, "comma")) !== undefined;

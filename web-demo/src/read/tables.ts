@@ -61,11 +61,14 @@ export class TableReader {
     return sheets.map((sheet, index) => {
       const { grid, tables } = parsed[index];
       const answers = { ...sheet, text: "" };
-      if (grid instanceof ReadError) return tables.get(JSON.stringify(answers), () => unread(sheet, [], [], grid));
+      if (grid instanceof ReadError)
+        return tables.get(JSON.stringify(answers), () => unread(sheet, [], [], grid));
       // An empty JSON array names no columns, and stands for an empty source like the others.
       const names = grid.header.length > 0 ? headers.get(grid)! : [...inferences.keys()];
       const columns = names.map(columnOf);
-      const notes = names.flatMap((name, at) => (types.has(name) ? [] : textNote(grid, at, inferences.get(name))));
+      const notes = names.flatMap((name, at) =>
+        types.has(name) ? [] : textNote(grid, at, inferences.get(name)),
+      );
       return tables.get(JSON.stringify([answers, columns, notes]), () =>
         convert(grid, sheet, columns, [...grid.notes, ...notes]),
       );
@@ -73,7 +76,10 @@ export class TableReader {
   }
 }
 
-function parseSheet({ text: written, lastRow, cellsSpanLines }: Sheet, keyNames: string[]): Tallied | ReadError {
+function parseSheet(
+  { text: written, lastRow, cellsSpanLines }: Sheet,
+  keyNames: string[],
+): Tallied | ReadError {
   const text = withoutFence(written.replace(/^\uFEFF/, ""));
   if (text.trim() === "") return new ReadError("There is no data yet. Start with a row of column names.");
   if (text.includes("\0")) {

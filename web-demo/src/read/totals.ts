@@ -30,13 +30,17 @@ function endsInTotals({ header, rows }: Grid): boolean {
   const filled = [...last.keys()].filter((at) => last[at] !== null);
   const amounts = filled.filter((at) => MARKS.some((mark) => Number.isFinite(amountOf(last[at], mark))));
   const label = amounts.includes(filled[0]) ? undefined : last[filled[0]]!;
-  if (amounts.length === 0 || amounts.length + (label ? 1 : 0) < filled.length || /\d/.test(label ?? "")) return false;
+  if (amounts.length === 0 || amounts.length + (label ? 1 : 0) < filled.length || /\d/.test(label ?? ""))
+    return false;
   if (label && /^(grand |sub)?(totals?|sum):?$/i.test(label)) return true;
   if (label && above.every((row) => /\d/.test(row[filled[0]] ?? ""))) return true;
 
   const isSum = (at: number) =>
     MARKS.some((mark) => {
-      const [total, sum] = [amountOf(last[at], mark), above.reduce((sum, row) => sum + amountOf(row[at], mark), 0)];
+      const [total, sum] = [
+        amountOf(last[at], mark),
+        above.reduce((sum, row) => sum + amountOf(row[at], mark), 0),
+      ];
       return total !== 0 && Math.abs(sum - total) <= Math.abs(total) * 1e-9;
     });
   // By chance 1 + 2 is 3, so a short sum counts only beside a cell that is oddly empty.

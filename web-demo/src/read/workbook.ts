@@ -35,5 +35,8 @@ const number = (value: number) => String(Number.isInteger(value) ? value : Numbe
 /** A cell's time has no zone, and the library gives it as UTC, at times a millisecond short. */
 function date(value: Date): string {
   const nearest = new Date(Math.round(Number(value) / 10) * 10);
-  return nearest.toISOString().replace(/(T00:00:00)?(\.000)?Z$/, "").replace("T", " ");
+  return nearest
+    .toISOString()
+    .replace(/(T00:00:00)?(\.000)?Z$/, "")
+    .replace("T", " ");
 }

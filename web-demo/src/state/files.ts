@@ -26,7 +26,8 @@ export async function openFiles(files: File[], at = 0): Promise<void> {
     `Opening ${file.name}`,
     ask((engine) => engine.readFile(file)),
   );
-  if (opened.value !== place) throw new Error(`The steps changed while ${file.name} was read. Open it again.`);
+  if (opened.value !== place)
+    throw new Error(`The steps changed while ${file.name} was read. Open it again.`);
   if (!hasRoomFor(read.text.length - replaced())) return;
 
   const filled = (given: Story, index: number) => withSheet(given, index, at, { ...UNANSWERED, ...read });

@@ -49,7 +49,12 @@ export const current = computed(() => {
 /** The story that the worker has, and its report so far. */
 let known: { story: Story; report: Report } | undefined;
 
-const wanted = (): Request => ({ story: story.value, shown: shown.value, opened: opened.value, query: query.value });
+const wanted = (): Request => ({
+  story: story.value,
+  shown: shown.value,
+  opened: opened.value,
+  query: query.value,
+});
 
 export function followStory(): void {
   effect(() => {
@@ -73,7 +78,7 @@ async function catchUp(): Promise<void> {
   busy.value = true;
   const timer = setTimeout(() => (isSlow.value = true), SLOW_AFTER);
   try {
-    for (let next; (next = nextTask(wanted())); ) {
+    for (let next; (next = nextTask(wanted()));) {
       task.value = next.progress;
       await next.run();
     }

@@ -9,7 +9,9 @@ import { lastOpenId, Work } from "./work.ts";
 
 /** Opens the link's story, else what this tab had open, else the newest work. */
 export async function start(): Promise<void> {
-  const saved = await savedWork().catch(() => notify({ message: "Your saved work could not be read.", isError: true }));
+  const saved = await savedWork().catch(() =>
+    notify({ message: "Your saved work could not be read.", isError: true }),
+  );
   const linked = linkedStory();
   open(saved ?? new Work(linked ?? employees));
   if (saved) openLink(linked);

@@ -51,7 +51,8 @@ export const redoEdit = () => revert(work.value.revisions.redo(story.value));
 function revert(revision?: Revision): void {
   if (!revision) return;
   const { steps } = revision.story;
-  const regainsLast = steps.length > story.value.steps.length && story.value.steps.every((step, at) => step === steps[at]);
+  const regainsLast =
+    steps.length > story.value.steps.length && story.value.steps.every((step, at) => step === steps[at]);
   batch(() => {
     if (steps.length !== story.value.steps.length) opened.value += 1;
     story.value = revision.story;

@@ -45,7 +45,10 @@ export class Work {
     this.#saved = story;
     withStorage(() => sessionStorage.setItem(OPEN_IN_THIS_TAB, entry.id));
     if (last && last.id !== entry.id) {
-      notify({ message: "Another tab changed this work, so yours goes on as a copy. Both are under My work.", stays: true });
+      notify({
+        message: "Another tab changed this work, so yours goes on as a copy. Both are under My work.",
+        stays: true,
+      });
     }
   }
 }

@@ -50,7 +50,8 @@ export function sheetsFor(sources: string[], sheets: Sheet[]): Sheet[] {
 export function nextLoad(story: Story): Load {
   const last = story.steps.findLast((step) => step.kind === "load");
   if (!last) return { kind: "load", sheets: [{ text: "" }] };
-  const sheets = dataSize([last]) > MAX_COPIED_SIZE ? last.sheets.map(({ name }) => ({ name, text: "" })) : last.sheets;
+  const sheets =
+    dataSize([last]) > MAX_COPIED_SIZE ? last.sheets.map(({ name }) => ({ name, text: "" })) : last.sheets;
   return { kind: "load", sheets, asOf: later(last.asOf), runId: later(last.runId) };
 }
 

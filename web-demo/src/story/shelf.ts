@@ -23,7 +23,10 @@ const withStore = createStore("keyval-store", "keyval");
 
 /** One transaction, which other tabs wait for. */
 function writing<Result>(write: (store: IDBObjectStore) => Promise<Result>): Promise<Result> {
-  return withStore("readwrite", async (store) => (await Promise.all([write(store), done(store.transaction)]))[0]);
+  return withStore(
+    "readwrite",
+    async (store) => (await Promise.all([write(store), done(store.transaction)]))[0],
+  );
 }
 
 const entriesOf = (store: IDBObjectStore): Promise<Entry[]> =>

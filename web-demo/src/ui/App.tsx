@@ -17,10 +17,22 @@ export function App() {
       <main>
         <div class="intro">
           <h1>{nameOf(story.value)}</h1>
-          <button class="quiet" aria-label="Undo the edit" title="Undo the edit (Ctrl+Z)" disabled={!canUndo} onClick={undoEdit}>
+          <button
+            class="quiet"
+            aria-label="Undo the edit"
+            title="Undo the edit (Ctrl+Z)"
+            disabled={!canUndo}
+            onClick={undoEdit}
+          >
             <Icon name="undo" />
           </button>
-          <button class="quiet" aria-label="Redo the edit" title="Redo the edit (Ctrl+Shift+Z)" disabled={!canRedo} onClick={redoEdit}>
+          <button
+            class="quiet"
+            aria-label="Redo the edit"
+            title="Redo the edit (Ctrl+Shift+Z)"
+            disabled={!canRedo}
+            onClick={redoEdit}
+          >
             <Icon name="redo" />
           </button>
           <p>

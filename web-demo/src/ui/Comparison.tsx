@@ -15,15 +15,26 @@ export function Comparison({ page: { axis, columns, differences } }: { page: Pag
   const between = query.value.between ?? { from: "", to: "", page: 0 };
   const change = (fields: Partial<Between>) => filter({ between: { ...between, page: 0, ...fields } });
   const found = differences?.value;
-  const example = axis && positionText(axis.start + Math.round((axis.end - axis.start) / axis.step / 4) * axis.step, axis);
+  const example =
+    axis && positionText(axis.start + Math.round((axis.end - axis.start) / axis.step / 4) * axis.step, axis);
   return (
     <section class="card" aria-label="Comparison">
       <div class="card-head">
         <h2>Compare two times</h2>
         {found && <span class="muted">{plural(found.total, "key")} with a difference</span>}
         <span class="spacer" />
-        <Field label="from" value={between.from} placeholder={`such as ${example}`} onInput={(from) => change({ from })} />
-        <Field label="to" value={between.to} placeholder="the open versions" onInput={(to) => change({ to })} />
+        <Field
+          label="from"
+          value={between.from}
+          placeholder={`such as ${example}`}
+          onInput={(from) => change({ from })}
+        />
+        <Field
+          label="to"
+          value={between.to}
+          placeholder="the open versions"
+          onInput={(to) => change({ to })}
+        />
       </div>
       {differences?.problem && (
         <div class="card-text">
@@ -34,8 +45,8 @@ export function Comparison({ page: { axis, columns, differences } }: { page: Pag
         <ul class="differences">
           {found.items.map(({ key, action, changes }) => (
             <li key={key.join("\0")}>
-              <b>{clip(key.map((cell) => cell ?? "NULL").join(", "))}</b> <span class={`action ${action}`}>{action}</span>{" "}
-              <Changes changes={changes} columns={columns} />
+              <b>{clip(key.map((cell) => cell ?? "NULL").join(", "))}</b>{" "}
+              <span class={`action ${action}`}>{action}</span> <Changes changes={changes} columns={columns} />
             </li>
           ))}
         </ul>

@@ -9,7 +9,11 @@ import { Icon } from "./Icon.tsx";
 
 const SCRIPTS = [
   ["sql", "Copy as SQL", "SQL copied. It builds this table in a Postgres that has the extension."],
-  ["command", "Copy as command", "Commands copied. Paste them into a shell to build this table in any Postgres."],
+  [
+    "command",
+    "Copy as command",
+    "Commands copied. Paste them into a shell to build this table in any Postgres.",
+  ],
   ["javascript", "Copy as JavaScript", "JavaScript copied. It builds this table with the scd2 package."],
 ] as const;
 
@@ -23,7 +27,11 @@ export function Exports() {
   return (
     <>
       {SCRIPTS.map(([kind, label, message]) => (
-        <button key={kind} class="small" onClick={() => exported(kind).then(({ text }) => copy(text, message), notifyError)}>
+        <button
+          key={kind}
+          class="small"
+          onClick={() => exported(kind).then(({ text }) => copy(text, message), notifyError)}
+        >
           <Icon name="copy" />
           {label}
         </button>

@@ -28,7 +28,9 @@ export function Importer({ onClose }: { onClose: () => void }) {
   const imported = useSignal<ReturnType<Session["importSpec"]> | undefined>(undefined);
   useSignalEffect(() => {
     const { tool, config } = origin.value;
-    const result = config.trim() ? ask((engine) => engine.importSpec(tool, config)) : Promise.resolve(undefined);
+    const result = config.trim()
+      ? ask((engine) => engine.importSpec(tool, config))
+      : Promise.resolve(undefined);
     let isNewest = true;
     result.then((value) => isNewest && (imported.value = value), notifyError);
     return () => void (isNewest = false);
@@ -39,7 +41,11 @@ export function Importer({ onClose }: { onClose: () => void }) {
   const problems = useMemo(() => (problem ? [problem] : []), [problem]);
   const use = () => {
     edit({ ...(hasOwnTimes ? withoutAsOf(story.value) : story.value), spec: spec!, origin: origin.value });
-    notify({ message: hasOwnTimes ? "Spec replaced, and each as_of cleared: the rows carry their own times." : "Spec replaced." });
+    notify({
+      message: hasOwnTimes
+        ? "Spec replaced, and each as_of cleared: the rows carry their own times."
+        : "Spec replaced.",
+    });
     onClose();
   };
   return (

@@ -8,7 +8,11 @@ export function Lines({ sheet, lines }: NonNullable<Problem["rows"]>) {
   return (
     <p class="lines">
       {lines.slice(0, LISTED_LINES).map((line) => (
-        <button key={line} class="link" onClick={() => goToLine(document.querySelector(`[data-sheet="${sheet}"]`), line)}>
+        <button
+          key={line}
+          class="link"
+          onClick={() => goToLine(document.querySelector(`[data-sheet="${sheet}"]`), line)}
+        >
           Line {line}
         </button>
       ))}

@@ -19,7 +19,11 @@ export function Result() {
   return (
     <section class="stack result" aria-label="Result" aria-busy={busy.value}>
       <Activity />
-      {last ? <Outcome results={last} isOutdated={isOutdated} /> : !stopped.value && <Empty title="Starting the engine…" />}
+      {last ? (
+        <Outcome results={last} isOutdated={isOutdated} />
+      ) : (
+        !stopped.value && <Empty title="Starting the engine…" />
+      )}
     </section>
   );
 }

@@ -35,10 +35,16 @@ export function SheetEditor({ sheet, at }: { sheet: Sheet; at: number }) {
   const report = sheets?.[step]?.[at];
   // An existing table that cannot be taken over stops every step.
   const refusal = outcomes ? outcomes[step]?.problem : step === 0 ? specProblems?.[0] : undefined;
-  const problems = useMemo(() => (report?.problem ? [report.problem] : marksOf(refusal, at)), [report, refusal]);
-  const change = (fields: Partial<Sheet>, field?: string) => edit(withSheet(story.value, step, at, fields), field);
+  const problems = useMemo(
+    () => (report?.problem ? [report.problem] : marksOf(refusal, at)),
+    [report, refusal],
+  );
+  const change = (fields: Partial<Sheet>, field?: string) =>
+    edit(withSheet(story.value, step, at, fields), field);
   const onChange = (text: string, { isPasted }: { isPasted: boolean }) =>
-    isPasted || text === "" ? change({ ...UNANSWERED, fileNote: undefined, text }) : change({ text }, `sheet ${at}`);
+    isPasted || text === ""
+      ? change({ ...UNANSWERED, fileNote: undefined, text })
+      : change({ text }, `sheet ${at}`);
 
   return (
     <div class={dropTarget.value === at ? "sheet drop-target" : "sheet"} data-sheet={at}>
@@ -56,7 +62,11 @@ export function SheetEditor({ sheet, at }: { sheet: Sheet; at: number }) {
           {report && !report.problem && <b>{plural(report.rowCount, "row")}. </b>}
           Paste cells, CSV or JSON.
         </span>
-        <FileButton class="quiet small" accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.xlsm" onPick={(file) => openFiles([file], at)}>
+        <FileButton
+          class="quiet small"
+          accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson,.xlsx,.xlsm"
+          onPick={(file) => openFiles([file], at)}
+        >
           Open a file
         </FileButton>
       </div>

@@ -27,7 +27,8 @@ export function Shelf({ onClose }: { onClose: () => void }) {
     if (saved) open(new Work(saved.story, saved.entry));
     onClose();
   };
-  const save = () => download(nameOf(story.value) + EXTENSION, "application/octet-stream", toFile(story.value));
+  const save = () =>
+    download(nameOf(story.value) + EXTENSION, "application/octet-stream", toFile(story.value));
   const removed = entries.value.filter((entry) => entry.removed);
   return (
     <Dialog title="My work" onClose={onClose}>
@@ -54,7 +55,11 @@ export function Shelf({ onClose }: { onClose: () => void }) {
             const isOpen = entry.id === work.value.entry?.id;
             return (
               <li key={entry.id}>
-                <button class="quiet entry" aria-current={isOpen} onClick={() => openEntry(entry).catch(notifyError)}>
+                <button
+                  class="quiet entry"
+                  aria-current={isOpen}
+                  onClick={() => openEntry(entry).catch(notifyError)}
+                >
                   <b>{nameOf(entry)}</b>
                   <span>{isOpen ? "open now" : WHEN.format(entry.savedAt)}</span>
                 </button>
@@ -89,7 +94,9 @@ export function Shelf({ onClose }: { onClose: () => void }) {
           </ul>
         </details>
       )}
-      <p class="muted">Clearing this site’s data in the browser deletes the list. A saved file outlives that.</p>
+      <p class="muted">
+        Clearing this site’s data in the browser deletes the list. A saved file outlives that.
+      </p>
     </Dialog>
   );
 }

@@ -14,14 +14,21 @@ const showAsOf = (asOf: string | undefined) => filter({ asOf, page: 0 });
 
 export function Slider({ page, axis, resting }: { page: Page; axis: Axis; resting?: string }) {
   const { asOf } = query.value;
-  const chosen = [asOf, resting].map((time) => position(time ?? "", axis.zone)).find(Number.isFinite) ?? axis.end;
+  const chosen =
+    [asOf, resting].map((time) => position(time ?? "", axis.zone)).find(Number.isFinite) ?? axis.end;
   const value = Math.min(Math.max(chosen, axis.start), axis.end);
 
-  const onGrid = (steps: number): Stop => ({ at: steps * axis.step, time: positionText(steps * axis.step, axis) });
+  const onGrid = (steps: number): Stop => ({
+    at: steps * axis.step,
+    time: positionText(steps * axis.step, axis),
+  });
   const boundaries = page.lanes.items
     .flatMap((lane) => lane.rows.flatMap(({ from, to }) => [from, to ?? from]))
     // An instant keeps its zone, and so its meaning.
-    .map((time) => ({ at: position(time, axis.zone), time: time.endsWith("Z") && axis.zone !== "UTC" ? time : shortTime(time) }));
+    .map((time) => ({
+      at: position(time, axis.zone),
+      time: time.endsWith("Z") && axis.zone !== "UTC" ? time : shortTime(time),
+    }));
   const nearest = (stops: Stop[], to: number) =>
     stops
       .filter(({ at }) => at >= axis.start && at <= axis.end)
@@ -58,7 +65,7 @@ export function Slider({ page, axis, resting }: { page: Page; axis: Axis; restin
         )}
         {page.asOf?.problem && <span class="muted">{page.asOf.problem.message}</span>}
       </p>
-      <label class="lane-key heading slider-label" for="as-of">
+      <label class="lane-key heading" for="as-of">
         As of
       </label>
       <input

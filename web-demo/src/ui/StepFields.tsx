@@ -14,7 +14,12 @@ export function KeyFields({ step }: { step: StepOf<"erase" | "correct"> }) {
     <fieldset>
       <legend>The key</legend>
       {step.key.map(([name, value], at) => (
-        <Field key={name} label={name} value={value} onInput={(text) => editStep({ ...step, key: withValue(step.key, at, text) }, `key ${at}`)} />
+        <Field
+          key={name}
+          label={name}
+          value={value}
+          onInput={(text) => editStep({ ...step, key: withValue(step.key, at, text) }, `key ${at}`)}
+        />
       ))}
     </fieldset>
   );
@@ -32,15 +37,29 @@ export function CorrectionFields({ step }: { step: StepOf<"correct"> }) {
         <legend>The right values</legend>
         {values.map(([name, value], at) => (
           <div class="toolbar" key={name}>
-            <Field label={name} value={value} placeholder="NULL" onInput={(text) => editStep({ ...step, values: withValue(values, at, text) }, `value ${at}`)} />
-            <button class="quiet small" aria-label={`Leave ${name} alone`} onClick={() => editStep({ ...step, values: values.toSpliced(at, 1) })}>
+            <Field
+              label={name}
+              value={value}
+              placeholder="NULL"
+              onInput={(text) => editStep({ ...step, values: withValue(values, at, text) }, `value ${at}`)}
+            />
+            <button
+              class="quiet small"
+              aria-label={`Leave ${name} alone`}
+              onClick={() => editStep({ ...step, values: values.toSpliced(at, 1) })}
+            >
               <Icon name="close" />
             </button>
           </div>
         ))}
         <div class="toolbar">
           {unset.map(({ name }) => (
-            <button key={name} class="quiet small" aria-label={`Set ${name} too`} onClick={() => editStep({ ...step, values: [...values, [name, ""]] })}>
+            <button
+              key={name}
+              class="quiet small"
+              aria-label={`Set ${name} too`}
+              onClick={() => editStep({ ...step, values: [...values, [name, ""]] })}
+            >
               <Icon name="plus" />
               {name}
             </button>
@@ -49,8 +68,18 @@ export function CorrectionFields({ step }: { step: StepOf<"correct"> }) {
       </fieldset>
       <fieldset>
         <legend>The span</legend>
-        <Field label="valid_from" value={step.from} placeholder="the first version" onInput={(from) => editStep({ ...step, from }, "from")} />
-        <Field label="valid_to" value={step.to} placeholder="no end" onInput={(to) => editStep({ ...step, to }, "to")} />
+        <Field
+          label="valid_from"
+          value={step.from}
+          placeholder="the first version"
+          onInput={(from) => editStep({ ...step, from }, "from")}
+        />
+        <Field
+          label="valid_to"
+          value={step.to}
+          placeholder="no end"
+          onInput={(to) => editStep({ ...step, to }, "to")}
+        />
       </fieldset>
     </>
   );
@@ -60,9 +89,18 @@ export function PruningFields({ step }: { step: StepOf<"prune"> }) {
   return (
     <fieldset>
       <legend>What goes</legend>
-      <Field label="before" value={step.before} placeholder="2024-01-01" onInput={(before) => editStep({ ...step, before }, "before")} />
+      <Field
+        label="before"
+        value={step.before}
+        placeholder="2024-01-01"
+        onInput={(before) => editStep({ ...step, before }, "before")}
+      />
       <label class="check">
-        <input type="checkbox" checked={step.versions} onChange={(event) => editStep({ ...step, versions: event.currentTarget.checked })} />
+        <input
+          type="checkbox"
+          checked={step.versions}
+          onChange={(event) => editStep({ ...step, versions: event.currentTarget.checked })}
+        />
         Versions that had ended, as well as a feed’s logged rows
       </label>
     </fieldset>

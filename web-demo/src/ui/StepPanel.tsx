@@ -48,7 +48,10 @@ function describe(step: Exclude<Step, Load>): string {
   if (step.kind !== "undo") return PURPOSES[step.kind];
   const { steps } = story.value;
   const undoes = current.value?.report.outcomes?.[shown.value]?.undoes;
-  const first = undoes !== undefined && steps[undoes] ? stepName(steps, undoes) : "the newest load that changed something";
+  const first =
+    undoes !== undefined && steps[undoes]
+      ? stepName(steps, undoes)
+      : "the newest load that changed something";
   return `Takes back ${first}, and any loads after it. Rows and surrogate keys return to what they were, and the next load behaves as if nothing had happened. Remove this step to redo.`;
 }
 
@@ -73,8 +76,19 @@ function SourceMismatch({ load }: { load: Load }) {
   );
 }
 
-function LoadField({ load, name, ...field }: { load: Load; name: "asOf" | "runId"; label: string; placeholder: string }) {
-  return <Field {...field} value={load[name]} onInput={(text) => editLoad({ [name]: text || undefined }, name)} />;
+function LoadField({
+  load,
+  name,
+  ...field
+}: {
+  load: Load;
+  name: "asOf" | "runId";
+  label: string;
+  placeholder: string;
+}) {
+  return (
+    <Field {...field} value={load[name]} onInput={(text) => editLoad({ [name]: text || undefined }, name)} />
+  );
 }
 
 function LoadOptions({ load }: { load: Load }) {

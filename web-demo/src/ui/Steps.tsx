@@ -17,7 +17,8 @@ export function Steps() {
     if (index >= done) return index === done ? "running" : "waiting";
     return outcomes?.[index]?.problem && !lacks(steps[index]) ? "refused" : undefined;
   };
-  const nameAt = (index?: number) => (index !== undefined && steps[index] ? stepName(steps, index) : undefined);
+  const nameAt = (index?: number) =>
+    index !== undefined && steps[index] ? stepName(steps, index) : undefined;
   const caption = (index: number) => {
     const step = steps[index];
     return step.kind === "load" ? shortTime(step.asOf ?? "") : nameAt(outcomes?.[index]?.undoes);
@@ -66,7 +67,11 @@ export function Steps() {
       <button class="quiet" disabled={isFull || !nameAt(undoable)} onClick={() => addStep({ kind: "undo" })}>
         <Icon name="reset" />
         <span class="wide-only">
-          {nameAt(undoable) ? `Undo ${nameAt(undoable)}` : isComplete && outcomes ? "Nothing to undo" : "Undo a load"}
+          {nameAt(undoable)
+            ? `Undo ${nameAt(undoable)}`
+            : isComplete && outcomes
+              ? "Nothing to undo"
+              : "Undo a load"}
         </span>
       </button>
       <button class="quiet" disabled={isFull} onClick={() => setChoosing(true)}>

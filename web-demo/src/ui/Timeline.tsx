@@ -61,7 +61,12 @@ function Chart({ page, axis, loadedAt }: { page: Page; axis: Axis; loadedAt?: st
           {!Number.isNaN(cursor) && <i class="cursor" style={{ left: `${scale(cursor)}%` }} />}
         </div>
         {lanes.items.map((lane) => (
-          <LaneRow key={lane.id} lane={lane} columns={columns} scale={(time) => scale(position(time, axis.zone))} />
+          <LaneRow
+            key={lane.id}
+            lane={lane}
+            columns={columns}
+            scale={(time) => scale(position(time, axis.zone))}
+          />
         ))}
       </div>
     </div>

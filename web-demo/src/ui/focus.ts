@@ -17,7 +17,8 @@ export function keepFocus(root: HTMLElement): void {
     if (document.activeElement !== document.body && document.activeElement !== control) return;
     const part = parts.find(({ isConnected }) => isConnected) ?? root.querySelector("main")!;
     const name = control.getAttribute("aria-label");
-    const successor = name && part.querySelector<HTMLElement>(`[aria-label="${CSS.escape(name)}"]:not(:disabled)`);
+    const successor =
+      name && part.querySelector<HTMLElement>(`[aria-label="${CSS.escape(name)}"]:not(:disabled)`);
     part.tabIndex = -1;
     (successor || part).focus({ preventScroll: true });
   }).observe(root, { subtree: true, childList: true, attributeFilter: ["disabled"] });

@@ -5,7 +5,10 @@ const REWORDINGS: [RegExp, string][] = [
   [/undo the newer loads by their load id/, "put Undo steps for the newer loads before this one"],
   [/(with|pass) the override ("[^"]*")/g, "$1 the override $2 under More options"],
   [/, with which scd2_plan[^.]*/, ""],
-  [/[Cc]ast (the|a source) column (to text )?in a view/, "Choose another type for the column, under the rows"],
+  [
+    /[Cc]ast (the|a source) column (to text )?in a view/,
+    "Choose another type for the column, under the rows",
+  ],
   [/, or alter the target's column[^.]*/, ""],
   [/[Dd]eclare (its|the column's) type in columns/, "choose its type under the rows"],
   [/,? in a view/, ""],

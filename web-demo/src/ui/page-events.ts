@@ -27,7 +27,9 @@ function onDrag(event: DragEvent): void {
 
 function onKeyDown(event: KeyboardEvent): void {
   // On a layout that is not Latin, the key is known by its place.
-  const key = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() : event.code.replace("Key", "").toLowerCase();
+  const key = /^[a-z]$/i.test(event.key)
+    ? event.key.toLowerCase()
+    : event.code.replace("Key", "").toLowerCase();
   if (!(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
   // These fields are no part of the work, and keep the browser's undo.
   if (isWithin(event, "dialog, .result input, .cm-panel")) return;

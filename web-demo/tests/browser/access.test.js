@@ -48,12 +48,33 @@ test("works by keyboard alone", async ({ app, page }) => {
   await expect(app.why).toContainText("so it is closed");
 });
 
-test("fits a phone", async ({ app, page }) => {
-  await page.setViewportSize({ width: 360, height: 740 });
-  await app.open();
-  await app.press("Undo the last load");
-  await page.getByRole("button", { name: "Why: key 3" }).click();
+test("fits 320 pixels, with no label over another", async ({ app, page }) => {
+  await page.setViewportSize({ width: 320, height: 640 });
+  await app.open("key: id", [
+    ["2024-01-01 08:00", "id,a_column_with_a_long_name\n1,Oslo"],
+    ["2024-01-02 17:30", "id,a_column_with_a_long_name\n1,Rome"],
+  ]);
+  await app.press("Undo Load 2");
+  await page.getByRole("button", { name: "Why: key 1, version 1" }).click();
   const why = await app.why.boundingBox();
-  expect(why.x + why.width).toBeLessThanOrEqual(360);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect(why.x + why.width).toBeLessThanOrEqual(320);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+
+  const labels = await Promise.all(
+    (await app.timeline.locator(".ticks span").all()).map((tick) => tick.boundingBox()),
+  );
+  expect(labels.length).toBeGreaterThan(0);
+  labels.slice(1).forEach(({ x }, at) => expect(x).toBeGreaterThan(labels[at].x + labels[at].width));
+});
+
+test("the focus stays nearby when its control goes", async ({ app, page }) => {
+  await app.open();
+  await page.getByLabel("Time to show").fill("2024-02-01");
+  await page.getByRole("button", { name: "Show all versions" }).press("Enter");
+  await expect(app.timeline).toBeFocused();
+
+  const bin = page.getByRole("button", { name: "Remove this step" });
+  await bin.press("Enter");
+  await expect(page.getByRole("tab")).toHaveCount(2);
+  await expect(bin).toBeFocused();
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { MAX_DATA_SIZE } from "../../src/story/limits.ts";
 import { expect, test } from "./playground.js";
 
@@ -17,7 +18,7 @@ test("recomputes as the spec is typed, and marks a mistake in place", async ({ a
   await app.spec.press("e");
   await app.expectLines(
     ["name", "phone"],
-    ["overwritten Ada 0101", "overwritten Ben 0102", "closed Chen 0103", "added Chen 0199"],
+    ["overwritten Ada 0101", "overwritten Ben 0102", "ended Chen 0103", "added Chen 0199"],
   );
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(0);
 });
@@ -30,6 +31,36 @@ test("completes keys and column names", async ({ app, page }) => {
   await app.spec.pressSequentially("ci");
   await page.getByRole("listbox").getByRole("option", { name: "city" }).click();
   await expect(app.spec.locator(".cm-line")).toHaveText(["key: id", "fixed: city"]);
+});
+
+test("Enter makes a new line, unless a suggestion was picked", async ({ app, page }) => {
+  await openCities(app);
+  await app.spec.press("ControlOrMeta+End");
+  await app.spec.pressSequentially("\ntrack: ci");
+  await expect(page.getByRole("listbox")).toBeVisible();
+  await app.spec.press("Enter");
+  await expect(app.spec.locator(".cm-line")).toHaveText(["key: id", "track: ci", ""]);
+});
+
+test("names and marks the lines of refused rows, and goes to them", async ({ app, page }) => {
+  const marked = app.step.locator(".cm-lintRange-error");
+  await app.open("key: id", [["2024-01-01", "Staff,,\nid,city,pay\n1,Oslo,5\n\n2,Rome,6\n1,Bern,7"]]);
+  await expect(marked).toHaveText(["1,Oslo,5", "1,Bern,7"]);
+  await app.result.getByRole("button", { name: "Line 6" }).click();
+  await expect(app.data).toBeFocused();
+  await page.keyboard.type("3");
+  await app.expectLines(["id"], ["added 1", "added 2", "added 31"]);
+
+  await app.paste(app.data, "id,city\n1,Oslo\n,Rome");
+  await expect(marked).toHaveText([",Rome"]);
+  await app.paste(app.data, "id,pay\n1,5\n2,some");
+  await page.getByLabel("Type of pay").selectOption("integer");
+  await expect(marked).toHaveText(["2,some"]);
+  await expect(app.result.getByRole("alert")).not.toContainText("rows[");
+
+  await app.data.press("ControlOrMeta+f");
+  await page.keyboard.type("some");
+  await expect(app.step.locator(".cm-searchMatch")).toHaveText(["some"]);
 });
 
 test("adds a load, takes typed rows and a date, and removes it", async ({ app, page }) => {
@@ -58,50 +89,64 @@ test("takes pasted cells, asks about their dates, and lets a type be changed", a
   await app.expectLines(["born"], ["added 01/02/1990"]);
 });
 
-test("takes a dropped or chosen file, and keeps the rows if it cannot be read", async ({ app, page }) => {
+test("an answer about one text is not applied to the next", async ({ app }) => {
   await openCities(app);
-  const dataTransfer = await page.evaluateHandle(() => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File(["\uFEFFStaff list\r\n\r\nid;pay\r\n1;1.200,50\r\n"], "staff.csv"));
-    return transfer;
-  });
-  await app.data.dispatchEvent("drop", { dataTransfer });
+  await app.paste(app.data, "id;pay\n1;1,234");
+  await app.press("Decimal comma");
+  expect(await app.lines("pay")).toEqual(["added 1.234"]);
+  await app.paste(app.data, "id;pay\n1;5,678");
+  await expect(app.step.getByRole("alert")).toContainText("could be 5678 or 5.678");
+});
+
+test("takes a file dropped anywhere, or chosen, and keeps the rows if it cannot be read", async ({
+  app,
+  page,
+}) => {
+  await openCities(app);
+  await app.drop(page.getByRole("banner"), "staff.csv", "\uFEFFStaff list\r\n\r\nid;pay\r\n1;1.200,50\r\n");
   await app.expectLines(["pay"], ["added 1200.50"]);
 
-  await app.chooseFile("staff.json", '[{"id": 9007199254740993, "city": "Tromsø"}]');
-  await app.expectLines(["id", "city"], ["added 9007199254740993 Tromsø"]);
+  await app.chooseFile("staff.json", '[{"id": 9007199254740993, "doc": {"n": 1.10}}]');
+  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n": 1.10}']);
 
   await app.chooseFile("old.csv", Buffer.from("id,city\n1,Tromsø", "latin1"));
-  await expect(app.toast).toContainText("old.csv is not UTF-8");
-  expect(await app.lines("id")).toEqual(["added 9007199254740993"]);
+  await app.expectLines(["city"], ["added Tromsø"]);
+  await expect(app.step).toContainText("read as Windows-1252");
+
+  await app.chooseFile("staff.xlsx", readFileSync(new URL("../files/de-DE.xlsx", import.meta.url)));
+  await app.expectLines(["name"], ["added Okafor, Ada", "added Ben Müller"]);
+
+  await app.chooseFile("cut.xlsx", "PK");
+  await expect(app.toast).toContainText("cut.xlsx was not opened, and the rows are as they were");
+  expect(await app.lines("id")).toEqual(["added 1", "added 2"]);
 });
 
 test("turns another tool's configuration into the spec", async ({ app, page }) => {
   await app.open();
   await app.press("Import a config");
-  const config = page.getByLabel("Its settings");
+  const config = page.getByRole("textbox", { name: "Its settings" });
   await config.fill("strategy: check");
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("unique_key");
   await config.fill("unique_key: id\nstrategy: check\ncheck_cols: [phone]");
+  await expect(page.getByRole("dialog").locator(".cm-lineNumbers")).toContainText("3");
+  await page.mouse.click(1, 1);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await app.press("Import a config");
   await app.press("Use this spec");
   await expect(app.spec).toContainText("dbt_valid_from");
   expect((await app.lines("phone", "dbt_valid_from")).at(-1)).toBe("added 0199 2024-07-01 00:00:00");
 });
 
-test("100,000 rows load in the worker, and the page holds only a few", async ({ app, page }) => {
-  await openCities(app);
-  const rows = Array.from({ length: 100_000 }, (_, at) => `${at + 1},City ${at + 1}`);
-  await app.chooseFile("large.csv", ["id,city", ...rows].join("\n"));
-  await expect(app.result).toContainText("100,000 rows for 100,000 keys", { timeout: 150_000 });
-  expect(page.workers()).toHaveLength(1);
-  expect(await page.locator("*").count()).toBeLessThan(2000);
-
-  await app.press("Next page");
-  expect((await app.lines("id"))[0]).toBe("added 13");
-  await page.getByLabel("Find a key or value").fill("City 99999");
-  await app.expectLines(["id"], ["added 99999"]);
-  await app.press("Share");
-  await expect(app.toast).toContainText("A link holds up to 500 KB");
+test("rows run under an imported timestamp snapshot", async ({ app, page }) => {
+  await app.open();
+  await app.press("Start blank");
+  await app.press("Import a config");
+  await page
+    .getByRole("textbox", { name: "Its settings" })
+    .fill("unique_key: id\nstrategy: timestamp\nupdated_at: at");
+  await app.press("Use this spec");
+  await app.paste(app.data, "id,at\n1,2025-03-01 10:00");
+  await app.expectLines(["dbt_valid_from"], ["added 2025-03-01 10:00:00"]);
 });
 
 test("refuses a file past the stated size without reading it", async ({ app }) => {
@@ -124,4 +169,11 @@ test("starts blank, and gives each source of a sightings spec its own rows", asy
   await app.paste(page.getByRole("textbox", { name: "Rows of shop" }), "id,seen\n1,2024-01-05");
   await app.expectLines(["seen"], ["added 2024-01-01", "added 2024-01-05"]);
   await expect(app.timeline.getByRole("button", { name: "seen at" })).toHaveCount(2);
+});
+
+test("sightings from a single source are dots too", async ({ app }) => {
+  await app.open("key: id\ninput: sightings\ntime: seen", [
+    [undefined, "id,seen\n1,2024-01-01\n1,2024-01-05"],
+  ]);
+  await expect(app.timeline.locator(".bar.sighting")).toHaveCount(2);
 });

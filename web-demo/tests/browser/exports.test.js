@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
+import { fileURLToPath } from "node:url";
 import pg from "pg";
 import { rowHash } from "scd2";
 import { galleryScenarios } from "../../gallery/scenarios.ts";
+import { storyOf } from "../stories.js";
 import { expect, test } from "./playground.js";
 
 const AWKWARD = [
@@ -40,11 +42,19 @@ async function openAwkward(app) {
 async function* tables(app, scenarios) {
   await app.open();
   yield "the first example";
-  for (let undone = 0; undone < 3; undone++) await app.press("Undo the last load");
+  for (const load of [3, 2, 1]) await app.press(`Undo Load ${load}`);
   await app.press("Add a load");
   yield "a load after undoing all";
   await openAwkward(app);
   yield "awkward text";
+  await app.page.goto("about:blank");
+  await app.open("key: id", [
+    ["2024-01-01", "id,city\n1,Oslo"],
+    { ...storyOf("", [["2024-02-01", "id,city\n1,Rome"]]).steps[0], spec: "key: id\noverwrite: [city]" },
+    { kind: "undo" },
+    ["2024-03-01", "id,city\n1,Bern"],
+  ]);
+  yield "an undo past a new spec";
   for (const { title } of scenarios) {
     await app.openExample(title);
     await app.page.getByRole("tab").last().click();
@@ -67,27 +77,59 @@ async function shownTable(app) {
   };
 }
 
-test("the copied SQL builds the page's table in Postgres", async ({ app }) => {
-  test.skip(!process.env.SCD2_TEST_URL, "SCD2_TEST_URL is not set: run under scripts/with-server");
-  await withDatabase(async (client) => {
-    for await (const title of tables(app, galleryScenarios())) {
-      const { names, columns, rows } = await shownTable(app);
-      const result = (await client.query(await app.copied("Copy as SQL"))).at(-1);
-      expect(
-        result.fields.map((field) => field.name),
-        title,
-      ).toEqual(names);
+/** Postgres respells the page's cells, so that only values are compared. */
+async function bothTables(client, app, result, title) {
+  const { names, columns, rows } = await shownTable(app);
+  expect(
+    result.fields.map((field) => field.name),
+    title,
+  ).toEqual(names);
+  const casts = `SELECT ${columns.map(({ type }, at) => `$${at + 1}::${type}`).join(", ")}`;
+  const expected = [];
+  for (const values of rows)
+    expected.push((await client.query({ text: casts, values, rowMode: "array" })).rows[0]);
+  return { expected, actual: result.rows.map((row) => columns.map(({ name }) => row[name])) };
+}
 
-      // Postgres respells the page's cells, so that only values are compared.
-      const casts = `SELECT ${columns.map(({ type }, at) => `$${at + 1}::${type}`).join(", ")}`;
-      const expected = [];
-      for (const values of rows)
-        expected.push((await client.query({ text: casts, values, rowMode: "array" })).rows[0]);
-      expect(
-        result.rows.map((row) => columns.map(({ name }) => row[name])),
-        title,
-      ).toEqual(expected);
-      await client.query("DROP SCHEMA scd2_playground CASCADE; DISCARD TEMP");
+test.describe("in Postgres", () => {
+  test.skip(!process.env.SCD2_TEST_URL, "SCD2_TEST_URL is not set: run under scripts/with-server");
+
+  test("the copied SQL builds the page's table", async ({ app }) => {
+    await withDatabase(async (client) => {
+      for await (const title of tables(app, galleryScenarios())) {
+        const result = (await client.query(await app.copied("Copy as SQL"))).at(-1);
+        const { actual, expected } = await bothTables(client, app, result, title);
+        expect(actual, title).toEqual(expected);
+        await client.query("DROP SCHEMA scd2_playground CASCADE; DISCARD TEMP");
+      }
+    });
+  });
+
+  test("the copied commands build it with no extension", async ({ app }) => {
+    const programs = fileURLToPath(new URL("../../../target/debug", import.meta.url));
+    test.skip(!existsSync(`${programs}/scd2`), "the command is not built: run scripts/suite first");
+    for await (const title of tables(app, galleryScenarios())) {
+      await withDatabase(async (client) => {
+        const {
+          host: PGHOST,
+          port: PGPORT,
+          user: PGUSER,
+          password: PGPASSWORD,
+          database: PGDATABASE,
+        } = client;
+        const env = {
+          PATH: `${programs}:${process.env.PATH}`,
+          PGHOST,
+          PGPORT,
+          PGUSER,
+          PGPASSWORD,
+          PGDATABASE,
+        };
+        execFileSync("sh", { input: await app.copied("Copy as command"), env });
+        const result = await client.query("TABLE playground_dimension");
+        const { actual, expected } = await bothTables(client, app, result, title);
+        expect(actual.sort(), title).toEqual(expected.sort());
+      });
     }
   });
 });
@@ -112,7 +154,8 @@ async function withDatabase(use) {
 
 test("the copied JavaScript builds the page's table in Node", async ({ app }) => {
   const unusual = galleryScenarios().filter(
-    ({ existing, steps }) => existing || steps[0].sources || steps[0].run_id,
+    ({ existing, steps }) =>
+      existing || steps.some((step) => step.sources || step.run_id || step.correct || step.prune),
   );
   for await (const title of tables(app, unusual)) {
     const { columns, rows } = await shownTable(app);
@@ -145,4 +188,5 @@ test("cell text is never markup in the page, nor a formula in the download", asy
   expect(rows.map((row) => row[3])).toEqual(AWKWARD.with(3, "'=1+1"));
   expect(rows[0][4]).toBe("-1.50");
   expect(csv).toContain(',"a;@b",');
+  await expect(app.toast).toContainText("has a ' before it");
 });

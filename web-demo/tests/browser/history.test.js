@@ -6,24 +6,24 @@ test("opens on a working example, and steps through its loads", async ({ app, pa
   await app.open();
   expect(await app.lines(...COLUMNS)).toEqual([
     "Ada Sales Analyst 0101 2024-01-01 2024-04-01",
-    "closed Ada Marketing Analyst 0101 2024-04-01 2024-07-01",
+    "ended Ada Marketing Analyst 0101 2024-04-01 2024-07-01",
     "added Ada Marketing Manager 0101 2024-07-01 NULL",
     "Ben Support Agent 0102 2024-01-01 2024-04-01",
     "added Ben Support Lead 0102 2024-07-01 NULL",
     "overwritten Chen Finance Clerk 0199 2024-01-01 NULL",
   ]);
   expect(await app.counts()).toEqual(["2 versioned", "1 updated"]);
-  await expect(page.locator(".cell-closed")).toHaveText(["2024-07-01", "false"]);
+  await expect(page.locator(".cell-ended")).toHaveText(["2024-07-01", "false"]);
   await expect(page.locator(".cell-overwritten:not(.role-row_hash)")).toHaveText(["0199"]);
 
   await app.showStep("Load 2");
-  expect(await app.lines("name")).toEqual(["closed Ada", "added Ada", "closed Ben", "Chen"]);
+  expect(await app.lines("name")).toEqual(["ended Ada", "added Ada", "ended Ben", "Chen"]);
   expect(await app.counts()).toEqual(["1 versioned", "1 closed", "1 unchanged"]);
 
   await page.getByLabel("Changed keys only").check();
-  await app.expectLines(["name"], ["closed Ada", "added Ada", "closed Ben"]);
+  await app.expectLines(["name"], ["ended Ada", "added Ada", "ended Ben"]);
   await page.getByLabel("Find a key or value").fill("supp");
-  await app.expectLines(["name"], ["closed Ben"]);
+  await app.expectLines(["name"], ["ended Ben"]);
 });
 
 test("says why for any row", async ({ app, page }) => {
@@ -77,7 +77,7 @@ test("the slider shows the table as of a date", async ({ app, page }) => {
   await app.open();
   const slider = page.getByRole("slider", { name: "As of" });
   await slider.fill(String(Date.UTC(2024, 3, 1)));
-  await app.expectLines(["name", "department"], ["closed Ada Marketing", "overwritten Chen Finance"]);
+  await app.expectLines(["name", "department"], ["ended Ada Marketing", "overwritten Chen Finance"]);
   await slider.press("ArrowLeft");
   await app.expectLines(["name", "department"], ["Ada Sales", "Ben Support", "overwritten Chen Finance"]);
   await expect(app.result).toContainText("3 rows as of 2024-03-31");
@@ -85,21 +85,78 @@ test("the slider shows the table as of a date", async ({ app, page }) => {
   expect(await app.lines()).toHaveLength(6);
 });
 
+test("the slider reads a time in the spec's zone, and stops on a version's start", async ({ app, page }) => {
+  await app.open("key: id\ntime_zone: Asia/Tokyo", [
+    ["2024-01-01 00:00", "id,city\n1,Oslo"],
+    ["2024-06-01 06:07:08.9", "id,city\n1,Rome"],
+  ]);
+  const time = page.getByLabel("Time to show");
+  await time.fill("2024-06-01 06:07:08");
+  await app.expectLines(["city"], ["ended Oslo"]);
+  await time.fill("2024-06-01 06:07:09");
+  await app.expectLines(["city"], ["added Rome"]);
+
+  await time.fill("2024-01-02");
+  await app.expectLines(["city"], ["ended Oslo"]);
+  await page.getByRole("slider", { name: "As of" }).fill(String(Date.UTC(2024, 4, 31, 20)));
+  await expect(time).toHaveValue("2024-05-31 21:07:08.9Z");
+  await app.expectLines(["city"], ["added Rome"]);
+
+  await time.fill("soon");
+  await expect(app.timeline).toContainText("soon");
+});
+
+test("compares two times", async ({ app, page }) => {
+  await app.open();
+  const comparison = page.getByRole("region", { name: "Comparison" });
+  const differences = comparison.locator(".differences > li");
+  await comparison.getByLabel("from").fill("2024-02-01");
+  await comparison.getByLabel("to", { exact: true }).fill("2024-05-01");
+  await expect(differences).toHaveText([/^1 changed department Sales → Marketing tracked$/, /^2 closed/]);
+  await comparison.getByLabel("to", { exact: true }).fill("");
+  await expect(differences).toHaveText([
+    /^1 changed.*title Analyst → Manager/,
+    /^2 changed title Agent → Lead/,
+  ]);
+});
+
+test("a correction and a pruning are steps", async ({ app, page }) => {
+  const add = async (name) => {
+    await app.press("Other steps");
+    await page.getByRole("dialog").getByText(name, { exact: true }).click();
+  };
+  await app.open("key: id\nlayout: {time_type: date}", [["2024-01-01", "id,city\n1,Oslo"]]);
+  await add("Correct");
+  await expect(app.result).toContainText("Correction needs a key");
+  const fields = { id: "1", city: "Rome", valid_from: "2024-03-01", valid_to: "2024-04-01" };
+  for (const [name, text] of Object.entries(fields))
+    await app.step.getByLabel(name, { exact: true }).fill(text);
+  await app.expectLines(
+    ["city", "valid_from"],
+    ["ended Oslo 2024-01-01", "added Rome 2024-03-01", "added Oslo 2024-04-01"],
+  );
+  await expect(page.getByRole("button", { name: "Undo Correction" })).toBeEnabled();
+
+  await add("Prune");
+  await app.step.getByLabel("before").fill("2024-03-15");
+  await app.expectLines(["city"], ["Rome", "Oslo", "removed Oslo"]);
+  await expect(page.getByRole("button", { name: "Nothing to undo" })).toBeDisabled();
+});
+
 test("undo restores the table, back to nothing", async ({ app }) => {
   await app.open();
   await app.showStep("Load 2");
   const before = (await app.table()).rows.map((row) => row.cells);
 
-  await app.press("Undo the last load");
+  await app.press("Undo Load 3");
   const { rows } = await app.table();
   expect(rows.filter((row) => row.mark !== "removed").map((row) => row.cells)).toEqual(before);
   expect(rows.map((row) => row.mark)).toEqual(["", "reopened", "removed", "", "removed", "overwritten"]);
 
-  await app.press("Undo the last load");
-  await app.press("Undo the last load");
+  await app.press("Undo Load 2");
+  await app.press("Undo Load 1");
   await expect(app.result).not.toContainText("refused");
-  await app.press("Undo the last load");
-  await expect(app.result.getByRole("alert")).toContainText("Undo was refused");
+  await expect(app.page.getByRole("button", { name: "Nothing to undo" })).toBeDisabled();
 });
 
 test("a classic mistake opens on its error", async ({ app, page }) => {
@@ -111,7 +168,7 @@ test("a classic mistake opens on its error", async ({ app, page }) => {
   expect(await top("Nantes"), "overlapping versions are both visible").toBeGreaterThan(await top("Lyon"));
   await app.showStep("Repair");
   await expect(app.result).not.toContainText("The integrity check fails");
-  expect(await app.lines("city")).toEqual(["closed Lyon", "Nantes", "Ghent"]);
+  expect(await app.lines("city")).toEqual(["ended Lyon", "Nantes", "Ghent"]);
 
   await app.press("Go back");
   await expect(page.getByRole("heading", { level: 1 })).toContainText("Employees");

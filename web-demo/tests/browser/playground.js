@@ -1,10 +1,11 @@
 /** The page as a test uses it. Any uncaught error, or request to another server, fails the test. */
 import { test as base, expect } from "@playwright/test";
 import { toFragment } from "../../src/story/link.ts";
+import { storyOf } from "../stories.js";
 
 export { expect };
 
-class Playground {
+export class Playground {
   constructor(page) {
     this.page = page;
     this.result = page.getByRole("region", { name: "Result" });
@@ -16,10 +17,9 @@ class Playground {
     this.toast = page.getByRole("status");
   }
 
-  /** Opens the first example, or a story with one load for each `[as_of, text]`. */
-  async open(spec, loads) {
-    const steps = loads?.map(([asOf, text]) => ({ kind: "load", asOf, sheets: [{ text }] }));
-    await this.page.goto(spec ? toFragment({ title: "Test", about: "", spec, types: [], steps }) : "");
+  /** Opens the first example, or a story of these steps. */
+  async open(spec, steps) {
+    await this.page.goto(spec ? toFragment(storyOf(spec, steps)) : "");
     await this.settled();
   }
 
@@ -60,9 +60,28 @@ class Playground {
   }
 
   async chooseFile(name, contents) {
-    await this.page
+    await this.step
       .locator("input[type=file]")
       .setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(contents) });
+  }
+
+  async drop(target, name, text) {
+    await target.evaluate(
+      (element, [name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        element.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      },
+      [name, text],
+    );
+  }
+
+  /** The names on the list of work, newest first. It leaves the dialog open. */
+  async shelf() {
+    await this.press("My work");
+    const names = this.page.getByRole("list", { name: "In this browser" }).locator("b");
+    await expect(names).not.toHaveCount(0);
+    return names.allTextContents();
   }
 
   /** The table as drawn: its columns, and each row's mark and cells. */

@@ -1,10 +1,18 @@
 import { expect, test } from "@playwright/test";
 import { parse } from "csv-parse/sync";
 import { importSpec, rowHash } from "scd2";
-import { galleryScenarios, GROUPS, parseTable, toExample, toSteps } from "../../gallery/scenarios.ts";
-import { Session } from "../../src/engine/session.ts";
+import {
+  allScenarios,
+  galleryScenarios,
+  GROUPS,
+  parseTable,
+  toExample,
+  toSteps,
+} from "../../gallery/scenarios.ts";
 import { fromFragment, toFragment } from "../../src/story/link.ts";
+import { onThePage } from "../../src/ui/hints.ts";
 import { TOOLS } from "../../src/ui/words.ts";
+import { play } from "../stories.js";
 
 const scenarios = galleryScenarios();
 
@@ -15,29 +23,39 @@ test("the gallery has every group, and an example for every importer", () => {
   );
 });
 
+test("no hint of any scenario sends the reader to SQL", () => {
+  const stories = allScenarios().flatMap((scenario) => (scenario.import ? [] : toExample(scenario).story));
+  const hints = stories
+    .flatMap((story) => play(story).report.outcomes ?? [])
+    .flatMap(({ problem }) => problem?.hint ?? []);
+  expect(hints.filter((hint) => hint.includes("scd2_"))).not.toEqual([]);
+  expect([...new Set(hints.map(onThePage))].filter((hint) => /scd2_|\bview\b/.test(hint))).toEqual([]);
+});
+
 for (const scenario of scenarios) {
   test(`gives the scenario's results: ${scenario.title}`, () => {
     const example = toExample(scenario).story;
     const { origin } = example;
     const spec = origin ? importSpec(origin.tool, origin.config) : example.spec;
     const story = fromFragment(toFragment({ ...example, spec }));
-    const session = new Session();
+    const played = play(story);
 
     let index = scenario.existing ? 1 : 0;
     for (const step of scenario.steps.filter((step) => toSteps(step).length > 0)) {
-      const outcome = session.run(story, index).outcomes[index++];
+      const outcome = played.report.outcomes[index];
       expect(outcome.problem && (outcome.problem.code ?? outcome.problem.message)).toBe(step.error?.code);
       for (const [name, count] of Object.entries(step.counts ?? {})) {
         if (name in outcome.counts) expect(outcome.counts[name], name).toBe(Number(count));
       }
-      if (step.table) expectTable(session, parseTable(step.table));
+      if (step.table) expectTable(played, index, parseTable(step.table));
+      index += 1;
     }
   });
 }
 
-function expectTable(session, expected) {
-  const { columns, lanes } = session.page({ page: 0, search: "", changedOnly: false });
-  const rows = lanes.flatMap((lane) => lane.rows).filter((row) => row.mark !== "removed");
+function expectTable({ session, page }, index, expected) {
+  const { columns, lanes } = page({}, index);
+  const rows = lanes.items.flatMap((lane) => lane.rows).filter((row) => row.mark !== "removed");
   const names = Object.keys(expected[0] ?? {});
   const positions = names.map((name) => columns.findIndex((column) => column.name === name));
   const byValue = (cells) =>
@@ -48,5 +66,7 @@ function expectTable(session, expected) {
   expect(rows.map((row) => byValue(positions.map((at) => row.cells[at])))).toEqual(
     expected.map((row) => byValue(Object.values(row))),
   );
-  expect(parse(session.export("csv"), { bom: true, columns: true })).toHaveLength(expected.length);
+  expect(parse(session.export("csv", index).text, { bom: true, columns: true })).toHaveLength(
+    expected.length,
+  );
 }

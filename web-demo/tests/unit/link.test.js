@@ -1,5 +1,6 @@
 import { expect, test } from "@playwright/test";
 import { deflateSync } from "fflate";
+import { fromFile, toFile } from "../../src/story/file.ts";
 import { employees } from "../../src/story/starters.ts";
 import { MAX_LINKED_SIZE } from "../../src/story/limits.ts";
 import { fromFragment, toFragment } from "../../src/story/link.ts";
@@ -53,4 +54,22 @@ test("a story past the limit is neither linked nor inflated", () => {
   expect(() => toFragment(large)).toThrow("500 KB");
   const payload = Buffer.from(deflateSync(Buffer.from(JSON.stringify(large)))).toString("base64url");
   expect(() => fromFragment(`#v1.${payload}`)).toThrow("damaged");
+});
+
+// As with the link, never regenerate this.
+const FROZEN_FILE = `{"format":"scd2-playground","version":1,"story":{"title":"Frozen","about":"","spec":"key: id","types":[],"steps":[
+{"kind":"load","sheets":[{"text":"id\\n1","firstYear":1930,"lastRow":"totals","cellsSpanLines":true,"fileNote":"A note."}]},
+{"kind":"correct","key":[["id","1"]],"values":[["city","Oslo"]],"from":"2024-01-01","to":"2024-02-01"},
+{"kind":"prune","before":"2024-01-01","versions":true}]}}`;
+
+const opened = (text) => fromFile(new File([text], "work.scd2"));
+
+test("a file of format 1 opens with every field", async () => {
+  expect(await opened(FROZEN_FILE)).toEqual(JSON.parse(FROZEN_FILE).story);
+  expect(await opened(`\uFEFF${toFile(employees)}`)).toEqual(employees);
+});
+
+test("bad files say why", async () => {
+  await expect(opened(FROZEN_FILE.slice(0, -5))).rejects.toThrow("work.scd2 is damaged");
+  await expect(opened(FROZEN_FILE.replace('"version":1', '"version":2'))).rejects.toThrow("format 2");
 });

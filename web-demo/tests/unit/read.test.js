@@ -1,5 +1,4 @@
 import { expect, test } from "@playwright/test";
-import { decodeFile } from "../../src/read/file.ts";
 import { TableReader } from "../../src/read/tables.ts";
 import { MAX_COLUMNS, MAX_ROWS } from "../../src/story/limits.ts";
 
@@ -191,9 +190,53 @@ test("refuses more rows or columns than the limits", () => {
   expect(read(header.join()).problem.message).toContain("200 columns");
 });
 
-test("refuses a file that is not UTF-8", () => {
-  expect(decodeFile("a.csv", Buffer.from(`\uFEFF${CLEAN}`))).toBe(CLEAN);
-  for (const bytes of [Buffer.from(CLEAN, "latin1"), Buffer.from(`\uFEFF${CLEAN}`, "utf16le")]) {
-    expect(() => decodeFile("a.csv", bytes)).toThrow("a.csv is not UTF-8 text");
-  }
+for (const text of [
+  "id;x;pay\n1;a;1.000,25\n2;b;234,25\nSumme;;1.234,50",
+  "id,x,pay\na,b,1\nc,d,2\n合計,,3",
+  "id,pay\n1,5\n2,7\n,12",
+]) {
+  test(`asks about the totals in ${JSON.stringify(text)}`, () => {
+    const { problem } = read(text);
+    expect(problem.message).toBe("Line 4: this looks like a row of totals.");
+    expect(problem.choices.map(({ change }) => read(text, change).rows.length)).toEqual([2, 3]);
+  });
+}
+
+test("a last row that adds up by chance is data", () => {
+  expect(read("id,n\na,1\nb,2\nc,3").rows).toHaveLength(3);
+});
+
+test("asks about a two-digit year, then follows the answer", () => {
+  const { problem } = column(["15.03.45"]);
+  expect(problem.choices.map(({ change }) => column(["15.03.45"], change).values)).toEqual([
+    ["1945-03-15"],
+    ["2045-03-15"],
+  ]);
+});
+
+for (const [written, value] of [
+  ["1.234,50 €", "1234.50"],
+  ["12,5%", "12.5"],
+  ["-$5.00", "-5.00"],
+]) {
+  test(`${written} is text with a note, or a number if that is chosen`, () => {
+    expect(column([written]).notes).toEqual([expect.stringContaining("Choose numeric")]);
+    expect(column([written], {}, "numeric").values).toEqual([value]);
+  });
+}
+
+test("a lone quote does not merge rows", () => {
+  expect(read('id,x\n1,"\n2,b\n3,"\n').problem).toMatchObject({
+    line: 2,
+    message: expect.stringContaining("double quote"),
+  });
+  expect(read('id,x\n1,5" disc\n2,3" disc').rows).toEqual([
+    ["1", '5" disc'],
+    ["2", '3" disc'],
+  ]);
+});
+
+test("keys that would be one number, or no key, stay text", () => {
+  expect(read("id\n1.1\n1.10").rows).toEqual([["1.1"], ["1.10"]]);
+  expect(read("id\n1\nNULL").rows).toEqual([["1"], ["NULL"]]);
 });
