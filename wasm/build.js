@@ -76,3 +76,4 @@ optimiseEngine();
 await writeTypes();
 await writeModules();
 copyFileSync("../LICENSE", "dist/LICENSE");
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", run("../scripts/notices", ["scd2-wasm", "wasm32-unknown-unknown"]));

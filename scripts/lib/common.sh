@@ -9,6 +9,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/scd2
 # shellcheck disable=SC2034 # Used by the scripts that source this file.
 version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+# shellcheck disable=SC2034 # Used by the scripts that source this file.
+notices=THIRD-PARTY-NOTICES.txt
 
 say() { printf '==> %s\n' "$*" >&2; }
 
