@@ -34,7 +34,7 @@ impl Binding {
         resolve::with_log(binding, last.as_ref())
     }
 
-    /// Binds to a target alone, to check, repair or erase. It asks for no schema change.
+    /// Binds to a target alone, for work that has no source. It asks for no schema change.
     pub fn of_target(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
         let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
         // A spec may use a column's new name before any load has renamed it, or its old name afterwards.

@@ -2,7 +2,8 @@
 //!
 //! Each change of the loaded columns, their roles or `detect` begins a new era. A logged row keeps
 //! the number of its own, and is judged by it for ever. A version knows the era in which a load last
-//! saw its key, and so which of its values cannot be compared, but must be filled in (rule 10).
+//! saw its key, and so which of its values cannot be compared, but must be filled in
+//! (rule 10 of `docs/spec.md`).
 
 use super::state::{EraColumn, StoredEra};
 use super::{Column, Role};

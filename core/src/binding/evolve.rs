@@ -1,4 +1,4 @@
-//! Rule 10: what a change of spec or schema since the last load means for this one.
+//! Rule 10 of `docs/spec.md`: what a change of spec or schema since the last load means for this one.
 
 use super::names::same_letters;
 use super::state::{Shape, ShapeColumn, StoredEra};

@@ -96,7 +96,7 @@ pub struct ParentLink {
     pub key: Vec<usize>,
 }
 
-/// How this load differs from the last one (rule 10).
+/// How this load differs from the last one (rule 10 of `docs/spec.md`).
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
     /// The era of the last load.
@@ -177,7 +177,7 @@ impl Binding {
         self.earlier_name(column, |rename| &rename.stored)
     }
 
-    /// Likewise in the log.
+    /// A column's name in the log, which is that of the last load. `None` if the load adds it.
     pub fn logged_name(&self, column: usize) -> Option<&str> {
         self.earlier_name(column, |rename| &rename.known)
     }
@@ -304,7 +304,7 @@ impl Binding {
         )
     }
 
-    /// Under which name [`crate::binding::state::State::watermarks`] keeps a source's mark.
+    /// Under which name [`state::State::watermarks`] keeps a source's mark.
     pub fn watermark_name(&self, source: usize) -> String {
         match self.spec.sources.get(source) {
             Some(listed) if self.spec.input == Input::Sightings => {

@@ -98,7 +98,7 @@ pub fn changes<S: Store>(
     })
 }
 
-/// The loads that changed something, from the newest back to this one. None if it changed nothing itself.
+/// The loads that changed something, from the newest back to this one. Empty if it changed nothing itself.
 fn stops<S: Store>(
     bound: &Bound<S>,
     ledger: &S::Ledger,

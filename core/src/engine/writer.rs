@@ -1,4 +1,4 @@
-//! The one way out for edits: to the journal, the target and the log, checking that they came out as decided.
+//! The one way out for edits: to the target, the log and the journal, checking that they came out as decided.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;

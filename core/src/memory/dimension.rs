@@ -406,7 +406,7 @@ impl Dimension {
         }
     }
 
-    /// The columns of [`Dimension::table`], with their roles. None before the first load.
+    /// The columns of [`Dimension::table`], with their roles. Empty before the first load.
     pub fn columns(&self) -> Vec<(Field, Role)> {
         self.target().map(|it| it.roles()).unwrap_or_default()
     }

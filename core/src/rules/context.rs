@@ -79,7 +79,7 @@ impl<'a, H: Host> Context<'a, H> {
         key
     }
 
-    /// Rule 3: an "unknown member", which is never touched or checked.
+    /// Rule 3 of `docs/spec.md`: an "unknown member", which is never touched or checked.
     pub fn is_placeholder(&self, row: &[H::Cell]) -> bool {
         let id = self
             .binding

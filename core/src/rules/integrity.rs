@@ -1,4 +1,4 @@
-//! Rule 1, and the rest of what `scd2_check` looks for.
+//! Rule 1 of `docs/spec.md`, and the rest of what `scd2_check` looks for.
 
 use std::collections::BTreeSet;
 

@@ -32,7 +32,7 @@ pub struct Update<'a, C> {
     pub changed: &'a [usize],
 }
 
-/// The edits to one key: in the target, and in the event log.
+/// The edits to one key: in the target, and in the event log or the notes.
 #[derive(Clone, Debug)]
 pub struct Decision<C> {
     pub target: Revision<C>,

@@ -231,7 +231,7 @@ impl Load<'_> {
             }));
         }
         let target = settle::revision(stored, versions);
-        // Rule 2: rows dated only by the clock are no news unless they change something.
+        // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
         if target.is_empty()
             && event_log.is_some()
             && !is_new_era

@@ -161,7 +161,7 @@ impl<'a> Load<'a> {
         self.stamp.require_run_id(self.binding)
     }
 
-    /// Rule 9: a snapshot older than the newest one loaded.
+    /// Rule 9 of `docs/spec.md`: a snapshot older than the newest one loaded.
     fn is_late(&self) -> bool {
         self.binding.spec.input == Input::Snapshot
             && self.as_of.is_some_and(|as_of| self.is_old(as_of))
@@ -356,7 +356,7 @@ impl<'a> Load<'a> {
         self.counts
     }
 
-    /// Fails if any key was refused, or too many went missing.
+    /// Fails if any key was refused, or too many went missing or changed.
     pub fn finish(mut self) -> Result<Outcome> {
         if let Some(error) = self.refusal.error() {
             return Err(error);

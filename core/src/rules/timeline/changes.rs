@@ -67,7 +67,7 @@ pub(crate) fn apply<H: Host>(
     })
 }
 
-/// The source's rows as events: sorted, and each once (rule 7).
+/// The source's rows as events: sorted, and each once (rule 7 of `docs/spec.md`).
 fn in_order<H: Host>(
     cx: &Context<'_, H>,
     rows: Vec<(Time, Row<H::Cell>)>,

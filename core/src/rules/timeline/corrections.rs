@@ -96,7 +96,7 @@ pub(crate) fn portion<H: Host>(
             }
         }
     }
-    // Rule 3: each surrogate key goes to the earliest version that has none yet.
+    // Rule 3 of `docs/spec.md`: each surrogate key goes to the earliest version that has none yet.
     let mut free = 0;
     let adopt = |(version, covered): (Version<_>, std::ops::Range<usize>)| {
         let origin = Some(covered.start.max(free)).filter(|it| covered.contains(it));

@@ -1,4 +1,4 @@
-//! A timeline as a function of its events (rule 8), and the way back from versions to events.
+//! A timeline as a function of its events (rule 8 of `docs/spec.md`), and the way back from versions to events.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;

@@ -223,7 +223,7 @@ impl<H: Host> Context<'_, H> {
             .filter(|_| deletion.is_marked(row[deletion.column].canonical()))
     }
 
-    /// Rule 7: of rows that claim the same place, exact duplicates count once, and others are an error.
+    /// Rule 7 of `docs/spec.md`: of rows that claim the same place, exact duplicates count once, and others are an error.
     pub(crate) fn require_duplicate(&self, a: &[H::Cell], b: &[H::Cell]) -> Result<()> {
         let binding = self.binding;
         let mut differing = binding

@@ -1,4 +1,4 @@
-//! `input: snapshot`: what one row, or its absence, does to a timeline (rules 5 and 6).
+//! `input: snapshot`: what one row, or its absence, does to a timeline (rules 5 and 6 of `docs/spec.md`).
 
 use super::{Timeline, Version};
 use crate::data::row::{Cell, Row};

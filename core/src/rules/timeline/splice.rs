@@ -1,4 +1,4 @@
-//! Snapshots older than the newest one loaded (rule 9).
+//! Snapshots older than the newest one loaded (rule 9 of `docs/spec.md`).
 
 use std::collections::BTreeMap;
 

@@ -14,7 +14,8 @@ use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::Strategy;
 
-/// Gives new versions their keys from a sequence, in order (rule 3). `draw` is asked once, for them all.
+/// Gives new versions their keys from a sequence, in order (rule 3 of `docs/spec.md`).
+/// `draw` is asked once, for them all.
 pub(crate) fn number<'r, H: Host<Cell: 'r>>(
     cx: &Context<'_, H>,
     new: impl Iterator<Item = &'r mut Row<H::Cell>>,

@@ -1,4 +1,4 @@
-//! Rule 12: which loads can be taken back, and what it takes to do so.
+//! Rule 12 of `docs/spec.md`: which loads can be taken back, and what it takes to do so.
 
 mod journal;
 mod retype;
@@ -28,7 +28,7 @@ pub struct Standing {
     pub load_id: i64,
     pub kind: LoadKind,
     pub took_slot: bool,
-    /// Its slot and journal have not been pruned.
+    /// Its slot and journal are still kept.
     pub has_journal: bool,
     /// How many chunks its journal was written in.
     pub chunks: usize,

@@ -1,4 +1,4 @@
-//! Rules 7 and 8.
+//! Rules 7 and 8 of `docs/spec.md`.
 
 use super::fixture::{Fixture, Versions};
 use crate::data::row::Row;

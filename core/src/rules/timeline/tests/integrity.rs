@@ -1,4 +1,4 @@
-//! Rule 1.
+//! Rule 1 of `docs/spec.md`.
 
 use super::fixture::{Fixture, Versions};
 use crate::rules::integrity::{self, Rule};

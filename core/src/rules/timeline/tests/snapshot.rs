@@ -1,4 +1,4 @@
-//! Rules 2, 5 and 6.
+//! Rules 2, 5 and 6 of `docs/spec.md`.
 
 use super::fixture::Fixture;
 use crate::Code;

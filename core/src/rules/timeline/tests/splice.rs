@@ -1,4 +1,4 @@
-//! Rule 9.
+//! Rule 9 of `docs/spec.md`.
 
 use super::fixture::Fixture;
 use crate::data::time::Time;

@@ -1,4 +1,4 @@
-//! Rule 3.
+//! Rule 3 of `docs/spec.md`.
 
 use md5::{Digest, Md5};
 
