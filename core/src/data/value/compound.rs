@@ -1,4 +1,4 @@
-//! Arrays, ranges and composites, and Postgres's literals for the first two.
+//! Arrays and ranges, and Postgres's literals for them.
 
 use std::iter::Peekable;
 use std::str::Chars;
@@ -44,10 +44,6 @@ impl Value {
         let is_regular = first.len() < MAX_DIMENSIONS && shapes.all(|shape| shape == first);
         // Postgres makes one empty array of any number of them.
         is_regular.then(|| Self::array(if first.contains(&0) { &[] } else { items }))
-    }
-
-    pub fn composite(fields: &[Value]) -> Self {
-        Self::nested(Tag::Composite, fields, &format!("({})", joined(fields)))
     }
 
     fn nested(tag: Tag, items: &[Value], spelling: &str) -> Self {

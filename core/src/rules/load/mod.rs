@@ -352,10 +352,6 @@ impl<'a> Load<'a> {
         !self.refusal.is_empty()
     }
 
-    pub fn counts(&self) -> Counts {
-        self.counts
-    }
-
     /// Fails if any key was refused, or too many went missing or changed.
     pub fn finish(mut self) -> Result<Outcome> {
         if let Some(error) = self.refusal.error() {

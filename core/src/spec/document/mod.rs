@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use mistake::is_within;
 pub use mistake::{Mistake, refusal};
-pub use parse::{MAX_BYTES, MAX_DEPTH, MAX_NODES};
+pub use parse::{MAX_BYTES, MAX_DEPTH};
 pub use tree::{Content, Node};
 
 const MAX_MISTAKES: usize = 100;

@@ -11,7 +11,7 @@ use crate::data::error::excerpt;
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_DEPTH: usize = 16;
 /// Counted after aliases are expanded.
-pub const MAX_NODES: usize = 20_000;
+const MAX_NODES: usize = 20_000;
 
 const STRAY_COLON: &str = "a key cannot start here: give each its own line, indented like its \
     neighbours, or put them in braces, as in {a: 1, b: 2}";
