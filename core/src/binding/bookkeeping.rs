@@ -158,7 +158,7 @@ pub(super) fn stored_time_type(spec: &Spec, target: &[Field]) -> SqlType {
 }
 
 fn flag_type(setting: &Setting<Flag>) -> SqlType {
-    match setting.given().map_or(("true", None), Flag::values) {
+    match setting.values() {
         ("true", None | Some("false")) => SqlType::Boolean,
         (yes, no)
             if [Some(yes), no]

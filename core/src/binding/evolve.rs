@@ -3,7 +3,6 @@
 use super::names::same_letters;
 use super::state::{Shape, ShapeColumn, StoredEra};
 use super::{Binding, Role, SchemaChange, Transition};
-use crate::spec::{Flag, Setting};
 use crate::{Code, Error, Field, Result, Spec};
 
 impl Binding {
@@ -31,7 +30,7 @@ impl Binding {
         let name = |column: usize| self.columns[column].name.clone();
         let mut key = self.names(&self.key);
         key.sort();
-        let (yes, no) = flag_values(&self.spec.layout.is_current);
+        let (yes, no) = self.spec.layout.is_current.values();
         Shape {
             input: self.spec.input,
             detect: self.spec.detect.clone(),
@@ -56,7 +55,7 @@ impl Binding {
             tombstone: self
                 .marks
                 .is_deleted
-                .map(|_| flag_values(&self.spec.layout.is_deleted).0.to_owned()),
+                .map(|_| self.spec.layout.is_deleted.values().0.to_owned()),
             inferred: (self.marks.is_inferred).map(|it| self.flag_values(it).0.to_owned()),
             current: (yes.to_owned(), no.map(str::to_owned)),
             latecomers: self.names(&self.transition.latecomers),
@@ -66,12 +65,6 @@ impl Binding {
             has_notes: self.log.as_ref().is_some_and(|log| log.event.is_none()),
         }
     }
-}
-
-fn flag_values(setting: &Setting<Flag>) -> (&str, Option<&str>) {
-    setting
-        .given()
-        .map_or(("true", Some("false")), Flag::values)
 }
 
 /// Gives a shape of release 0.1.0 its era.
@@ -129,9 +122,7 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
         latecomers: binding.loaded.iter().copied().filter(came_late).collect(),
         fillable: binding.fixed.iter().copied().filter(came_late).collect(),
     };
-    if let Some(end) = last.and_then(|last| last.open_end) {
-        binding.open_from = binding.open_from.min(binding.axis.earliest_spelling(end));
-    }
+    binding.accept_open_end(last);
     Ok(())
 }
 

@@ -27,7 +27,7 @@ use crate::data::canonical;
 use crate::data::time::{Axis, Time, Zone};
 use crate::spec::{Flag, Input, Strategy};
 use crate::{Spec, SqlType, Value};
-use state::StoredEra;
+use state::{Shape, StoredEra};
 
 /// What marks a source row as a deletion.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -63,6 +63,13 @@ pub struct Marks {
     pub updated_at: Option<usize>,
     pub record_source: Option<usize>,
     pub source_name: Option<usize>,
+}
+
+impl Marks {
+    /// Whether a row says by itself if it is open, without its key's other versions.
+    pub(crate) fn show_open(&self) -> bool {
+        self.valid_to.or(self.is_current).is_some()
+    }
 }
 
 /// The rows that a key has beside its versions: the events of a feed, or a snapshot's notes.
@@ -192,6 +199,21 @@ impl Binding {
     /// The log's columns, if it is a change feed's.
     pub fn event_log(&self) -> Option<(&Log, EventColumns)> {
         self.log.as_ref().and_then(|log| Some((log, log.event?)))
+    }
+
+    /// Every column that the log stores, if there is one.
+    pub(crate) fn logged(&self) -> Vec<usize> {
+        self.log
+            .iter()
+            .flat_map(|log| log.columns.clone())
+            .collect()
+    }
+
+    /// Takes the high date of an earlier layout for open too.
+    pub(crate) fn accept_open_end(&mut self, earlier: Option<&Shape>) {
+        if let Some(end) = earlier.and_then(|shape| shape.open_end) {
+            self.open_from = self.open_from.min(self.axis.earliest_spelling(end));
+        }
     }
 
     pub fn target_columns(&self) -> &[Column] {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::names::{find, same_letters};
+use super::names::{find, find_field, same_letters};
 use super::state::Shape;
 use super::{Role, bookkeeping};
 use crate::data::page::Heading;
@@ -102,9 +102,7 @@ fn known_type(name: &str, spec: &Spec, target: &[Field], last: Option<&Shape>) -
         .chain(&spec.renamed)
         .filter(|(own, _)| same_letters(own, name));
     let of_name = |name: &str| {
-        let stored = find(name, target.iter().map(|it| it.name.as_str()))
-            .ok()
-            .flatten();
+        let stored = find_field(name, target).ok().flatten();
         let read = last
             .into_iter()
             .flat_map(|it| &it.columns)

@@ -39,13 +39,8 @@ impl Binding {
 
     /// This spec's era, as if it were the first.
     pub(super) fn first_era(&self) -> StoredEra {
-        let column = |&column: &usize| EraColumn {
-            name: self.columns[column].name.clone(),
-            sent_as: None,
-            role: self.columns[column].role,
-            since: 0,
-            arrived_after: None,
-            was_ignored: false,
+        let column = |&column: &usize| {
+            EraColumn::original(&self.columns[column].name, self.columns[column].role)
         };
         let typed = |&it: &usize| (self.columns[it].name.clone(), self.columns[it].ty.clone());
         let tie_break = self.order.iter().filter(|&&it| Some(it) != self.time);
@@ -99,6 +94,20 @@ impl Binding {
     }
 }
 
+impl EraColumn {
+    /// One that has been loaded from the first era on.
+    fn original(name: &str, role: Role) -> Self {
+        Self {
+            name: name.to_owned(),
+            sent_as: None,
+            role,
+            since: 0,
+            arrived_after: None,
+            was_ignored: false,
+        }
+    }
+}
+
 impl StoredEra {
     /// The one era of a dimension that release 0.1.0 loaded.
     pub(super) fn of_shape(shape: &Shape, keeps_history: bool) -> Self {
@@ -110,14 +119,7 @@ impl StoredEra {
         Self {
             number: 0,
             columns: loaded
-                .map(|column| EraColumn {
-                    name: column.name.clone(),
-                    sent_as: None,
-                    role: column.role,
-                    since: 0,
-                    arrived_after: None,
-                    was_ignored: false,
-                })
+                .map(|column| EraColumn::original(&column.name, column.role))
                 .collect(),
             keeps_history: tracks || keeps_history,
             stamp,

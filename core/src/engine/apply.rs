@@ -12,7 +12,7 @@ use crate::rules::load::{Key, Load, Stamp, Step, resolve_as_of};
 use crate::rules::revision::Decision;
 use crate::rules::undo::{self, Slot};
 use crate::store::{
-    Access, CellOf, HostOf, Ledger, LoadKind, Opening, Part, Record, SourceRelation, Store, Tables,
+    Access, CellOf, HostOf, Ledger, LoadKind, Part, Record, SourceRelation, Store, Tables,
 };
 use crate::{Code, Error, Result};
 
@@ -100,11 +100,7 @@ pub fn plan<S: Store>(
     let bind = |store: &mut S| Bound::for_load(store, request, Access::Own);
     reading(store, bind, |store, bound| {
         let mut load = start(store, &bound, request)?;
-        let opening = Opening {
-            source: bound.sources.first(),
-            ..Opening::default()
-        };
-        let job = bound.open(store, opening)?;
+        let job = bound.open_to_preview(store)?;
         let groups = read::sources(&job, &mut load, &bound.sources)?;
         decide(
             &job,

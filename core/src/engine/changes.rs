@@ -155,16 +155,7 @@ impl Stop {
             known: now.name.clone(),
         };
         binding.renames = pairs.map(rename).collect();
-        if let Some(end) = self
-            .slot
-            .before
-            .state
-            .shape
-            .as_ref()
-            .and_then(|it| it.open_end)
-        {
-            binding.open_from = binding.open_from.min(binding.axis.earliest_spelling(end));
-        }
+        binding.accept_open_end(self.slot.before.state.shape.as_ref());
         Ok(binding)
     }
 

@@ -126,12 +126,7 @@ fn survey_target<T: Tables>(job: &Job<T>, load: &mut Load<'_>) -> Result<()> {
 
 fn count_live_keys<T: Tables>(job: &Job<T>) -> Result<u64> {
     let (binding, mut live) = (&job.binding, 0);
-    if binding
-        .marks
-        .valid_to
-        .or(binding.marks.is_current)
-        .is_some()
-    {
+    if binding.marks.show_open() {
         sift::scan_live(job, &[], |_| {
             live += 1;
             Ok(())

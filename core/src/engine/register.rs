@@ -2,7 +2,7 @@
 
 use super::request::{Bound, Request};
 use crate::Result;
-use crate::store::{Access, Ledger, Opening, Store};
+use crate::store::{Access, Ledger, Store};
 
 /// Remembers a source and spec that fit each other. A target that is absent is created empty.
 pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
@@ -23,9 +23,5 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
 /// Fails if the source's columns, the spec and the target do not fit each other. It reads no row.
 pub fn validate<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Own)?;
-    let opening = Opening {
-        source: bound.sources.first(),
-        ..Opening::default()
-    };
-    bound.open(store, opening)?.batch(|_| Ok(()))
+    bound.open_to_preview(store)?.batch(|_| Ok(()))
 }

@@ -137,6 +137,15 @@ impl<S: Store> Bound<S> {
         Ok(Job::new(&self.binding, tables, store.environment()))
     }
 
+    /// Opens the tables as the load would find them, without preparing them for it.
+    pub fn open_to_preview(&self, store: &S) -> Result<Job<S::Tables>> {
+        let opening = Opening {
+            source: self.sources.first(),
+            ..Opening::default()
+        };
+        self.open(store, opening)
+    }
+
     pub fn suppressed(&self) -> Result<Suppressed> {
         let state = &self.head.remembered.state;
         let ledger = self.ledger.as_ref().filter(|_| state.salt.is_some());

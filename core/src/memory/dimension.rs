@@ -92,6 +92,13 @@ pub struct Found<T> {
     pub found: T,
 }
 
+impl<T> Found<T> {
+    fn new(binding: &Binding, row: &[Value], found: T) -> Self {
+        let key = key_members(binding, row);
+        Self { key, found }
+    }
+}
+
 /// A call that fails leaves it as it was.
 pub struct Dimension {
     /// Its spec is always set.
@@ -313,10 +320,7 @@ impl Dimension {
         let mut all = Vec::new();
         self.on_target(false, 0, |store| {
             engine::check(store, None, |cx, key, found| {
-                all.push(Found {
-                    key: key_members(cx.binding, key),
-                    found,
-                });
+                all.push(Found::new(cx.binding, key, found));
                 Ok(())
             })
         })?;
@@ -328,10 +332,7 @@ impl Dimension {
         let mut all = Vec::new();
         self.on_target(!dry_run, now, |store| {
             engine::repair(store, None, dry_run, |cx, key, found| {
-                all.push(Found {
-                    key: key_members(cx.binding, key),
-                    found,
-                });
+                all.push(Found::new(cx.binding, key, found));
                 Ok(())
             })
         })?;

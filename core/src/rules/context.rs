@@ -93,6 +93,11 @@ impl<'a, H: Host> Context<'a, H> {
         self.binding.axis.read(cell.canonical(), &self.binding.zone)
     }
 
+    /// When a stored row starts.
+    pub(crate) fn start(&self, row: &[H::Cell]) -> Option<Time> {
+        self.time(&row[self.binding.marks.valid_from])
+    }
+
     /// A time of the axis `from`, cast to a time column.
     pub(crate) fn time_cell(&self, column: usize, from: Axis, time: Time) -> Result<H::Cell> {
         let axis = Axis::of(&self.binding.columns[column].ty);

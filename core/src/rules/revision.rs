@@ -26,6 +26,17 @@ pub struct Revised<C> {
     pub changed: Vec<usize>,
 }
 
+impl<C> Revised<C> {
+    /// A row that is new, or is its origin unchanged.
+    pub fn new(row: Row<C>, origin: Option<usize>) -> Self {
+        Self {
+            row,
+            origin,
+            changed: Vec::new(),
+        }
+    }
+}
+
 pub struct Update<'a, C> {
     pub old: &'a Row<C>,
     pub new: &'a Row<C>,
@@ -93,12 +104,8 @@ impl<C: Cell> Decision<C> {
 impl<C: Cell> Revision<C> {
     /// Keeps every row as it is.
     pub fn keeping(rows: Vec<Row<C>>) -> Self {
-        let after = rows.iter().enumerate().map(|(origin, row)| Revised {
-            row: row.clone(),
-            origin: Some(origin),
-            changed: Vec::new(),
-        });
-        let after = after.collect();
+        let kept = |(origin, row): (usize, &Row<C>)| Revised::new(row.clone(), Some(origin));
+        let after = rows.iter().enumerate().map(kept).collect();
         Self::whole(rows, after)
     }
 
@@ -158,8 +165,9 @@ impl<C: Cell> Revision<C> {
 impl<H: Host> Context<'_, H> {
     /// Keeps those of a key's stored rows that a revision with this floor is about.
     pub fn keep_versions(&self, rows: &mut Vec<Row<H::Cell>>, floor: Option<Time>) {
-        let start = |row: &Row<H::Cell>| self.time(&row[self.binding.marks.valid_from]);
-        rows.retain(|row| !self.is_placeholder(row) && (floor.is_none() || start(row) > floor));
+        rows.retain(|row| {
+            !self.is_placeholder(row) && (floor.is_none() || self.start(row) > floor)
+        });
     }
 
     /// A key's rows once a revision of some of them is made.
@@ -171,8 +179,7 @@ impl<H: Host> Context<'_, H> {
         if revision.is_empty() {
             return rows;
         }
-        let start = |row: &Row<H::Cell>| self.time(&row[self.binding.marks.valid_from]);
-        rows.retain(|row| revision.floor.is_some() && start(row) <= revision.floor);
+        rows.retain(|row| revision.floor.is_some() && self.start(row) <= revision.floor);
         rows.extend(revision.after.into_iter().map(|it| it.row));
         rows
     }
@@ -182,10 +189,7 @@ impl<H: Host> Context<'_, H> {
     /// Versions shrink before others grow, and a start is vacated before it is taken. So with deletes
     /// first and inserts last, no unique or exclusion constraint sees an overlap on the way.
     pub fn update_rounds(&self, revision: &Revision<H::Cell>) -> Vec<usize> {
-        let start = |row: &Row<H::Cell>| {
-            self.time(&row[self.binding.marks.valid_from])
-                .unwrap_or(INFINITY)
-        };
+        let start = |row: &Row<H::Cell>| self.start(row).unwrap_or(INFINITY);
         let reach = |row: &Row<H::Cell>| {
             (
                 self.stored_end(row).unwrap_or(INFINITY),

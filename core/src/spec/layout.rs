@@ -103,6 +103,13 @@ impl Flag {
     }
 }
 
+impl Setting<Flag> {
+    /// Like [`Flag::values`], for a flag that may be left at its default.
+    pub(crate) fn values(&self) -> (&str, Option<&str>) {
+        self.given().map_or(("true", Some("false")), Flag::values)
+    }
+}
+
 impl From<String> for VersionId {
     fn from(column: String) -> Self {
         Self {

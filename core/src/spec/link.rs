@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::choice::choice;
 use super::document::{self, Mistake, Node};
-use crate::data::error::Place;
 use crate::{Code, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,11 +51,7 @@ impl LinkSpec {
             return Err(mistakes);
         };
         let mut refuse = |when: bool, path: &str, message: &str| {
-            let place = Place {
-                path: path.to_owned(),
-                ..root.place_of(path).clone()
-            };
-            mistakes.extend(when.then(|| Mistake::new(&place, message)));
+            mistakes.extend(when.then(|| root.mistake_at(path, message)));
         };
         refuse(
             spec.column.is_empty(),

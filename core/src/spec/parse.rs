@@ -2,7 +2,6 @@
 
 use super::document::{self, Mistake, Node};
 use super::{Spec, Written, validate};
-use crate::data::error::Place;
 use crate::{Code, Result};
 
 impl Spec {
@@ -55,11 +54,7 @@ impl Spec {
                     .iter()
                     .any(|mistake| document::is_within(&mistake.place.path, &path))
                 {
-                    let place = Place {
-                        path: path.clone(),
-                        ..root.place_of(&path).clone()
-                    };
-                    mistakes.push(Mistake::new(&place, message));
+                    mistakes.push(root.mistake_at(&path, message));
                 }
             }
         }

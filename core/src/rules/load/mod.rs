@@ -232,11 +232,7 @@ impl<'a> Load<'a> {
 
     /// Whether a source row that hashes like its key's live version can be passed over.
     pub fn can_sift(&self) -> bool {
-        let (transition, marks) = (&self.binding.transition, &self.binding.marks);
-        self.binding.spec.input == Input::Snapshot
-            && marks.valid_to.or(marks.is_current).is_some()
-            && !self.is_late()
-            && !transition.refresh
+        self.can_narrow() && self.binding.marks.show_open()
     }
 
     /// Whether a source row that the event log holds can be passed over, whatever other rows its key has.

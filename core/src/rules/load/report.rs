@@ -308,10 +308,9 @@ pub fn recount<H: Host>(
         row.address.row = number as u64;
         row
     };
-    let start = |row: &Row<H::Cell>| cx.time(&row[cx.binding.marks.valid_from]);
     let untouched = rows
         .iter()
-        .filter(|row| reversal.floor.is_some() && start(row) <= reversal.floor);
+        .filter(|row| reversal.floor.is_some() && cx.start(row) <= reversal.floor);
     let untouched = (reversal.before.len()..).zip(untouched);
     let old = reversal
         .after

@@ -37,7 +37,7 @@ impl Load<'_> {
     pub fn seed_watermark<H: Host>(&mut self, cx: &Context<'_, H>, row: &[H::Cell]) -> Result<()> {
         let binding = self.binding;
         let Some(time) = cx
-            .time(&row[binding.marks.valid_from])
+            .start(row)
             .filter(|time| binding.time_range.contains(time))
         else {
             return Ok(());

@@ -29,9 +29,8 @@ impl Load<'_> {
         window: usize,
     ) -> Result<bool> {
         let binding = self.binding;
-        let start = |row: &Row<H::Cell>| cx.time(&row[binding.marks.valid_from]);
         // As in a descending index, a NULL start counts as the newest.
-        key.stored.sort_by_cached_key(|row| start(row).ok_or(()));
+        key.stored.sort_by_cached_key(|row| cx.start(row).ok_or(()));
         key.stored.drain(..key.stored.len().saturating_sub(window));
         let versions = cx.versions(key.stored.clone());
         if versions.len() < window || !integrity::broken(cx, &versions).is_empty() {

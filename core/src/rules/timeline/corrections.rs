@@ -3,7 +3,7 @@
 use super::event_log::{self, KeyLog};
 use super::events::{self, Event};
 use super::reach::Reach;
-use super::reconcile::{pin_starts, reconcile, unsteady};
+use super::reconcile::{pin_starts, reconcile, same_spans, unsteady};
 use super::{Version, live_at};
 use crate::Result;
 use crate::binding::{EventColumns, Log};
@@ -154,8 +154,7 @@ pub(crate) fn rewrite_log<H: Host>(
         &mut log.events,
     );
     let replayed = reach.replay(cx, &log.events)?.versions;
-    let span = |it: &Version<H::Cell>| (it.from, it.to, it.deleted);
-    if replayed.iter().map(span).eq(reach.stored.iter().map(span)) {
+    if same_spans(reach.stored, &replayed) {
         let is_taken =
             |it: &usize| !correction.columns.contains(it) && unsteady(cx).all(|other| other != *it);
         let followers = binding.previous.iter().map(|it| it.column);

@@ -136,11 +136,7 @@ pub(super) fn revise<H: Host>(
             row[own.pinned] = optional(own.pinned, event.pinned.then(|| "true".to_owned()))?;
             row[own.unchanged] = optional(own.unchanged, names)?;
         }
-        Ok(Revised {
-            row,
-            origin,
-            changed: Vec::new(),
-        })
+        Ok(Revised::new(row, origin))
     };
     let events = kept.events.into_iter().filter(|it| !it.is_implied);
     let all = (events.map(|it| (it, None)))

@@ -67,9 +67,7 @@ impl<C> Version<C> {
     pub fn is_live(&self) -> bool {
         self.to.is_none() && !self.deleted
     }
-}
 
-impl<C: Cell> Version<C> {
     /// Whether the source is known to hold its key. An inferred member is only guessed at.
     pub(crate) fn is_held(&self) -> bool {
         self.is_live() && !self.inferred
@@ -99,10 +97,9 @@ pub(crate) struct Verdicts {
 impl<H: Host> Context<'_, H> {
     /// Reads a key's stored rows, in order of start. A NULL start comes first.
     pub fn versions(&self, rows: Vec<Row<H::Cell>>) -> Vec<Version<H::Cell>> {
-        let marks = &self.binding.marks;
         let read = |row: Row<H::Cell>| {
             let (from, to) = (
-                self.time(&row[marks.valid_from]).unwrap_or(MINUS_INFINITY),
+                self.start(&row).unwrap_or(MINUS_INFINITY),
                 self.stored_end(&row),
             );
             let is = |flag: &Option<FlagCells<_>>| flag.as_ref().is_some_and(|it| it.is_set(&row));

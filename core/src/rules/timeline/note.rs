@@ -4,7 +4,7 @@ use super::Version;
 use crate::Result;
 use crate::binding::{Log, Role};
 use crate::data::canonical::{self, Tag};
-use crate::data::row::{Cell, Row, copy};
+use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -46,19 +46,14 @@ impl Note {
         };
         let mut after = Vec::new();
         if self != Self::default() {
-            let mut row = cx.empty_row();
-            copy(&cx.binding.key, &key(), &mut row);
+            let mut row = cx.key_only(&key());
             if let Some(time) = self.first_seen {
                 row[log.time] = cx.time_cell(log.time, cx.binding.axis, time)?;
             }
             if let Some(era) = self.seen {
                 row[log.era] = cx.integer_cell(log.era, era.into())?;
             }
-            after.push(Revised {
-                row,
-                origin: None,
-                changed: Vec::new(),
-            });
+            after.push(Revised::new(row, None));
         }
         Ok(Revision::whole(before, after))
     }

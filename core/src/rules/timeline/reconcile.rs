@@ -58,13 +58,17 @@ pub(super) fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usi
     })
 }
 
+pub(super) fn same_spans<C>(a: &[Version<C>], b: &[Version<C>]) -> bool {
+    let span = |version: &Version<C>| (version.from, version.to, version.deleted);
+    a.iter().map(span).eq(b.iter().map(span))
+}
+
 pub(super) fn tell_the_same<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     replayed: &[Version<H::Cell>],
 ) -> bool {
     let binding = cx.binding;
-    let span = |version: &Version<H::Cell>| (version.from, version.to, version.deleted);
     let newest = stored.iter().rposition(|version| !version.deleted);
     let same_values = |index: usize| {
         let (old, new) = (&stored[index], &replayed[index]);
@@ -75,7 +79,7 @@ pub(super) fn tell_the_same<H: Host>(
         };
         old.deleted || !binding.loaded.iter().any(differs)
     };
-    replayed.iter().map(span).eq(stored.iter().map(span)) && (0..stored.len()).all(same_values)
+    same_spans(stored, replayed) && (0..stored.len()).all(same_values)
 }
 
 /// Leaves the stored value in an unsteady column, unless this load's events bear on it.

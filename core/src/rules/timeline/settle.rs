@@ -170,7 +170,7 @@ fn write_interval<H: Host>(
     let derives = binding.spec.derives_intervals();
     let time_cell = |column, time| cx.time_cell(column, binding.axis, time);
     let row: &mut Row<H::Cell> = &mut version.row;
-    if cx.time(&row[marks.valid_from]) != Some(version.from) {
+    if cx.start(row) != Some(version.from) {
         row[marks.valid_from] = time_cell(marks.valid_from, version.from)?;
     }
     if let Some(column) = marks.valid_to

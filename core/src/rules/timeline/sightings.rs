@@ -24,7 +24,7 @@ pub(crate) fn apply<H: Host>(
     let mut incoming = Vec::with_capacity(rows.len());
     for (source, mut row) in rows {
         match cx
-            .time(&row[binding.marks.valid_from])
+            .start(&row)
             .filter(|time| binding.time_range.contains(time))
         {
             Some(time) => {

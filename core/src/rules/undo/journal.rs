@@ -183,11 +183,7 @@ impl Journal {
             checked: resolve(&slot.checked)?,
             checked_in_log: resolve(&slot.checked_in_log)?,
             stored: binding.writable(),
-            logged: binding
-                .log
-                .iter()
-                .flat_map(|log| log.columns.clone())
-                .collect(),
+            logged: binding.logged(),
             positions,
         })
     }
@@ -297,11 +293,7 @@ impl Journal {
         for image in removed {
             let mut row = cx.empty_row();
             self.restore(cx, image, &mut row)?;
-            revision.after.push(Revised {
-                row,
-                origin: None,
-                changed: Vec::new(),
-            });
+            revision.after.push(Revised::new(row, None));
         }
         Ok(revision)
     }

@@ -74,11 +74,7 @@ impl Slot {
                 .into_iter()
                 .filter(|&column| binding.columns[column].role != Role::Parent)
                 .collect(),
-            checked_in_log: binding
-                .log
-                .iter()
-                .flat_map(|log| log.columns.clone())
-                .collect(),
+            checked_in_log: binding.logged(),
             types: binding
                 .columns
                 .iter()

@@ -1,6 +1,6 @@
 //! The tree of a document.
 
-use super::is_within;
+use super::{Mistake, is_within};
 use crate::data::error::Place;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +65,15 @@ impl Node {
             .into_iter()
             .find(|child| is_within(path, &child.place.path));
         child.map_or(&self.place, |child| child.place_of(path))
+    }
+
+    /// A mistake in the setting at `path`, which need not have been written.
+    pub(crate) fn mistake_at(&self, path: &str, message: impl Into<String>) -> Mistake {
+        let place = Place {
+            path: path.to_owned(),
+            ..*self.place_of(path)
+        };
+        Mistake::new(&place, message)
     }
 
     /// Lays another map's keys over this one's. `layout` is merged, and any other key replaced.
