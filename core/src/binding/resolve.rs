@@ -8,7 +8,7 @@ use super::{
 };
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
-use crate::spec::{Deleted, Detect, Input, Literal};
+use crate::spec::{Deleted, Derived, Detect, Input, Literal};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
 
 struct Placed<'a> {
@@ -67,12 +67,7 @@ impl Placed<'_> {
         names.iter().map(|name| self.stored(path, name)).collect()
     }
 
-    fn followers(
-        &self,
-        path: &str,
-        role: Role,
-        pairs: &crate::spec::Derived,
-    ) -> Result<Vec<Follower>> {
+    fn followers(&self, path: &str, role: Role, pairs: &Derived) -> Result<Vec<Follower>> {
         let names = self.all.iter().map(|column| {
             if column.role == role {
                 column.name.as_str()

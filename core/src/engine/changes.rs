@@ -9,7 +9,7 @@ use super::journal;
 use super::request::Bound;
 use super::undo::named_or_newest;
 use crate::binding::state::Shape;
-use crate::binding::{Binding, Rename};
+use crate::binding::{Binding, Column, Rename};
 use crate::data::hash::Hash;
 use crate::rules::context::Context;
 use crate::rules::host::{Host, Spelling};
@@ -149,7 +149,7 @@ impl Stop {
             .iter()
             .zip(fields)
             .filter(|(it, now)| it.name != now.name);
-        let rename = |(column, now): (&crate::binding::Column, &Field)| Rename {
+        let rename = |(column, now): (&Column, &Field)| Rename {
             name: column.name.clone(),
             stored: now.name.clone(),
             known: now.name.clone(),

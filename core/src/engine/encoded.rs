@@ -1,8 +1,9 @@
 //! The canonical bytes of a scanned row, in a buffer that serves the whole scan.
 
+use crate::Result;
+use crate::data::canonical;
 use crate::rules::load::Sieve;
 use crate::store::Scanned;
-use crate::{Result, data::canonical};
 
 /// A row's canonical bytes: its key, its compared columns, the rest of its identity, then the others.
 pub(super) struct Encoded {

@@ -7,6 +7,7 @@ use super::job::Job;
 use super::journal;
 use super::request::Bound;
 use super::writer::Writer;
+use crate::binding::Column;
 use crate::binding::state::Shape;
 use crate::rules::host::{Host, Spelling, compare_rows};
 use crate::rules::load::Counts;
@@ -92,7 +93,7 @@ fn purge_journals<'b, T: Tables>(
     rows: [Vec<RowOf<'b, T>>; 2],
 ) -> Result<()> {
     let (cx, binding) = (&batch.cx, batch.cx.binding);
-    let known = |(position, column): (usize, &crate::binding::Column)| {
+    let known = |(position, column): (usize, &Column)| {
         binding
             .logged_name(position)
             .unwrap_or(&column.name)

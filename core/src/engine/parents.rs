@@ -8,11 +8,12 @@ use std::ops::ControlFlow;
 use super::batch::Batch;
 use super::groups::{Groups, keys};
 use super::job::Job;
+use crate::Result;
 use crate::binding::ParentLink;
 use crate::data::row::Cell;
+use crate::rules::parent;
 use crate::rules::revision::Decision;
 use crate::store::{CellOf, Lookup, Origin, Part, RowOf, Tables};
-use crate::{Result, rules::parent};
 
 /// The keys whose parents may have changed.
 pub(super) struct Orphans<T: Tables> {

@@ -4,12 +4,13 @@ use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
 use super::{repeats, sift};
+use crate::Result;
+use crate::data::canonical;
 use crate::rules::host::Host;
 use crate::rules::load::{
     Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
 };
 use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
-use crate::{Result, data::canonical};
 
 /// Gives every key that needs deciding, with its source rows.
 pub(super) fn sources<T: Tables>(

@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use crate::binding::Binding;
 use crate::data::canonical::Tag;
-use crate::data::row::Address;
-use crate::data::row::{Cell, Row};
-use crate::data::time::Axis;
+use crate::data::row::{Address, Cell, Row};
+use crate::data::time::{Axis, Zone};
 use crate::rules::host::{Host, Scalar};
 use crate::store::{Carrier, Greatest, Origin, Scanned, Sorter};
 use crate::{Result, SqlType, Value};
@@ -41,7 +40,7 @@ impl Host for Values {
 
     fn text(&self, _: usize, cell: &Value) -> Result<String> {
         // In UTC, since a zone's early offsets are not whole minutes.
-        Ok(cell.text(&crate::data::time::Zone::UTC).unwrap_or_default())
+        Ok(cell.text(&Zone::UTC).unwrap_or_default())
     }
 
     fn compare(&self, column: usize, a: &Value, b: &Value) -> Ordering {

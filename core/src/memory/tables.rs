@@ -11,8 +11,7 @@ use super::data::Data;
 use super::rows::Rows;
 use super::shaped::Shaped;
 use super::source::Named;
-use crate::data::row::Address;
-use crate::data::row::{Cell, Row};
+use crate::data::row::{Address, Cell, Row, copy};
 use crate::rules::host::Host;
 use crate::rules::load::{Comparison, Condition, OwnKeyMap};
 use crate::store::{Filter, Lookup, Nature, Part, Selection, Tables};
@@ -187,9 +186,7 @@ impl<'a> Tables for MemoryTables<'a> {
     fn update(&self, part: Part, columns: &[usize], rows: &[[&Row<Value>; 2]]) -> Result<u64> {
         let mut stored = self.rows(part).borrow_mut();
         let update = |[old, new]: &[&Row<Value>; 2]| {
-            u64::from(stored.update((old.address.row, old), |row| {
-                crate::data::row::copy(columns, new, row)
-            }))
+            u64::from(stored.update((old.address.row, old), |row| copy(columns, new, row)))
         };
         Ok(rows.iter().map(update).sum())
     }
@@ -198,7 +195,7 @@ impl<'a> Tables for MemoryTables<'a> {
         let mut stored = self.rows(part).borrow_mut();
         for row in rows {
             let mut values = vec![Value::NULL; self.part(part).columns().len()];
-            crate::data::row::copy(columns, row, &mut values);
+            copy(columns, row, &mut values);
             stored.insert(values.into());
         }
         Ok(rows.len() as u64)

@@ -2,14 +2,14 @@
 
 use serde_json::Value as Json;
 
-use crate::binding::Binding;
+use crate::binding::{Binding, find};
 use crate::data::canonical::{self, Tag};
 use crate::data::error::excerpt;
 use crate::data::hash::{self, Hash};
 use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
 use crate::rules::host::{Host, Scalar};
-use crate::{Result, SqlType};
+use crate::{Code, Error, Result, SqlType, Value};
 
 pub struct Context<'a, H: Host> {
     pub binding: &'a Binding,
@@ -49,7 +49,7 @@ impl<'a, H: Host> Context<'a, H> {
             let ty = &binding.columns[column].ty;
             let (yes, no) = binding.flag_values(column);
             let cell = |text: &str| {
-                let checked = crate::Value::parse(text, ty, &binding.zone);
+                let checked = Value::parse(text, ty, &binding.zone);
                 checked.map_err(|error| error.about(path).at(binding.spec.place(path)))?;
                 host.parse(column, text)
             };
@@ -218,8 +218,8 @@ impl<'a, H: Host> Context<'a, H> {
                 .iter()
                 .map(|name| format!("{}: ...", Json::from(name.as_str())))
                 .collect();
-            crate::Error::new(
-                crate::Code::InvalidArgument,
+            Error::new(
+                Code::InvalidArgument,
                 "the key must name each key column, and no other",
             )
             .hint(format!("Write it as {{{}}}.", members.join(", ")))
@@ -230,7 +230,7 @@ impl<'a, H: Host> Context<'a, H> {
             .ok_or_else(wrong)?;
         let mut row = self.empty_row();
         for (name, &column) in names.iter().zip(&self.binding.key) {
-            let position = crate::binding::find(name, members.keys().map(String::as_str))?;
+            let position = find(name, members.keys().map(String::as_str))?;
             let value = position.and_then(|position| members.values().nth(position));
             row[column] = self.cell_from_json(column, value.ok_or_else(wrong)?)?;
         }

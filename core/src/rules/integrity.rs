@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::data::row::{Cell, Row, differ};
+use crate::data::time::MINUS_INFINITY;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::timeline::{Version, sightings};
@@ -155,7 +156,7 @@ pub(crate) fn broken<H: Host>(
     let mut earlier: Option<&Version<H::Cell>> = None;
     for version in versions {
         if version.origin.is_some()
-            && version.from == crate::data::time::MINUS_INFINITY
+            && version.from == MINUS_INFINITY
             && version.row[binding.marks.valid_from].is_null()
         {
             report(Rule::NullStart, "a version has no start".to_owned());

@@ -5,6 +5,7 @@ use crate::data::row::{Cell, Row};
 use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::integrity;
 use crate::rules::load::Stamp;
 use crate::rules::revision::Decision;
 use crate::rules::timeline::{Version, inferred, settle};
@@ -22,7 +23,7 @@ pub fn inferred<H: Host>(
     let from = (cx.binding.first_valid_from)
         .unwrap_or(earliest - earliest.rem_euclid(cx.binding.axis.step));
     let mut versions = vec![inferred::member(cx, key, from)];
-    crate::rules::integrity::require_valid(cx, &versions)?;
+    integrity::require_valid(cx, &versions)?;
     settle::settle(cx, &[], &mut versions, stamp)?;
     Ok(settle::revision(Vec::new(), versions).into())
 }

@@ -2,8 +2,9 @@
 
 use crate::Result;
 use crate::data::row::Row;
+use crate::data::time::INFINITY;
 use crate::rules::context::Context;
-use crate::rules::host::Host;
+use crate::rules::host::{Host, compare_rows};
 use crate::rules::integrity::{self, Rule, Violation};
 use crate::rules::revision::Revision;
 use crate::rules::timeline::Version;
@@ -106,15 +107,12 @@ fn remove_surplus<H: Host>(
 ) {
     let id = Vec::from_iter(cx.binding.marks.version_id);
     let reach = |version: &Version<H::Cell>| {
-        std::cmp::Reverse(
-            cx.stored_end(&version.row)
-                .unwrap_or(crate::data::time::INFINITY),
-        )
+        std::cmp::Reverse(cx.stored_end(&version.row).unwrap_or(INFINITY))
     };
     versions.sort_by(|a, b| {
         (a.from, reach(a))
             .cmp(&(b.from, reach(b)))
-            .then_with(|| crate::rules::host::compare_rows(cx.host, &id, &a.row, &b.row))
+            .then_with(|| compare_rows(cx.host, &id, &a.row, &b.row))
     });
     let mut kept: Vec<Version<H::Cell>> = Vec::new();
     for version in versions.drain(..) {

@@ -10,9 +10,10 @@ use std::rc::Rc;
 use bigdecimal::BigDecimal;
 
 use crate::data::canonical::{self, Tag};
+use crate::data::hash;
 use crate::data::row::Cell;
 use crate::data::time::{Axis, Time, Zone};
-use crate::{Result, SqlType, data::hash};
+use crate::{Result, SqlType};
 
 /// A value of some SQL type. Cloning it is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -21,7 +21,7 @@ pub(crate) mod surrogate;
 mod tests;
 pub(crate) mod versions;
 
-use crate::binding::{Era, Role};
+use crate::binding::{Era, Follower, Role};
 use crate::data::row::{Cell, Row};
 use crate::data::time::{self, MINUS_INFINITY, Time};
 use crate::rules::context::{Context, FlagCells};
@@ -417,7 +417,7 @@ fn carry_previous<H: Host>(
 
 fn follow_previous<H: Host>(
     cx: &Context<'_, H>,
-    follower: crate::binding::Follower,
+    follower: Follower,
     old: &[H::Cell],
     new: &[H::Cell],
 ) -> Result<H::Cell> {

@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use wildmatch::WildMatchPattern;
 
 use super::{Verdicts, Version};
+use crate::data::canonical;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::{Code, Error, Result, data::canonical};
+use crate::{Code, Error, Result};
 
 /// `rows` come with the position of their source in `sources`.
 pub(crate) fn apply<H: Host>(

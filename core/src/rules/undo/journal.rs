@@ -9,13 +9,14 @@ use super::retype::Retyped;
 use super::{Fill, Slot};
 use crate::binding::state::Shape;
 use crate::binding::{Binding, Role};
+use crate::data::canonical;
 use crate::data::hash::with_joined;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::{Decision, Revised, Revision};
-use crate::{Code, Error, Field, Result, Spec, data::canonical};
+use crate::{Code, Error, Field, Result, Spec};
 
 type Text = Option<String>;
 

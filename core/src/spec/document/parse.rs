@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::{Content, Mistake, Node};
-use crate::data::error::Place;
-use crate::data::error::excerpt;
+use crate::data::error::{Place, excerpt};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_DEPTH: usize = 16;

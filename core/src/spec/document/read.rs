@@ -6,8 +6,7 @@ use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserializer, Expected, IntoDeserializer, Unexpected, Visitor};
 
 use super::{Content, Node};
-use crate::data::error::Place;
-use crate::data::error::{excerpt, nearest};
+use crate::data::error::{Place, excerpt, nearest};
 
 #[derive(Debug)]
 pub struct Fault {
