@@ -84,8 +84,8 @@ pub(super) fn of_logged_rows<T: Tables>(job: &Job<T>, load: &Load<'_>) -> Result
     let mut versions = Versions::read(job, memory)?;
     let others = [log.time, log.era, own.kind, own.unchanged];
     let mut encoded = Encoded::for_sieve(&load.sieve, &[&others, &binding.compared[..]].concat());
-    let mut key = Vec::new();
-    job.scan(Part::Log, &encoded.order().to_vec(), |row| {
+    let (columns, mut key) = (encoded.order().to_vec(), Vec::new());
+    job.scan(Part::Log, &columns, |row| {
         job.advance(1);
         encoded.fill(row)?;
         let cell = |&column: &usize| encoded.cell(column);

@@ -121,7 +121,7 @@ pub fn correct<H: Host>(
     let mut versions = corrections::portion(cx, &stored, correction)?;
     let log = match cx.binding.event_log() {
         Some(log) => {
-            corrections::rewrite_log(cx, log, (&stored, key.logged), correction, &mut versions)?
+            corrections::rewrite_log(cx, log, &stored, key.logged, correction, &mut versions)?
         }
         None => Revision::default(),
     };

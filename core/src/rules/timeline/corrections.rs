@@ -110,7 +110,8 @@ pub(crate) fn portion<H: Host>(
 pub(crate) fn rewrite_log<H: Host>(
     cx: &Context<'_, H>,
     columns: (&Log, EventColumns),
-    (stored, logged): (&[Version<H::Cell>], Vec<Row<H::Cell>>),
+    stored: &[Version<H::Cell>],
+    logged: Vec<Row<H::Cell>>,
     correction: &Correction<H::Cell>,
     versions: &mut [Version<H::Cell>],
 ) -> Result<Revision<H::Cell>> {
