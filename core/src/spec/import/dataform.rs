@@ -1,6 +1,7 @@
 //! The dataform-scd package.
 
 use super::settings::{Given, Result, Settings, Vocabulary};
+use super::sql;
 use crate::spec::document::Node;
 use crate::spec::document::yaml::{Block, list, map, text};
 
@@ -36,9 +37,9 @@ pub(super) fn import(root: &Node) -> Result<Block> {
 /// The package pastes `uniqueKey` into a `PARTITION BY`, so "a, b" is a composite key.
 fn key(given: Given) -> Result<Vec<String>> {
     match given.0.text() {
-        Some(names) if !names.contains(['"', '(']) => {
-            names.split(',').map(|name| given.column_in(name)).collect()
-        }
-        _ => given.columns(),
+        Some(_) => sql::list_items(given.text()?)
+            .map(|name| given.column_in(name))
+            .collect(),
+        None => given.columns(),
     }
 }

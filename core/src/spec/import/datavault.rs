@@ -1,8 +1,10 @@
 //! datavault4dbt's `rec_track_sat`, the record-tracking satellite.
 
-use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary};
+use super::jinja;
+use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary, note_hooks};
+use crate::data::error::excerpt;
 use crate::spec::document::yaml::{Block, list, map, text};
-use crate::spec::document::{Content, Node};
+use crate::spec::document::{Content, MAX_BYTES, Mistake, Node};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[
@@ -27,6 +29,31 @@ struct Model<'a> {
     patterns: Vec<String>,
 }
 
+/// A model of another kind would otherwise be refused for lacking the settings of this one.
+pub(super) fn refuse_other_macros(model: &str) -> Result<()> {
+    const PACKAGES: [&str; 3] = ["automate_dv", "datavault4dbt", "dbtvault"];
+    if model.len() > MAX_BYTES {
+        return Ok(());
+    }
+    let calls = jinja::package_calls(model);
+    if calls.iter().any(|(_, (_, name))| *name == "rec_track_sat") {
+        return Ok(());
+    }
+    match calls
+        .into_iter()
+        .rfind(|(_, (package, _))| PACKAGES.contains(package))
+    {
+        Some((place, (package, name))) => Err(Mistake::new(
+            &place,
+            format!(
+                "{package}.{} cannot be imported; of the Data Vault macros, only datavault4dbt.rec_track_sat can",
+                excerpt(name)
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
 pub(super) fn import(root: &Node) -> Result<Block> {
     let settings = Settings::read(root, &VOCABULARY)?;
     settings.keep_apart(&["tracked_hashkey", "src_ldts", "src_rsrc", "src_stg"])?;
@@ -38,6 +65,7 @@ pub(super) fn import(root: &Node) -> Result<Block> {
     let all_static = models.iter().all(|model| !model.patterns.is_empty());
 
     let mut spec = Block::default();
+    note_hooks(root, &mut spec);
     spec.set("key", &text(&key));
     spec.set("input", "sightings");
     spec.set("time", &text(&time));

@@ -1,7 +1,8 @@
 //! dbt snapshots.
 
-use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary};
+use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary, distinct, note_hooks};
 use super::{expression, layers, sql};
+use crate::data::error::excerpt;
 use crate::spec::document::yaml::{Block, list, map, text};
 use crate::spec::document::{Mistake, Node};
 
@@ -16,7 +17,7 @@ const VOCABULARY: Vocabulary = Vocabulary {
         "dbt_valid_to_current",
         "snapshot_meta_column_names",
     ],
-    wrappers: &["snapshots", "config"],
+    wrappers: &["config"],
     // Only incremental models read the second group.
     passed_over: &[
         DBT_GENERAL,
@@ -34,12 +35,22 @@ const META_COLUMNS: [&str; 5] = [
 ];
 
 pub(super) fn import(root: &Node) -> Result<Block> {
-    let (settings, mut spec) = (layers::read(root, &VOCABULARY)?, Block::default());
-    let key = key(settings.required("unique_key")?, &mut spec)?;
-    match settings
-        .required("strategy")?
-        .one_of(&["timestamp", "check"])?
-    {
+    let (
+        layers::Merged {
+            settings,
+            assumed_folder,
+        },
+        mut spec,
+    ) = (layers::read(root, &VOCABULARY)?, Block::default());
+    if let Some(folder) = assumed_folder {
+        spec.comment(&format!(
+            "This has the project's settings for \"{}\". If the snapshot is not in that folder, import it without them.",
+            excerpt(folder)
+        ));
+    }
+    note_hooks(root, &mut spec);
+    let key = key(essential(&settings, "unique_key")?, &mut spec)?;
+    match essential(&settings, "strategy")?.one_of(&["timestamp", "check"])? {
         "timestamp" => timestamp_strategy(&settings, &mut spec)?,
         _ => check_strategy(&settings, &key, &mut spec)?,
     }
@@ -53,25 +64,26 @@ pub(super) fn import(root: &Node) -> Result<Block> {
     Ok(spec)
 }
 
+/// A setting without which dbt would not have run, so that it must be somewhere.
+fn essential<'a>(settings: &Settings<'a>, name: &str) -> Result<Given<'a>> {
+    settings.required(name).map_err(|mut mistake| {
+        mistake.message += "; if another file or a macro sets it, import the whole project";
+        mistake
+    })
+}
+
 fn key(given: Given<'_>, spec: &mut Block) -> Result<Vec<String>> {
     let (mut key, mut is_computed, mut allow_null) = (Vec::new(), false, false);
-    for item in given.items() {
-        let parts = match sql::column(item.text()?) {
-            Some(column) => vec![column],
-            None => {
-                let parts =
-                    expression::key_parts(item.text()?).ok_or_else(|| computed_key(item))?;
-                (is_computed, allow_null) = (true, allow_null || parts.allow_null);
-                parts.columns
-            }
-        };
-        for column in parts {
-            key.extend((!key.contains(&column)).then_some(column));
+    for item in given.some_items()? {
+        if let Some(column) = sql::column(item.text()?) {
+            key.push(column);
+        } else {
+            let parts = expression::key_parts(item.text()?).ok_or_else(|| computed_key(item))?;
+            (is_computed, allow_null) = (true, allow_null || parts.allow_null);
+            key.extend(parts.columns);
         }
     }
-    if key.is_empty() {
-        return Err(given.mistake("expected at least one column"));
-    }
+    let key = distinct(key, &[]);
     if is_computed {
         spec.comment(
             "These are the columns of dbt's unique_key. Stored versions keep their dbt_scd_id.",
@@ -118,20 +130,22 @@ fn time(given: Given<'_>, spec: &mut Block) -> Result<String> {
 
 /// Under this strategy dbt does not read `check_cols`, which a project file may hand down.
 fn timestamp_strategy(settings: &Settings, spec: &mut Block) -> Result<()> {
-    time(settings.required("updated_at")?, spec)?;
+    time(essential(settings, "updated_at")?, spec)?;
     spec.set("detect", "time");
     Ok(())
 }
 
 fn check_strategy(settings: &Settings, key: &[String], spec: &mut Block) -> Result<()> {
-    let time = settings
-        .get("updated_at")
-        .map(|it| time(it, spec))
-        .transpose()?;
-    let checked = settings.required("check_cols")?;
-    if checked.0.text() != Some("all") {
-        checked.columns()?;
-        spec.set("track", &list(&checked.columns_except(key)?));
+    let time = match settings.get("updated_at") {
+        Some(given) if sql::is_clock(given.text()?) => {
+            return Err(given.mistake(
+                "the clock is no column; remove this setting, and loads are dated by the clock",
+            ));
+        }
+        given => given.map(|it| time(it, spec)).transpose()?,
+    };
+    if let Some(checked) = checked_columns(essential(settings, "check_cols")?)? {
+        spec.set("track", &list(&distinct(checked, key)));
         spec.set("others", "untracked");
     } else if let Some(time) = time.filter(|time| !key.contains(time)) {
         // dbt's "all" takes in updated_at, which a spec compares only if it is named.
@@ -139,6 +153,28 @@ fn check_strategy(settings: &Settings, key: &[String], spec: &mut Block) -> Resu
         spec.set("others", "track");
     }
     Ok(())
+}
+
+/// `None` for all of them. dbt selects the list's items, and compares the columns named as the results are.
+fn checked_columns(given: Given<'_>) -> Result<Option<Vec<String>>> {
+    if given.0.text() == Some("all") {
+        return Ok(None);
+    }
+    let (mut columns, mut has_star) = (Vec::new(), false);
+    for item in given.some_items()? {
+        for written in sql::list_items(item.text()?) {
+            match written.trim() {
+                "*" => has_star = true,
+                all if all.eq_ignore_ascii_case("all") => {
+                    return Err(item.mistake("to compare every column, write check_cols: all, in lower case and not in a list"));
+                }
+                written => columns.push(
+                    expression::cast_any(written).map_or_else(|| item.column_in(written), Ok)?,
+                ),
+            }
+        }
+    }
+    Ok((!has_star).then_some(columns))
 }
 
 fn hard_deletes(settings: &Settings) -> Result<&'static str> {
@@ -166,7 +202,15 @@ fn layout(settings: &Settings, has_tombstones: bool) -> Result<Block> {
     layout.set("source_time", &updated_at);
     layout.set("valid_from", &valid_from);
     layout.set("valid_to", &valid_to);
-    if let Some(end) = settings.get("dbt_valid_to_current") {
+    let is_null = |end: &Given<'_>| {
+        end.0
+            .text()
+            .is_some_and(|it| it.eq_ignore_ascii_case("null"))
+    };
+    if let Some(end) = settings
+        .get("dbt_valid_to_current")
+        .filter(|it| !is_null(it))
+    {
         let constant = sql::time_constant(end.text()?).ok_or_else(|| {
             end.mistake("expected a constant time, such as \"'9999-12-31'::timestamp\"")
         })?;

@@ -1,6 +1,7 @@
 //! SQL expressions that only put columns side by side, or cast one.
 
-use super::sql;
+use super::settings::distinct;
+use super::sql::{self, is_time_type};
 use crate::spec::document::MAX_DEPTH;
 
 const TEXT_TYPES: [&str; 6] = [
@@ -10,18 +11,6 @@ const TEXT_TYPES: [&str; 6] = [
     "nvarchar",
     "character varying",
     "varchar2",
-];
-const TIME_TYPES: [&str; 4] = ["timestamp", "timestamptz", "date", "datetime"];
-/// Words that stand for a value, and so name no column.
-const CONSTANTS: [&str; 8] = [
-    "null",
-    "true",
-    "false",
-    "current_date",
-    "current_timestamp",
-    "localtimestamp",
-    "current_user",
-    "sysdate",
 ];
 
 /// The columns that a key is made of.
@@ -36,46 +25,39 @@ pub(super) struct Parts {
 pub(super) fn key_parts(written: &str) -> Option<Parts> {
     let (mut reader, mut parts) = (Reader(written), Parts::default());
     reader.concatenation(&mut parts, 0)?;
+    parts.columns = distinct(parts.columns, &[]);
     (reader.is_at_end() && !parts.columns.is_empty()).then_some(parts)
 }
 
 /// The column in `column::timestamp` or `cast(column as date)`.
 pub(super) fn cast_time(written: &str) -> Option<String> {
+    cast_column(written, is_time_type)
+}
+
+/// The column in a cast to any type, which is also the name that Postgres gives the result.
+pub(super) fn cast_any(written: &str) -> Option<String> {
+    cast_column(written, |ty| {
+        is_time_type(ty) || is_text(ty) || ty.split_whitespace().count() == 1
+    })
+}
+
+fn cast_column(written: &str, is_wanted: fn(&str) -> bool) -> Option<String> {
     let mut reader = Reader(written);
     let column = match reader.word()? {
         cast if cast.eq_ignore_ascii_case("cast") && reader.take("(") => {
             let column = reader.word()?;
             (reader.word()?.eq_ignore_ascii_case("as")
-                && reader.is_type(is_time)
+                && reader.is_type(is_wanted)
                 && reader.take(")"))
             .then_some(column)
         }
-        column => (reader.take("::") && reader.is_type(is_time)).then_some(column),
+        column => (reader.take("::") && reader.is_type(is_wanted)).then_some(column),
     };
-    name(column.filter(|_| reader.is_at_end())?)
-}
-
-fn name(word: &str) -> Option<String> {
-    sql::column(word).filter(|_| !CONSTANTS.iter().any(|it| it.eq_ignore_ascii_case(word)))
+    sql::column(column.filter(|_| reader.is_at_end())?)
 }
 
 fn is_text(ty: &str) -> bool {
     TEXT_TYPES.contains(&ty)
-}
-
-fn is_time(ty: &str) -> bool {
-    let zones = [
-        "",
-        " with time zone",
-        " without time zone",
-        "_ntz",
-        "_tz",
-        "_ltz",
-    ];
-    (TIME_TYPES.iter()).any(|it| {
-        ty.strip_prefix(it)
-            .is_some_and(|rest| zones.contains(&rest))
-    })
 }
 
 /// What is yet to be read.
@@ -131,10 +113,7 @@ impl<'a> Reader<'a> {
             return Some(());
         }
         if !self.take("(") {
-            let column = name(word)?;
-            parts
-                .columns
-                .extend((!parts.columns.contains(&column)).then_some(column));
+            parts.columns.push(sql::column(word)?);
             return Some(());
         }
         (depth < MAX_DEPTH).then(|| self.concatenation(parts, depth + 1))??;
@@ -143,7 +122,7 @@ impl<'a> Reader<'a> {
             "cast" => {
                 (self.word()?.eq_ignore_ascii_case("as") && self.is_type(is_text)).then_some(())?
             }
-            "coalesce" => {
+            "coalesce" | "ifnull" | "nvl" => {
                 parts.allow_null =
                     (self.take(",") && self.word()?.starts_with('\'')).then_some(true)?
             }
@@ -174,6 +153,8 @@ mod tests {
             ),
             ("concat_ws('-',\n a, b, a)", true),
             (hashed, true),
+            ("a || IFNULL(concat('/', b), '')", true),
+            ("nvl(a, '?') || b", true),
         ] {
             let columns = vec!["a".to_owned(), "b".to_owned()];
             assert_eq!(

@@ -2,50 +2,149 @@
 //! from there to the snapshot's own.
 
 use super::settings::{Given, Result, Settings, Vocabulary, several};
-use crate::spec::document::{Content, Node};
+use crate::data::error::excerpt;
+use crate::spec::document::{Content, Mistake, Node};
 
-/// What a project file has at its top besides `snapshots`, of which nothing bears on them.
-const MARKS_OF_A_PROJECT: [&str; 5] =
-    ["profile", "config-version", "model-paths", "models", "vars"];
+/// Beside any of these, `name` is the project's.
+const MARKS_OF_A_PROJECT: [&str; 3] = ["profile", "config-version", "model-paths"];
+/// What a project or properties file has at its top, other than paths. None of it is a snapshot's own.
+const SECTIONS: &str = "analyses anchors clean-targets config-version dbt-cloud dispatch exposures flags \
+    functions groups macros metrics models on-run-end on-run-start profile query-comment \
+    require-dbt-version restrict-access saved-queries saved_queries seeds semantic-models \
+    semantic_models snapshots sources unit_tests vars";
 
-pub(super) fn read<'a>(root: &'a Node, vocabulary: &Vocabulary) -> Result<Settings<'a>> {
-    let (Content::Map(entries), Some(section)) = (&root.content, root.get("snapshots")) else {
-        return Settings::read(root, vocabulary);
+pub(super) struct Merged<'a> {
+    pub settings: Settings<'a>,
+    /// A folder whose settings are among these, though nothing says that the snapshot is in it.
+    pub assumed_folder: Option<&'a str>,
+}
+
+/// YAML, which may be a project file and a properties file in a row, and then has some keys twice.
+pub(super) fn parse(text: &str) -> Result<Node> {
+    Node::parse(text).or_else(|mistake| two_files(text, &mistake).ok_or(mistake))
+}
+
+fn two_files(text: &str, repeated: &Mistake) -> Option<Node> {
+    if !matches!(repeated.place.path.as_str(), "snapshots" | "version") {
+        return None;
+    }
+    let lines_above = repeated.place.line.saturating_sub(1) as usize;
+    let (above, below) = text.split_at(
+        text.split_inclusive('\n')
+            .take(lines_above)
+            .map(str::len)
+            .sum(),
+    );
+    let mut first = Node::parse(above).ok()?;
+    let second = Node::parse(&("\n".repeat(lines_above) + below)).ok()?;
+    let has_folders = |file: &Node| file.get("snapshots").map(is_map);
+    match (
+        has_folders(&first)? != has_folders(&second)?,
+        &mut first.content,
+        second.content,
+    ) {
+        (true, Content::Map(entries), Content::Map(more)) => entries.extend(more),
+        _ => return None,
+    }
+    Some(first)
+}
+
+fn is_map(node: &Node) -> bool {
+    matches!(node.content, Content::Map(_))
+}
+
+fn name_of(node: &Node) -> Option<&str> {
+    node.get("name").and_then(Node::text)
+}
+
+pub(super) fn read<'a>(root: &'a Node, vocabulary: &Vocabulary) -> Result<Merged<'a>> {
+    let Content::Map(entries) = &root.content else {
+        let settings = Settings::read(root, vocabulary)?;
+        return Ok(Merged {
+            settings,
+            assumed_folder: None,
+        });
     };
-    let is_project = MARKS_OF_A_PROJECT.iter().any(|it| root.get(it).is_some());
-    let name = root
-        .get("name")
-        .and_then(Node::text)
-        .filter(|_| !is_project);
-    let is_named = |entry: &&Node| name.is_some() && entry.get("name").and_then(Node::text) == name;
-    let mut settings = match &section.content {
-        Content::Map(_) => {
-            let mut ways = ways(("snapshots", section), vocabulary)?;
-            if ways.iter().any(|way| Some(way.folder) == name) {
-                ways.retain(|way| Some(way.folder) == name);
-            }
-            if ways.len() > 1 {
-                return Err(several(&section.place, ways.iter().map(|way| way.folder)));
-            }
-            let mut settings = Settings::none(&section.place);
-            for layer in ways.into_iter().flat_map(|way| way.layers).rev() {
-                settings.overlay(own(layer, vocabulary)?.0);
-            }
-            settings
+    let sections = entries
+        .iter()
+        .filter(|(key, _)| key.text() == Some("snapshots"))
+        .map(|(_, it)| it);
+    let folders = sections.clone().find(|it| is_map(it));
+    let listed = sections
+        .clone()
+        .find(|it| !is_map(it) && !it.items().is_empty());
+    let is_projects = |name: &&str| {
+        MARKS_OF_A_PROJECT.iter().any(|it| root.get(it).is_some())
+            || folders.is_some_and(|it| it.get(name).is_some())
+    };
+    let name = name_of(root).filter(|it| !is_projects(it));
+    let entry = listed.map(|it| entry_of(it, name)).transpose()?;
+
+    let mut merged = Merged {
+        settings: Settings::none(&root.place),
+        assumed_folder: None,
+    };
+    let name = name.or(entry.and_then(name_of));
+    if let Some(way) = folders
+        .map(|it| way_to(it, name, vocabulary))
+        .transpose()?
+        .flatten()
+    {
+        // The outer two layers, the section and the project, hold every snapshot.
+        let is_assumed = way.layers.len() > 2 && name.is_some_and(|it| it != way.folder);
+        merged.assumed_folder = is_assumed.then_some(way.folder);
+        for layer in way.layers.into_iter().rev() {
+            merged.settings.overlay(own(layer, vocabulary)?.0);
         }
-        _ => Settings::read(
-            section.items().iter().find(is_named).unwrap_or(section),
-            vocabulary,
-        )?,
-    };
-    let is_snapshots_own = |(key, _): &&(Node, Node)| match key.text() {
-        Some("snapshots") => false,
-        name => !is_project || name.is_some_and(|it| vocabulary.known.contains(&it)),
-    };
+    }
+    if let Some(entry) = entry {
+        merged.settings.overlay(Settings::read(entry, vocabulary)?);
+    }
     let mut inner = Settings::none(&root.place);
-    inner.take(entries.iter().filter(is_snapshots_own), vocabulary)?;
-    settings.overlay(inner);
-    Ok(settings)
+    inner.take(
+        entries
+            .iter()
+            .filter(|(key, _)| !key.text().is_some_and(is_section)),
+        vocabulary,
+    )?;
+    merged.settings.overlay(inner);
+    Ok(merged)
+}
+
+fn is_section(key: &str) -> bool {
+    key.ends_with("-paths") || key.ends_with("-path") || SECTIONS.split(' ').any(|it| it == key)
+}
+
+/// The entry with this name in a properties file, or with no name its only one.
+fn entry_of<'a>(listed: &'a Node, name: Option<&str>) -> Result<&'a Node> {
+    match (name, listed.items()) {
+        (Some(name), entries) => {
+            (entries.iter().find(|it| name_of(it) == Some(name))).ok_or_else(|| {
+                Given(listed).mistake(&format!(
+                    "none of these is named \"{}\", so dbt gives it none of their settings",
+                    excerpt(name)
+                ))
+            })
+        }
+        (None, [only]) => Ok(only),
+        // Reading it refuses it, with their names.
+        (None, _) => Ok(listed),
+    }
+}
+
+fn way_to<'a>(
+    section: &'a Node,
+    name: Option<&str>,
+    vocabulary: &Vocabulary,
+) -> Result<Option<Way<'a>>> {
+    let mut ways = ways(("snapshots", section), vocabulary)?;
+    if ways.iter().any(|way| Some(way.folder) == name) {
+        ways.retain(|way| Some(way.folder) == name);
+    }
+    if ways.len() > 1 {
+        return Err(several(&section.place, ways.iter().map(|way| way.folder)));
+    }
+    Ok(ways.pop())
 }
 
 /// A folder that has settings and none below it, with its own map and then those around that.

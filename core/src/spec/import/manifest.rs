@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
+use super::settings::HOOKS;
 use super::{import_spec, jinja};
 use crate::spec::document::yaml::{Block, text};
 
@@ -103,20 +104,19 @@ impl Manifest {
             needs.push(format!("its query is not a plain select of one table; make that a model or a view named {view}"));
             view
         });
-        let has = |hook| {
-            snapshot
-                .config
-                .get(hook)
-                .and_then(Json::as_array)
-                .is_some_and(|it| !it.is_empty())
-        };
-        if has("pre-hook") || has("post-hook") {
-            needs.push(
-                "its hooks are not imported; run any that it needs beside the load".to_owned(),
-            );
-        }
         let mut config = snapshot.config.clone();
         config.retain(|_, value| !value.is_null());
+        let hooks = HOOKS.map(|name| config.remove(name));
+        if hooks
+            .iter()
+            .flatten()
+            .any(|it| it.as_array().is_none_or(|all| !all.is_empty()))
+        {
+            needs.push(
+                "its hooks or sql_header are not imported; run any that it needs beside the load"
+                    .to_owned(),
+            );
+        }
         let spec = import_spec("dbt", &Json::Object(config).to_string());
         let refusal = spec
             .as_ref()

@@ -19,7 +19,7 @@ use crate::data::error::{excerpt, nearest};
 use crate::spec::document::{self, Mistake, Node};
 use crate::{Code, Error, Result, Spec};
 
-type Importer = fn(&Node) -> std::result::Result<document::yaml::Block, Mistake>;
+type Importer = fn(&Node) -> settings::Result<document::yaml::Block>;
 
 const IMPORTERS: [(&str, Importer); 5] = [
     ("dataform", dataform::import),
@@ -51,9 +51,12 @@ pub fn import_spec(tool: &str, config: &str) -> Result<String> {
         .ok_or_else(|| unknown_tool(tool))?;
     let what = format!("{tool} configuration");
     let refuse = |mistake| document::refusal(Code::InvalidConfig, &what, &[mistake]);
+    if tool == "datavault" {
+        datavault::refuse_other_macros(config).map_err(refuse)?;
+    }
     let root = match as_code(config).map_err(refuse)? {
         Some(arguments) => arguments,
-        None => Node::parse(config).map_err(|mistake| {
+        None => layers::parse(config).map_err(|mistake| {
             refuse(mistake)
                 .hint("Give the settings as YAML or JSON, or paste the whole call that holds them.")
         })?,
@@ -74,6 +77,8 @@ fn as_code(text: &str) -> settings::Result<Option<Node>> {
         return Ok(None);
     }
     let text = text.trim_start_matches('\u{feff}');
+    // Jinja and YAML both end a line at a lone CR.
+    let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     jinja::settings(text)?.map_or_else(|| script::settings(text), |it| Ok(Some(it)))
 }
 

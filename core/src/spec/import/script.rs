@@ -2,9 +2,8 @@
 //!
 //! Nothing is evaluated. A computed value is kept as a template, which is refused if its setting matters.
 
-use super::settings::{CALLS, Result, computed};
+use super::settings::{CALLS, Result, computed, entry_path, typographic_quote};
 use crate::data::error::Place;
-use crate::data::error::excerpt;
 use crate::spec::document::{Content, MAX_DEPTH, Mistake, Node};
 
 const QUOTES: [char; 3] = ['\'', '"', '`'];
@@ -24,7 +23,7 @@ pub(super) fn settings(text: &str) -> Result<Option<Node>> {
     if is_code {
         entries = reader.entries("", "", 0)?;
     }
-    while reader.enter_next_call()? {
+    while reader.enter_next_call() {
         is_code = true;
         entries.extend(reader.entries(")", "", 0)?);
     }
@@ -44,14 +43,14 @@ impl<'a> Reader<'a> {
         !self.word().is_empty() && self.take("=")
     }
 
-    fn enter_next_call(&mut self) -> Result<bool> {
+    fn enter_next_call(&mut self) -> bool {
         while !self.rest().is_empty() {
             let starts_line = self.at == 0 || self.text[..self.at].ends_with('\n');
             if self.rest().starts_with("/*") {
                 self.pass("*/");
             } else if let Some(length) = call_length(self.rest(), starts_line) {
                 self.at += length;
-                return Ok(true);
+                return true;
             } else if starts_line
                 && self
                     .rest()
@@ -63,7 +62,7 @@ impl<'a> Reader<'a> {
                 self.next();
             }
         }
-        Ok(false)
+        false
     }
 
     /// Named values up to `end`. A map passed without a name gives its own entries.
@@ -73,8 +72,7 @@ impl<'a> Reader<'a> {
             let start = *self;
             let name = self.string()?.unwrap_or_else(|| self.word().to_owned());
             if self.take("=") || self.take(":") {
-                let dot = if path.is_empty() { "" } else { "." };
-                let place = start.place(&format!("{path}{dot}{}", excerpt(&name)));
+                let place = start.place(&entry_path(path, &name));
                 let value = self.value(&place.path, depth)?;
                 let content = Content::Text(name);
                 entries.push((Node { place, content }, value));
@@ -126,7 +124,7 @@ impl<'a> Reader<'a> {
             let word = self.word();
             match word.to_ascii_lowercase().as_str() {
                 "none" | "null" | "undefined" => Content::Null,
-                "true" | "false" => Content::Text(word.to_owned()),
+                truth @ ("true" | "false") => Content::Bool(truth == "true", word.to_owned()),
                 _ if word.parse::<i64>().is_ok() => Content::Text(word.to_owned()),
                 _ => computed(),
             }
@@ -165,8 +163,8 @@ impl<'a> Reader<'a> {
 
     fn string(&mut self) -> Result<Option<String>> {
         let start = *self;
-        if self.rest().starts_with(['‘', '’', '“', '”']) {
-            return Err(self.mistake("this is a typographic quote; use ' or \""));
+        if let Some(message) = typographic_quote(self.rest()) {
+            return Err(self.mistake(message));
         }
         let Some(quote) = self.rest().chars().next().filter(|c| QUOTES.contains(c)) else {
             return Ok(None);

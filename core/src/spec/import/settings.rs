@@ -1,8 +1,8 @@
 //! Finds a tool's settings in a pasted document, and reads them under the user's own names.
 
 use super::sql;
-use crate::data::error::Place;
-use crate::data::error::{excerpt, nearest};
+use crate::data::error::{Place, excerpt, nearest};
+use crate::spec::document::yaml::Block;
 use crate::spec::document::{Content, Mistake, Node};
 
 pub(super) type Result<T> = std::result::Result<T, Mistake>;
@@ -26,6 +26,60 @@ pub(super) const DBT_GENERAL: &str = "access alias backup batch_size begin colum
     primary_index query_tag query_tags require_partition_filter resource_tags s3_data_dir \
     s3_data_naming secure snowflake_warehouse sort sort_type table_format table_properties table_tag \
     table_type tblproperties tmp_relation_type transient unlogged write_compression zorder";
+
+/// The settings by which dbt runs SQL of the user's own, which may change rows.
+pub(super) const HOOKS: [&str; 5] = [
+    "post-hook",
+    "post_hook",
+    "pre-hook",
+    "pre_hook",
+    "sql_header",
+];
+
+pub(super) fn note_hooks(root: &Node, spec: &mut Block) {
+    if has_hooks(root) {
+        spec.comment(
+            "Hooks and sql_header are not imported. Run any that the table needs beside the load.",
+        );
+    }
+}
+
+fn has_hooks(node: &Node) -> bool {
+    match &node.content {
+        Content::List(items) => items.iter().any(has_hooks),
+        Content::Map(entries) => entries.iter().any(|(key, value)| {
+            match key.text().unwrap_or_default().trim_start_matches('+') {
+                "models" | "seeds" => false,
+                name if HOOKS.contains(&name) => value.items().iter().any(|it| Given(it).is_set()),
+                _ => has_hooks(value),
+            }
+        }),
+        _ => false,
+    }
+}
+
+/// The path of the entry `name` in the map at `path`.
+pub(super) fn entry_path(path: &str, name: &str) -> String {
+    let dot = if path.is_empty() { "" } else { "." };
+    format!("{path}{dot}{}", excerpt(name))
+}
+
+/// The complaint about a word processor's quote, if `code` starts with one.
+pub(super) fn typographic_quote(code: &str) -> Option<&'static str> {
+    code.starts_with(['‘', '’', '“', '”'])
+        .then_some("this is a typographic quote; use ' or \"")
+}
+
+/// Each column once, where it first stands, less those in `except`.
+pub(super) fn distinct(columns: Vec<String>, except: &[String]) -> Vec<String> {
+    let mut kept = Vec::new();
+    for column in columns {
+        if !kept.contains(&column) && !except.contains(&column) {
+            kept.push(column);
+        }
+    }
+    kept
+}
 
 /// Stands for a value that only running the code could give. It is refused if its setting matters.
 pub(super) fn computed() -> Content {
@@ -143,6 +197,9 @@ impl<'a> Settings<'a> {
 
     /// Takes another's settings in place of its own.
     pub fn overlay(&mut self, inner: Self) {
+        if !inner.is_empty() {
+            self.home = inner.home;
+        }
         self.given
             .retain(|(name, _)| !inner.mentioned.contains(name));
         self.given.extend(inner.given);
@@ -159,11 +216,10 @@ impl<'a> Settings<'a> {
 
     pub fn required(&self, name: &str) -> Result<Given<'a>> {
         self.get(name).ok_or_else(|| {
-            let mut place = self.home.clone();
-            if !place.path.is_empty() {
-                place.path.push('.');
-            }
-            place.path += name;
+            let place = Place {
+                path: entry_path(&self.home.path, name),
+                ..*self.home
+            };
             Mistake::new(&place, "this setting is required")
         })
     }
@@ -204,6 +260,9 @@ impl<'a> Settings<'a> {
         };
         match given.text()?.to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" => Ok(true),
+            "false" if !matches!(given.0.content, Content::Bool(..)) => Err(given.mistake(
+                "dbt takes any text in quotes for true; write true to go on as it did, or false without quotes",
+            )),
             "false" | "no" | "off" => Ok(false),
             _ => Err(given.mistake("expected true or false")),
         }
@@ -273,22 +332,20 @@ impl<'a> Given<'a> {
 
     /// A list of columns, each once, less those in `except`.
     pub fn columns_except(self, except: &[String]) -> Result<Vec<String>> {
-        let mut columns = Vec::new();
-        for item in self.items() {
-            let column = item.column()?;
-            if !columns.contains(&column) && !except.contains(&column) {
-                columns.push(column);
-            }
-        }
-        Ok(columns)
+        let columns = self.items().into_iter().map(Self::column);
+        Ok(distinct(columns.collect::<Result<_>>()?, except))
     }
 
     /// One column or more.
     pub fn columns(self) -> Result<Vec<String>> {
-        let columns = self.columns_except(&[])?;
-        if columns.is_empty() {
-            return Err(self.mistake("expected at least one column"));
-        }
-        Ok(columns)
+        self.some_items()?;
+        self.columns_except(&[])
+    }
+
+    /// The items of a list of columns, which must have one.
+    pub fn some_items(self) -> Result<Vec<Self>> {
+        Some(self.items())
+            .filter(|items| !items.is_empty())
+            .ok_or_else(|| self.mistake("expected at least one column"))
     }
 }

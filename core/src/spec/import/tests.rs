@@ -1,4 +1,5 @@
 use super::import_spec;
+use super::manifest::Manifest;
 use crate::spec::{Detect, Missing, Others};
 use crate::{Code, Spec};
 
@@ -93,6 +94,195 @@ fn a_project_file_hands_its_settings_down() {
     }
 }
 
+const PLANTS: &str =
+    "{% snapshot plants %}{{ config(unique_key='id', strategy='check', check_cols='all') }}
+select 1
++price::integer{% endsnapshot %}";
+
+fn refusal(tool: &str, config: &str) -> String {
+    import_spec(tool, config).unwrap_err().message.clone()
+}
+
+#[test]
+fn no_way_of_pasting_files_together_loses_a_setting() {
+    let expected = import_spec("dbt", &format!("{DBT}hard_deletes: invalidate"));
+    let project = "name: garden\nversion: '1'\nprofile: garden\nseed-paths: [a]\nmodels: {garden: {+post-hook: x}}
+snapshots:\n  garden:\n    +hard_deletes: invalidate\n";
+    let own = "{unique_key: id, strategy: check, check_cols: all}";
+    let listed = format!("snapshots:\n  - {{name: plants, config: {own}}}\n");
+    for config in [
+        format!("{project}{listed}"),
+        format!("{project}version: 2\nsources: []\n{listed}"),
+        format!("{listed}{project}"),
+        format!("{project}config: {own}"),
+        format!("{project}snapshots: [{{name: plants}}, {{name: pots}}]\n{PLANTS}"),
+        format!("{project}-- nightly\n{{# a: b #}}\n/* c\nd */\n{PLANTS}"),
+        format!("{project}{PLANTS}").replace('\n', "\r"),
+        format!("snapshots: # all\n  +hard_deletes: invalidate\n{PLANTS}"),
+        format!("snapshots: {{+hard_deletes: invalidate}}\n{PLANTS}"),
+    ] {
+        assert_eq!(import_spec("dbt", &config), expected, "{config}");
+    }
+    let with_set_block = PLANTS.replace("select", "{% set a %}b{% endset %}select");
+    for (config, message) in [
+        (
+            format!(
+                "{project}{}",
+                PLANTS.replace("check_cols", "hard_delete='ignore', check_cols")
+            ),
+            "did you mean",
+        ),
+        (format!("{project}hard_delete: ignore"), "did you mean"),
+        (
+            format!("garden:\n  +hard_deletes: invalidate\n{PLANTS}"),
+            "in no section",
+        ),
+        (format!("{with_set_block}\n{project}"), "put it first"),
+        (
+            format!("snapshots:\n- {{name: pots, config: {{hard_deletes: invalidate}}}}\n{PLANTS}"),
+            "none of these is named \"plants\"",
+        ),
+        (format!("{listed}{listed}"), "duplicate key"),
+        (
+            "snapshots: [{name: plants}]".to_owned(),
+            "import the whole project",
+        ),
+    ] {
+        let refusal = refusal("dbt", &config);
+        assert!(refusal.contains(message), "{config}\n{refusal}");
+    }
+}
+
+#[test]
+fn what_the_spec_cannot_hold_or_know_is_said_in_it() {
+    let satellite = "tracked_hashkey: hk\nsource_models: a\n";
+    let in_folder = |name| {
+        format!("snapshots:\n  garden:\n    {name}: {{+hard_deletes: invalidate}}\n{PLANTS}")
+    };
+    for (tool, config, note) in [
+        ("dbt", format!("{DBT}post_hook: [update x]"), Some("Hooks")),
+        ("dbt", format!("{DBT}sql_header: set x"), Some("Hooks")),
+        (
+            "dbt",
+            format!("snapshots:\n  +pre-hook: x\n{PLANTS}"),
+            Some("Hooks"),
+        ),
+        ("dbt", format!("{DBT}post_hook: []\npre_hook:"), None),
+        (
+            "datavault",
+            format!("{satellite}pre_hook: x"),
+            Some("Hooks"),
+        ),
+        ("dbt", in_folder("indoor"), Some("settings for \"indoor\"")),
+        ("dbt", in_folder("plants"), None),
+    ] {
+        let spec = import_spec(tool, &config).unwrap();
+        assert_eq!(spec.starts_with('#'), note.is_some(), "{spec}");
+        assert!(spec.contains(note.unwrap_or_default()), "{spec}");
+    }
+}
+
+#[test]
+fn a_manifest_names_its_hooks_once() {
+    for (hooks, needs) in [
+        (r#""pre-hook": [], "sql_header": null"#, 0),
+        (r#""post-hook": [{"sql": "x"}]"#, 1),
+        (r#""sql_header": "x""#, 1),
+    ] {
+        let manifest = format!(
+            r#"{{"nodes": {{"m": {{"relation_name": "d.s.m"}}, "s": {{"resource_type": "snapshot", "database": "d",
+            "raw_code": "select * from {{{{ ref('m') }}}}", "depends_on": {{"nodes": ["m"]}},
+            "config": {{"unique_key": "id", "strategy": "check", "check_cols": "all", {hooks}}}}}}}}}"#
+        );
+        let imported = serde_json::from_str::<Manifest>(&manifest)
+            .unwrap()
+            .snapshots();
+        assert_eq!(imported[0].needs.len(), needs, "{hooks}");
+        assert_eq!(imported[0].spec, import_spec("dbt", DBT).ok());
+    }
+}
+
+#[test]
+fn checked_columns_are_read_as_a_select_list() {
+    let config = |columns: &str| DBT.replace("all", columns);
+    for (written, plain) in [
+        ("['*']", "all"),
+        ("['a, b', id]", "[a, b]"),
+        ("['a::date', 'cast(b as integer)']", "[a, b]"),
+    ] {
+        assert_eq!(spec("dbt", &config(written)), spec("dbt", &config(plain)));
+    }
+    assert_eq!(spec("dbt", &config(r#"['"all"']"#)).track.unwrap(), ["all"]);
+    for (written, message) in [
+        ("[all]", "not in a list"),
+        ("ALL", "in lower case"),
+        ("['a::date as b']", "is not a column name"),
+        ("['coalesce(a, b)']", "\"coalesce(a, b)\" is not"),
+    ] {
+        assert!(
+            refusal("dbt", &config(written)).contains(message),
+            "{written}"
+        );
+    }
+}
+
+#[test]
+fn a_word_that_sql_evaluates_is_no_column() {
+    let timestamp = "unique_key: id\nstrategy: timestamp\n";
+    for (base, time, message) in [
+        (
+            timestamp,
+            "current_timestamp",
+            "an expression cannot date a row",
+        ),
+        (DBT, "CURRENT_DATE", "an expression cannot date a row"),
+        (DBT, "Current_Timestamp", "remove this setting"),
+        (DBT, "now()", "remove this setting"),
+    ] {
+        assert!(
+            refusal("dbt", &format!("{base}updated_at: {time}")).contains(message),
+            "{time}"
+        );
+    }
+    assert_eq!(
+        spec("dbt", &format!("{DBT}updated_at: now")).time.unwrap(),
+        "now"
+    );
+    assert_eq!(
+        spec("dbt", &format!("{DBT}dbt_valid_to_current: 'NULL'")),
+        spec("dbt", DBT)
+    );
+}
+
+#[test]
+fn false_in_quotes_is_refused_because_dbt_takes_it_for_true() {
+    let script = "unique_key='id', strategy='check', check_cols='all', invalidate_hard_deletes=";
+    for (base, plain) in [
+        (format!("{DBT}invalidate_hard_deletes: "), "false"),
+        (script.to_owned(), "False"),
+    ] {
+        assert_eq!(
+            spec("dbt", &format!("{base}{plain}")).missing,
+            Missing::Keep
+        );
+        assert!(refusal("dbt", &format!("{base}'{plain}'")).contains("in quotes"));
+    }
+    let in_jinja = PLANTS.replace("check_cols", "invalidate_hard_deletes=false, check_cols");
+    assert_eq!(spec("dbt", &in_jinja).missing, Missing::Keep);
+}
+
+#[test]
+fn another_data_vault_macro_is_refused_by_its_name() {
+    for name in ["automate_dv.sat", "datavault4dbt.hub"] {
+        let model = format!("{{{{ config(tags='a') }}}}\n{{{{ {name}(source_model='a') }}}}");
+        let message = refusal("datavault", &model);
+        assert!(
+            message.contains(&format!("{name} cannot be imported")),
+            "{message}"
+        );
+    }
+}
+
 #[test]
 fn settings_that_cannot_affect_rows_are_passed_over() {
     let more =
@@ -153,6 +343,13 @@ fn a_high_date_is_read_from_its_sql() {
             "to_timestamp('9999-12-31 23:59:59', 'YYYY-MM-DD HH24:MI:SS')",
             Some("9999-12-31 23:59:59"),
         ),
+        ("TO_TIMESTAMP_NTZ('2999-01-01')", Some("2999-01-01")),
+        ("cast('2999-01-01' as datetime2(0))", Some("2999-01-01")),
+        (
+            "'2999-01-01 23:59:59.999'::timestamp(3)",
+            Some("2999-01-01 23:59:59.999"),
+        ),
+        ("'2999-01-01 23:59:59.999'::timestamp(0)", None),
         ("now()", None),
         ("'tomorrow'::date", None),
         ("'9999-12-31'::date - 1", None),

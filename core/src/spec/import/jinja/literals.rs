@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use minijinja::machinery::ast::{BinOpKind, CallArg, Expr};
+use minijinja::value::ValueKind;
 
-use crate::data::error::{Place, excerpt};
+use crate::data::error::Place;
 use crate::spec::document::{Content, MAX_BYTES, MAX_DEPTH, Mistake, Node};
-use crate::spec::import::settings::{Result, computed};
+use crate::spec::import::settings::{Result, computed, entry_path};
 
 /// Variables can double a value with each line. This many bytes may be copied, with each value counted as some.
 const BUDGET: usize = 16 * MAX_BYTES;
@@ -76,8 +77,7 @@ impl Scope<'_> {
             }
             Content::Map(entries) => {
                 let entry = |(key, value): &(Node, Node)| {
-                    let dot = if path.is_empty() { "" } else { "." };
-                    let path = format!("{path}{dot}{}", excerpt(key.text().unwrap_or_default()));
+                    let path = entry_path(path, key.text().unwrap_or_default());
                     Ok((
                         self.placed(key, &path, depth + 1)?,
                         self.placed(value, &path, depth + 1)?,
@@ -115,7 +115,14 @@ impl Scope<'_> {
                 }
                 CallArg::Pos(value) | CallArg::KwargSplat(value) | CallArg::PosSplat(value) => {
                     let Content::Map(more) = self.value(value)?.content else {
-                        let message = "expected a setting's name before this value, or a literal map of settings";
+                        let message = match argument {
+                            CallArg::Pos(_) => {
+                                "expected a setting's name before this value, or a literal map of settings"
+                            }
+                            _ => {
+                                "settings that a macro or a variable gives cannot be imported; write them out"
+                            }
+                        };
                         return Err(Mistake::new(&self.place(value), message));
                     };
                     entries.extend(more);
@@ -128,8 +135,13 @@ impl Scope<'_> {
     pub fn value(&mut self, expr: &Expr<'_>) -> Result<Node> {
         let place = self.place(expr);
         let content = match expr {
-            Expr::Const(constant) if constant.value.is_none() => Some(Content::Null),
-            Expr::Const(constant) => Some(Content::Text(constant.value.to_string())),
+            Expr::Const(constant) => Some(match constant.value.kind() {
+                ValueKind::None => Content::Null,
+                ValueKind::Bool => {
+                    Content::Bool(constant.value.is_true(), constant.value.to_string())
+                }
+                _ => Content::Text(constant.value.to_string()),
+            }),
             Expr::List(list) => Some(Content::List(self.values(&list.items)?)),
             Expr::Tuple(tuple) => Some(Content::List(self.values(&tuple.items)?)),
             Expr::Map(map) => {

@@ -2,6 +2,7 @@
 //!
 //! Nothing is rendered. Only the tags that can bear on those arguments are parsed, each by itself.
 
+mod beside;
 mod literals;
 mod tags;
 #[cfg(test)]
@@ -11,7 +12,9 @@ use minijinja::machinery::Token;
 use minijinja::machinery::ast::{Call, Expr, Stmt};
 
 use super::settings::{CALLS, Result, computed, several};
-use crate::spec::document::{Content, Mistake, Node};
+use super::sql;
+use crate::data::error::Place;
+use crate::spec::document::{Content, Node};
 use literals::{Scope, callee};
 use tags::Tag;
 
@@ -30,8 +33,6 @@ const EDITS: [&str; 10] = [
     "setdefault",
     "reverse",
 ];
-/// The sections of a YAML file that can hold the same settings.
-const SECTIONS: [&str; 2] = ["snapshots:", "models:"];
 
 /// The arguments of every call, as one map, after the entries of any YAML above them. `None` if the text has no call.
 pub(super) fn settings(text: &str) -> Result<Option<Node>> {
@@ -50,7 +51,7 @@ pub(super) fn settings(text: &str) -> Result<Option<Node>> {
             snapshots.iter().filter_map(|it| it.subject()),
         ));
     }
-    let mut entries = yaml_above(text, first)?;
+    let mut entries = beside::yaml(text, &tags, first)?;
     let text = |text: &str| Node {
         place: first.place.clone(),
         content: Content::Text(text.to_owned()),
@@ -61,7 +62,7 @@ pub(super) fn settings(text: &str) -> Result<Option<Node>> {
     let mut scope = Scope::default();
     let arguments = Node {
         place: first.place.clone(),
-        content: Content::Map(arguments(&mut scope, &tags)?),
+        content: Content::Map(arguments(&mut scope, rendered(&tags)?)?),
     };
     if let Content::Map(more) = scope.placed(&arguments, "", 0)?.content {
         entries.extend(more);
@@ -72,21 +73,27 @@ pub(super) fn settings(text: &str) -> Result<Option<Node>> {
     }))
 }
 
-/// The sections of a project or properties file that was pasted above the SQL.
-fn yaml_above(text: &str, first: &Tag<'_>) -> Result<Vec<(Node, Node)>> {
-    let has_section = |text: &str| text.lines().any(|line| SECTIONS.contains(&line.trim()));
-    let (above, below) = text.split_at_checked(first.offset).unwrap_or_default();
-    if has_section(below) && !below.contains("endset") {
-        return Err(first.mistake("YAML follows this SQL; put it first"));
-    }
-    if !has_section(above) || above.contains("endset") {
-        return Ok(Vec::new());
-    }
-    let Content::Map(mut entries) = Node::parse(above)?.content else {
-        return Err(first.mistake("the YAML above this cannot be read"));
+/// Of a file with a snapshot block, dbt renders only that.
+fn rendered<'t, 'a>(tags: &'t [Tag<'a>]) -> Result<&'t [Tag<'a>]> {
+    let find = |tags: &[Tag<'_>], keyword| tags.iter().position(|it| it.keyword() == Some(keyword));
+    let Some(start) = find(tags, "snapshot") else {
+        return Ok(tags);
     };
-    entries.retain(|(key, _)| SECTIONS.iter().any(|it| it.strip_suffix(':') == key.text()));
-    Ok(entries)
+    let (above, rest) = tags.split_at(start);
+    let (block, below) = rest.split_at(find(rest, "endsnapshot").unwrap_or(rest.len()));
+    match above.iter().chain(below).find(|it| it.calls(&CALLS)) {
+        Some(call) => Err(call.mistake(
+            "dbt ignores a call outside the snapshot block; remove it to go on as dbt did, or move it in",
+        )),
+        None => Ok(block),
+    }
+}
+
+/// Each `{{ package.function(...) }}`, as its place and those names.
+pub(super) fn package_calls(text: &str) -> Vec<(Place, (&str, &str))> {
+    let tags = tags::split(text).0.into_iter();
+    tags.filter_map(|tag| tag.package_call().map(|names| (tag.place, names)))
+        .collect()
 }
 
 fn arguments<'a>(scope: &mut Scope<'a>, tags: &[Tag<'a>]) -> Result<Vec<(Node, Node)>> {
@@ -172,11 +179,7 @@ fn call_arguments(scope: &mut Scope<'_>, tag: &Tag<'_>) -> Result<Vec<(Node, Nod
 }
 
 /// Takes note of the `set` that these tags start with. A name that is not known stands for a computed value.
-fn assign<'a>(
-    scope: &mut Scope<'a>,
-    tags: &[Tag<'a>],
-    is_sure: bool,
-) -> std::result::Result<(), Mistake> {
+fn assign<'a>(scope: &mut Scope<'a>, tags: &[Tag<'a>], is_sure: bool) -> Result<()> {
     let tag = &tags[0];
     let value = match (&tag.tokens[2..], &tags[1..]) {
         ([_, Token::BlockEnd], [body, end, ..]) if is_sure && end.keyword() == Some("endset") => {
@@ -223,10 +226,6 @@ pub(super) fn selects_one_relation(query: &str) -> bool {
         }
         None => "?".to_owned(),
     };
-    let sql = String::from_iter(tags.iter().map(piece)).to_lowercase();
-    let code = sql.lines().flat_map(|line| line.split("--").next());
-    mistake.is_none()
-        && code
-            .flat_map(str::split_whitespace)
-            .eq(["select", "*", "from", "{}"])
+    let code = sql::without_comments(&String::from_iter(tags.iter().map(piece))).to_lowercase();
+    mistake.is_none() && code.split_whitespace().eq(["select", "*", "from", "{}"])
 }

@@ -4,6 +4,7 @@ use minijinja::machinery::{Token, tokenize};
 
 use crate::data::error::Place;
 use crate::spec::document::{MAX_DEPTH, Mistake};
+use crate::spec::import::settings::typographic_quote;
 
 /// The parser recurses for each of these, and sets itself no limit.
 const MAX_OPERATORS: usize = 500;
@@ -100,6 +101,22 @@ impl<'a> Tag<'a> {
         self.tokens.windows(2).any(is_call)
     }
 
+    /// The names in `{{ package.function(...) }}`.
+    pub fn package_call(&self) -> Option<(&'a str, &'a str)> {
+        use Token::{Dot, Ident, ParenOpen, VariableStart};
+        match self.tokens[..] {
+            [
+                VariableStart,
+                Ident(package),
+                Dot,
+                Ident(name),
+                ParenOpen,
+                ..,
+            ] => Some((package, name)),
+            _ => None,
+        }
+    }
+
     pub fn mistake(&self, message: &str) -> Mistake {
         Mistake::new(&self.place, message)
     }
@@ -108,10 +125,8 @@ impl<'a> Tag<'a> {
         let rest = text
             .get(self.offset + self.source.len()..)
             .unwrap_or_default();
-        let message = match rest.trim_start().starts_with(['‘', '’', '“', '”']) {
-            true => "this is a typographic quote; use ' or \"".to_owned(),
-            false => describe(error),
-        };
+        let message =
+            typographic_quote(rest.trim_start()).map_or_else(|| describe(error), str::to_owned);
         Mistake::new(&at_line(error.line().unwrap_or(1)), message)
     }
 

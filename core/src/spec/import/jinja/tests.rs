@@ -7,7 +7,7 @@ const SNAPSHOT: &str = r#"{% snapshot orders %}
     config(
       target_schema=target.schema ~ '_history',
       enabled=target.name == 'prod',
-      post_hook=["grant select on {{ this }} to bi, ops", 'it\'s )'],
+      tags=["{{ this }} for bi, ops", 'it\'s )'],
       unique_key='id', strategy="check",
       check_cols=['status', 'total',],
       updated_at=None,
@@ -95,7 +95,26 @@ fn what_cannot_be_read_is_refused_with_its_line() {
         ),
         ("'id'", "‘id’", "typographic quote", 9),
         ("None,", "None", "not valid Jinja", 12),
-        ("updated_at=None", "**more", "expected a setting's name", 11),
+        (
+            "updated_at=None",
+            "**more()",
+            "that a macro or a variable gives",
+            11,
+        ),
+        ("target_schema=", "", "expected a setting's name", 6),
+        ("True", "'False'", "any text in quotes for true", 12),
+        (
+            "{% snapshot",
+            "{{ config(hard_deletes='ignore') }}{% snapshot",
+            "outside the snapshot block",
+            1,
+        ),
+        (
+            "endsnapshot %}",
+            "endsnapshot %}\n-- {{ config(tags='a') }}",
+            "outside the snapshot block",
+            18,
+        ),
         ("updated_at", "update_at", "did you mean \"updated_at\"", 11),
         (
             "-- the shop's orders",
@@ -216,6 +235,21 @@ fn a_value_that_could_be_another_is_not_guessed() {
 }
 
 #[test]
+fn a_variable_from_outside_the_block_is_unknown_as_it_is_to_dbt() {
+    let config = format!(
+        "{{% set gone = true %}}{}",
+        SNAPSHOT.replace("True", "gone")
+    );
+    let error = import_spec("dbt", &config).unwrap_err();
+    assert!(
+        error
+            .message
+            .contains("invalidate_hard_deletes: a template"),
+        "{error}"
+    );
+}
+
+#[test]
 fn values_that_double_are_stopped() {
     for (start, step) in [
         ("'a'", "a ~ a"),
@@ -239,6 +273,9 @@ fn only_a_bare_select_is_taken_for_its_relation() {
             "{{ config(a=1) }}\n-- all\nSELECT *\nFROM {{ source('a', 'b') }}",
             true,
         ),
+        ("/* é -- */ select * -- a/*\nfrom {{ ref('a') }} /**/", true),
+        ("select * from {{ ref('a') }} /* -- */ limit 1", false),
+        ("select * from {{ ref('a') }} /*", false),
         ("select * from {{ ref('a') }} where live", false),
         ("select id from {{ ref('a') }}", false),
         ("select * from {{ pick(ref('a')) }}", false),
