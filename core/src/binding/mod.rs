@@ -27,7 +27,7 @@ use crate::data::canonical;
 use crate::data::time::{Axis, Time, Zone};
 use crate::spec::{Flag, Input, Strategy};
 use crate::{Spec, SqlType, Value};
-use state::StoredEra;
+use state::{Shape, StoredEra};
 
 /// What marks a source row as a deletion.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -65,6 +65,13 @@ pub struct Marks {
     pub source_name: Option<usize>,
 }
 
+impl Marks {
+    /// Whether a row says by itself if it is open, without its key's other versions.
+    pub(crate) fn show_open(&self) -> bool {
+        self.valid_to.or(self.is_current).is_some()
+    }
+}
+
 /// The rows that a key has beside its versions: the events of a feed, or a snapshot's notes.
 #[derive(Clone, Debug)]
 pub struct Log {
@@ -96,7 +103,7 @@ pub struct ParentLink {
     pub key: Vec<usize>,
 }
 
-/// How this load differs from the last one (rule 10).
+/// How this load differs from the last one (rule 10 of `docs/spec.md`).
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
     /// The era of the last load.
@@ -177,7 +184,7 @@ impl Binding {
         self.earlier_name(column, |rename| &rename.stored)
     }
 
-    /// Likewise in the log.
+    /// A column's name in the log, which is that of the last load. `None` if the load adds it.
     pub fn logged_name(&self, column: usize) -> Option<&str> {
         self.earlier_name(column, |rename| &rename.known)
     }
@@ -192,6 +199,21 @@ impl Binding {
     /// The log's columns, if it is a change feed's.
     pub fn event_log(&self) -> Option<(&Log, EventColumns)> {
         self.log.as_ref().and_then(|log| Some((log, log.event?)))
+    }
+
+    /// Every column that the log stores, if there is one.
+    pub(crate) fn logged(&self) -> Vec<usize> {
+        self.log
+            .iter()
+            .flat_map(|log| log.columns.clone())
+            .collect()
+    }
+
+    /// Takes the high date of an earlier layout for open too.
+    pub(crate) fn accept_open_end(&mut self, earlier: Option<&Shape>) {
+        if let Some(end) = earlier.and_then(|shape| shape.open_end) {
+            self.open_from = self.open_from.min(self.axis.earliest_spelling(end));
+        }
     }
 
     pub fn target_columns(&self) -> &[Column] {
@@ -304,7 +326,7 @@ impl Binding {
         )
     }
 
-    /// Under which name [`crate::binding::state::State::watermarks`] keeps a source's mark.
+    /// Under which name [`state::State::watermarks`] keeps a source's mark.
     pub fn watermark_name(&self, source: usize) -> String {
         match self.spec.sources.get(source) {
             Some(listed) if self.spec.input == Input::Sightings => {

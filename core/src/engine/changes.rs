@@ -9,7 +9,7 @@ use super::journal;
 use super::request::Bound;
 use super::undo::named_or_newest;
 use crate::binding::state::Shape;
-use crate::binding::{Binding, Rename};
+use crate::binding::{Binding, Column, Rename};
 use crate::data::hash::Hash;
 use crate::rules::context::Context;
 use crate::rules::host::{Host, Spelling};
@@ -98,7 +98,7 @@ pub fn changes<S: Store>(
     })
 }
 
-/// The loads that changed something, from the newest back to this one. None if it changed nothing itself.
+/// The loads that changed something, from the newest back to this one. Empty if it changed nothing itself.
 fn stops<S: Store>(
     bound: &Bound<S>,
     ledger: &S::Ledger,
@@ -149,22 +149,13 @@ impl Stop {
             .iter()
             .zip(fields)
             .filter(|(it, now)| it.name != now.name);
-        let rename = |(column, now): (&crate::binding::Column, &Field)| Rename {
+        let rename = |(column, now): (&Column, &Field)| Rename {
             name: column.name.clone(),
             stored: now.name.clone(),
             known: now.name.clone(),
         };
         binding.renames = pairs.map(rename).collect();
-        if let Some(end) = self
-            .slot
-            .before
-            .state
-            .shape
-            .as_ref()
-            .and_then(|it| it.open_end)
-        {
-            binding.open_from = binding.open_from.min(binding.axis.earliest_spelling(end));
-        }
+        binding.accept_open_end(self.slot.before.state.shape.as_ref());
         Ok(binding)
     }
 

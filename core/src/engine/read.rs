@@ -4,12 +4,13 @@ use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
 use super::{repeats, sift};
+use crate::Result;
+use crate::data::canonical;
 use crate::rules::host::Host;
 use crate::rules::load::{
     Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
 };
 use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
-use crate::{Result, data::canonical};
 
 /// Gives every key that needs deciding, with its source rows.
 pub(super) fn sources<T: Tables>(
@@ -126,12 +127,7 @@ fn survey_target<T: Tables>(job: &Job<T>, load: &mut Load<'_>) -> Result<()> {
 
 fn count_live_keys<T: Tables>(job: &Job<T>) -> Result<u64> {
     let (binding, mut live) = (&job.binding, 0);
-    if binding
-        .marks
-        .valid_to
-        .or(binding.marks.is_current)
-        .is_some()
-    {
+    if binding.marks.show_open() {
         sift::scan_live(job, &[], |_| {
             live += 1;
             Ok(())

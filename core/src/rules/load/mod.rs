@@ -161,7 +161,7 @@ impl<'a> Load<'a> {
         self.stamp.require_run_id(self.binding)
     }
 
-    /// Rule 9: a snapshot older than the newest one loaded.
+    /// Rule 9 of `docs/spec.md`: a snapshot older than the newest one loaded.
     fn is_late(&self) -> bool {
         self.binding.spec.input == Input::Snapshot
             && self.as_of.is_some_and(|as_of| self.is_old(as_of))
@@ -232,11 +232,7 @@ impl<'a> Load<'a> {
 
     /// Whether a source row that hashes like its key's live version can be passed over.
     pub fn can_sift(&self) -> bool {
-        let (transition, marks) = (&self.binding.transition, &self.binding.marks);
-        self.binding.spec.input == Input::Snapshot
-            && marks.valid_to.or(marks.is_current).is_some()
-            && !self.is_late()
-            && !transition.refresh
+        self.can_narrow() && self.binding.marks.show_open()
     }
 
     /// Whether a source row that the event log holds can be passed over, whatever other rows its key has.
@@ -352,11 +348,7 @@ impl<'a> Load<'a> {
         !self.refusal.is_empty()
     }
 
-    pub fn counts(&self) -> Counts {
-        self.counts
-    }
-
-    /// Fails if any key was refused, or too many went missing.
+    /// Fails if any key was refused, or too many went missing or changed.
     pub fn finish(mut self) -> Result<Outcome> {
         if let Some(error) = self.refusal.error() {
             return Err(error);

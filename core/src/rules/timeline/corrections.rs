@@ -3,7 +3,7 @@
 use super::event_log::{self, KeyLog};
 use super::events::{self, Event};
 use super::reach::Reach;
-use super::reconcile::{pin_starts, reconcile, unsteady};
+use super::reconcile::{pin_starts, reconcile, same_spans, unsteady};
 use super::{Version, live_at};
 use crate::Result;
 use crate::binding::{EventColumns, Log};
@@ -96,7 +96,7 @@ pub(crate) fn portion<H: Host>(
             }
         }
     }
-    // Rule 3: each surrogate key goes to the earliest version that has none yet.
+    // Rule 3 of `docs/spec.md`: each surrogate key goes to the earliest version that has none yet.
     let mut free = 0;
     let adopt = |(version, covered): (Version<_>, std::ops::Range<usize>)| {
         let origin = Some(covered.start.max(free)).filter(|it| covered.contains(it));
@@ -110,7 +110,8 @@ pub(crate) fn portion<H: Host>(
 pub(crate) fn rewrite_log<H: Host>(
     cx: &Context<'_, H>,
     columns: (&Log, EventColumns),
-    (stored, logged): (&[Version<H::Cell>], Vec<Row<H::Cell>>),
+    stored: &[Version<H::Cell>],
+    logged: Vec<Row<H::Cell>>,
     correction: &Correction<H::Cell>,
     versions: &mut [Version<H::Cell>],
 ) -> Result<Revision<H::Cell>> {
@@ -154,8 +155,7 @@ pub(crate) fn rewrite_log<H: Host>(
         &mut log.events,
     );
     let replayed = reach.replay(cx, &log.events)?.versions;
-    let span = |it: &Version<H::Cell>| (it.from, it.to, it.deleted);
-    if replayed.iter().map(span).eq(reach.stored.iter().map(span)) {
+    if same_spans(reach.stored, &replayed) {
         let is_taken =
             |it: &usize| !correction.columns.contains(it) && unsteady(cx).all(|other| other != *it);
         let followers = binding.previous.iter().map(|it| it.column);

@@ -21,7 +21,7 @@ pub(crate) mod surrogate;
 mod tests;
 pub(crate) mod versions;
 
-use crate::binding::{Era, Role};
+use crate::binding::{Era, Follower, Role};
 use crate::data::row::{Cell, Row};
 use crate::data::time::{self, MINUS_INFINITY, Time};
 use crate::rules::context::{Context, FlagCells};
@@ -67,9 +67,7 @@ impl<C> Version<C> {
     pub fn is_live(&self) -> bool {
         self.to.is_none() && !self.deleted
     }
-}
 
-impl<C: Cell> Version<C> {
     /// Whether the source is known to hold its key. An inferred member is only guessed at.
     pub(crate) fn is_held(&self) -> bool {
         self.is_live() && !self.inferred
@@ -99,10 +97,9 @@ pub(crate) struct Verdicts {
 impl<H: Host> Context<'_, H> {
     /// Reads a key's stored rows, in order of start. A NULL start comes first.
     pub fn versions(&self, rows: Vec<Row<H::Cell>>) -> Vec<Version<H::Cell>> {
-        let marks = &self.binding.marks;
         let read = |row: Row<H::Cell>| {
             let (from, to) = (
-                self.time(&row[marks.valid_from]).unwrap_or(MINUS_INFINITY),
+                self.start(&row).unwrap_or(MINUS_INFINITY),
                 self.stored_end(&row),
             );
             let is = |flag: &Option<FlagCells<_>>| flag.as_ref().is_some_and(|it| it.is_set(&row));
@@ -223,7 +220,7 @@ impl<H: Host> Context<'_, H> {
             .filter(|_| deletion.is_marked(row[deletion.column].canonical()))
     }
 
-    /// Rule 7: of rows that claim the same place, exact duplicates count once, and others are an error.
+    /// Rule 7 of `docs/spec.md`: of rows that claim the same place, exact duplicates count once, and others are an error.
     pub(crate) fn require_duplicate(&self, a: &[H::Cell], b: &[H::Cell]) -> Result<()> {
         let binding = self.binding;
         let mut differing = binding
@@ -420,7 +417,7 @@ fn carry_previous<H: Host>(
 
 fn follow_previous<H: Host>(
     cx: &Context<'_, H>,
-    follower: crate::binding::Follower,
+    follower: Follower,
     old: &[H::Cell],
     new: &[H::Cell],
 ) -> Result<H::Cell> {

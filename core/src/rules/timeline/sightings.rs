@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use wildmatch::WildMatchPattern;
 
 use super::{Verdicts, Version};
+use crate::data::canonical;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::{Code, Error, Result, data::canonical};
+use crate::{Code, Error, Result};
 
 /// `rows` come with the position of their source in `sources`.
 pub(crate) fn apply<H: Host>(
@@ -24,7 +25,7 @@ pub(crate) fn apply<H: Host>(
     let mut incoming = Vec::with_capacity(rows.len());
     for (source, mut row) in rows {
         match cx
-            .time(&row[binding.marks.valid_from])
+            .start(&row)
             .filter(|time| binding.time_range.contains(time))
         {
             Some(time) => {

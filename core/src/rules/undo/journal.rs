@@ -9,13 +9,14 @@ use super::retype::Retyped;
 use super::{Fill, Slot};
 use crate::binding::state::Shape;
 use crate::binding::{Binding, Role};
+use crate::data::canonical;
 use crate::data::hash::with_joined;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::{Decision, Revised, Revision};
-use crate::{Code, Error, Field, Result, Spec, data::canonical};
+use crate::{Code, Error, Field, Result, Spec};
 
 type Text = Option<String>;
 
@@ -183,11 +184,7 @@ impl Journal {
             checked: resolve(&slot.checked)?,
             checked_in_log: resolve(&slot.checked_in_log)?,
             stored: binding.writable(),
-            logged: binding
-                .log
-                .iter()
-                .flat_map(|log| log.columns.clone())
-                .collect(),
+            logged: binding.logged(),
             positions,
         })
     }
@@ -297,11 +294,7 @@ impl Journal {
         for image in removed {
             let mut row = cx.empty_row();
             self.restore(cx, image, &mut row)?;
-            revision.after.push(Revised {
-                row,
-                origin: None,
-                changed: Vec::new(),
-            });
+            revision.after.push(Revised::new(row, None));
         }
         Ok(revision)
     }

@@ -5,13 +5,12 @@ use std::collections::HashSet;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput};
 
 use super::{Content, Mistake, Node};
-use crate::data::error::Place;
-use crate::data::error::excerpt;
+use crate::data::error::{Place, excerpt};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 pub const MAX_DEPTH: usize = 16;
 /// Counted after aliases are expanded.
-pub const MAX_NODES: usize = 20_000;
+const MAX_NODES: usize = 20_000;
 
 const STRAY_COLON: &str = "a key cannot start here: give each its own line, indented like its \
     neighbours, or put them in braces, as in {a: 1, b: 2}";
