@@ -8,7 +8,9 @@ let worker: Worker | undefined;
 let remote: Remote<Engine>;
 const waiting = new Set<(error: Error) => void>();
 
-export function ask<Answer>(question: (engine: Remote<Engine>) => Promise<Answer>): Promise<Answer> {
+export function ask<Asked extends Promise<unknown>>(
+  question: (engine: Remote<Engine>) => Asked,
+): Promise<Awaited<Asked>> {
   if (!worker) {
     worker = new Worker(new URL("../engine/worker.ts", import.meta.url), { type: "module" });
     worker.addEventListener("error", () => stop(new Error("The engine could not be loaded.")));
@@ -16,7 +18,7 @@ export function ask<Answer>(question: (engine: Remote<Engine>) => Promise<Answer
   }
   return new Promise((resolve, reject) => {
     waiting.add(reject);
-    void question(remote)
+    void Promise.resolve(question(remote))
       .then(resolve, reject)
       .finally(() => waiting.delete(reject));
   });

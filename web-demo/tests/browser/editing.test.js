@@ -107,7 +107,7 @@ test("takes a file dropped anywhere, or chosen, and keeps the rows if it cannot 
   await app.expectLines(["pay"], ["added 1200.50"]);
 
   await app.chooseFile("staff.json", '[{"id": 9007199254740993, "doc": {"n": 1.10}}]');
-  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n": 1.10}']);
+  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n":1.10}']);
 
   await app.chooseFile("old.csv", Buffer.from("id,city\n1,Tromsø", "latin1"));
   await app.expectLines(["city"], ["added Tromsø"]);

@@ -104,18 +104,20 @@ test("two tabs that edit one piece of work both keep theirs", async ({ app, cont
 });
 
 test("what release 0.1.0 saved opens", async ({ app, page }) => {
-  await page.goto("logo.svg");
+  await app.open();
+  await expect.poll(() => savedText(page)).toContain(FIRST);
   await page.evaluate(
     async (story) => {
       const request = indexedDB.open("keyval-store");
-      request.onupgradeneeded = () =>
-        request.result.createObjectStore("keyval").put(story, "scd2-playground-story-v1");
       await new Promise((resolve) => (request.onsuccess = resolve));
-      request.result.close();
+      const transaction = request.result.transaction("keyval", "readwrite");
+      transaction.objectStore("keyval").clear();
+      transaction.objectStore("keyval").put(story, "scd2-playground-story-v1");
+      await new Promise((resolve) => (transaction.oncomplete = resolve));
     },
     storyOf("key: id", [["2024-01-01", "id,city\n1,Oslo"]]),
   );
-  await app.open();
+  await page.reload();
   expect(await app.lines("city")).toEqual(["added Oslo"]);
   await page.reload();
   expect(await app.shelf()).toEqual(["Test"]);
