@@ -2,7 +2,7 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo test test-postgres lint fuzz db db-stop install package try-package playground bench wasm clean
+.PHONY: help demo test test-postgres lint fuzz db db-stop install package try-package try-upgrade playground bench wasm clean
 
 POSTGRES ?= 16 17 18
 FUZZ ?= $(notdir $(wildcard fuzz/seeds/*))
@@ -65,8 +65,11 @@ package: wasm ## Write the extension's .deb and tarball, the command, the wheel 
 	@scripts/package-client dist
 	npm pack --workspace wasm --pack-destination dist --loglevel warn
 
-try-package: package ## Install the command and the wheel outside the checkout, and load with each
-	@scripts/try-package
+try-package: package ## Check each package, install it outside the checkout, and load with it: TRY="deb npm"
+	@scripts/try-package $(TRY)
+
+try-upgrade: wasm ## Upgrade a private server from release 0.1.0, and run that release's programs
+	@scripts/try-upgrade
 
 playground: wasm ## Serve the playground on localhost
 	npm run dev --workspace web-demo

@@ -1,0 +1,10 @@
+-- The owner and grants of each table, view and column, and of each function whose grants were changed.
+SELECT oid::regclass::text, relowner::regrole, relacl FROM pg_class
+WHERE relkind IN ('r', 'v') AND relnamespace::regnamespace::text IN ('public', 'mart', 'owned')
+  -- A load can add this companion.
+  AND relname NOT LIKE '%\_\_scd2\_notes'
+UNION ALL
+SELECT attrelid::regclass || '.' || attname, NULL, attacl FROM pg_attribute WHERE attacl IS NOT NULL
+UNION ALL
+SELECT oid::regprocedure::text, proowner::regrole, proacl FROM pg_proc WHERE proname LIKE 'scd2%' AND proacl IS NOT NULL
+ORDER BY 1;

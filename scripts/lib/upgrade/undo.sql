@@ -1,0 +1,19 @@
+-- After migrate.sql: undoes every load that 0.1.0 made and that is still in the journal, newest first.
+DO $$
+DECLARE
+  saved expected.before_load;
+BEGIN
+  FOR saved IN
+    -- The journal of mart.expired was full, so the new load pushed its oldest out.
+    SELECT * FROM expected.before_load WHERE (target, load_id) <> ('mart.expired', 3) ORDER BY load_id DESC
+  LOOP
+    PERFORM scd2_undo(saved.target, saved.load_id);
+    ASSERT expected.contents(saved.target) = saved.contents, format('%s before load %s', saved.target, saved.load_id);
+  END LOOP;
+  PERFORM scd2_audit();
+
+  SET LOCAL ROLE loader;
+  PERFORM scd2_undo('owned.dim', 2);
+  SET LOCAL ROLE analyst;
+  ASSERT (SELECT array_agg(city) FROM owned.dim) = '{Oslo}';
+END $$;
