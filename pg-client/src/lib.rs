@@ -19,5 +19,6 @@ mod value;
 pub use foreign::ForeignRelation;
 pub use observer::{Observer, Progress};
 pub use operations::{Record, Show};
+pub use scd2_pg_store::results::COUNTS;
 pub use source::{Load, Source};
 pub use transaction::Client;

@@ -3,9 +3,12 @@
 use std::time::{Duration, Instant};
 
 use scd2_core::engine::{self, Correcting, Loaded, Request};
+use scd2_core::rules::context::Context;
+use scd2_core::rules::host::Host;
 use scd2_core::rules::load::AsOf;
 use scd2_core::{Code, Result};
-use scd2_pg_store::{PgStore, overview, results};
+use scd2_pg_store::results::{self, COUNTS};
+use scd2_pg_store::{PgStore, overview};
 use serde_json::{Value as Json, json};
 
 use crate::codec::{Pending, Remote};
@@ -17,17 +20,6 @@ pub type Record = Json;
 
 /// Takes each row of a result as it comes. An error from it fails the call.
 pub type Show<'a> = &'a mut dyn FnMut(Record) -> Result<()>;
-
-const COUNTS: [&str; 8] = [
-    "source_rows",
-    "added",
-    "versioned",
-    "updated",
-    "closed",
-    "removed",
-    "unchanged",
-    "late",
-];
 
 fn interval(duration: Duration) -> String {
     let seconds = duration.as_secs();
@@ -44,6 +36,10 @@ fn time(text: &str) -> AsOf {
     AsOf::Text(text.to_owned())
 }
 
+fn spelled<H: Host>(cx: &Context<'_, H>, column: usize, cell: &H::Cell) -> Result<Json> {
+    cx.json(column, cell)
+}
+
 impl Intent {
     fn unless_dry(dry_run: bool) -> Self {
         if dry_run { Self::Read } else { Self::Write }
@@ -51,6 +47,20 @@ impl Intent {
 }
 
 impl Client {
+    fn on_store<T>(
+        &mut self,
+        intent: Intent,
+        (target, load): (&str, Load),
+        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
+    ) -> Result<T> {
+        self.call(intent, |server| {
+            let (request, outside, reader) = load.prepare(server)?;
+            let server = server.clone();
+            let store = PgStore::new(Remote { server, reader }, target);
+            work(&mut store.with_outside(outside), &request)
+        })
+    }
+
     /// Runs an operation on a target, which is named in any error.
     fn on_target<T>(
         &mut self,
@@ -59,20 +69,7 @@ impl Client {
         work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
     ) -> Result<T> {
         let has_own_types = !matches!(load.source, Source::Rows { .. });
-        let done = self.call(intent, |server| {
-            let (request, outside, reader) = load.prepare(server)?;
-            work(
-                &mut PgStore::new(
-                    Remote {
-                        server: server.clone(),
-                        reader,
-                    },
-                    target,
-                )
-                .with_outside(outside),
-                &request,
-            )
-        });
+        let done = self.on_store(intent, (target, load), work);
         done.map_err(|error| match &error.hint {
             Some(hint)
                 if !has_own_types
@@ -136,9 +133,7 @@ impl Client {
     pub fn plan(&mut self, target: &str, load: Load, show: Show<'_>) -> Result<()> {
         let warnings = self.on_target(Intent::Read, (target, load), |store, request| {
             engine::plan(store, request, |cx, step| {
-                show(results::step(cx, &step, &|cx, column, cell| {
-                    cx.json(column, cell)
-                })?)
+                show(results::step(cx, &step, &spelled)?)
             })
         })?;
         self.warn(Some(target), &warnings);
@@ -152,22 +147,12 @@ impl Client {
     /// Fails unless the spec fits the source's columns, and the target's if one is given. It reads no row.
     pub fn validate(&mut self, target: Option<&str>, load: Load) -> Result<()> {
         const ABSENT: &str = "pg_catalog.scd2_new_target";
-        self.call(Intent::Read, |server| {
-            let (request, outside, reader) = load.prepare(server)?;
-            let store = PgStore::new(
-                Remote {
-                    server: server.clone(),
-                    reader,
-                },
-                target.unwrap_or(ABSENT),
-            );
-            engine::validate(&mut store.with_outside(outside), &request)
-        })
-        .map_err(|error| {
-            target
-                .into_iter()
-                .fold(error, |error, target| error.about(target))
-        })
+        let arguments = (target.unwrap_or(ABSENT), load);
+        self.on_store(Intent::Read, arguments, engine::validate)
+            .map_err(|error| match target {
+                Some(target) => error.about(target),
+                None => error,
+            })
     }
 
     pub fn check(&mut self, target: &str, spec: Option<&str>, show: Show<'_>) -> Result<()> {
@@ -212,9 +197,7 @@ impl Client {
         let (from, to) = (time(from_time), to_time.map(time));
         self.on_target(Intent::Read, (target, Load::default()), |store, _| {
             engine::diff(store, (&from, to.as_ref()), |cx, it| {
-                show(results::difference(cx, &it, &|cx, column, cell| {
-                    cx.json(column, cell)
-                })?)
+                show(results::difference(cx, &it, &spelled)?)
             })
         })
     }
@@ -222,9 +205,7 @@ impl Client {
     pub fn changes(&mut self, target: &str, load_id: Option<i64>, show: Show<'_>) -> Result<()> {
         self.on_target(Intent::Read, (target, Load::default()), |store, _| {
             engine::changes(store, load_id, |cx, step| {
-                show(results::step(cx, &step, &|cx, column, cell| {
-                    cx.json(column, cell)
-                })?)
+                show(results::step(cx, &step, &spelled)?)
             })
         })
     }
@@ -242,8 +223,7 @@ impl Client {
         let (intent, mut rows) = (Intent::unless_dry(request.dry_run), Vec::new());
         let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
             engine::correct(store, request, |cx, step| {
-                results::step(cx, &step, &|cx, column, cell| cx.json(column, cell))
-                    .map(|row| rows.push(row))
+                results::step(cx, &step, &spelled).map(|row| rows.push(row))
             })
         })?;
         self.warn(Some(target), &warnings);

@@ -49,14 +49,8 @@ impl Load {
         let (reader, types): (Box<dyn Reader>, _) = match self.source {
             Source::Remembered => return Ok((request, None, Pending::default())),
             Source::Relation(name) => {
-                return Ok((
-                    Request {
-                        source: Some(name),
-                        ..request
-                    },
-                    None,
-                    Pending::default(),
-                ));
+                request.source = Some(name);
+                return Ok((request, None, Pending::default()));
             }
             Source::Rows { reader, types } => (reader, types),
             Source::Foreign(relation) => {

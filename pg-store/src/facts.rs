@@ -9,10 +9,10 @@ use scd2_core::spec::{Early, LinkSpec};
 use scd2_core::store::{FactScope, Facts, Ledger};
 use scd2_core::{Code, Error, Result, SqlType};
 
-use crate::companion::PgLedger;
-use crate::intervals::{Instant, Intervals, builtin};
-use crate::session::{Attribute, Codec, Db, Item, Kind, Relation};
-use crate::sql::{self, quote};
+use crate::companion::{JOURNAL, PgLedger};
+use crate::intervals::{Instant, Intervals};
+use crate::session::{Attribute, Codec, Db, Item, Kind, Relation, TypeId};
+use crate::sql::{self, builtin, quote};
 use crate::statement::Params;
 use crate::tables::PgTables;
 
@@ -46,7 +46,7 @@ fn find(db: &Db, name: &str) -> Result<Relation> {
             .hint("Facts are in a plain or partitioned table. The fact comes first, then the dimension."));
     }
     let may = "SELECT has_any_column_privilege($1::oid, 'SELECT') AND has_any_column_privilege($1::oid, 'UPDATE')";
-    if db.value(may, &[Some(&found.oid.to_string())])?.as_deref() == Some("f") {
+    if db.answer(may, &[Some(&found.oid.to_string())])? == Some(false) {
         return Err(Error::new(
             Code::NotPermitted,
             format!("permission denied for fact table {name}"),
@@ -123,7 +123,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             }
             let brought = match ours.field.ty.is_number() {
                 true => ours.ty,
-                false => crate::session::TypeId {
+                false => TypeId {
                     typmod: -1,
                     ..theirs.ty
                 },
@@ -187,7 +187,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         };
         let companion = relation
             .name
-            .sibling(sql::fitted(&relation.name.name, "__scd2_journal"));
+            .sibling(sql::fitted(&relation.name.name, JOURNAL));
         Ok(Self {
             is_steady: ledger.is_none() && db.named(&companion)?.is_none() && !relation.hides_rows,
             takes_first: spec.early == Early::First,
@@ -314,13 +314,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
 }
 
 fn add_column(db: &Db, fact: &Relation, name: &str, declaration: &str) -> Result<String> {
-    if name.len() > sql::MAX_NAME_BYTES {
-        let message = format!(
-            "the name \"{name}\" is longer than {} bytes",
-            sql::MAX_NAME_BYTES
-        );
-        return Err(Error::new(Code::LimitExceeded, message).hint("Choose a shorter name."));
-    }
+    sql::require_fitting(name)?;
     db.define(&format!(
         "ALTER TABLE {} ADD {} {declaration}",
         fact.name.sql(),

@@ -6,7 +6,7 @@ use scd2_core::spec::{Input, NullKeys};
 use scd2_core::{Code, Error, Result, SqlType};
 
 use crate::session::{Attribute, Db, Relation, TypeFacts};
-use crate::sql::{self, literal, quote};
+use crate::sql::{self, builtin, literal, quote};
 
 /// An expression of a time type.
 pub struct Instant {
@@ -19,10 +19,6 @@ pub struct Intervals<'a> {
     table: String,
     /// For the columns that say which version a row is.
     columns: Vec<Option<(&'a Attribute, TypeFacts)>>,
-}
-
-pub fn builtin(symbol: &str) -> String {
-    sql::operator("pg_catalog", symbol)
 }
 
 impl<'a> Intervals<'a> {

@@ -27,10 +27,9 @@ pub fn dimensions(driver: &impl Driver, mut show: impl FnMut(&str, &Remembered))
         let mut remembered = ledger.head().remembered.clone();
         // Only a session that makes it again can load from it.
         remembered.source.take_if(|it| it.starts_with("pg_temp."));
-        remembered
-            .spec
-            .iter()
-            .for_each(|_| show(&name, &remembered));
+        if remembered.spec.is_some() {
+            show(&name, &remembered);
+        }
     }
     Ok(())
 }
@@ -45,10 +44,7 @@ pub fn loads(driver: &impl Driver, only: Option<&str>, mut show: impl FnMut(Text
         .as_ref()
         .is_some_and(|(_, relation)| relation.is_none())
     {
-        return Err(Error::new(
-            Code::UnknownRelation,
-            "the target does not exist",
-        ));
+        return Err(target::absent());
     }
     let mut dimensions = owned(&db)?;
     dimensions.retain(|(_, target, _)| only.as_ref().is_none_or(|(name, _)| *name == target.name));

@@ -137,7 +137,7 @@ impl<'a, C: Codec> Pushdown<'a, C> {
     /// `deletion` stands for the hash of the value that marks one.
     fn anti_join(&self, is_live: &str, deletion: Option<String>) -> Result<String> {
         let (columns, target, binding) = (self.columns, self.target, &self.columns.binding);
-        let [equals, differs, below] = ["=", "<>", "<"].map(|it| sql::operator("pg_catalog", it));
+        let [equals, differs, below] = ["=", "<>", "<"].map(sql::builtin);
         let brought = |column| {
             let feed = self.feeds.iter().find(|(fed, _)| *fed == column);
             feed.map_or("NULL", |(_, value)| value).to_owned()

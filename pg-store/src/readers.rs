@@ -4,9 +4,9 @@ use scd2_core::binding::Binding;
 use scd2_core::data::hash::{hash_cells, to_uuid};
 use scd2_core::{Code, Error, Result, SqlType, Value};
 
-use crate::intervals::{Instant, Intervals, builtin};
+use crate::intervals::{Instant, Intervals};
 use crate::session::{Db, Name, Relation};
-use crate::sql::{self, literal, quote};
+use crate::sql::{self, builtin, literal, quote};
 
 /// Begins a reader's comment, which goes on with a digest of its definition.
 const MARK: &str = "scd2: a reader, ";
@@ -41,15 +41,20 @@ struct Reader {
 }
 
 impl Reader {
-    /// As `ALTER` and `DROP` name it.
-    fn sql(&self) -> String {
-        match self.argument.as_deref() {
-            None => format!("VIEW {}", self.name.sql()),
-            Some(ty @ ("text" | "date")) => {
-                format!("FUNCTION {}(pg_catalog.{ty})", self.name.sql())
-            }
-            Some(ty) => format!("FUNCTION {}({ty})", self.name.sql()),
+    /// As `ALTER` and `DROP` would name it under this name.
+    fn sql(&self, name: &Name) -> String {
+        match &self.argument {
+            None => format!("VIEW {}", name.sql()),
+            Some(ty) => format!("FUNCTION {}({})", name.sql(), type_sql(ty)),
         }
+    }
+}
+
+/// The other arguments' types are SQL's own words, which take no schema.
+fn type_sql(argument: &str) -> String {
+    match argument {
+        "text" | "date" => format!("pg_catalog.{argument}"),
+        _ => argument.to_owned(),
     }
 }
 
@@ -78,8 +83,9 @@ pub fn provide(db: &Db, binding: &Binding, target: &Relation, is_prepared: bool)
             .iter()
             .position(|it| it.argument == reader.argument);
         let old = old.map(|it| existing.swap_remove(it));
-        old.iter()
-            .try_for_each(|old| relocate(db, old, &reader.name))?;
+        if let Some(old) = &old {
+            db.relocate(|name| old.sql(name), &old.name, &reader.name)?;
+        }
         if old
             .as_ref()
             .is_some_and(|old| old.comment == reader.comment)
@@ -89,7 +95,7 @@ pub fn provide(db: &Db, binding: &Binding, target: &Relation, is_prepared: bool)
         if old.is_some() && reader.argument.is_none() {
             follow_names(db, &reader.name, target)?;
         }
-        let (object, owner) = (reader.sql(), db.role_sql(target.owner)?);
+        let (object, owner) = (reader.sql(&reader.name), db.role_sql(target.owner)?);
         let creation = if old.is_some() {
             "CREATE OR REPLACE"
         } else {
@@ -104,7 +110,7 @@ pub fn provide(db: &Db, binding: &Binding, target: &Relation, is_prepared: bool)
     }
     existing
         .iter()
-        .try_for_each(|it| db.define(&format!("DROP {}", it.sql())))
+        .try_for_each(|it| db.define(&format!("DROP {}", it.sql(&it.name))))
 }
 
 /// Each with what follows `CREATE`.
@@ -165,14 +171,10 @@ fn wanted(
             "SELECT t.* FROM {table} t WHERE {}",
             intervals.holds("t", &time)
         );
-        let schema = if matches!(argument, "text" | "date") {
-            "pg_catalog."
-        } else {
-            ""
-        };
         let definition = format!(
-            "FUNCTION {}(as_of {schema}{argument}) RETURNS SETOF {table} LANGUAGE sql STABLE PARALLEL SAFE AS {}",
+            "FUNCTION {}(as_of {}) RETURNS SETOF {table} LANGUAGE sql STABLE PARALLEL SAFE AS {}",
             as_of.sql(),
+            type_sql(argument),
             literal(&body)
         );
         reader(&as_of, Some(argument), definition)
@@ -240,29 +242,6 @@ fn require_free(db: &Db, reader: &Reader, ours: &[Reader]) -> Result<()> {
     Err(Error::new(Code::UnsupportedRelation, message).hint(
         "Rename it, or give other names under readers: {current, as_of}. A reader belongs to the target's owner, and keeps its comment.",
     ))
-}
-
-fn relocate(db: &Db, reader: &Reader, to: &Name) -> Result<()> {
-    let renamed = Reader {
-        name: reader.name.sibling(to.name.clone()),
-        argument: reader.argument.clone(),
-        comment: String::new(),
-    };
-    if reader.name.name != to.name {
-        db.define(&format!(
-            "ALTER {} RENAME TO {}",
-            reader.sql(),
-            quote(&to.name)
-        ))?;
-    }
-    if reader.name.schema != to.schema {
-        db.define(&format!(
-            "ALTER {} SET SCHEMA {}",
-            renamed.sql(),
-            to.schema_sql()
-        ))?;
-    }
-    Ok(())
 }
 
 /// Gives the view's columns the table's names. Neither can lose a column, so their places agree.

@@ -9,6 +9,18 @@ use scd2_core::rules::load::Step;
 use scd2_core::rules::prune::Pruned;
 use serde_json::{Value as Json, json};
 
+/// The names of [`scd2_core::rules::load::Counts::in_order`], in results and in the ledger.
+pub const COUNTS: [&str; 8] = [
+    "source_rows",
+    "added",
+    "versioned",
+    "updated",
+    "closed",
+    "removed",
+    "unchanged",
+    "late",
+];
+
 /// Spells a column's cell.
 pub type Spell<'a, H> = &'a dyn Fn(&Context<'_, H>, usize, &<H as Host>::Cell) -> Result<Json>;
 

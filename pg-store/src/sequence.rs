@@ -89,13 +89,10 @@ impl Sequence {
             )
             .hint("Correct layout.version_id.sequence.")
         })?;
-        let is_private = db
-            .value(
-                IS_PRIVATE,
-                &[Some(&oid.to_string()), Some(&table), Some(column)],
-            )?
-            .as_deref()
-            == Some("t");
+        let is_private = db.answer(
+            IS_PRIVATE,
+            &[Some(&oid.to_string()), Some(&table), Some(column)],
+        )?;
         let greatest = format!(
             "SELECT pg_catalog.max({})::bigint FROM {table}",
             quote(column)
@@ -105,7 +102,7 @@ impl Sequence {
             oid,
             name,
             greatest,
-            is_private: is_private && !has_triggers,
+            is_private: is_private == Some(true) && !has_triggers,
             start: OnceCell::new(),
             taken: Cell::new(0),
         }))

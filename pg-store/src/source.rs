@@ -58,11 +58,8 @@ impl PgSource {
             ));
         }
         // Asked first, so that errors tell nothing of columns that the caller may not see.
-        let readable = db.value(
-            "SELECT has_any_column_privilege($1::oid, 'SELECT')",
-            &[Some(&found.oid.to_string())],
-        )?;
-        if readable.as_deref() == Some("f") {
+        let may = "SELECT has_any_column_privilege($1::oid, 'SELECT')";
+        if db.answer(may, &[Some(&found.oid.to_string())])? == Some(false) {
             return Err(Error::new(
                 Code::NotPermitted,
                 format!("permission denied for source {name}"),

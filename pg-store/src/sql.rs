@@ -1,6 +1,8 @@
-//! Names in SQL text. Values never go into it: they are parameters.
+//! Names and constants in SQL text. A row's values never go into it: they are parameters.
 
-pub const MAX_NAME_BYTES: usize = 63;
+use scd2_core::{Code, Error, Result};
+
+const MAX_NAME_BYTES: usize = 63;
 
 /// For a session's [`scd2_core::Field::labels`], given the enum's oid.
 pub const ENUM_LABELS: &str =
@@ -22,6 +24,10 @@ pub fn qualified(schema: &str, name: &str) -> String {
 /// An operator that `search_path` has no say in.
 pub fn operator(schema: &str, symbol: &str) -> String {
     format!("OPERATOR({}.{symbol})", quote(schema))
+}
+
+pub fn builtin(symbol: &str) -> String {
+    operator("pg_catalog", symbol)
 }
 
 /// Unlike `IS NULL`, this is false for a composite whose fields are all NULL. It can use an index just as well.
@@ -49,4 +55,13 @@ pub fn list(parts: impl IntoIterator<Item = String>) -> String {
 pub fn fitted(stem: &str, suffix: &str) -> String {
     let room = MAX_NAME_BYTES.saturating_sub(suffix.len());
     format!("{}{suffix}", &stem[..stem.floor_char_boundary(room)])
+}
+
+/// Postgres would cut a longer name, which might then be another's.
+pub fn require_fitting(name: &str) -> Result<()> {
+    if name.len() <= MAX_NAME_BYTES {
+        return Ok(());
+    }
+    let message = format!("the name \"{name}\" is longer than {MAX_NAME_BYTES} bytes");
+    Err(Error::new(Code::LimitExceeded, message).hint("Choose a shorter name."))
 }

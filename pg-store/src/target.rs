@@ -5,7 +5,7 @@ use scd2_core::{Code, Error, Result, Spec};
 
 use crate::companion::PgLedger;
 use crate::session::{Db, Kind, Listing, Name, Relation};
-use crate::sql::MAX_NAME_BYTES;
+use crate::sql;
 
 pub fn absent() -> Error {
     Error::new(Code::UnknownRelation, "the target does not exist")
@@ -90,13 +90,7 @@ fn locate(db: &Db, name: &str, suffix: Option<&str>) -> Result<Name> {
     match (suffix, found) {
         (Some(suffix), _) if !place.name.ends_with(suffix) => {
             let table = place.sibling(format!("{}{suffix}", place.name));
-            if table.name.len() > MAX_NAME_BYTES {
-                let message = format!(
-                    "the name \"{}\" is longer than {MAX_NAME_BYTES} bytes",
-                    table.name
-                );
-                return Err(Error::new(Code::LimitExceeded, message).hint("Choose a shorter name."));
-            }
+            sql::require_fitting(&table.name)?;
             Ok(table)
         }
         (None, Some(view)) if view.kind == Kind::View => {

@@ -43,17 +43,6 @@ struct Definition {
     columns: Vec<(String, Oid, i32, Oid, bool, bool)>,
 }
 
-fn kind(letter: &str) -> Kind {
-    match letter {
-        "r" => Kind::Table,
-        "p" => Kind::Partitioned,
-        "v" => Kind::View,
-        "m" | "f" => Kind::Readable,
-        "S" => Kind::Sequence,
-        _ => Kind::Other,
-    }
-}
-
 /// A lock is asked for by name, which may be free by the time that the lock is.
 fn is_gone(error: &Error) -> bool {
     matches!(&*error.sqlstate, "42P01" | "3F000")
@@ -115,7 +104,7 @@ impl Relations {
             oid,
             name: Name { schema, name },
             owner,
-            kind: kind(&letter),
+            kind: letter.bytes().next().map_or(Kind::Other, Kind::of),
         };
         self.acts_as.borrow_mut().insert(owner, acts_as == "t");
         self.sighted.borrow_mut().insert(oid, listing.clone());

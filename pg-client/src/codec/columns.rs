@@ -57,6 +57,15 @@ impl Columns {
         })
     }
 
+    /// The column's plain type, unless only the server can order its values.
+    #[inline]
+    pub fn sortable(&self, column: usize) -> Option<Plain> {
+        self.types[column]
+            .form
+            .plain()
+            .filter(|_| !self.is_foreign[column])
+    }
+
     pub fn about(&self, column: usize, error: Error) -> Error {
         error.about(format_args!(
             "column \"{}\"",

@@ -83,11 +83,7 @@ pub struct Peak {
 
 impl Peak {
     pub(super) fn offer_wire(&mut self, wire: &[u8]) {
-        if let Some(plain) = self.columns.types[self.column]
-            .form
-            .plain()
-            .filter(|_| !self.columns.is_foreign[self.column])
-        {
+        if let Some(plain) = self.columns.sortable(self.column) {
             let [greatest, latest] = &mut self.keys;
             latest.clear();
             plain.put_sort_key(wire, latest);

@@ -207,11 +207,7 @@ impl Parsed {
             .cells
             .chunks(fed.len())
             .map(|cells| self.wire(cells[place]));
-        if let Some(plain) = columns.types[column]
-            .form
-            .plain()
-            .filter(|_| !columns.is_foreign[column])
-        {
+        if let Some(plain) = columns.sortable(column) {
             let mark = sort_key(plain, mark);
             return Ok(values
                 .map(|wire| wire.is_some_and(|it| sort_key(plain, it) > mark))

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use bumpalo::Bump;
+use scd2_core::Result;
 use scd2_core::data::row::Address;
-use scd2_core::{Code, Error, Result};
-use scd2_pg_store::session::{Item, Oid};
+use scd2_pg_store::session::{Item, Oid, changed_type};
 use scd2_pg_store::sql;
 
 use super::columns::{Columns, Passing};
@@ -132,17 +132,12 @@ impl<'a> Selection<'a> {
         each: &mut impl FnMut(i64, &Passing<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
         let columns = self.columns;
-        // A lock keeps other sessions from altering a table, but not a function that our own queries call.
         if self
             .types
             .iter()
             .any(|&(place, oid)| chunk.column_type(place).0 != oid)
         {
-            return Err(Error::new(
-                Code::TypeMismatch,
-                "a column changed its type during the call",
-            )
-            .hint("A function that the source or a trigger calls must not alter the tables."));
+            return Err(changed_type());
         }
         let (arena, mut buffer) = (Bump::new(), Vec::new());
         let mut wires = vec![None; columns.types.len()];

@@ -285,8 +285,8 @@ impl Link {
         (sql, arguments): (&str, &[Argument]),
         mut each: impl FnMut(&Reply) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
-        // The change of settings has a row too, which is text.
         self.make_way()?;
+        // The change of settings has a row too, which is text.
         let mut skipped = usize::from(self.settings.borrow().differ_from(pins));
         self.send(pins, vec![Statement::Streamed(sql, arguments)])?;
         let backlog = Backlog::default();

@@ -84,19 +84,8 @@ pub(super) fn listing(oid: Oid) -> Option<Listing> {
                 name: from_c(class.relname.data.as_ptr()),
             },
             owner: class.relowner.to_u32(),
-            kind: kind(class.relkind as u8),
+            kind: Kind::of(class.relkind as u8),
         })
-    }
-}
-
-fn kind(letter: u8) -> Kind {
-    match letter {
-        pg_sys::RELKIND_RELATION => Kind::Table,
-        pg_sys::RELKIND_PARTITIONED_TABLE => Kind::Partitioned,
-        pg_sys::RELKIND_VIEW => Kind::View,
-        pg_sys::RELKIND_MATVIEW | pg_sys::RELKIND_FOREIGN_TABLE => Kind::Readable,
-        pg_sys::RELKIND_SEQUENCE => Kind::Sequence,
-        _ => Kind::Other,
     }
 }
 

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use bumpalo::Bump;
 use pgrx::pg_sys::{self, Datum, ItemPointerData};
+use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::row::Address;
 use scd2_core::data::row::Row;
 use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
-use scd2_core::{Code, Error, Result};
-use scd2_pg_store::session::{Codec, Item, Mode, Param, Relation, TypeId};
+use scd2_pg_store::session::{Codec, Item, Mode, Param, Relation, TypeId, changed_type};
 
 use super::bulk::BulkWriter;
 use super::bundle::{Lanes, unbundle};
@@ -82,7 +82,6 @@ impl Datums {
         )
     }
 
-    /// A lock keeps other sessions from altering a table, but not a function that our own queries call.
     #[cold]
     fn require_types(&self, tuple: &Tuple<'_>, items: &[(usize, Item)]) -> Result<()> {
         let found = tuple.types();
@@ -101,14 +100,6 @@ impl Datums {
         }
         Err(changed_type())
     }
-}
-
-fn changed_type() -> Error {
-    Error::new(
-        Code::TypeMismatch,
-        "a column changed its type during the call",
-    )
-    .hint("A function that the source or a trigger calls must not alter the tables.")
 }
 
 impl Codec for Datums {

@@ -391,14 +391,14 @@ impl Fields {
             let own = (*header).t_choice.t_datum;
             let mut cached = self.0.borrow_mut();
             let row_type = (own.datum_typeid, own.datum_typmod);
-            let layout = match &mut *cached {
-                Some(layout)
-                    if layout.row_type == row_type
-                        && layout.version.is_none_or(|(cache, version)| {
+            let storage = match &mut *cached {
+                Some(storage)
+                    if storage.row_type == row_type
+                        && storage.version.is_none_or(|(cache, version)| {
                             (*cache).tupDesc_identifier == version
                         }) =>
                 {
-                    layout
+                    storage
                 }
                 other => other.insert(Storage::new(row_type, owner)),
             };
@@ -409,15 +409,15 @@ impl Fields {
             };
             pg_sys::heap_deform_tuple(
                 &raw mut tuple,
-                layout.descriptor,
-                layout.values.as_mut_ptr(),
-                layout.nulls.as_mut_ptr(),
+                storage.descriptor,
+                storage.values.as_mut_ptr(),
+                storage.nulls.as_mut_ptr(),
             );
-            for ((encoder, &value), &null) in layout
+            for ((encoder, &value), &null) in storage
                 .encoders
                 .iter()
-                .zip(&layout.values)
-                .zip(&layout.nulls)
+                .zip(&storage.values)
+                .zip(&storage.nulls)
             {
                 if let Some(encoder) = encoder {
                     encoder.encode((!null).then_some(value), out, owner)?;
@@ -430,7 +430,7 @@ impl Fields {
 
 impl Storage {
     unsafe fn new(row_type: (Oid, i32), owner: pg_sys::MemoryContext) -> Self {
-        // SAFETY: the descriptor is copied into `owner`, which outlives the layout.
+        // SAFETY: the descriptor is copied into `owner`, which outlives the storage.
         unsafe {
             let outer = pg_sys::MemoryContextSwitchTo(owner);
             let descriptor = pg_sys::lookup_rowtype_tupdesc_copy(row_type.0, row_type.1);

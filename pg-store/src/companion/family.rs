@@ -3,10 +3,10 @@
 use scd2_core::{Code, Error, Result};
 
 use crate::session::{Db, Kind, Listing, Name, Oid, Relation};
-use crate::sql::{self, quote};
+use crate::sql;
 
 pub(super) const LEDGER: &str = "__scd2_ledger";
-pub(super) const JOURNAL: &str = "__scd2_journal";
+pub const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";
 pub(super) const ERASED: &str = "__scd2_erased";
@@ -119,22 +119,10 @@ impl Family {
     }
 
     pub(super) fn move_to(&self, other: &Self) -> Result<()> {
+        let table = |name: &Name| format!("TABLE {}", name.sql());
         for (suffix, member) in self.members()? {
-            let renamed = member.name.sibling(other.member(suffix).name);
-            if renamed != member.name {
-                self.db.define(&format!(
-                    "ALTER TABLE {} RENAME TO {}",
-                    member.name.sql(),
-                    quote(&renamed.name)
-                ))?;
-            }
-            if self.stem.schema != other.stem.schema {
-                self.db.define(&format!(
-                    "ALTER TABLE {} SET SCHEMA {}",
-                    renamed.sql(),
-                    other.stem.schema_sql()
-                ))?;
-            }
+            self.db
+                .relocate(table, &member.name, &other.member(suffix))?;
         }
         Ok(())
     }

@@ -7,10 +7,9 @@ use scd2_core::{Code, Error, Result};
 
 use super::family::{ERASED, JOURNAL, LEDGER};
 use super::head::{PgLedger, to_json};
+use crate::results::COUNTS;
 use crate::session::Texts;
 use crate::sql;
-
-const COUNTS: &str = "source_rows, added, versioned, updated, closed, removed, unchanged, late";
 
 impl PgLedger {
     fn journal(&self) -> Result<String> {
@@ -42,8 +41,9 @@ impl PgLedger {
     /// The rows of `scd2_loads`, less the target.
     pub(crate) fn loads(&self) -> Result<Vec<Texts>> {
         let sql = format!(
-            "SELECT load_id, kind, as_of, run_id, {COUNTS}, finished_at - started_at, loaded_by, started_at, finished_at, slot IS NOT NULL, undone_at
+            "SELECT load_id, kind, as_of, run_id, {}, finished_at - started_at, loaded_by, started_at, finished_at, slot IS NOT NULL, undone_at
              FROM {} WHERE load_id > 0 ORDER BY load_id",
+            COUNTS.join(", "),
             self.table()
         );
         self.family.db.query(&sql, &[])
@@ -67,9 +67,10 @@ impl Ledger for PgLedger {
         // A load must not pass for undoable beside a journal that is not to be trusted.
         self.journal()?;
         let sql = format!(
-            "INSERT INTO {} (load_id, chunks, {COUNTS}, kind, as_of, run_id, loaded_by, started_at, finished_at, instants, took_slot, slot)
+            "INSERT INTO {} (load_id, chunks, {}, kind, as_of, run_id, loaded_by, started_at, finished_at, instants, took_slot, slot)
              VALUES ({}, {}, {}, $1, $2, $3::int8, current_user, $4::timestamptz, $5::timestamptz, $6::int8[], $7 IS NOT NULL, $7)",
             self.table(),
+            COUNTS.join(", "),
             record.load_id,
             record.chunks,
             sql::list(record.counts.in_order().map(|count| count.to_string())),

@@ -42,6 +42,19 @@ pub enum Kind {
     Other,
 }
 
+impl Kind {
+    pub fn of(relkind: u8) -> Self {
+        match relkind {
+            b'r' => Self::Table,
+            b'p' => Self::Partitioned,
+            b'v' => Self::View,
+            b'm' | b'f' => Self::Readable,
+            b'S' => Self::Sequence,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// What can be known of a relation without a lock, and so may not hold for long.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listing {

@@ -38,6 +38,15 @@ pub enum Item {
     Tid,
 }
 
+/// A lock keeps other sessions from altering a table, but not a function that our own queries call.
+pub fn changed_type() -> Error {
+    Error::new(
+        Code::TypeMismatch,
+        "a column changed its type during the call",
+    )
+    .hint("A function that the source or a trigger calls must not alter the tables.")
+}
+
 pub trait Codec: Carrier {
     type Bulk;
 

@@ -5,5 +5,5 @@ mod codec;
 mod statements;
 
 pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId};
-pub use codec::{Codec, Driver, Item, Param};
+pub use codec::{Codec, Driver, Item, Param, changed_type};
 pub use statements::{Db, Mode, Published, Session, Texts};

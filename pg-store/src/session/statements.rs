@@ -140,6 +140,11 @@ impl Db {
             .flatten())
     }
 
+    /// Such a value that is a boolean.
+    pub(crate) fn answer(&self, sql: &str, params: &[Option<&str>]) -> Result<Option<bool>> {
+        Ok(self.value(sql, params)?.map(|it| it == "t"))
+    }
+
     /// Every value of a [`Session::query`] that gives numbers.
     pub(crate) fn numbers<N: std::str::FromStr>(
         &self,
@@ -172,6 +177,27 @@ impl Db {
             quote(from),
             quote(to)
         ))
+    }
+
+    /// Gives an object another name and schema, where they differ. `object` spells it for `ALTER`.
+    pub(crate) fn relocate(
+        &self,
+        object: impl Fn(&Name) -> String,
+        from: &Name,
+        to: &Name,
+    ) -> Result<()> {
+        if from.name != to.name {
+            self.define(&format!(
+                "ALTER {} RENAME TO {}",
+                object(from),
+                quote(&to.name)
+            ))?;
+        }
+        if from.schema != to.schema {
+            let renamed = object(&from.sibling(to.name.clone()));
+            self.define(&format!("ALTER {renamed} SET SCHEMA {}", to.schema_sql()))?;
+        }
+        Ok(())
     }
 
     /// Waits for any other transaction that means to create a relation of this name.

@@ -31,7 +31,7 @@ impl<C: Codec> SqlTable<C> {
         } else {
             self.columns.binding.address()
         };
-        let (equals, mut changed) = (sql::operator("pg_catalog", "="), 0);
+        let (equals, mut changed) = (sql::builtin("="), 0);
         for positions in by_null_pattern(&key, rows) {
             let rows: Vec<_> = positions.iter().map(|&position| rows[position]).collect();
             let mut params = Params::new(&self.columns);
