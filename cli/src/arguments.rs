@@ -363,45 +363,27 @@ struct Reading {
 }
 
 impl From<Source> for Input {
-    fn from(
-        Source {
-            source,
-            source_db,
-            file,
-            reading,
-        }: Source,
-    ) -> Self {
-        let Reading {
-            types,
-            format,
-            delimiter,
-            encoding,
-            skip_lines,
-            null,
-            decimal_comma,
-            date_format,
-            truncate_nanoseconds,
-        } = reading;
-        let skip_lines = skip_lines.unwrap_or_default();
+    fn from(flags: Source) -> Self {
+        let reading = flags.reading;
         let options = Options {
-            format,
-            delimiter,
-            encoding,
-            skip_lines,
-            null,
-            decimal_comma,
-            date_format,
-            truncate_nanoseconds,
+            format: reading.format,
+            delimiter: reading.delimiter,
+            encoding: reading.encoding,
+            skip_lines: reading.skip_lines.unwrap_or_default(),
+            null: reading.null,
+            decimal_comma: reading.decimal_comma,
+            date_format: reading.date_format,
+            truncate_nanoseconds: reading.truncate_nanoseconds,
         };
-        match (file, source) {
+        match (flags.file, flags.source) {
             (Some(path), _) => Input::File {
                 path,
                 options,
-                types,
+                types: reading.types,
             },
             (_, Some(name)) => Input::Relation {
                 name,
-                db: source_db,
+                db: flags.source_db,
             },
             _ => Input::Remembered,
         }

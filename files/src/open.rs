@@ -25,7 +25,7 @@ pub fn open(path: &Path, options: &Options) -> Result<Box<dyn Reader>> {
     open_named(&name, path, speller, options).map_err(|error| error.about(&name))
 }
 
-/// Reads an Arrow stream, such as an `RecordBatchStreamReader`. Messages call it `name`.
+/// Reads an Arrow stream, such as a `RecordBatchStreamReader`. Messages call it `name`.
 ///
 /// Fails if the options make no sense, or the columns are past a limit or lack distinct names.
 pub fn from_arrow(

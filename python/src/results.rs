@@ -11,18 +11,12 @@ mod python {
 }
 
 pub fn raised(error: Error) -> PyErr {
-    let (message, detail, hint) = (
-        error.message.clone(),
-        error.detail.clone(),
-        error.hint.clone(),
-    );
-    let hint = hint.map(|it| as_keywords(&it));
     python::Error::new_err((
-        message,
+        error.message.clone(),
         error.code.name(),
         error.sqlstate.to_string(),
-        detail,
-        hint,
+        error.detail.clone(),
+        error.hint.as_deref().map(as_keywords),
     ))
 }
 

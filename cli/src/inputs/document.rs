@@ -146,11 +146,13 @@ impl Document {
         })
     }
 
+    pub(super) fn records(&self, mistakes: &[Mistake]) -> Vec<Record> {
+        let record = |it: &Mistake| self.record(Some(&it.place), &it.message);
+        mistakes.iter().map(record).collect()
+    }
+
     /// Its mistakes as a spec, as far as they can be found without the source's columns.
     pub fn mistakes(&self) -> Vec<Record> {
-        Spec::mistakes(&self.text)
-            .iter()
-            .map(|it| self.record(Some(&it.place), &it.message))
-            .collect()
+        self.records(&Spec::mistakes(&self.text))
     }
 }

@@ -14,8 +14,7 @@ pub struct Link {
 
 impl Link {
     pub fn mistakes(&self) -> Vec<Record> {
-        let mistakes = LinkSpec::mistakes(&self.spec.text).into_iter();
-        (mistakes.map(|it| self.spec.record(Some(&it.place), &it.message))).collect()
+        self.spec.records(&LinkSpec::mistakes(&self.spec.text))
     }
 
     pub fn require_sound(&self) -> Result<()> {

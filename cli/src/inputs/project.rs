@@ -183,11 +183,7 @@ impl Project {
     }
 
     pub fn mistakes(self, mut client: Option<&mut Client>) -> Result<Vec<Record>> {
-        let mut all = Vec::from_iter(
-            self.mistakes
-                .iter()
-                .map(|it| self.document.record(Some(&it.place), &it.message)),
-        );
+        let mut all = self.document.records(&self.mistakes);
         let mut earlier = Vec::new();
         for job in self.jobs {
             let awaited = Awaited::by(&job, &mut earlier);

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
-use scd2_pg_client::Record;
+use scd2_pg_client::{COUNTS, Record};
 use serde_json::Value as Json;
 
 /// Users' text must not steer the terminal, or pass for another line.
@@ -54,24 +54,21 @@ pub fn plural(count: u64, one: &str, many: &str) -> String {
     }
 }
 
+fn listed(items: impl Iterator<Item = String>, none: &str) -> String {
+    match Vec::from_iter(items).as_slice() {
+        [] => none.to_owned(),
+        items => items.join(", "),
+    }
+}
+
 /// The counts that are not 0. `verb` is what happened to the load.
 pub fn counts(target: &str, verb: &str, record: &Record) -> String {
-    let kinds = [
-        "added",
-        "versioned",
-        "updated",
-        "closed",
-        "removed",
-        "unchanged",
-        "late",
-    ];
+    let [_source_rows, kinds @ ..] = COUNTS;
     let counted = kinds
         .iter()
         .filter(|it| record[it] != 0)
         .map(|it| format!("{} {it}", record[it]));
-    let counted = counted
-        .reduce(|all, it| format!("{all}, {it}"))
-        .unwrap_or("no rows".to_owned());
+    let counted = listed(counted, "no rows");
     format!(
         "{}: {verb} {}: {counted}",
         printable(target),
@@ -145,12 +142,7 @@ impl Tally {
             .0
             .iter()
             .map(|(action, count)| format!("{count} {action}"));
-        format!(
-            "{title}: {}.",
-            counted
-                .reduce(|all, it| format!("{all}, {it}"))
-                .unwrap_or("no changes".to_owned())
-        )
+        format!("{title}: {}.", listed(counted, "no changes"))
     }
 }
 
