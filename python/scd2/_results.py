@@ -115,9 +115,15 @@ class Dimension:
 
 def timed(row: dict[str, Any]) -> dict[str, Any]:
     """The row with objects for its duration and its instants."""
-    hours, minutes, seconds = map(float, row["duration"].split(":"))
     instants = {name: _instant(text) for name, text in row.items() if name.endswith("_at") and text}
-    return {**row, **instants, "duration": timedelta(hours=hours, minutes=minutes, seconds=seconds)}
+    return {**row, **instants, "duration": _duration(row["duration"])}
+
+
+def _duration(text: str) -> timedelta:
+    # From 24 hours on, Postgres writes "1 day 02:00:00".
+    days, _, rest = text.rpartition(" day")
+    hours, minutes, seconds = map(float, (rest.lstrip("s ") or "0:0:0").split(":"))
+    return timedelta(days=int(days or 0), hours=hours, minutes=minutes, seconds=seconds)
 
 
 def _instant(text: str) -> datetime:

@@ -33,6 +33,12 @@ def test_a_plan_a_load_and_its_undo(product, db, sql):
     assert db.dimensions() == [scd2.Dimension("dim", "public.product", '{"key": "sku", "missing": "close"}')]
 
 
+@pytest.mark.parametrize("hours", [24, 26, 50])
+def test_a_load_that_took_days_is_listed(product, db, sql, hours):
+    sql(f"UPDATE dim__scd2_ledger SET started_at = finished_at - interval '{hours} hours' WHERE load_id = 1")
+    assert [it.duration for it in db.loads()] == [timedelta(hours=hours)]
+
+
 def test_a_history_is_corrected_compared_linked_and_pruned(product, db, sql):
     span = date(2024, 2, 1), date(2024, 3, 1)
     edits = db.correct("dim", {"sku": "lamp"}, {"price": Decimal("40.50")}, *span)
