@@ -47,6 +47,8 @@ pub fn changed_type() -> Error {
     .hint("A function that the source or a trigger calls must not alter the tables.")
 }
 
+type QueryOfHandle<'a> = &'a dyn Fn(u32) -> String;
+
 pub trait Codec: Carrier {
     type Bulk;
 
@@ -66,7 +68,7 @@ pub trait Codec: Carrier {
     /// Returns false, having read nothing, if there is no shared memory for it.
     fn stream_bundled(
         &self,
-        _statement: (&dyn Fn(u32) -> String, &[Param<'_, Self::Cell<'_>>]),
+        _statement: (QueryOfHandle<'_>, &[Param<'_, Self::Cell<'_>>]),
         _columns: &[usize],
         _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
     ) -> Result<bool> {
