@@ -27,14 +27,14 @@ test("work is still there after examples, double clicks and a reload", async ({ 
   await hire(app, 4, "Dana");
   await page.reload();
   expect(await app.lines("name")).toContain("added Dana");
-  await page.getByRole("button", { name: "Reset" }).dblclick();
+  await app.pressTwice("Reset");
   await expect.poll(() => app.lines("name")).not.toContain("added Dana");
   await app.press("Go back");
   expect(await app.lines("name")).toContain("added Dana");
 
   await app.openExample("A late event splits a version");
   await app.openExample("A table with two open rows");
-  await page.getByRole("button", { name: "Start blank" }).dblclick();
+  await app.pressTwice("Start blank");
   await expect.poll(() => savedText(page)).toContain("Your own data");
   await page.reload();
   expect(await app.shelf()).toEqual([
@@ -52,7 +52,7 @@ test("edits have undo and redo, and a double click removes one step", async ({ a
   await app.open();
   const table = await app.table();
   await app.paste(app.spec, "key: id");
-  await page.getByRole("button", { name: "Remove this step" }).dblclick();
+  await app.pressTwice("Remove this step");
   await expect(page.getByRole("tab")).toHaveCount(2);
 
   await app.press("Undo the edit");
@@ -137,7 +137,8 @@ test("work is named, removed and restored", async ({ app, page }) => {
   await expect(names).toHaveText(["Payroll", FIRST]);
 });
 
-test("work is saved as a file, and opened again", async ({ app, page }) => {
+test("work is saved as a file, and opened again", async ({ app, page, browserName }) => {
+  test.skip(browserName === "firefox", "Playwright is not told of this download over WebDriver");
   await app.open();
   await hire(app, 4, "Dana");
   const table = await app.table();

@@ -39,6 +39,12 @@ export class Playground {
     await this.settled();
   }
 
+  /** A double click. Over WebDriver, `dblclick` arrives as two single ones. */
+  async pressTwice(name) {
+    await this.press(name);
+    await this.page.getByRole("button", { name, exact: true }).dispatchEvent("click", { detail: 2 });
+  }
+
   async showStep(name) {
     await this.page.getByRole("tab", { name }).click();
     await this.settled();
