@@ -49,8 +49,8 @@ for (const [entry, format, printed] of [
   ["required.cjs", "cjs", "1 string"],
 ]) {
   test(`esbuild bundles ${entry} for Node as ${format}, and it runs with no other file`, () => {
-    const bundle = { entryPoints: [join(root, entry)], bundle: true, platform: "node", format, write: false };
-    const input = buildSync(bundle).outputFiles[0].text;
+    const options = { bundle: true, platform: "node", target: "node20", format, write: false };
+    const input = buildSync({ ...options, entryPoints: [join(root, entry)] }).outputFiles[0].text;
     const type = `--input-type=${format === "esm" ? "module" : "commonjs"}`;
     assert.equal(
       execFileSync(process.execPath, [type], { input, cwd: "/", encoding: "utf8" }).trim(),
