@@ -130,7 +130,7 @@ fn a_mistake_is_found_before_connecting() {
             "put this in quotes",
         ),
         ("dimensions: []", "it lists no dimension"),
-        ("", "\"dimensions\" is required"),
+        ("", "it lists no dimension"),
         ("dimensions: [", "scd2.yaml:1:"),
     ] {
         shell.write("scd2.yaml", project);

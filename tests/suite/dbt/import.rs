@@ -6,19 +6,18 @@ use crate::support::{Database, Shell, literal};
 const SETTINGS: &str = "
 snapshots:
   +hard_deletes: invalidate
-  +check_cols: all
   +strategy: check
 vars: {shop_key: id}";
 
 const SNAPSHOTS: [(&str, &str, &str); 6] = [
     (
         "plain",
-        "unique_key=var('shop_key'), alias='Plain'",
+        "unique_key=var('shop_key'), alias='Plain', check_cols='all'",
         "select * from {{ source('raw', 'shop') }}",
     ),
     (
         "joined",
-        r#"unique_key="region || '-' || id""#,
+        r#"unique_key="region || '-' || id", check_cols='all'"#,
         "select * from {{ ref('staged') }}",
     ),
     (
@@ -28,12 +27,12 @@ const SNAPSHOTS: [(&str, &str, &str); 6] = [
     ),
     (
         "narrow",
-        "unique_key='id'",
+        "unique_key='id', check_cols='all'",
         "select id, city from {{ ref('staged') }}",
     ),
     (
         "summed",
-        "unique_key='region * 1000 - id'",
+        "unique_key='region * 1000 - id', check_cols='all'",
         "select * from {{ ref('staged') }}",
     ),
     (

@@ -181,6 +181,11 @@ fn writer(seed: f64) -> String {
 fn a_dimension_follows_a_slot_through_writers_and_a_crash() {
     let server = Server::start(&["wal_level=logical"]);
     let mut db = server.database();
+    // Older minor releases lack the setting, and allow any plugin.
+    if db.value("SELECT current_setting('output_plugin_libraries', true) IS NOT NULL") == "t" {
+        db.run("ALTER SYSTEM SET output_plugin_libraries = wal2json");
+        db.run("SET output_plugin_libraries = wal2json");
+    }
     let [table, slot, first_load, follow] =
         <[_; 4]>::try_from(blocks("docs/logical-decoding.md", "sql slot")).unwrap();
     db.run(&table);
