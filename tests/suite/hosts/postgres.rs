@@ -46,8 +46,8 @@ impl<'a> Postgres<'a> {
         let seed = xxhash_rust::xxh3::xxh3_64(spec.as_bytes());
         session.run(&format!(
             "SET min_parallel_table_scan_size = {}; SET parallel_setup_cost = {0}; SET max_parallel_workers = {}",
-            if seed % 2 == 0 { 0 } else { 1000 },
-            u8::from(seed % 16 == 0),
+            if seed.is_multiple_of(2) { 0 } else { 1000 },
+            u8::from(seed.is_multiple_of(16)),
         ));
         let mut host = Postgres {
             connection: (session.way != Way::Extension).then(|| Connection::new(&session.address)),

@@ -174,7 +174,7 @@ impl Story {
                 first_valid_from: one_in(rng, 3),
                 inclusive_end: one_in(rng, 4),
                 readers: rng.bool(),
-                is_dialect: seed % 3 == 0,
+                is_dialect: seed.is_multiple_of(3),
                 infers: one_in(rng, 3),
                 links_early: one_in(rng, 3),
             },
