@@ -44,9 +44,9 @@ function optimiseEngine() {
 }
 
 async function writeTypes() {
-  const schemas = JSON.parse(
-    run("cargo", "run --quiet -p scd2-core --features schema --example schemas".split(" ")),
-  );
+  const unoptimised = "--config profile.dev.package.scd2-core.opt-level=0";
+  const example = `run --quiet ${unoptimised} -p scd2-core --features schema --example schemas`;
+  const schemas = JSON.parse(run("cargo", example.split(" ")));
   writeFileSync("dist/spec.schema.json", `${JSON.stringify(schemas.Spec, null, 2)}\n`);
 
   const options = { bannerComment: "", additionalProperties: false };

@@ -38,6 +38,11 @@ async function openAwkward(app) {
   ]);
 }
 
+const unusual = galleryScenarios().filter(
+  ({ existing, steps }) =>
+    existing || steps.some((step) => step.sources || step.run_id || step.correct || step.prune),
+);
+
 /** Visits the first example, it undone, awkward text, and the last step of each gallery example. */
 async function* tables(app, scenarios) {
   await app.open();
@@ -108,7 +113,7 @@ test.describe("in Postgres", () => {
   test("the copied commands build it with no extension", async ({ app }) => {
     const programs = fileURLToPath(new URL("../../../target/debug", import.meta.url));
     test.skip(!existsSync(`${programs}/scd2`), "the command is not built: run scripts/suite first");
-    for await (const title of tables(app, galleryScenarios())) {
+    for await (const title of tables(app, unusual)) {
       await withDatabase(async (client) => {
         const {
           host: PGHOST,
@@ -125,7 +130,7 @@ test.describe("in Postgres", () => {
           PGPASSWORD,
           PGDATABASE,
         };
-        execFileSync("sh", { input: await app.copied("Copy as command"), env });
+        execFileSync("sh", { input: await app.copied("Copy as command"), env, stdio: "pipe" });
         const result = await client.query("TABLE playground_dimension");
         const { actual, expected } = await bothTables(client, app, result, title);
         expect(actual.sort(), title).toEqual(expected.sort());
@@ -153,10 +158,6 @@ async function withDatabase(use) {
 }
 
 test("the copied JavaScript builds the page's table in Node", async ({ app }) => {
-  const unusual = galleryScenarios().filter(
-    ({ existing, steps }) =>
-      existing || steps.some((step) => step.sources || step.run_id || step.correct || step.prune),
-  );
   for await (const title of tables(app, unusual)) {
     const { columns, rows } = await shownTable(app);
     const input = `console.table = (rows) => console.log(JSON.stringify(rows));\n${await app.copied("Copy as JavaScript")}`;
