@@ -76,19 +76,7 @@ A project file:
     - {target: mart.dimproduct, file: products.csv, spec: {key: sku}}
   links:
     - {fact: mart.fact_sale, target: mart.dimproduct, spec: {time: sold_on, column: product_version}}")]
-    Run {
-        #[arg(default_value = "scd2.yaml")]
-        file: PathBuf,
-        /// Only show what it would do
-        #[arg(long)]
-        plan: bool,
-        /// The instant that every load stands for [default: the server's clock]
-        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
-        as_of: Option<String>,
-        /// Your scheduler's number for the run
-        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
-        run_id: Option<i64>,
-    },
+    Run(Run),
     /// Remember a source and spec without loading
     #[command(
         after_help = "Example:\n  scd2 register mart.dimemployee --source staging.employee --spec employee.yaml"
@@ -152,61 +140,17 @@ A project file:
     #[command(
         after_help = "Example:\n  scd2 link mart.fact_sale mart.dimemployee --spec sale_employee.yaml"
     )]
-    Link {
-        /// The fact table
-        #[arg(value_parser = relation)]
-        fact: String,
-        #[command(flatten)]
-        target: Target,
-        /// The link's spec, as YAML or JSON
-        #[arg(long, value_name = "FILE")]
-        spec: PathBuf,
-        /// Look at every fact
-        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
-        rescan: bool,
-    },
+    Link(Link),
     /// Set columns of one key over a span of time
     #[command(after_help = "Example:
   scd2 correct mart.dimemployee --key '{\"employee_id\": 7}' --new-values '{\"title\": \"Agent\"}' \\
     --valid-from 2024-03-01 --valid-to 2024-04-01")]
-    Correct {
-        #[command(flatten)]
-        target: Target,
-        /// The key's columns and their values
-        #[arg(long, value_name = "JSON", value_parser = json)]
-        key: serde_json::Value,
-        /// The columns to set, and their values
-        #[arg(long, value_name = "JSON", value_parser = json)]
-        new_values: serde_json::Value,
-        /// [default: from the key's first version]
-        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
-        valid_from: Option<String>,
-        /// The first time that is left as it is [default: none]
-        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
-        valid_to: Option<String>,
-        /// Your scheduler's number for the run
-        #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
-        run_id: Option<i64>,
-        /// Only show what it would do
-        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
-        dry_run: bool,
-    },
+    Correct(Correct),
     /// Remove a change feed's old logged rows, and old versions if asked, for good
     #[command(
         after_help = "Example:\n  scd2 prune mart.dimaccount --before 2022-01-01 --versions --dry-run"
     )]
-    Prune {
-        #[command(flatten)]
-        target: Target,
-        #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
-        before: String,
-        /// Also remove the versions that had ended by then
-        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
-        versions: bool,
-        /// Only count what it would remove
-        #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
-        dry_run: bool,
-    },
+    Prune(Prune),
     /// Find broken history, and fail if there is any
     #[command(
         after_help = "Examples:\n  scd2 check mart.dimemployee\n  scd2 check snapshots.orders --spec orders.yaml"
@@ -271,6 +215,74 @@ A project file:
         after_help = "Examples:\n  source <(scd2 completions bash)\n  scd2 completions fish | source"
     )]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[arg(default_value = "scd2.yaml")]
+    pub file: PathBuf,
+    /// Only show what it would do
+    #[arg(long)]
+    pub plan: bool,
+    /// The instant that every load stands for [default: the server's clock]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub as_of: Option<String>,
+    /// Your scheduler's number for the run
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    pub run_id: Option<i64>,
+}
+
+#[derive(Args)]
+pub struct Link {
+    /// The fact table
+    #[arg(value_parser = relation)]
+    pub fact: String,
+    #[command(flatten)]
+    pub target: Target,
+    /// The link's spec, as YAML or JSON
+    #[arg(long, value_name = "FILE")]
+    pub spec: PathBuf,
+    /// Look at every fact
+    #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+    pub rescan: bool,
+}
+
+#[derive(Args)]
+pub struct Correct {
+    #[command(flatten)]
+    pub target: Target,
+    /// The key's columns and their values
+    #[arg(long, value_name = "JSON", value_parser = json)]
+    pub key: serde_json::Value,
+    /// The columns to set, and their values
+    #[arg(long, value_name = "JSON", value_parser = json)]
+    pub new_values: serde_json::Value,
+    /// [default: from the key's first version]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub valid_from: Option<String>,
+    /// The first time that is left as it is [default: none]
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub valid_to: Option<String>,
+    /// Your scheduler's number for the run
+    #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
+    pub run_id: Option<i64>,
+    /// Only show what it would do
+    #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Prune {
+    #[command(flatten)]
+    pub target: Target,
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub before: String,
+    /// Also remove the versions that had ended by then
+    #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+    pub versions: bool,
+    /// Only count what it would remove
+    #[arg(long, default_value = "false", default_missing_value = "true", num_args = 0..=1, action = ArgAction::Set)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]

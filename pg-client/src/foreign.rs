@@ -68,12 +68,7 @@ impl ForeignRelation {
         });
         let (relation, columns) = described.map_err(at_source)?;
         Ok(Self {
-            connection: connection.ok_or_else(|| {
-                at_source(Error::new(
-                    Code::ConnectionFailed,
-                    "the connection is closed",
-                ))
-            })?,
+            connection: connection.ok_or_else(|| at_source(pq::closed()))?,
             observer,
             name: relation.name.name.clone(),
             relation: relation.name.sql(),

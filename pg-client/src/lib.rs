@@ -19,6 +19,7 @@ mod value;
 pub use foreign::ForeignRelation;
 pub use observer::{Observer, Progress};
 pub use operations::{Record, Show};
+pub use pq::closed;
 pub use scd2_pg_store::results::COUNTS;
-pub use source::{Load, Source};
+pub use source::{Load, Source, outside};
 pub use transaction::Client;

@@ -106,18 +106,9 @@ impl Client {
         work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<Loaded>,
     ) -> Result<Record> {
         let (started, target) = (Instant::now(), arguments.0);
-        let Loaded {
-            load_id,
-            counts,
-            warnings,
-        } = self.on_target(Intent::Write, arguments, work)?;
-        self.warn(Some(target), &warnings);
-        let counts = COUNTS.into_iter().zip(counts.in_order().map(Json::from));
-        Ok([("load_id", load_id.into())]
-            .into_iter()
-            .chain(counts)
-            .chain([("duration", interval(started.elapsed()).into())])
-            .collect())
+        let loaded = self.on_target(Intent::Write, arguments, work)?;
+        self.warn(Some(target), &loaded.warnings);
+        Ok(results::loaded(&loaded, interval(started.elapsed())))
     }
 
     pub fn apply(&mut self, target: &str, load: Load) -> Result<Record> {
@@ -157,7 +148,9 @@ impl Client {
 
     pub fn check(&mut self, target: &str, spec: Option<&str>, show: Show<'_>) -> Result<()> {
         let warnings = self.on_target(Intent::Read, (target, Load::default()), |store, _| {
-            engine::check(store, spec, |cx, key, found| show(json!({"rule": found.rule.name(), "key": cx.key_json(key)?, "detail": found.detail})))
+            engine::check(store, spec, |cx, key, found| {
+                show(results::violation(cx, key, &found)?)
+            })
         })?;
         self.warn(None, &warnings);
         Ok(())
@@ -173,7 +166,7 @@ impl Client {
         let intent = Intent::unless_dry(dry_run);
         let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
             engine::repair(store, spec, dry_run, |cx, key, fix| {
-                show(json!({"rule": fix.rule.name(), "key": cx.key_json(key)?, "action": fix.remedy.name(), "detail": fix.detail}))
+                show(results::fix(cx, key, &fix)?)
             })
         })?;
         self.warn(None, &warnings);
@@ -252,9 +245,7 @@ impl Client {
         let audited =
             self.on_all(|remote| overview::audit(remote, |warning| observer.warn(warning)))?;
         for it in &audited {
-            show(
-                json!({"target": it.target, "ok": it.detail.is_none(), "violations": it.violations, "detail": it.detail}),
-            )?;
+            show(results::audited(it))?;
         }
         if raise {
             overview::require_sound(&audited)

@@ -58,23 +58,7 @@ impl Load {
                 (Box::new(relation), types)
             }
         };
-        // As in SQL, a name is cut to its limit.
-        let cut = |name: &str| sql::fitted(name, "");
-        let heading = |it: &Heading| Heading {
-            name: cut(&it.name),
-            ty: it.ty.clone(),
-        };
-        let outside = Outside {
-            name: reader.name().to_owned(),
-            headings: reader.headings().iter().map(heading).collect(),
-            chosen: resolve(
-                server,
-                types
-                    .into_iter()
-                    .map(|(name, ty)| (cut(&name), ty))
-                    .collect(),
-            )?,
-        };
+        let outside = outside(&*reader, resolve(server, types)?);
         let chosen = outside.chosen_headings()?;
         request.source = Some(outside.name.clone());
         Ok((
@@ -82,6 +66,20 @@ impl Load {
             Some(outside),
             Pending::new(Some(Unread { reader, chosen }).into()),
         ))
+    }
+}
+
+/// A reader's columns, with the types chosen for some. As in SQL, a name is cut to its limit.
+pub fn outside(reader: &dyn Reader, chosen: Vec<(String, SqlType)>) -> Outside {
+    let cut = |name: &str| sql::fitted(name, "");
+    let heading = |it: &Heading| Heading {
+        name: cut(&it.name),
+        ty: it.ty.clone(),
+    };
+    Outside {
+        name: reader.name().to_owned(),
+        headings: reader.headings().iter().map(heading).collect(),
+        chosen: Vec::from_iter(chosen.into_iter().map(|(name, ty)| (cut(&name), ty))),
     }
 }
 

@@ -8,7 +8,7 @@ use scd2_core::{Code, Error, Result};
 
 use crate::link::Link;
 use crate::observer::Observer;
-use crate::pq::{self, Connection};
+use crate::pq::{self, Connection, closed};
 use crate::server::Server;
 
 /// For the sift, the sort and a batch together.
@@ -56,9 +56,6 @@ impl Client {
     }
 
     fn with_link<T>(&mut self, work: impl FnOnce(&Rc<Link>) -> Result<T>) -> Result<T> {
-        let closed = || {
-            Error::new(Code::ConnectionFailed, "the connection is closed").hint("Connect again.")
-        };
         let result;
         (self.connection, result) = Link::lend(
             self.connection.take().ok_or_else(closed)?,

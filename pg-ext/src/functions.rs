@@ -29,13 +29,13 @@ fn required_json(call: &FunctionCall, index: usize, name: &str) -> Result<Json> 
 
 /// A row of [`results`], as the text of each column.
 fn cells(row: Json) -> Vec<Option<String>> {
-    let text = |value: &Json| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
+    let text = |value: &Json| match value {
+        Json::Null => None,
+        Json::String(text) => Some(text.clone()),
+        _ => Some(value.to_string()),
     };
     let values = row.as_object().into_iter().flat_map(|it| it.values());
-    values.map(|value| Some(text(value))).collect()
+    values.map(text).collect()
 }
 
 /// An argument that is about to be parsed as YAML.
@@ -79,26 +79,16 @@ fn warn_about(target: &str, warnings: &[String]) {
 /// The row of counts, with the time that `work` took.
 fn counted(target: &str, work: impl FnOnce() -> Result<Loaded>) -> Result<Reply> {
     let started = pg::clock();
-    let Loaded {
-        load_id,
-        counts,
-        warnings,
-    } = work()?;
-    warn_about(target, &warnings);
-    let duration = format!("{} microseconds", pg::clock() - started);
-    let counts = counts.in_order().map(|count| count.to_string());
-    Ok(Reply::Record(
-        [load_id.to_string()]
-            .into_iter()
-            .chain(counts)
-            .chain([duration])
-            .map(Some)
-            .collect(),
-    ))
+    let loaded = work()?;
+    warn_about(target, &loaded.warnings);
+    Ok(Reply::Record(cells(results::loaded(
+        &loaded,
+        since(started),
+    ))))
 }
 
-fn texts<const N: usize>(texts: [&dyn ToString; N]) -> [Option<String>; N] {
-    texts.map(|text| Some(text.to_string()))
+fn since(started: i64) -> String {
+    format!("{} microseconds", pg::clock() - started)
 }
 
 #[inline]
@@ -167,12 +157,7 @@ pub fn scd2_check(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
         let rows = call.rows();
         let warnings = engine::check(store, document(call, 1).as_deref(), |cx, key, found| {
-            rows.push(&texts([
-                &found.rule.name(),
-                &cx.key_json(key)?,
-                &found.detail,
-            ]));
-            Ok(())
+            results::violation(cx, key, &found).map(|row| rows.push(&cells(row)))
         })?;
         warnings.iter().for_each(|warning| pg::warn(warning));
         Ok(Reply::Nothing)
@@ -184,9 +169,8 @@ pub fn scd2_audit(call: &FunctionCall) -> Result<Reply> {
     if call.boolean(0) != Some(false) {
         overview::require_sound(&audited)?;
     }
-    for it in audited {
-        let [target, ok, violations] = texts([&it.target, &it.detail.is_none(), &it.violations]);
-        rows.push(&[target, ok, violations, it.detail]);
+    for it in &audited {
+        rows.push(&cells(results::audited(it)));
     }
     Ok(Reply::Nothing)
 }
@@ -198,15 +182,7 @@ pub fn scd2_repair(call: &FunctionCall) -> Result<Reply> {
             store,
             document(call, 1).as_deref(),
             dry_run,
-            |cx, key, fix| {
-                rows.push(&texts([
-                    &fix.rule.name(),
-                    &cx.key_json(key)?,
-                    &fix.remedy.name(),
-                    &fix.detail,
-                ]));
-                Ok(())
-            },
+            |cx, key, fix| results::fix(cx, key, &fix).map(|row| rows.push(&cells(row))),
         )?;
         warnings.iter().for_each(|warning| pg::warn(warning));
         Ok(Reply::Nothing)
@@ -260,8 +236,10 @@ pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
         );
         let (fact, rescan) = (required(call, 0, "fact")?, call.boolean(3) == Some(true));
         let linked = engine::link(store, &fact, &spec, rescan)?;
-        let duration = format!("{} microseconds", pg::clock() - started);
-        Ok(Reply::Record(cells(results::linked(linked, duration))))
+        Ok(Reply::Record(cells(results::linked(
+            linked,
+            since(started),
+        ))))
     })
 }
 

@@ -1,13 +1,17 @@
 //! The rows that the SQL functions return, as JSON objects with their columns in order.
 
 use scd2_core::Result;
-use scd2_core::engine::Linked;
+use scd2_core::engine::{Linked, Loaded};
 use scd2_core::rules::context::Context;
 use scd2_core::rules::history::Difference;
 use scd2_core::rules::host::Host;
+use scd2_core::rules::integrity::Violation;
 use scd2_core::rules::load::Step;
 use scd2_core::rules::prune::Pruned;
+use scd2_core::rules::repair::Fix;
 use serde_json::{Value as Json, json};
+
+use crate::overview::Audited;
 
 /// The names of [`scd2_core::rules::load::Counts::in_order`], in results and in the ledger.
 pub const COUNTS: [&str; 8] = [
@@ -65,4 +69,24 @@ pub fn linked(it: Linked, duration: String) -> Json {
 
 pub fn pruned(it: Pruned) -> Json {
     json!({"events": it.events, "versions": it.versions})
+}
+
+pub fn loaded(it: &Loaded, duration: String) -> Json {
+    let counts = COUNTS.into_iter().zip(it.counts.in_order().map(Json::from));
+    let columns = [("load_id", it.load_id.into())].into_iter().chain(counts);
+    columns.chain([("duration", duration.into())]).collect()
+}
+
+pub fn violation<H: Host>(cx: &Context<'_, H>, key: &[H::Cell], it: &Violation) -> Result<Json> {
+    Ok(json!({"rule": it.rule.name(), "key": cx.key_json(key)?, "detail": it.detail}))
+}
+
+pub fn fix<H: Host>(cx: &Context<'_, H>, key: &[H::Cell], it: &Fix) -> Result<Json> {
+    Ok(
+        json!({"rule": it.rule.name(), "key": cx.key_json(key)?, "action": it.remedy.name(), "detail": it.detail}),
+    )
+}
+
+pub fn audited(it: &Audited) -> Json {
+    json!({"target": it.target, "ok": it.detail.is_none(), "violations": it.violations, "detail": it.detail})
 }

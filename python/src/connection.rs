@@ -10,7 +10,7 @@ use scd2_core::engine::Correcting;
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
-use scd2_pg_client::{Client, Observer, Record, Show};
+use scd2_pg_client::{Client, Observer, Record, Show, closed};
 
 use crate::arguments::{JobArguments, OccasionArguments};
 use crate::results::{raised, to_python};
@@ -118,10 +118,6 @@ impl Connection {
 /// The call refuses a null, and says how to write its argument.
 fn json(text: &str) -> Record {
     serde_json::from_str(text).unwrap_or_default()
-}
-
-fn closed() -> Error {
-    Error::new(Code::ConnectionFailed, "the connection is closed").hint("Connect again.")
 }
 
 #[pymethods]

@@ -33,6 +33,7 @@ import type {
   SourceRows,
   SqlType,
   Time,
+  Value,
 } from "./types.js";
 
 export type {
@@ -107,8 +108,11 @@ export class Dimension {
 
   /** A copy of the table, in order of key and start. */
   rows(): Row[] {
+    return this.#toRows(this.#live().cells());
+  }
+
+  #toRows(cells: Value[]): Row[] {
     const names = this.columns().map((column) => column.name);
-    const cells = this.#live().cells();
     // Rows start with every column as their own property, so assigning to `__proto__` is safe.
     const blank = Object.fromEntries(names.map((name) => [name, null]));
     const rows: Row[] = [];
@@ -123,9 +127,7 @@ export class Dimension {
   /** The versions that held at a time, or without one, the open versions. Tombstones are left out. */
   asOf(time?: Time): Row[] {
     const literal = toLiteral(time, "time");
-    const positions = this.#live().asOf(literal);
-    const rows = this.rows();
-    return Array.from(positions, (position) => rows[position]);
+    return this.#toRows(this.#live().asOf(literal));
   }
 
   /** Each key that differs between two times, or between one and the open versions. */

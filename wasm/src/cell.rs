@@ -99,7 +99,7 @@ impl Cell<'_> {
             (_, SqlType::Json | SqlType::Jsonb) => self.to_json_value(ty),
             (Self::Array(items), SqlType::Array(element)) => {
                 let item = |item: &Self| match item {
-                    Self::Array(_) if !is_json(element) => item.to_value(ty, zone),
+                    Self::Array(_) if !element.is_json() => item.to_value(ty, zone),
                     _ => item.to_value(element, zone),
                 };
                 let items: Vec<_> = items.iter().map(item).collect::<Result<_>>()?;
@@ -157,10 +157,6 @@ impl Cell<'_> {
         let text = excerpt(&self.text().unwrap_or_default());
         Error::new(Code::InvalidValue, format!("{text} is not a valid {ty}"))
     }
-}
-
-fn is_json(ty: &SqlType) -> bool {
-    matches!(ty, SqlType::Json | SqlType::Jsonb)
 }
 
 /// Crossing into UTF-8 turns every lone surrogate into U+FFFD, which would make different keys equal.

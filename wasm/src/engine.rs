@@ -7,7 +7,7 @@ use scd2_core::engine::Correcting;
 use scd2_core::memory::{Call, Dimension, Loaded, Table};
 use scd2_core::rules::load::AsOf;
 use scd2_core::spec::Input;
-use scd2_core::{Code, Error, Field, Spec};
+use scd2_core::{Code, Error, Field, Spec, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -137,10 +137,12 @@ impl Engine {
         Ok(output::plan(&plan, self.own.values))
     }
 
-    /// The positions of the rows that hold at a time.
-    #[wasm_bindgen(js_name = asOf)]
-    pub fn as_of(&self, time: Option<String>) -> Result<Vec<usize>> {
-        Ok(self.dimension.as_of(time.map(AsOf::Text).as_ref())?)
+    /// The cells of the rows that hold at a time.
+    #[wasm_bindgen(js_name = asOf, unchecked_return_type = "Value[]")]
+    pub fn as_of(&self, time: Option<String>) -> Result<Array> {
+        let held = self.dimension.as_of(time.map(AsOf::Text).as_ref())?;
+        let table = self.dimension.table();
+        Ok(self.cells_of(held.iter().map(|&it| &table.rows[it]), &table.fields))
     }
 
     #[wasm_bindgen(unchecked_return_type = "DiffRow[]")]
@@ -198,13 +200,7 @@ impl Engine {
     #[wasm_bindgen(unchecked_return_type = "Value[]")]
     pub fn cells(&self) -> Array {
         let table = self.dimension.table();
-        let cells = table
-            .rows
-            .iter()
-            .flat_map(|row| row.iter().zip(&table.fields));
-        cells
-            .map(|(cell, field)| self.own.values.one(cell, &field.ty))
-            .collect()
+        self.cells_of(table.rows.iter(), &table.fields)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Column[]")]
@@ -323,6 +319,13 @@ impl Engine {
             now: now(),
         };
         Ok((sources, call, known))
+    }
+
+    fn cells_of<'r>(&self, rows: impl Iterator<Item = &'r Vec<Value>>, fields: &[Field]) -> Array {
+        let cells = rows.flat_map(|row| row.iter().zip(fields));
+        cells
+            .map(|(cell, field)| self.own.values.one(cell, &field.ty))
+            .collect()
     }
 }
 

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use scd2_core::binding::{Binding, Outside};
+use scd2_core::binding::Binding;
 use scd2_core::data::page::Reader;
 use scd2_core::spec::document::Node;
 use scd2_core::{Code, Error, Result, Spec, SqlType};
 use scd2_files::Options;
-use scd2_pg_client::{Client, ForeignRelation, Load, Observer, Record, Source};
+use scd2_pg_client::{Client, ForeignRelation, Load, Observer, Record, Source, outside};
 
 use super::document::Document;
 
@@ -185,14 +185,8 @@ const MISFITS: [Code; 7] = [
 
 /// As for a new target.
 fn fit_alone(reader: &dyn Reader, types: &[(String, String)], spec: &str) -> Result<()> {
-    let outside = Outside {
-        name: reader.name().to_owned(),
-        headings: reader.headings().to_vec(),
-        chosen: types
-            .iter()
-            .map(|(column, ty)| (column.clone(), SqlType::parse(ty)))
-            .collect(),
-    };
+    let parsed = |(column, ty): &(String, String)| (column.clone(), SqlType::parse(ty));
+    let outside = outside(reader, types.iter().map(parsed).collect());
     let spec = Spec::parse(spec)?;
     let fields = outside.fields(&spec, &[], None)?;
     Binding::new(spec, &fields, None, &Default::default()).map(drop)

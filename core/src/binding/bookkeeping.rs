@@ -1,27 +1,27 @@
 //! The columns that a spec adds to the source's.
 
-use super::column::{IfAbsent, Wanted};
+use super::column::{IfAbsent, Required};
 use super::names::{find_field, require};
 use super::{Column, Role};
 use crate::spec::{Ending, Flag, Input, Setting, Strategy};
 use crate::{Code, Error, Field, Result, Spec, SqlType};
 
 /// A column of `layout`, in the order of a new target.
-struct Mark<'a> {
+struct LayoutColumn<'a> {
     path: &'static str,
     name: &'a str,
     role: Role,
     if_absent: IfAbsent,
 }
 
-fn marks(spec: &Spec) -> Vec<Mark<'_>> {
+fn marks(spec: &Spec) -> Vec<LayoutColumn<'_>> {
     let layout = &spec.layout;
     let versioned = spec.input != Input::Sightings;
     let intervals = spec.derives_intervals() && layout.table_suffix.is_none();
     let mut marks = Vec::new();
     let mut add = |path: &'static str, role, present: bool, name, if_absent| {
         let name = Option::unwrap_or(name, &path["layout.".len()..]);
-        marks.extend(present.then_some(Mark {
+        marks.extend(present.then_some(LayoutColumn {
             path,
             name,
             role,
@@ -173,7 +173,11 @@ fn flag_type(setting: &Setting<Flag>) -> SqlType {
 }
 
 /// Puts the bookkeeping columns around the loaded ones.
-pub(super) fn surround(spec: &Spec, source: &[Field], loaded: Vec<Wanted>) -> Result<Vec<Wanted>> {
+pub(super) fn surround(
+    spec: &Spec,
+    source: &[Field],
+    loaded: Vec<Required>,
+) -> Result<Vec<Required>> {
     let type_of = |path: &str, name: &str| {
         Ok::<_, Error>(source[require(spec, path, name, source)?].ty.clone())
     };
@@ -203,7 +207,7 @@ pub(super) fn surround(spec: &Spec, source: &[Field], loaded: Vec<Wanted>) -> Re
         } else {
             wanted.len()
         };
-        wanted.insert(place, Wanted { column, if_absent });
+        wanted.insert(place, Required { column, if_absent });
         Ok(())
     };
     if let Some(parent) = &spec.parent {

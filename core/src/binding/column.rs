@@ -108,7 +108,7 @@ pub(super) enum Purpose {
 }
 
 /// A column that the spec calls for, before it is looked up in the target.
-pub(super) struct Wanted {
+pub(super) struct Required {
     pub column: Column,
     pub if_absent: IfAbsent,
 }

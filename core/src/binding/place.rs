@@ -1,13 +1,13 @@
 //! Where each wanted column goes in the target, and what the target must change to hold it.
 
-use super::column::{IfAbsent, Purpose, Wanted};
+use super::column::{IfAbsent, Purpose, Required};
 use super::names::{find, unknown};
 use super::state::Shape;
 use super::{Column, Role, SchemaChange};
 use crate::spec::NewColumns;
 use crate::{Code, Error, Field, Result, Spec};
 
-pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Wanted>) -> Result<Vec<Column>> {
+pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Required>) -> Result<Vec<Column>> {
     let kept = wanted
         .into_iter()
         .filter(|wanted| wanted.if_absent != IfAbsent::Skip);
@@ -39,7 +39,7 @@ pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Wanted>) -> Result<Vec<Colu
 
 pub(super) fn in_target(
     spec: &Spec,
-    wanted: Vec<Wanted>,
+    wanted: Vec<Required>,
     target: &[Field],
     last: Option<&Shape>,
     purpose: Purpose,
@@ -61,7 +61,7 @@ pub(super) fn in_target(
         .iter()
         .map(|field| wanted.iter().any(|it| it.column.name == field.name))
         .collect();
-    for Wanted { column, if_absent } in wanted {
+    for Required { column, if_absent } in wanted {
         let names = columns
             .iter()
             .zip(&spoken_for)

@@ -1,6 +1,6 @@
 //! Which source columns are loaded, and in what role.
 
-use super::column::{IfAbsent, Wanted};
+use super::column::{IfAbsent, Required};
 use super::names::{find_field, require, same_letters};
 use super::state::Shape;
 use super::{Column, Role, bookkeeping, evolve};
@@ -24,7 +24,7 @@ pub(super) fn assign(
     source: &[Field],
     target: Option<&[Field]>,
     last: Option<&Shape>,
-) -> Result<Vec<Wanted>> {
+) -> Result<Vec<Required>> {
     // The outer `None` is a column that no setting has named yet; the inner one is not loaded.
     let mut roles: Vec<Option<Option<Role>>> = vec![None; source.len()];
     let lists = spec
@@ -71,7 +71,7 @@ pub(super) fn assign(
         } else {
             IfAbsent::Ask
         };
-        Some(Wanted { column, if_absent })
+        Some(Required { column, if_absent })
     });
     Ok(loaded.collect())
 }

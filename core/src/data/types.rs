@@ -33,6 +33,10 @@ pub enum SqlType {
 }
 
 impl SqlType {
+    pub fn is_json(&self) -> bool {
+        matches!(self, Self::Json | Self::Jsonb)
+    }
+
     /// Reads a type's name. One that is not known is [`SqlType::Other`].
     pub fn parse(name: &str) -> Self {
         let name = name.trim();

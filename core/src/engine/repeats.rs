@@ -31,12 +31,12 @@ pub(super) fn is_worthwhile<T: Tables>(
 }
 
 /// Digests of versions by key, start and hash, as many as there is room for.
-struct Versions {
+struct Digests {
     digests: HashTable<u128>,
     buffer: Vec<u8>,
 }
 
-impl Versions {
+impl Digests {
     fn digest(&mut self, key: &[u8], start: Option<Time>, hash: Hash) -> u128 {
         self.buffer.clear();
         for part in [key, &start.unwrap_or(Time::MIN).to_le_bytes(), &hash] {
@@ -81,7 +81,7 @@ pub(super) fn of_logged_rows<T: Tables>(job: &Job<T>, load: &Load<'_>) -> Result
     let Some((log, own)) = binding.event_log() else {
         return Ok(map);
     };
-    let mut versions = Versions::read(job, memory)?;
+    let mut versions = Digests::read(job, memory)?;
     let others = [log.time, log.era, own.kind, own.unchanged];
     let mut encoded = Encoded::for_sieve(&load.sieve, &[&others, &binding.compared[..]].concat());
     let (columns, mut key) = (encoded.order().to_vec(), Vec::new());

@@ -41,15 +41,15 @@ impl PartialEq for KeyValue {
 impl Eq for KeyValue {}
 
 /// A row's key, and its number in the order of insertion.
-type Place = (KeyValue, u64);
+type RowKey = (KeyValue, u64);
 
 pub(super) struct Rows {
-    by_place: BTreeMap<Place, Box<[Value]>>,
+    by_place: BTreeMap<RowKey, Box<[Value]>>,
     key: Vec<usize>,
     key_types: Rc<[SqlType]>,
     inserted: u64,
     /// Each place that this call has written to, and what it held.
-    overwritten: Vec<(Place, Option<Box<[Value]>>)>,
+    overwritten: Vec<(RowKey, Option<Box<[Value]>>)>,
 }
 
 impl Rows {

@@ -11,7 +11,7 @@ use scd2_core::{Result, SqlType};
 use super::types::list_item;
 use super::writer::{Form, Writer, check_size, json_string};
 use crate::errors::invalid_value;
-use crate::spelling::{holds_json, push_array_item};
+use crate::spelling::push_array_item;
 
 /// Builds the writer of an inner array.
 pub type Inner<'c, 'a> = &'c dyn Fn(&Field, &'a dyn Array, Form<'a>) -> Result<Writer<'a>>;
@@ -31,7 +31,7 @@ pub fn list_writer<'a>(
         let write = or_json_null(inner(item, items, Form::Nested)?);
         return Ok(joined(['[', ']'], spans, write));
     };
-    let is_dimension = list_item(items.data_type()).is_some() && !holds_json(element);
+    let is_dimension = list_item(items.data_type()).is_some() && !element.is_json();
     let mut write = inner(
         item,
         items,

@@ -10,7 +10,7 @@ use scd2_core::{Result, SqlType};
 
 use super::writer::{Writer, each};
 use crate::errors::invalid_value;
-use crate::spelling::{holds_json, without_zero_fraction};
+use crate::spelling::without_zero_fraction;
 
 pub fn number_writer<'a>(array: &'a dyn Array, ty: &'a SqlType) -> Option<Writer<'a>> {
     fn integers<T: ArrowPrimitiveType<Native: itoa::Integer>>(array: &dyn Array) -> Writer<'_> {
@@ -73,7 +73,7 @@ where
         return Ok(is_value);
     }
     if wide.is_infinite() {
-        let quote = if holds_json(ty) { "\"" } else { "" };
+        let quote = if ty.is_json() { "\"" } else { "" };
         out.extend([quote, if wide < 0.0 { "-" } else { "" }, "Infinity", quote]);
         return Ok(true);
     }

@@ -6,7 +6,7 @@ use scd2_core::SqlType;
 
 use super::writer::{Form, Writer, check_size, each, json_string, quoted_in_json};
 use crate::errors::{invalid_value, refuse_nul};
-use crate::spelling::{Speller, holds_json};
+use crate::spelling::Speller;
 
 pub fn text_writer<'a>(
     speller: &Speller,
@@ -44,7 +44,7 @@ pub fn bytes_writer<'a>(
     ty: &SqlType,
 ) -> Writer<'a> {
     let is_uuid = *ty == SqlType::Uuid || field.extension_type_name() == Some("arrow.uuid");
-    let (is_bytea, is_json) = (*ty == SqlType::Bytea, holds_json(ty));
+    let (is_bytea, is_json) = (*ty == SqlType::Bytea, ty.is_json());
     let write = each(array, move |bytes, out| {
         check_size(bytes.len())?;
         match uuid::Uuid::from_slice(bytes).ok() {

@@ -4,7 +4,6 @@ use arrow_array::ArrayAccessor;
 use scd2_core::{Result, SqlType};
 
 use crate::limits::{MAX_BYTES, too_long};
-use crate::spelling::holds_json;
 
 /// Appends a row's value and gives `true`, or gives `false` for NULL. Types are looked at once, to build it.
 pub type Writer<'a> = Box<dyn FnMut(usize, &mut String) -> Result<bool> + 'a>;
@@ -34,7 +33,7 @@ pub fn each<'a, A: ArrayAccessor + 'a>(
 }
 
 pub fn quoted_in_json<'a>(write: Writer<'a>, ty: &SqlType) -> Writer<'a> {
-    if holds_json(ty) {
+    if ty.is_json() {
         json_string(write)
     } else {
         write

@@ -7,4 +7,4 @@ mod speller;
 
 pub use array::push_array_item;
 pub use number::without_zero_fraction;
-pub use speller::{Speller, holds_empty, holds_json};
+pub use speller::{Speller, holds_empty};

@@ -74,7 +74,3 @@ pub fn holds_empty(ty: &SqlType) -> bool {
         _ => ty.is_text() || matches!(ty, SqlType::Bytea),
     }
 }
-
-pub fn holds_json(ty: &SqlType) -> bool {
-    matches!(ty, SqlType::Json | SqlType::Jsonb)
-}

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use crate::errors::{invalid_value, refuse_nul};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::spelling::{Speller, holds_json, push_array_item, without_zero_fraction};
+use crate::spelling::{Speller, push_array_item, without_zero_fraction};
 
 pub struct JsonCells {
     pub speller: Speller,
@@ -43,7 +43,7 @@ impl JsonCells {
     fn spell_item<'a>(&'a mut self, json: &'a str, ty: &SqlType) -> Result<Option<&'a str>> {
         match json.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
             _ if json == "null" => Ok(None),
-            _ if holds_json(ty) => Ok(Some(json)),
+            _ if ty.is_json() => Ok(Some(json)),
             Some(text) if !text.contains('\\') => self.speller.spell(text, ty),
             Some(_) => {
                 let mut source = serde_json::Deserializer::from_str(json);
@@ -64,7 +64,7 @@ impl JsonCells {
             if position > 0 {
                 literal.push(',');
             }
-            match item.starts_with('[') && !holds_json(element) {
+            match item.starts_with('[') && !element.is_json() {
                 true => self.push_array(item, element, literal)?,
                 false => push_array_item(self.spell_item(item, element)?, literal),
             }

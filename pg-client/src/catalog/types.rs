@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use scd2_core::{Code, Error, Result, SqlType};
-use scd2_pg_store::session::{Oid, TypeFacts, TypeId};
+use scd2_core::{Error, Result, SqlType};
+use scd2_pg_store::session::{self, Oid, TypeFacts, TypeId};
 use scd2_pg_store::sql;
 use serde::Deserialize;
 
@@ -157,11 +157,7 @@ fn unless_null(value: &str, result: &str) -> String {
 }
 
 fn dropped() -> Error {
-    Error::new(
-        Code::UnknownRelation,
-        "a type that the call needs was dropped while it ran",
-    )
-    .hint("Make it again, and retry the call.")
+    session::dropped("a type")
 }
 
 fn array_literal<T: ToString>(items: impl Iterator<Item = T>) -> String {

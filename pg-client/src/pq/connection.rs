@@ -389,3 +389,8 @@ impl<'a> Prepared<'a> {
         })
     }
 }
+
+/// For a call on a connection that was closed or lost before it.
+pub fn closed() -> Error {
+    Error::new(Code::ConnectionFailed, "the connection is closed").hint("Connect again.")
+}

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, ErrorData};
-use scd2_core::{Code, Error};
+use scd2_core::Error;
 
 use super::encoding::{from_server, to_server};
 
@@ -147,11 +147,9 @@ pub(super) fn raise(error: &Error) -> ! {
     unreachable!("an error does not return")
 }
 
-/// For a catalog lookup that found nothing, since no lock kept another session from dropping the object.
 #[cold]
 pub(super) fn dropped(what: &str) -> ! {
-    let message = format!("{what} that the call needs was dropped while it ran");
-    raise(&Error::new(Code::UnknownRelation, message).hint("Make it again, and retry the call."))
+    raise(&scd2_pg_store::session::dropped(what))
 }
 
 pub fn warn(message: &str) {

@@ -1,6 +1,6 @@
 //! What the catalog says of relations and types.
 
-use scd2_core::Field;
+use scd2_core::{Code, Error, Field};
 
 use crate::sql::{qualified, quote};
 
@@ -125,4 +125,10 @@ impl Relation {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes.iter().find(|it| it.field.name == name)
     }
+}
+
+/// For a lookup that found nothing, since no lock kept another session from dropping the object.
+pub fn dropped(what: &str) -> Error {
+    let message = format!("{what} that the call needs was dropped while it ran");
+    Error::new(Code::UnknownRelation, message).hint("Make it again, and retry the call.")
 }

@@ -4,6 +4,6 @@ mod catalog;
 mod codec;
 mod statements;
 
-pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId};
+pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId, dropped};
 pub use codec::{Codec, Driver, Item, Param, changed_type};
 pub use statements::{Db, Mode, Published, Session, Texts};

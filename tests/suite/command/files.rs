@@ -193,6 +193,8 @@ fn long_headings_are_cut_as_sql_cuts_names() {
         1,
         &["ambiguous_column", "63 bytes"],
     );
+    let offline = format!("echo id,{long}a,{long}b | scd2 validate spec.yaml --file -");
+    it.shell.fail(&offline, 1, &["63 bytes"]);
 }
 
 #[test]

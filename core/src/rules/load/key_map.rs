@@ -34,13 +34,13 @@ impl Mark {
 
 /// Any bytes are a valid entry.
 #[repr(C)]
-pub struct Entry {
+pub struct KeyEntry {
     pub(super) hash: Hash,
     key_end: u32,
     mark: AtomicU32,
 }
 
-impl Entry {
+impl KeyEntry {
     #[inline]
     pub(super) fn mark(&self) -> Mark {
         match self.mark.load(Relaxed) {
@@ -68,7 +68,7 @@ impl Entry {
 #[derive(Clone, Copy)]
 pub struct KeyMap<'a> {
     /// In the order in which they were added.
-    pub entries: &'a [Entry],
+    pub entries: &'a [KeyEntry],
     /// Their keys' canonical bytes, end to end.
     pub keys: &'a [u8],
     /// An open hash table, half empty. A slot's low bits are an entry's position plus one, and the rest are
@@ -132,7 +132,7 @@ impl<'a> KeyMap<'a> {
 
     /// How many keys are settled, and whether any has not been met.
     pub fn tally(&self) -> (u64, bool) {
-        let marks = self.entries.iter().map(Entry::mark);
+        let marks = self.entries.iter().map(KeyEntry::mark);
         marks.fold((0, false), |(settled, has_unseen), mark| match mark {
             Mark::Settled(_) => (settled + 1, has_unseen),
             Mark::Passed => (settled, has_unseen),
@@ -145,7 +145,7 @@ const SLOTS_PER_KEY: usize = 2;
 
 /// A map in this process's own memory.
 pub struct OwnKeyMap {
-    entries: Vec<Entry>,
+    entries: Vec<KeyEntry>,
     keys: Vec<u8>,
     /// Empty until no more will be added.
     slots: Vec<u32>,
@@ -178,7 +178,7 @@ impl OwnKeyMap {
     /// Returns false if the budget is spent, and the map does not hold the key.
     #[inline]
     pub fn add(&mut self, key: &[u8], hash: Hash) -> bool {
-        const BYTES_PER_KEY: usize = size_of::<Entry>() + SLOTS_PER_KEY * size_of::<u32>();
+        const BYTES_PER_KEY: usize = size_of::<KeyEntry>() + SLOTS_PER_KEY * size_of::<u32>();
         let used = self.entries.len() * BYTES_PER_KEY + self.keys.len();
         self.is_whole &= used + key.len() < self.budget;
         if !self.is_whole {
@@ -186,7 +186,7 @@ impl OwnKeyMap {
             return self.map().doubt(key);
         }
         self.keys.extend_from_slice(key);
-        self.entries.push(Entry {
+        self.entries.push(KeyEntry {
             hash,
             key_end: self.keys.len() as u32,
             mark: Mark::Unseen.code().into(),

@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
-pub use key_map::{Entry, HoldsKeyMap, KeyMap, OwnKeyMap};
+pub use key_map::{HoldsKeyMap, KeyEntry, KeyMap, OwnKeyMap};
 pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
 pub use sift::{Sieve, Sift, Sifted};

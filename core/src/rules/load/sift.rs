@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::key_map::{Entry, KeyMap, Mark};
+use super::key_map::{KeyEntry, KeyMap, Mark};
 use crate::binding::{Binding, Deletion};
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::row_hash;
@@ -87,14 +87,14 @@ const LOOKAHEAD: usize = 2;
 
 /// The mark that a row leaves if it can settle the entry.
 #[inline]
-fn settling(entry: &Entry, [_, hashed, rest]: [&[u8]; 3], is_plain: bool) -> Option<Mark> {
+fn settling(entry: &KeyEntry, [_, hashed, rest]: [&[u8]; 3], is_plain: bool) -> Option<Mark> {
     (is_plain && entry.hash == row_hash(hashed))
         .then(|| Mark::Settled((xxh3_64(rest) as u32).max(Mark::SETTLED)))
 }
 
 impl Sift {
     #[inline]
-    fn find<'m>(&mut self, map: &KeyMap<'m>, key: &[u8]) -> Option<&'m Entry> {
+    fn find<'m>(&mut self, map: &KeyMap<'m>, key: &[u8]) -> Option<&'m KeyEntry> {
         // The second entry of a key is never unseen.
         let is_it = |&position: &usize| {
             map.entries[position].mark() == Mark::Unseen && map.key(position) == key
@@ -134,7 +134,7 @@ impl Sift {
     /// How to pass this key on, if the source lacked it. Says so once for each.
     pub fn take_unseen(&mut self, map: &KeyMap<'_>, key: &[u8]) -> Option<Sifted> {
         // Most keys are settled by now, and none of those is a second entry.
-        let is_settled = |entry: &Entry| matches!(entry.mark(), Mark::Settled(_));
+        let is_settled = |entry: &KeyEntry| matches!(entry.mark(), Mark::Settled(_));
         if map.entries.get(self.next).is_some_and(is_settled) && map.key(self.next) == key {
             self.next += 1;
             return None;
@@ -144,7 +144,7 @@ impl Sift {
     }
 }
 
-fn pass(entry: &Entry) -> Sifted {
+fn pass(entry: &KeyEntry) -> Sifted {
     let is_doubtful = entry.mark() == Mark::Doubtful;
     entry.set(Mark::Passed);
     if is_doubtful {

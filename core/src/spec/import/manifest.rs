@@ -118,10 +118,7 @@ impl Manifest {
             );
         }
         let spec = import_spec("dbt", &Json::Object(config).to_string());
-        let refusal = spec
-            .as_ref()
-            .err()
-            .map(|it| it.message.replace(" (line 1)", ""));
+        let refusal = spec.as_ref().err().map(|it| it.cause().to_owned());
         needs.extend(refusal.map(|it| format!("it is left out: {it}")));
         Imported {
             snapshot: snapshot.name.clone(),

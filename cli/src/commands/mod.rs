@@ -1,0 +1,86 @@
+//! Each subcommand: its arguments in, one of the client's calls, and its result out.
+
+mod history;
+mod listings;
+mod loading;
+mod runner;
+mod soundness;
+mod specs;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use clap::CommandFactory;
+use scd2_core::Result;
+use scd2_pg_client::Observer;
+
+use crate::arguments::{Arguments, Command};
+use crate::output::{Printer, Status, Terminal};
+use runner::Runner;
+
+pub fn run(Arguments { command, common }: Arguments, terminal: &Arc<Terminal>) -> Result<Status> {
+    terminal.is_json.store(common.json, Ordering::Relaxed);
+    let mut runner = Runner {
+        printer: Printer::new(terminal, common.json),
+        common,
+        terminal,
+        has_stored: false,
+    };
+    let status = dispatch(&mut runner, command);
+    terminal.end_progress();
+    // What was stored stays stored, so a result that cannot be printed is no refusal of it.
+    match runner.printer.flush() {
+        Err(error) if runner.has_stored => terminal.warn(&error.message),
+        flushed => flushed?,
+    }
+    status
+}
+
+fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
+    match command {
+        Command::Apply { load, run_id } => runner.apply(load, run_id),
+        Command::Plan(load) => runner.plan(load),
+        Command::Run(project) => runner.run(project),
+        Command::Register {
+            target,
+            spec,
+            source,
+        } => runner.register(target, spec, source),
+        Command::Undo { target, load_id } => runner.undo(&target.target, load_id),
+        Command::Erase {
+            target,
+            key,
+            suppress,
+        } => runner.erase(&target.target, &key, suppress),
+        Command::Diff {
+            target,
+            from_time,
+            to_time,
+        } => runner.diff(&target.target, &from_time, to_time.as_deref()),
+        Command::Changes { target, load_id } => runner.changes(&target.target, load_id),
+        Command::Link(link) => runner.link(link),
+        Command::Correct(correction) => runner.correct(correction),
+        Command::Prune(pruning) => runner.prune(pruning),
+        Command::Check { target, spec } => return runner.check(&target.target, spec),
+        Command::Repair {
+            target,
+            spec,
+            dry_run,
+        } => runner.repair(&target.target, spec, dry_run),
+        Command::Audit { raise } => runner.audit(raise),
+        Command::Validate {
+            names,
+            spec,
+            source,
+        } => return runner.validate(names, spec.spec, source.into()),
+        Command::Import(import) => return runner.import(import.tool_and_config()),
+        Command::Loads { target } => runner.loads(target.as_deref()),
+        Command::Dimensions => runner.dimensions(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "scd2", &mut script);
+            runner.printer.text(&String::from_utf8_lossy(&script))
+        }
+    }?;
+    Ok(Status::Success)
+}
