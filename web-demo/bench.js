@@ -1,7 +1,7 @@
 /** Prints how long the built page takes to answer, with two files of 100,000 rows. RUNS sets the repeats. */
 import { chromium } from "@playwright/test";
 import { preview } from "vite";
-import { launchOptions } from "../scripts/lib/chromium.js";
+import { chromiumOptions } from "../scripts/lib/browsers.js";
 
 const ROWS = 100_000;
 const RUNS = Number(process.env.RUNS ?? 3);
@@ -58,7 +58,7 @@ async function visit(page, record) {
 }
 
 const server = await preview({ preview: { host: "127.0.0.1", port: 0 }, logLevel: "warn" });
-const browser = await chromium.launch(launchOptions);
+const browser = await chromium.launch(chromiumOptions());
 const times = new Map();
 try {
   for (let run = 0; run < RUNS; run++) {

@@ -1,6 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { launchOptions } from "../scripts/lib/chromium.js";
-import { firefoxOptions } from "../scripts/lib/firefox.js";
+import { chromiumOptions, firefoxOptions } from "../scripts/lib/browsers.js";
 
 // Exposes any time that is read in the visitor's zone.
 const FAR_FROM_UTC = "Pacific/Auckland";
@@ -27,7 +26,7 @@ export default defineConfig({
   projects: [
     {
       name: "chromium",
-      use: { launchOptions, permissions: ["clipboard-read", "clipboard-write"], timezoneId: FAR_FROM_UTC },
+      use: { launchOptions: chromiumOptions(), permissions: ["clipboard-read", "clipboard-write"], timezoneId: FAR_FROM_UTC },
     },
     {
       name: "firefox",
@@ -37,7 +36,7 @@ export default defineConfig({
       use: {
         browserName: "firefox",
         channel: "moz-firefox",
-        launchOptions: { ...firefoxOptions, env: { ...process.env, TZ: FAR_FROM_UTC } },
+        launchOptions: { ...firefoxOptions(), env: { ...process.env, TZ: FAR_FROM_UTC } },
       },
     },
   ],

@@ -1,10 +1,10 @@
 /** Retakes docs/playground.png from the built page. */
 import { chromium } from "@playwright/test";
 import { preview } from "vite";
-import { launchOptions } from "../scripts/lib/chromium.js";
+import { chromiumOptions } from "../scripts/lib/browsers.js";
 
 const server = await preview({ preview: { host: "127.0.0.1", port: 0 }, logLevel: "warn" });
-const browser = await chromium.launch(launchOptions);
+const browser = await chromium.launch(chromiumOptions());
 try {
   const page = await browser.newPage({ viewport: { width: 1440, height: 960 } });
   await page.goto(server.resolvedUrls.local[0]);

@@ -1,5 +1,6 @@
 import { defineConfig, type Plugin } from "vite";
 import { galleryScenarios, toExample } from "./gallery/scenarios.ts";
+import { notices } from "./notices.ts";
 
 const gallery: Plugin = {
   name: "gallery",
@@ -13,7 +14,7 @@ const gallery: Plugin = {
 export default defineConfig({
   // Relative addresses let the build be served from any folder.
   base: "./",
-  plugins: [gallery],
+  plugins: [gallery, notices],
   worker: { format: "es" },
   build: {
     target: "es2023",

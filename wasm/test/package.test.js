@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "@playwright/test";
 import { buildSync } from "esbuild";
 import { build, createServer, preview } from "vite";
-import { launchOptions } from "../../scripts/lib/chromium.js";
+import { chromiumOptions } from "../../scripts/lib/browsers.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "scd2-package-"));
@@ -72,7 +72,7 @@ for (const [module, moduleResolution] of [
 }
 
 test("it runs in Chromium", async (t) => {
-  const browser = await chromium.launch(launchOptions);
+  const browser = await chromium.launch(chromiumOptions());
   t.after(() => browser.close());
   const config = { root, configFile: false, logLevel: "error" };
 

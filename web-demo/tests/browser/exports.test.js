@@ -191,3 +191,8 @@ test("cell text is never markup in the page, nor a formula in the download", asy
   expect(csv).toContain(',"a;@b",');
   await expect(app.toast).toContainText("has a ' before it");
 });
+
+test("serves the licences of the engine, the worker's libraries and the fonts", async ({ request }) => {
+  const notices = await (await request.get("THIRD-PARTY-NOTICES.txt")).text();
+  for (const text of ["wasm-bindgen", "csv-parse", "SIL OPEN FONT LICENSE"]) expect(notices).toContain(text);
+});
