@@ -5,8 +5,9 @@ use std::path::Path;
 use super::page::Page;
 use crate::support::root;
 
-const BESIDE_THE_MANUAL: [&str; 3] = [
+const BESIDE_THE_MANUAL: [&str; 4] = [
     "CONTRIBUTING.md",
+    "python/README.md",
     "tests/scenarios/README.md",
     "wasm/README.md",
 ];
