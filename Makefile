@@ -17,7 +17,7 @@ demo: ## Load a dimension for three days on a private server
 	@scripts/with-server scripts/demo
 
 test: lint ## Lint, check types and run every test
-	cargo test --workspace --exclude scd2
+	cargo test
 	scripts/suite
 	scripts/test-python
 	scripts/with-server npm test --workspaces

@@ -1,4 +1,4 @@
-/** Builds the package into dist/, by way of wasm-pack's output in pkg/. */
+/** Builds the package into dist/, by way of wasm-bindgen's output in pkg/. */
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -19,9 +19,14 @@ function compileEngine() {
   // Keeps the builder's home folder out of the engine's panic messages.
   const crates = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src");
   process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = `--remap-path-prefix=${crates}=`;
-  const options = "--target web --profile wasm --mode no-install --no-pack --no-opt --out-name engine";
-  run("../scripts/tool", ["wasm-pack", "--log-level", "error", "build", ...options.split(" ")]);
-  // wasm-pack leaves a manifest out, and TypeScript needs to know that these are ES modules.
+  const target = "wasm32-unknown-unknown";
+  run("../scripts/tool", ["wasm-cargo", "build", "--quiet", "--profile", "wasm", "--target", target]);
+  const { target_directory } = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"]));
+  // The entries in js/ say where the file is.
+  const options = "--target web --omit-default-module-path --out-dir pkg --out-name engine";
+  const built = join(target_directory, target, "wasm/scd2_wasm.wasm");
+  run("../scripts/tool", ["wasm-bindgen", ...options.split(" "), built]);
+  // TypeScript needs to know that these are ES modules.
   writeFileSync("pkg/package.json", '{ "type": "module" }\n');
 }
 

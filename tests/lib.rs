@@ -1,0 +1,1 @@
+//! Empty. It lets the Python crate's `share-test-build` feature depend on what the tests depend on.
