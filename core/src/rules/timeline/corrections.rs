@@ -2,8 +2,8 @@
 
 use super::event_log::{self, KeyLog};
 use super::events::{self, Event};
-use super::reach::Reach;
-use super::reconcile::{pin_starts, reconcile, same_spans, unsteady};
+use super::reach::{Reach, unsteady};
+use super::reconcile::{pin_starts, reconcile, same_spans};
 use super::{Version, live_at};
 use crate::Result;
 use crate::binding::{EventColumns, Log};

@@ -59,6 +59,13 @@ impl<'a, C: Cell> Reach<'a, C> {
                 seed.is_implied = true;
                 era.absent.iter().for_each(|&it| seed.row[it] = C::NULL);
             }
+            if let Some((seed, version)) = seeds.last_mut().zip(older.last())
+                && seed.ending.is_none()
+            {
+                let is_within = |it: &Event<C>| version.to.is_none_or(|to| it.time < to);
+                let within = &log.events[..log.events.partition_point(is_within)];
+                restore_overwritten(cx, seed, within);
+            }
             log.events.splice(..0, seeds);
         }
         Self {
@@ -99,5 +106,43 @@ impl<'a, C: Cell> Reach<'a, C> {
         origins.for_each(|origin| *origin += self.frozen.len());
         versions.splice(..0, self.frozen.iter().cloned());
         versions
+    }
+}
+
+/// The columns that have changed role, or left and come back. What loads wrote in one of those is
+/// no function of the events alone: an `overwrite`, for one, reached versions that had no new event.
+pub(super) fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
+    let binding = cx.binding;
+    binding.loaded.iter().copied().filter(move |column| {
+        let loaded = binding
+            .eras
+            .iter()
+            .skip_while(|era| !era.loaded.contains(column));
+        let mut roles = loaded.map(|era| {
+            [&era.loaded, &era.values, &era.in_place, &era.overwrite].map(|it| it.contains(column))
+        });
+        roles
+            .next()
+            .is_some_and(|first| roles.any(|role| role != first))
+    })
+}
+
+/// A column that was tracked in the seed's era may since have been overwritten in the version that the seed
+/// stands for. That era's events within the version still show the value.
+fn restore_overwritten<H: Host>(
+    cx: &Context<'_, H>,
+    seed: &mut Event<H::Cell>,
+    within: &[Event<H::Cell>],
+) {
+    let era = cx.binding.era_numbered(seed.era);
+    for column in unsteady(cx).filter(|it| era.values.contains(it)) {
+        let instants = within.chunk_by(|a, b| a.time == b.time);
+        let mut counted = instants.filter_map(|all| all.iter().rfind(|it| !it.supplements));
+        let gives = |it: &&Event<_>| {
+            it.era == era.number && it.ending.is_none() && !it.unchanged.contains(&column)
+        };
+        if let Some(event) = counted.find(gives) {
+            seed.row[column] = event.row[column].clone();
+        }
     }
 }

@@ -5,7 +5,7 @@
 
 use super::events::{self, Event};
 use super::note::hidden_start;
-use super::reach::Reach;
+use super::reach::{Reach, unsteady};
 use super::{Version, live_at};
 use crate::Result;
 use crate::binding::Role;
@@ -37,24 +37,6 @@ pub(super) fn reconcile<H: Host>(
     Ok(Reconciled {
         events: known,
         replayed,
-    })
-}
-
-/// The columns that have changed role, or left and come back. What loads wrote in one of those is
-/// no function of the events alone: an `overwrite`, for one, reached versions that had no new event.
-pub(super) fn unsteady<H: Host>(cx: &Context<'_, H>) -> impl Iterator<Item = usize> {
-    let binding = cx.binding;
-    binding.loaded.iter().copied().filter(move |column| {
-        let loaded = binding
-            .eras
-            .iter()
-            .skip_while(|era| !era.loaded.contains(column));
-        let mut roles = loaded.map(|era| {
-            [&era.loaded, &era.values, &era.in_place, &era.overwrite].map(|it| it.contains(column))
-        });
-        roles
-            .next()
-            .is_some_and(|first| roles.any(|role| role != first))
     })
 }
 

@@ -1,0 +1,35 @@
+title: A pruned feed's rows keep their roles when a column becomes overwritten
+about: The row at 50 was loaded while the city was tracked, so after a late row it opens a version, as it would unpruned.
+spec: |
+  key: id
+  input: changes
+  time: at
+columns: {id: integer, city: text, plan: text, at: integer}
+steps:
+  - rows: |
+      id | city | plan | at
+      1  | Oslo | free | 10
+      1  | Oslo | free | 20
+  - prune: {before: 23}
+    counts: {events: 1, versions: 0}
+  - rows: |
+      id | city   | plan | at
+      1  | Oslo   | free | 50
+      1  | Bergen | free | 60
+  - spec: |
+      key: id
+      input: changes
+      time: at
+      overwrite: [city]
+    rows: |
+      id | city   | plan | at
+      1  | Bergen | paid | 70
+  - rows: |
+      id | city   | plan | at
+      1  | Bergen | free | 25
+    table: |
+      city   | plan | valid_from | valid_to
+      Bergen | free | 10         | 50
+      Bergen | free | 50         | 60
+      Bergen | free | 60         | 70
+      Bergen | paid | 70         |
