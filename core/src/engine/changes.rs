@@ -65,12 +65,18 @@ pub fn changes<S: Store>(
             groups.mark_all_keys(&job, Part::Target)?;
         }
         let is_wanted = |tag: &Hash| place(tag).0 == stops.len() - 1;
+        // A later load into a blank dimension may have no entries, and nothing from it on bears on this one.
+        let refill = (stops[..stops.len() - 1].iter()).rposition(|it| it.slot.fill.is_some());
         groups.drain(&job, |batch, groups| {
             let cx = &batch.cx;
             groups.retain(|it| wanted.slot.fill.is_some() || it.tags.iter().any(is_wanted));
             let members = batch.versions(&keys(groups), None)?;
             for (mut group, mut rows) in groups.drain(..members.len()).zip(members) {
                 cx.keep_versions(&mut rows, None);
+                if let Some(refill) = refill {
+                    rows.clear();
+                    group.tags.retain(|tag| place(tag).0 > refill);
+                }
                 let mut steps = Vec::new();
                 group.tags.sort_unstable();
                 for tag in &group.tags {

@@ -122,6 +122,10 @@ fn purge_journals<'b, T: Tables>(
             *fill -= journal.fill(cx, stored.iter(), logged.iter())?;
             ledger.replace_slot(load_id, &slot)?;
         }
+        // The dimension was blank before such a load, so the key has no share in an earlier one's fingerprint.
+        if slot.fill.is_some() {
+            rows = Some(Default::default());
+        }
         names = slot.names_before(&names);
         shape = slot.before.state.shape;
     }

@@ -1,5 +1,6 @@
 //! Using a history from SQL. The scenarios and the stories cover what corrections and prunings store.
 
+mod changes;
 mod keeping;
 mod links;
 mod members;
