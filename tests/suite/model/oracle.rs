@@ -182,6 +182,12 @@ impl Oracle {
                 });
             }
         }
+        // A table that was taken over does not say when a key was last missed, so a dated row may start before that.
+        if let Some(row) = row.filter(|it| input == Input::DatedSnapshot && it.time < instant) {
+            for (_, sighting) in self.sightings.range_mut((key, row.time)..(key, instant)) {
+                sighting.is_void |= sighting.is_inherited && sighting.row.is_none();
+            }
+        }
         let kept = if input == Input::Sightings {
             Role::Untracked
         } else {
@@ -198,8 +204,14 @@ impl Oracle {
             .get(&(key, instant))
             .is_some_and(|it| it.is_inherited);
         let is_open = |it: usize| meets_inherited && row.is_some_and(|row| row.marker == Some(it));
-        let is_kept =
-            std::array::from_fn(|it| roles[it] == kept && !is_excused(it) && !is_open(it));
+        // A correction holds against the row that it corrected, and any with that one's hash.
+        let may_be_original =
+            input == Input::Changes && self.sightings.contains_key(&(key, instant));
+        let may_be_overruled =
+            self.is_corrected[key] && (may_be_original || source.detect == Detect::Hash);
+        let is_kept = std::array::from_fn(|it| {
+            roles[it] == kept && !is_excused(it) && !is_open(it) && !may_be_overruled
+        });
         let sighting = Sighting {
             row: row.cloned(),
             is_kept,

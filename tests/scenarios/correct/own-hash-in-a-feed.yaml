@@ -1,0 +1,21 @@
+title: A correction in a feed holds until the source's own hash changes
+about: The row at 20 has the hash of the corrected one, so it is no change.
+spec: |
+  key: id
+  input: changes
+  time: at
+  detect: {hash: digest}
+columns: {id: integer, city: text, digest: text, at: integer}
+steps:
+  - rows: |
+      id | city | digest | at
+      1  | Olso | a      | 10
+  - correct: {key: {id: 1}, values: {city: Oslo}, from: 10}
+  - rows: |
+      id | city   | digest | at
+      1  | Olso   | a      | 20
+      1  | Bergen | b      | 30
+    table: |
+      city   | valid_from | valid_to
+      Oslo   | 10         | 30
+      Bergen | 30         |
