@@ -34,6 +34,76 @@ test("format 1 opens with its rows, its event log, its types and its undo", () =
   assert.deepEqual(dimension.rows(), []);
 });
 
+// Dimensions that release 0.2.0 saved, and what it made of them: see saved/make-0.2.0.js.
+const saved020 = (name) => readFileSync(new URL(`saved/0.2.0-${name}`, import.meta.url));
+const EXPECTED = JSON.parse(saved020("expected.json"));
+
+// Undo keeps the columns that a load added.
+const withoutNulls = (rows) =>
+  rows.map((row) => Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)));
+
+for (const [name, { stored, before, resend, ...loads }] of Object.entries(EXPECTED)) {
+  const restored = () => Dimension.restore(saved020(`${name}.bin`));
+  const undoEachOldLoad = (dimension) => {
+    for (const rows of before.toReversed()) {
+      dimension.undo();
+      assert.deepEqual(withoutNulls(dimension.rows()), withoutNulls(rows));
+    }
+  };
+
+  test(`0.2.0's ${name} opens as it was, and its loads still undo`, () => {
+    const dimension = restored();
+    assert.deepEqual(dimension.rows(), stored);
+    assert.deepEqual(dimension.check(), []);
+    undoEachOldLoad(dimension);
+  });
+
+  test(`0.2.0's ${name} is saved again in format 2, with its undo`, () => {
+    const bytes = restored().save();
+    assert.equal(bytes[7], 2);
+    const dimension = Dimension.restore(bytes);
+    assert.deepEqual(dimension.rows(), stored);
+    undoEachOldLoad(dimension);
+  });
+
+  test(`0.2.0's ${name} keeps every version when its rows come again`, () => {
+    const dimension = restored();
+    assert.equal(dimension.apply(resend.rows, resend.options).source_rows, resend.rows.length);
+    assert.deepEqual(dimension.rows(), stored);
+  });
+
+  for (const [load, { rows, options, result }] of Object.entries(loads)) {
+    test(`0.2.0's ${name} takes its ${load} load as that release did, and undoes it and the old ones`, () => {
+      const dimension = restored();
+      dimension.apply(rows, options);
+      assert.deepEqual(dimension.rows(), result);
+      dimension.undo();
+      assert.deepEqual(dimension.rows(), stored);
+      undoEachOldLoad(dimension);
+    });
+  }
+}
+
+const regions = (dimension, id) =>
+  dimension.rows().flatMap((row) => (row.id === id ? [`${row.valid_from} ${row.region}`] : []));
+
+test("a fill that 0.2.0 left pending in a snapshot becomes an ordinary change", () => {
+  const dimension = Dimension.restore(saved020("pending-fill.bin"));
+  const rows = [
+    { id: 2, city: "Lima", region: "south" },
+    { id: 3, city: "Lund", region: null },
+  ];
+  dimension.apply(rows, { asOf: "2024-01-15" });
+  assert.deepEqual(regions(dimension, 2), ["2024-01-01 null", "2024-01-15 south"]);
+  assert.deepEqual(regions(dimension, 3), ["2024-01-01 null"]);
+});
+
+test("a fill that 0.2.0 left pending in a feed becomes an ordinary change", () => {
+  const dimension = Dimension.restore(saved020("feed.bin"));
+  dimension.apply([{ id: 3, at: 80, city: "Lund", phone: "300", region: "east" }]);
+  assert.deepEqual(regions(dimension, 3), ["10 null", "80 east"]);
+});
+
 test("the last as_of is kept, so an older snapshot is still late", () => {
   const dimension = new Dimension("key: id");
   dimension.apply([{ id: 1 }], { asOf: "2024-01-01" });
@@ -90,6 +160,6 @@ test("bytes that are damaged anywhere, or cut short, are refused", () => {
 });
 
 test("a newer format, and what is not bytes, say so", () => {
-  assert.throws(() => Dimension.restore(Uint8Array.from(FORMAT_1).with(7, 2)), /saved in format 2/);
+  assert.throws(() => Dimension.restore(Uint8Array.from(FORMAT_1).with(7, 3)), /saved in format 3/);
   assert.throws(() => Dimension.restore(FORMAT_1.toString()), /must be a Uint8Array/);
 });
