@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use scd2_core::data::page::{Heading, Page, Reader, Wanted};
 use scd2_core::data::time::Zone;
+use scd2_core::data::writers::Writers;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Session;
@@ -28,6 +29,7 @@ pub struct ForeignRelation {
     relation: String,
     headings: Vec<Heading>,
     columns: Vec<Column>,
+    writers: Writers,
     /// `None` until the query is sent.
     rows_read: Option<u64>,
 }
@@ -63,10 +65,11 @@ impl ForeignRelation {
                     plain: ty.form.plain(),
                 });
             }
+            let writers = scd2_pg_store::writers(&server)?;
             link.texts(&pins, "SELECT", &[])
-                .map(|_| (relation, columns))
+                .map(|_| (relation, columns, writers))
         });
-        let (relation, columns) = described.map_err(at_source)?;
+        let (relation, columns, writers) = described.map_err(at_source)?;
         Ok(Self {
             connection: connection.ok_or_else(|| at_source(pq::closed()))?,
             observer,
@@ -81,6 +84,7 @@ impl ForeignRelation {
                 })
                 .collect(),
             columns,
+            writers,
             rows_read: None,
         })
     }
@@ -140,6 +144,10 @@ impl Reader for ForeignRelation {
 
     fn headings(&self) -> &[Heading] {
         &self.headings
+    }
+
+    fn writers(&self) -> Option<Writers> {
+        Some(self.writers.clone())
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {

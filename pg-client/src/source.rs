@@ -80,6 +80,8 @@ pub fn outside(reader: &dyn Reader, chosen: Vec<(String, SqlType)>) -> Outside {
         name: reader.name().to_owned(),
         headings: reader.headings().iter().map(heading).collect(),
         chosen: Vec::from_iter(chosen.into_iter().map(|(name, ty)| (cut(&name), ty))),
+        omits_nulls: reader.omits_nulls(),
+        writers: reader.writers(),
     }
 }
 

@@ -1,4 +1,4 @@
 name: scd2
-version: 0.2.0
+version: 0.3.0
 config-version: 2
 require-dbt-version: ">=1.10.0"

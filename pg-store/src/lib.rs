@@ -25,6 +25,8 @@ mod tables;
 mod target;
 mod views;
 mod workers;
+mod writers;
 
 pub use companion::ROW_NUMBER;
 pub use store::PgStore;
+pub use writers::writers;

@@ -176,7 +176,6 @@ impl<'a, C: Codec> Pushdown<'a, C> {
         }));
         can_pair.extend(
             binding
-                .era()
                 .stamp
                 .map(|it| format!("NOT {}", sql::is_null(&brought(it)))),
         );

@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use scd2_core::binding::{Outside, SourceColumns};
 use scd2_core::rules::load::Condition;
-use scd2_core::store::SourceRelation;
+use scd2_core::store::{Greatest, SourceRelation};
 use scd2_core::{Code, Error, Field, Result, binding};
 
 use crate::citus;
@@ -18,6 +19,8 @@ const NO_RELATION: Oid = 0;
 pub struct PgSource {
     pub(crate) relation: Relation,
     label: String,
+    /// What is known of rows from outside the server.
+    pub(crate) outside: Option<Outside>,
 }
 
 impl SourceRelation for PgSource {
@@ -30,7 +33,14 @@ impl SourceRelation for PgSource {
     }
 
     fn lasts(&self) -> bool {
-        self.relation.oid != NO_RELATION
+        self.outside.is_none()
+    }
+
+    fn columns(&self) -> SourceColumns {
+        SourceColumns {
+            fields: self.fields(),
+            omits_nulls: self.outside.as_ref().is_some_and(|it| it.omits_nulls),
+        }
     }
 }
 
@@ -69,6 +79,7 @@ impl PgSource {
         let relation = db.open(found.oid)?.ok_or_else(unknown)?;
         Ok(Self {
             label: db.display(&relation.name),
+            outside: None,
             relation,
         })
     }
@@ -77,6 +88,7 @@ impl PgSource {
     pub(crate) fn outside(
         db: &Db,
         name: &str,
+        outside: &Outside,
         fields: Vec<Field>,
         target: Option<&Relation>,
     ) -> Result<Self> {
@@ -114,6 +126,7 @@ impl PgSource {
         Ok(Self {
             relation,
             label: quote(name),
+            outside: Some(outside.clone()),
         })
     }
 
@@ -128,6 +141,41 @@ impl PgSource {
             "s.{}",
             quote(&self.relation.attributes[attribute].field.name)
         )
+    }
+
+    /// The greatest value in the watermark's column that meets a condition, as text. An index finds it at once.
+    pub(crate) fn greatest_mark<C: Codec>(
+        &self,
+        (db, columns, codec): (&Db, &Columns, &C),
+        position: usize,
+        fit: Option<&Condition<C::Cell<'_>>>,
+    ) -> Result<Option<String>> {
+        let is_mark = |feed: &(usize, usize)| Some(feed.0) == columns.binding.watermark;
+        let Some((column, attribute)) = self.feeds(columns, position)?.into_iter().find(is_mark)
+        else {
+            return Ok(None);
+        };
+        let (mut params, value) = (Params::new(columns), self.value(attribute));
+        let conditions =
+            params.conditions(fit.map_or(&[], std::slice::from_ref), |_| value.clone())?;
+        let sql = format!(
+            "SELECT {value} FROM {} s WHERE {value} IS DISTINCT FROM NULL AND {conditions} ORDER BY 1 DESC LIMIT 1",
+            self.relation.name.sql()
+        );
+        let (mut greatest, is_remote) = (
+            codec.greatest(column)?,
+            citus::is_distributed(db, &self.relation)?,
+        );
+        codec.stream(
+            (&sql, &params.list),
+            is_remote,
+            &[(0, Item::Column(column))],
+            |_, row| {
+                greatest.offer(row);
+                Ok(ControlFlow::Continue(()))
+            },
+        )?;
+        greatest.text()
     }
 
     /// `query` may give a statement of its own for the values that are read.

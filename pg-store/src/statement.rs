@@ -92,6 +92,7 @@ impl<'r, C: Cell> Params<'r, C> {
                     Comparison::Unequal => "<>",
                     Comparison::Greater => ">",
                     Comparison::AtLeast => ">=",
+                    Comparison::AtMost => "<=",
                 };
                 let operator = self.columns.operator(*column, symbol)?;
                 alternatives.push(format!(

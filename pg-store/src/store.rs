@@ -183,7 +183,7 @@ impl<D: Driver> Store for PgStore<D> {
                 .as_ref()
                 .and_then(|it| it.head().remembered.state.shape.as_ref());
             let fields = outside.fields(spec, &self.fields().unwrap_or_default(), last)?;
-            return PgSource::outside(&self.db, name, fields, self.relation.as_ref());
+            return PgSource::outside(&self.db, name, outside, fields, self.relation.as_ref());
         }
         let source = PgSource::find(&self.db, name)?;
         if Some(&source.relation.name) == self.place.as_ref() {

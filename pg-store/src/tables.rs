@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use scd2_core::Result;
 use scd2_core::data::row::Row;
+use scd2_core::data::writers::Writers;
 use scd2_core::rules::load::{Condition, KeyMap, Sieve};
 use scd2_core::store::{Filter, Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
 
@@ -17,7 +18,7 @@ use crate::session::{Codec, Db, Relation};
 use crate::source::PgSource;
 use crate::table::{SqlTable, in_pieces};
 use crate::workers::SharedSift;
-use crate::{citus, schema, target};
+use crate::{citus, schema, target, writers};
 
 /// A load of this many keys into a target with no index on the key earns a notice.
 const WORTH_AN_INDEX: usize = 100_000;
@@ -197,6 +198,25 @@ impl<C: Codec> Tables for PgTables<C> {
         };
         let query = |values: &[String]| Some(shared.query(source, values));
         (self.db).gathering_freely(|| source.scan(reader, position, None, query, each))
+    }
+
+    fn writers(
+        &self,
+        (position, source): (usize, &PgSource),
+        fit: Option<&Condition<C::Cell<'_>>>,
+    ) -> Result<Option<Writers>> {
+        if let Some(outside) = &source.outside {
+            return Ok(outside.writers.clone());
+        }
+        if !self.is_load {
+            return Ok(None);
+        }
+        let greatest =
+            source.greatest_mark((&self.db, &*self.columns, &*self.codec), position, fit)?;
+        Ok(Some(Writers {
+            greatest,
+            ..writers(&*self.db)?
+        }))
     }
 
     fn share(

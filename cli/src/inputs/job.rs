@@ -189,5 +189,5 @@ fn fit_alone(reader: &dyn Reader, types: &[(String, String)], spec: &str) -> Res
     let outside = outside(reader, types.iter().map(parsed).collect());
     let spec = Spec::parse(spec)?;
     let fields = outside.fields(&spec, &[], None)?;
-    Binding::new(spec, &fields, None, &Default::default()).map(drop)
+    Binding::new(spec, fields.into(), None, &Default::default()).map(drop)
 }

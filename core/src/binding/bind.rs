@@ -3,7 +3,9 @@
 use super::column::Purpose;
 use super::rename::Renamed;
 use super::state::{Shape, State};
-use super::{Binding, bookkeeping, evolve, names, place, resolve, roles};
+use super::{
+    Binding, SourceColumns, Transition, bookkeeping, evolve, lacking, names, place, resolve, roles,
+};
 use crate::spec::{Detect, Setting};
 use crate::{Field, Result, Spec};
 
@@ -11,42 +13,45 @@ impl Binding {
     /// Binds for a load. `target` is `None` if the load is to create it.
     pub fn new(
         spec: Spec,
-        source: &[Field],
+        source: SourceColumns,
         target: Option<&[Field]>,
         state: &State,
     ) -> Result<Self> {
-        let source = &names::rename_source_key(&spec, source)?;
-        let Some(target) = target else {
-            let mut binding = Self::bind(spec, source, None, Purpose::Load)?;
-            binding.transition.is_new_shape = true;
+        let mut source = SourceColumns {
+            fields: names::rename_source_key(&spec, &source.fields)?,
+            ..source
+        };
+        let follow = |target| Renamed::follow(&spec, &source.fields, target, state.shape.as_ref());
+        let renamed = target.map(follow).transpose()?;
+        (renamed.iter()).try_for_each(|it| it.refuse_reuse(&spec, &source.fields))?;
+        let lacking = lacking::complete(&spec, &mut source, renamed.as_ref(), state);
+        let mut binding = Self::bind(spec, &source.fields, renamed.as_ref(), Purpose::Load)?;
+        binding.lacking = lacking;
+        let Some(Renamed { last, .. }) = renamed else {
+            binding.continue_lineage(None, None);
+            binding.transition = Transition {
+                is_new_shape: true,
+                ..Transition::default()
+            };
             return resolve::with_log(binding, None);
         };
-        let last = state
-            .shape
-            .clone()
-            .map(|last| evolve::upgraded(last, &spec));
-        let renamed = Renamed::follow(&spec, source, target, last.as_ref())?;
-        renamed.refuse_reuse(&spec, source)?;
-        let mut binding = Self::bind(spec, source, Some(&renamed), Purpose::Load)?;
-        binding.horizon = state.horizon;
-        binding.enter_era(renamed.last.as_ref(), state.newest);
-        evolve::follow(&mut binding, source, renamed.last.as_ref())?;
+        (binding.horizon, binding.early_starts) = (state.horizon, state.early_starts.clone());
+        binding.continue_lineage(last.as_ref(), state.newest);
+        evolve::follow(&mut binding, &source.fields, last.as_ref())?;
         resolve::with_log(binding, last.as_ref())
     }
 
     /// Binds to a target alone, for work that has no source. It asks for no schema change.
     pub fn of_target(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
-        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
         // A spec may use a column's new name before any load has renamed it, or its old name afterwards.
-        Renamed::follow(&spec, &[], target, last.as_ref())
+        Renamed::follow(&spec, &[], target, last)
             .and_then(|renamed| Self::inspect(spec.clone(), &renamed))
-            .or_else(|error| Self::of_last_load(spec, target, last.as_ref()).map_err(|_| error))
+            .or_else(|error| Self::of_last_load(spec, target, last).map_err(|_| error))
     }
 
     /// Like [`Binding::of_target`], but keeps to the names of the last load.
     pub fn of_last_load(spec: Spec, target: &[Field], last: Option<&Shape>) -> Result<Self> {
-        let last = last.cloned().map(|last| evolve::upgraded(last, &spec));
-        let renamed = Renamed::as_known(&spec, target, last.as_ref());
+        let renamed = Renamed::as_known(&spec, target, last);
         Self::inspect(spec, &renamed)
     }
 
@@ -67,7 +72,7 @@ impl Binding {
             .as_ref()
             .filter(|it| it.input == binding.spec.input)
         {
-            binding.set_eras(last.eras.clone());
+            binding.lineage = last.lineage.clone();
         }
         resolve::with_log(binding, renamed.last.as_ref())
     }
@@ -90,7 +95,6 @@ impl Binding {
         };
         let mut binding = resolve::positions(spec, source, columns)?;
         binding.renames = target.map(|it| it.renames.clone()).unwrap_or_default();
-        binding.set_eras(vec![binding.first_era()]);
         Ok(binding)
     }
 }

@@ -1,9 +1,9 @@
 //! Rule 10 of `docs/spec.md`: what a change of spec or schema since the last load means for this one.
 
 use super::names::same_letters;
-use super::state::{Shape, ShapeColumn, StoredEra};
+use super::state::{Shape, ShapeColumn};
 use super::{Binding, Role, SchemaChange, Transition};
-use crate::{Code, Error, Field, Result, Spec};
+use crate::{Code, Error, Field, Result};
 
 impl Binding {
     /// What the next load needs to know of this one.
@@ -61,18 +61,10 @@ impl Binding {
             latecomers: self.names(&self.transition.latecomers),
             unmanaged: self.names(&self.unmanaged),
             renamed: self.spec.renamed.clone().into_iter().collect(),
-            eras: self.stored_eras.clone(),
+            lineage: self.lineage.clone(),
             has_notes: self.log.as_ref().is_some_and(|log| log.event.is_none()),
         }
     }
-}
-
-/// Gives a shape of release 0.1.0 its era.
-pub(super) fn upgraded(mut shape: Shape, spec: &Spec) -> Shape {
-    if shape.eras.is_empty() {
-        shape.eras = vec![StoredEra::of_shape(&shape, spec.keeps_history())];
-    }
-    shape
 }
 
 /// Refuses what stored history cannot follow, and works out the transition for the rest.
@@ -101,26 +93,26 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
     });
     let moves_open_end = last.is_some_and(|last| last.open_end != now.open_end);
     let rewrites_flag = last.is_some_and(|last| last.current != now.current);
-    let last_era = binding.transition.last_era;
+    let (arrivals, restamps) = (
+        binding.transition.arrivals.clone(),
+        binding.transition.restamps,
+    );
     let is_stale = match last {
         Some(_) => !same_columns,
         None => derives,
     };
     binding.transition = Transition {
-        last_era,
-        is_new_shape: !binding.renames.is_empty()
+        arrivals,
+        restamps,
+        is_new_shape: restamps
+            || !binding.renames.is_empty()
             || last.is_none_or(|last| !means_the_same(last, &now)),
         is_new_watermark: last.is_some_and(|last| watermark_of(last) != watermark_of(&now)),
-        refresh: is_stale
-            || adds_column
-            || moves_open_end
-            || rewrites_flag
-            || binding.era().is_ahead_of(last_era),
+        refresh: is_stale || adds_column || moves_open_end || rewrites_flag || restamps,
         trusts_hashes: same_columns,
         moves_open_end,
         rewrites_flag,
         latecomers: binding.loaded.iter().copied().filter(came_late).collect(),
-        fillable: binding.fixed.iter().copied().filter(came_late).collect(),
     };
     binding.accept_open_end(last);
     Ok(())
@@ -131,7 +123,12 @@ fn means_the_same(last: &Shape, now: &Shape) -> bool {
     let meaning = |shape: &Shape| {
         let mut shape = shape.clone();
         // None of these is the load's own doing, or bears on a load that edits no row.
-        (shape.unmanaged, shape.renamed, shape.eras, shape.latecomers) = Default::default();
+        (
+            shape.unmanaged,
+            shape.renamed,
+            shape.lineage,
+            shape.latecomers,
+        ) = Default::default();
         shape.has_notes = false;
         shape.columns.iter_mut().for_each(|it| it.labels.clear());
         shape

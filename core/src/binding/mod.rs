@@ -6,19 +6,21 @@
 mod bind;
 mod bookkeeping;
 mod column;
-mod era;
 mod evolve;
+mod lacking;
+mod lineage;
 mod names;
+mod older;
 mod outside;
 mod place;
 mod rename;
 mod resolve;
 mod roles;
 pub mod state;
-mod succession;
 
 pub use column::{Column, Role, SchemaChange};
-pub use era::Era;
+pub use lacking::{Lacking, SourceColumns};
+pub use lineage::Lineage;
 pub use names::{feeds, find};
 pub use outside::Outside;
 pub use state::Rename;
@@ -27,7 +29,7 @@ use crate::data::canonical;
 use crate::data::time::{Axis, Time, Zone};
 use crate::spec::{Flag, Input, Strategy};
 use crate::{Spec, SqlType, Value};
-use state::{Shape, StoredEra};
+use state::Shape;
 
 /// What marks a source row as a deletion.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -78,6 +80,7 @@ pub struct Log {
     /// Every column that it stores.
     pub columns: Vec<usize>,
     pub time: usize,
+    /// See [`Lineage::era`].
     pub era: usize,
     /// Absent for notes.
     pub event: Option<EventColumns>,
@@ -106,8 +109,10 @@ pub struct ParentLink {
 /// How this load differs from the last one (rule 10 of `docs/spec.md`).
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
-    /// The era of the last load.
-    pub last_era: u32,
+    /// The loaded columns that the last load did not load: new ones, and those that were ignored.
+    pub arrivals: Vec<usize>,
+    /// The time or hash that `detect` goes by has another meaning from this load on.
+    pub restamps: bool,
     /// The columns, their roles or the layout are not what they were.
     pub is_new_shape: bool,
     /// The watermark is another column, so the marks so far mean nothing.
@@ -122,8 +127,6 @@ pub struct Transition {
     pub rewrites_flag: bool,
     /// Columns first loaded, now or earlier, after some versions were stored.
     pub latecomers: Vec<usize>,
-    /// The `fixed` ones of those. Their NULL was never a value, so the first that comes fills it.
-    pub fillable: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,13 +139,18 @@ pub struct Binding {
     pub width: usize,
     pub key: Vec<usize>,
     pub time: Option<usize>,
-    /// What orders a key's events within one instant: `time`, then `tie_break`.
+    /// What orders a key's events: `time`, then `tie_break` or `position`.
     pub order: Vec<usize>,
+    pub position: Vec<usize>,
     pub loaded: Vec<usize>,
     /// The columns of the row hash.
     pub compared: Vec<usize>,
     /// A difference in these opens a version.
     pub opens: Vec<usize>,
+    /// The time or hash that `detect` goes by, unless it goes by the values.
+    pub stamp: Option<usize>,
+    /// The tracked columns, less the stamp.
+    pub tracked: Vec<usize>,
     pub overwrite: Vec<usize>,
     /// `overwrite` and `overwrite_current`.
     pub in_place: Vec<usize>,
@@ -171,11 +179,12 @@ pub struct Binding {
     pub time_range: std::ops::Range<Time>,
     /// See [`state::State::horizon`].
     pub horizon: Option<Time>,
+    /// See [`state::State::early_starts`].
+    pub early_starts: Vec<Time>,
     pub transition: Transition,
     pub renames: Vec<Rename>,
-    /// The last is this load's. Only a change feed keeps the earlier ones.
-    pub eras: Vec<Era>,
-    stored_eras: Vec<StoredEra>,
+    pub lacking: Vec<Lacking>,
+    pub lineage: Lineage,
 }
 
 impl Binding {
@@ -311,7 +320,7 @@ impl Binding {
 
     /// The source column of a listed source (by its place in `sources`) that feeds a column.
     pub fn source_name(&self, source: usize, column: usize) -> Option<&str> {
-        let own = self.columns[column].source.as_ref()?;
+        let own = (self.columns[column].source.as_ref()).filter(|_| !self.lacks(column))?;
         let listed = self.spec.sources.get(source);
         if Some(column) == self.marks.record_source
             && listed.is_some_and(|it| it.record_source.len() == 1)

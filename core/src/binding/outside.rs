@@ -6,6 +6,7 @@ use super::names::{find, find_field, same_letters};
 use super::state::Shape;
 use super::{Role, bookkeeping};
 use crate::data::page::Heading;
+use crate::data::writers::Writers;
 use crate::{Code, Error, Field, Result, Spec, SqlType};
 
 /// Rows that come from outside the store, for one load.
@@ -15,6 +16,10 @@ pub struct Outside {
     pub headings: Vec<Heading>,
     /// Types that the caller has chosen, by column.
     pub chosen: Vec<(String, SqlType)>,
+    /// See [`super::SourceColumns::omits_nulls`].
+    pub omits_nulls: bool,
+    /// See [`crate::data::page::Reader::writers`].
+    pub writers: Option<Writers>,
 }
 
 impl Outside {
@@ -128,7 +133,13 @@ fn suited_type(name: &str, spec: &Spec, target: &[Field]) -> Result<SqlType> {
     {
         return Ok(SqlType::Boolean);
     }
-    if spec.tie_break.iter().chain(&spec.watermark).any(is_it) {
+    if (spec
+        .tie_break
+        .iter()
+        .chain(&spec.position)
+        .chain(&spec.watermark))
+    .any(is_it)
+    {
         return Err(Error::new(
             Code::TypeMismatch,
             format!("column \"{name}\" puts rows in order, so it needs a type"),

@@ -118,7 +118,7 @@ fn adds(spec: &Spec, column: &Column, if_absent: IfAbsent, purpose: Purpose) -> 
             format!("source column \"{name}\" is not in the target"),
         )
         .hint("Add it to the target, list it under ignore, or set new_columns to add or ignore.")),
-        IfAbsent::Ask => Ok(spec.new_columns == NewColumns::Add),
+        IfAbsent::Ask => Ok(spec.new_columns != NewColumns::Ignore),
         IfAbsent::Add => Ok(true),
         IfAbsent::Skip => Ok(false),
     }

@@ -3,8 +3,8 @@
 use super::names::{find, require};
 use super::state::Shape;
 use super::{
-    Binding, Column, Deletion, EventColumns, Follower, Log, Marks, ParentLink, Role, Transition,
-    bookkeeping, roles,
+    Binding, Column, Deletion, EventColumns, Follower, Lineage, Log, Marks, ParentLink, Role,
+    Transition, bookkeeping, roles,
 };
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
@@ -116,6 +116,9 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
     for name in &spec.tie_break {
         order.push(columns.read("tie_break", name)?);
     }
+    let position = spec.position.iter().map(|it| columns.read("position", it));
+    let position: Vec<usize> = position.collect::<Result<_>>()?;
+    order.extend(&position);
     let marks = marks(&columns)?;
     let axis = check_types(&columns, &marks, time)?;
     let deleted = spec
@@ -134,6 +137,12 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         Detect::Time => columns.all_stored("detect", spec.time.as_slice())?,
         Detect::Hash(name) => vec![columns.stored("detect", name)?],
     };
+    let stamp = opens
+        .first()
+        .copied()
+        .filter(|_| spec.detect != Detect::Values);
+    let mut tracked = columns.with(|role| role == Role::Track);
+    tracked.retain(|&column| Some(column) != stamp);
     let brought = [marks.valid_to, marks.is_current]
         .map(|mark| mark.filter(|_| spec.input == Input::Versions));
     let mut compared =
@@ -188,8 +197,12 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         transition: Transition::default(),
         log: None,
         renames: Vec::new(),
-        eras: Vec::new(),
-        stored_eras: Vec::new(),
+        early_starts: Vec::new(),
+        lacking: Vec::new(),
+        lineage: Lineage::default(),
+        position,
+        stamp,
+        tracked,
         key,
         order,
         loaded,
@@ -393,28 +406,27 @@ pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Bin
     let takes_notes = binding.spec.is_snapshot()
         && (binding.first_valid_from.is_some()
             || binding.marks.is_inferred.is_some()
-            || binding.era().is_ahead_of(0)
+            || binding.transition.restamps
             || last.is_some_and(|it| it.has_notes));
     if !is_feed && !takes_notes {
         return Ok(binding);
     }
     let mut kept = binding.key.clone();
     if is_feed {
-        // A logged row keeps the columns of its own era, though this load may have no use for them.
-        for (name, ty) in binding.stored_eras.iter().flat_map(|era| &era.tie_break) {
-            if binding.columns.iter().all(|column| column.name != *name) {
-                binding
-                    .columns
-                    .push(Column::new(name, ty.clone(), Role::Input));
+        // A logged row keeps the columns that it was sent with, though this load may have no use for them.
+        let mut earlier = Vec::new();
+        for (name, ty) in binding.lineage.logged.clone() {
+            match (binding.columns.iter().position(|it| it.name == name), ty) {
+                (Some(column), _) => earlier.push(column),
+                (None, Some(ty)) => {
+                    earlier.push(binding.columns.len());
+                    binding.columns.push(Column::new(&name, ty, Role::Input));
+                }
+                (None, None) => {}
             }
         }
-        binding.set_eras(binding.stored_eras.clone());
         let previous = binding.previous.iter().map(|it| &it.column);
-        let of_eras = binding
-            .eras
-            .iter()
-            .flat_map(|era| era.loaded.iter().chain(&era.tie_break));
-        for &column in binding.identity.iter().chain(previous).chain(of_eras) {
+        for &column in binding.identity.iter().chain(previous).chain(&earlier) {
             if !kept.contains(&column) {
                 kept.push(column);
             }

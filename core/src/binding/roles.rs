@@ -92,6 +92,9 @@ fn implied_roles(
     for name in &spec.tie_break {
         imply("tie_break", name, Some(Role::Untracked));
     }
+    for name in &spec.position {
+        imply("position", name, Some(Role::Untracked));
+    }
     if let Detect::Hash(name) = &spec.detect {
         imply("detect", name, Some(Role::Track));
     }
@@ -191,6 +194,7 @@ pub(super) fn implied_source(spec: &Spec, target: &[Field], last: Option<&Shape>
         .chain(deleted.map(|it| &it.column));
     for name in unstored
         .chain(&spec.tie_break)
+        .chain(&spec.position)
         .chain(&spec.scope)
         .chain(&spec.ignore)
     {

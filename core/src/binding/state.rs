@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{Lineage, Role, older};
 use crate::data::time::Time;
 use crate::spec::{Detect, Input};
 use crate::{Spec, SqlType};
@@ -26,6 +26,15 @@ pub struct State {
     pub newest: Option<Time>,
     /// The greatest value read so far, as text, by source name. A lone source is named "".
     pub watermarks: BTreeMap<String, String>,
+    /// The sources whose marks cannot be read from yet.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub held_marks: BTreeMap<String, HeldMark>,
+    /// The starts that corrections have given to versions, later than the newest snapshot.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub early_starts: Vec<Time>,
+    /// The target's columns that a registered source does not feed, until the first load tells.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unfed: Vec<String>,
     /// The instant of the snapshot that first filled the target, if a load of ours did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub began: Option<Time>,
@@ -46,6 +55,18 @@ pub struct LastLink {
     pub terms: String,
     /// The newest load at the time.
     pub load_id: i64,
+}
+
+/// A watermark that was taken while transactions were open, which may yet commit rows below it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldMark {
+    /// Where loads read from meanwhile. `None` for everything.
+    pub safe: Option<String>,
+    pub mark: String,
+    /// Those of the transactions that were still open at the last load. `None` until a load has listed them.
+    pub open: Option<Vec<String>>,
+    /// The clock when that load looked.
+    pub looked_at: Time,
 }
 
 /// What the last load took the columns to mean, so that the next can tell what changed.
@@ -80,9 +101,8 @@ pub struct Shape {
     /// The entries of `renamed` that are done, as new and old name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub renamed: Vec<(String, String)>,
-    /// For a change feed every era, and otherwise the last. Release 0.1.0 kept none.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub eras: Vec<StoredEra>,
+    #[serde(default, alias = "eras", deserialize_with = "older::lineage")]
+    pub lineage: Lineage,
     /// Some load took notes on keys. Every later one keeps them up, whatever its own spec needs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_notes: bool,
@@ -101,35 +121,6 @@ pub struct ShapeColumn {
     /// See [`crate::Field::labels`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<String>,
-}
-
-/// An [`crate::binding::Era`], with names for positions.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct StoredEra {
-    pub number: u32,
-    /// The loaded columns.
-    pub columns: Vec<EraColumn>,
-    pub stamp: Option<String>,
-    pub stamp_since: u32,
-    /// The `tie_break` columns, with their types, since the target may not store them.
-    pub tie_break: Vec<(String, SqlType)>,
-    pub keeps_history: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EraColumn {
-    pub name: String,
-    /// Its name in that era, if it has been renamed since.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sent_as: Option<String>,
-    pub role: Role,
-    pub since: u32,
-    /// The newest snapshot that was loaded without it, or did not track it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub arrived_after: Option<Time>,
-    /// The source had it before it was loaded.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub was_ignored: bool,
 }
 
 /// A column whose name in a binding is not its name everywhere else.
@@ -180,19 +171,6 @@ impl Shape {
             rename(&mut column.name);
             column.follows.iter_mut().for_each(rename);
         }
-        for era in &mut self.eras {
-            era.stamp.iter_mut().for_each(rename);
-            era.tie_break.iter_mut().for_each(|(name, _)| rename(name));
-            for column in era.columns.iter_mut().filter(|it| it.name == old) {
-                column.sent_as.get_or_insert_with(|| old.to_owned());
-                rename(&mut column.name);
-            }
-        }
-    }
-}
-
-impl StoredEra {
-    pub fn column(&self, name: &str) -> Option<&EraColumn> {
-        self.columns.iter().find(|column| column.name == name)
+        self.lineage.rename(old, new);
     }
 }

@@ -8,3 +8,4 @@ pub mod row;
 pub mod time;
 pub(crate) mod types;
 pub(crate) mod value;
+pub mod writers;

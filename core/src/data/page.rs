@@ -1,5 +1,6 @@
 //! Rows from outside any store, such as a file's, which arrive as pages of text.
 
+use super::writers::Writers;
 use crate::{Result, SqlType};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +69,16 @@ pub trait Reader: Send {
     fn name(&self) -> &str;
 
     fn headings(&self) -> &[Heading];
+
+    /// Whether a row leaves out what is NULL, so that a column may be absent from every row.
+    fn omits_nulls(&self) -> bool {
+        false
+    }
+
+    /// For rows from another server: the transactions that were open there before any was read.
+    fn writers(&self) -> Option<Writers> {
+        None
+    }
 
     /// Fills an empty page, and leaves it empty at the end. `wanted` is the same on every call.
     ///

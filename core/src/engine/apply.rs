@@ -177,9 +177,11 @@ fn decide<T: Tables>(
     groups.drain(job, |batch, groups| {
         next_phase.take().inspect(|phase| job.enter(phase));
         let cx = &batch.cx;
+        (groups.iter_mut()).for_each(|group| load.drop_replaced(cx, &mut group.rows));
         groups.retain(|group| {
+            let is_left = group.is_marked() || !group.rows.is_empty();
             (group.is_doubted && !group.rows.is_empty())
-                || !load.settles(cx, &group.tags, &group.rows)
+                || (is_left && !load.settles(cx, &group.tags, &group.rows))
         });
         let keys = if is_blank {
             groups.iter().map(|_| Key::default()).collect()
@@ -218,37 +220,17 @@ fn fetch<'b, T: Tables>(
         return batch.fetch(&rows);
     }
     let window = batch.job.limits.window;
-    let (mut found, mut wide) = (Vec::with_capacity(groups.len()), Vec::new());
-    for (position, (stored, group)) in batch
-        .versions(&rows, Some(window))?
-        .into_iter()
-        .zip(groups)
-        .enumerate()
-    {
-        let mut key = Key {
-            stored,
-            ..Key::default()
-        };
+    let (mut found, mut wide) = (batch.fetch_newest(&rows, Some(window))?, Vec::new());
+    for (position, (key, group)) in found.iter_mut().zip(groups).enumerate() {
         let is_doubted = group.is_doubted || group.tags.len() > 1;
-        if key.stored.len() >= window
-            && (is_doubted || !load.narrow(&batch.cx, &mut key, &group.rows, window)?)
+        if key.stored.len().max(key.logged.len()) >= window
+            && (is_doubted || !load.narrow(&batch.cx, key, &group.rows, window)?)
         {
             wide.push(position);
         }
-        found.push(key);
     }
-    let whole = batch.versions(
-        &Vec::from_iter(wide.iter().map(|&position| rows[position])),
-        None,
-    )?;
+    let whole = batch.fetch(&Vec::from_iter(wide.iter().map(|&position| rows[position])))?;
     found.truncate(wide.get(whole.len()).map_or(found.len(), |&unread| unread));
-    wide.into_iter()
-        .zip(whole)
-        .for_each(|(position, stored)| found[position].stored = stored);
-    let logged = batch.logged(&rows[..found.len()])?;
-    Ok(found
-        .into_iter()
-        .zip(logged)
-        .map(|(key, logged)| Key { logged, ..key })
-        .collect())
+    (wide.into_iter().zip(whole)).for_each(|(position, key)| found[position] = key);
+    Ok(found)
 }

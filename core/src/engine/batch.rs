@@ -123,8 +123,12 @@ impl<'b, T: Tables> Batch<'_, 'b, T> {
         self.look_up(&lookup, self.job.batch_limits().0)
     }
 
-    /// The logged rows of as many of `keys` as fit.
-    pub fn logged(&self, keys: &[&RowOf<'b, T>]) -> Result<Vec<Vec<RowOf<'b, T>>>> {
+    /// The logged rows of as many of `keys` as fit: all of each, or at least the `newest`.
+    fn logged(
+        &self,
+        keys: &[&RowOf<'b, T>],
+        newest: Option<usize>,
+    ) -> Result<Vec<Vec<RowOf<'b, T>>>> {
         let binding = self.cx.binding;
         let Some(log) = &binding.log else {
             return Ok(vec![Vec::new(); keys.len()]);
@@ -135,7 +139,7 @@ impl<'b, T: Tables> Batch<'_, 'b, T> {
             stored: &binding.key,
             given: &binding.key,
             rows: keys,
-            newest: None,
+            newest: newest.filter(|_| log.event.is_some()),
         };
         // The versions may have used up the batch, and must not starve their logs.
         self.look_up(&lookup, self.bytes() + self.job.batch_limits().0)
@@ -143,8 +147,17 @@ impl<'b, T: Tables> Batch<'_, 'b, T> {
 
     /// Everything that is stored of as many of `keys` as fit.
     pub fn fetch(&self, keys: &[&RowOf<'b, T>]) -> Result<Vec<Key<CellOf<'b, T>>>> {
-        let stored = self.versions(keys, None)?;
-        let logged = self.logged(&keys[..stored.len()])?;
+        self.fetch_newest(keys, None)
+    }
+
+    /// The same, but that all except the `newest` versions and logged rows may be left out.
+    pub fn fetch_newest(
+        &self,
+        keys: &[&RowOf<'b, T>],
+        newest: Option<usize>,
+    ) -> Result<Vec<Key<CellOf<'b, T>>>> {
+        let stored = self.versions(keys, newest)?;
+        let logged = self.logged(&keys[..stored.len()], newest)?;
         let key = |(stored, logged)| Key {
             stored,
             logged,

@@ -5,12 +5,11 @@ use serde_json::Value as Json;
 use super::request::Bound;
 use super::writer::Writer;
 use crate::Result;
-use crate::data::time::MINUS_INFINITY;
 use crate::rules::context::Context;
 use crate::rules::correct::{self as rules, Correction};
 use crate::rules::history::require_versions;
 use crate::rules::load::{AsOf, Counts, Step};
-use crate::store::{CellOf, HostOf, LoadKind, Store};
+use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store};
 
 /// The arguments of a correction.
 #[derive(Clone, Debug, Default)]
@@ -36,13 +35,12 @@ pub fn correct<S: Store>(
     Bound::run(store, (None, request.dry_run), |store, bound| {
         let binding = &*bound.binding;
         require_versions(binding)?;
-        let time = |time: &Option<AsOf>, name| {
-            time.as_ref()
-                .map(|it| it.resolve(binding, name))
-                .transpose()
-        };
-        let from = time(&request.valid_from, "valid_from")?.unwrap_or(MINUS_INFINITY);
-        let span = (from, time(&request.valid_to, "valid_to")?);
+        let span = rules::span(
+            binding,
+            request.valid_from.as_ref(),
+            request.valid_to.as_ref(),
+        )?;
+        let (state, mut early_starts) = (&bound.head.remembered.state, Vec::new());
         let inherited = rules::inherited(binding, &store.fields().unwrap_or_default());
         let job = bound.open_to_edit(store, request.dry_run)?;
         let (stamp, mut warnings) = (job.stamp(request.run_id), Vec::new());
@@ -58,6 +56,13 @@ pub fn correct<S: Store>(
                     ));
                 }
                 let (decision, steps) = rules::correct(cx, (&correction, &inherited), key, stamp)?;
+                early_starts = rules::early_starts(
+                    cx,
+                    &correction,
+                    &decision.target,
+                    state.newest,
+                    stamp.now,
+                )?;
                 writer.map_or(Ok(()), |it| it.write_numbered(batch, &mut [decision]))?;
                 for step in steps {
                     counts.count(step.action);
@@ -70,11 +75,15 @@ pub fn correct<S: Store>(
             work(None)?;
         } else {
             stamp.require_run_id(binding)?;
-            let tables = (&job, &store.provide_ledger()?);
-            bound.edit(tables, (LoadKind::Correct, stamp), |writer| {
+            let ledger = store.provide_ledger()?;
+            bound.edit((&job, &ledger), (LoadKind::Correct, stamp), |writer| {
                 writer.also_insert(&inherited);
                 work(Some(writer))
             })?;
+            let mut head = bound.head.clone();
+            early_starts.retain(|it| !state.early_starts.contains(it));
+            head.remembered.state.early_starts.extend(early_starts);
+            ledger.save(&head)?;
         }
         Ok(warnings)
     })

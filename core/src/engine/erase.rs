@@ -113,7 +113,7 @@ fn purge_journals<'b, T: Tables>(
                 .and_then(|([stored, logged], journal)| {
                     let reverse = || journal.reverse(cx, &entry, stored.clone(), logged.clone());
                     let Decision { target, log } = cx.host.spelling(spelling, reverse).ok()?;
-                    Some([cx.revised(stored, target), cx.revised(logged, log)])
+                    Some([cx.revised(stored, target), cx.revised_log(logged, log)])
                 });
         }
         if let (Some(fill), Some(journal), Some([stored, logged])) =

@@ -6,10 +6,7 @@ use super::job::Job;
 use super::{repeats, sift};
 use crate::Result;
 use crate::data::canonical;
-use crate::rules::host::Host;
-use crate::rules::load::{
-    Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
-};
+use crate::rules::load::{HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep};
 use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
 
 /// Gives every key that needs deciding, with its source rows.
@@ -19,9 +16,7 @@ pub(super) fn sources<T: Tables>(
     sources: &[T::Source],
 ) -> Result<Groups<T>> {
     let binding = &*job.binding;
-    let is_carried = |&column: &usize| {
-        binding.columns[column].source.is_some() && Some(column) != binding.watermark
-    };
+    let is_carried = |&column: &usize| binding.columns[column].source.is_some();
     let carried: Vec<usize> = (0..binding.columns.len()).filter(is_carried).collect();
     let is_filled = !job.tables.is_empty(Part::Target)?;
     let mut groups = if is_filled {
@@ -76,7 +71,7 @@ fn sifted<T: Tables>(
     groups: &mut Groups<T>,
 ) -> Result<()> {
     // The load never sees a row that a worker settles.
-    let can_share = own.is_whole() && !load.observes_cells() && job.binding.watermark.is_none();
+    let can_share = own.is_whole() && !load.observes_cells();
     let shared = can_share.then(|| job.tables.share(only, &load.sieve, own.map()));
     let held = shared.transpose()?.flatten().ok_or(own);
     let mut sifting = Sifting {
@@ -147,7 +142,7 @@ fn count_live_keys<T: Tables>(job: &Job<T>) -> Result<u64> {
     Ok(live)
 }
 
-/// Streams one source above its watermark, hashing its values in place.
+/// Streams one source from its watermark on, hashing its values in place.
 fn source<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
@@ -156,7 +151,12 @@ fn source<T: Tables>(
     groups: &mut Groups<T>,
 ) -> Result<()> {
     let binding = &*job.binding;
-    let observed = [&binding.scope, binding.time.as_slice()].concat();
+    let observed = [
+        &binding.scope,
+        binding.time.as_slice(),
+        binding.watermark.as_slice(),
+    ]
+    .concat();
     let mut encoded = match sifting {
         Some(_) => Some(Encoded::for_sieve(&load.sieve, &observed)),
         None => (load.observes_cells()).then(|| Encoded::new([&[], &[], &[], &observed])),
@@ -167,19 +167,11 @@ fn source<T: Tables>(
         .transpose()?;
     job.batch(|batch| {
         let cx = &batch.cx;
-        let above = |(column, mark)| {
-            Ok(Condition {
-                column,
-                comparison: Comparison::Greater,
-                value: cx.host.parse(column, mark)?,
-                or_null: false,
-            })
+        let floor = load.unread_rows(cx, position)?;
+        let writers = match binding.watermark {
+            Some(_) => job.tables.writers(source, load.fit_marks(cx)?.as_ref())?,
+            None => None,
         };
-        let floor = binding
-            .watermark
-            .zip(load.watermark(position))
-            .map(above)
-            .transpose()?;
         let filter = match (&floor, sifting.as_ref().and_then(|it| it.shared)) {
             (Some(floor), _) => Filter::Meeting(floor),
             (None, Some(shared)) => Filter::Unsettled(shared),
@@ -221,10 +213,8 @@ fn source<T: Tables>(
                 })?,
             }
             Ok(())
-        })
-    })?;
-    if let Some(mark) = peak.map(|peak| peak.text()).transpose()?.flatten() {
-        load.set_watermark(position, mark);
-    }
-    Ok(())
+        })?;
+        let greatest = peak.map(|peak| peak.text()).transpose()?.flatten();
+        load.move_watermark(cx, position, greatest, writers)
+    })
 }

@@ -9,8 +9,8 @@ use super::sift::VersionHashes;
 use crate::Result;
 use crate::data::hash::{Hash, joined_hash, row_hash};
 use crate::data::time::Time;
+use crate::rules::feed::log::is_verbatim;
 use crate::rules::load::{Load, OwnKeyMap};
-use crate::rules::timeline::event_log::is_verbatim;
 use crate::store::{Carrier, Part, Tables};
 
 /// The sift reads the whole target and log, which pays only if much of them may be sent again.
@@ -82,7 +82,7 @@ pub(super) fn of_logged_rows<T: Tables>(job: &Job<T>, load: &Load<'_>) -> Result
         return Ok(map);
     };
     let mut versions = Digests::read(job, memory)?;
-    let others = [log.time, log.era, own.kind, own.unchanged];
+    let others = [log.time, own.kind, own.unchanged];
     let mut encoded = Encoded::for_sieve(&load.sieve, &[&others, &binding.compared[..]].concat());
     let (columns, mut key) = (encoded.order().to_vec(), Vec::new());
     job.scan(Part::Log, &columns, |row| {
@@ -97,7 +97,7 @@ pub(super) fn of_logged_rows<T: Tables>(job: &Job<T>, load: &Load<'_>) -> Result
         let hash = joined_hash(binding.compared.iter().map(cell));
         let time = binding.axis.read(cell(&log.time), &binding.zone);
         let mut starts = [time, binding.first_valid_from].into_iter().flatten();
-        if is_verbatim(binding, (log, own), |column| cell(&column))
+        if is_verbatim(binding, own, |column| cell(&column))
             && starts.any(|start| versions.has(&key, Some(start), hash))
         {
             let [place, identity, _] = encoded.parts();

@@ -70,7 +70,7 @@ impl<S: Store> Bound<S> {
             .collect::<Result<_>>()?;
         let binding = Binding::new(
             spec,
-            &sources[0].fields(),
+            sources[0].columns(),
             fields.as_deref(),
             &remembered.state,
         )?;
@@ -105,8 +105,15 @@ impl<S: Store> Bound<S> {
             .or(remembered.as_deref())
             .ok_or_else(|| not_registered("spec"))?
             .to_owned();
-        let mut binding = Binding::of_target(Spec::parse(&spec)?, &fields, state.shape.as_ref())?;
-        binding.horizon = state.horizon;
+        let mut parsed = Spec::parse(&spec)?;
+        // Until a load, only the registered source tells which columns are loaded.
+        let unfed = state
+            .unfed
+            .iter()
+            .filter(|_| remembered.as_ref() == Some(&spec));
+        parsed.ignore.extend(unfed.cloned());
+        let mut binding = Binding::of_target(parsed, &fields, state.shape.as_ref())?;
+        (binding.horizon, binding.early_starts) = (state.horizon, state.early_starts.clone());
         Ok(Self {
             ledger,
             head,

@@ -109,7 +109,7 @@ pub(super) fn of_live_versions<T: Tables>(
         Ok(())
     })?;
     own.index();
-    // A key that has yet to catch up with the spec must be decided, whatever its hash.
+    // A key whose stamp is stale must be decided, whatever its hash.
     let Some(notes) = &binding.log else {
         return Ok(own);
     };
@@ -177,7 +177,7 @@ pub(super) fn in_place<T: Tables>(
     groups: &mut Groups<T>,
 ) -> Result<bool> {
     let binding = &*job.binding;
-    let may_be_behind = binding.era().is_ahead_of(0) && !job.tables.is_empty(Part::Log)?;
+    let may_be_behind = binding.lineage.stamps_since > 0 && !job.tables.is_empty(Part::Log)?;
     if !job.tables.nature().is_remote || may_be_behind {
         return Ok(false);
     }

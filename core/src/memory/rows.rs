@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::form::Form;
+use crate::data::time::Time;
 use crate::{SqlType, Value};
 
 /// A business key, ordered as Postgres orders it for a load.
@@ -40,20 +41,27 @@ impl PartialEq for KeyValue {
 
 impl Eq for KeyValue {}
 
-/// A row's key, and its number in the order of insertion.
-type RowKey = (KeyValue, u64);
+/// Where a row is kept. A key's rows are in order of time, with NULL last, and then of insertion.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct RowKey {
+    key: KeyValue,
+    time: Time,
+    number: u64,
+}
 
 pub(super) struct Rows {
     by_place: BTreeMap<RowKey, Box<[Value]>>,
     key: Vec<usize>,
     key_types: Rc<[SqlType]>,
+    /// The column of a version's start, or of a logged row's time.
+    time: usize,
     inserted: u64,
     /// Each place that this call has written to, and what it held.
     overwritten: Vec<(RowKey, Option<Box<[Value]>>)>,
 }
 
 impl Rows {
-    pub fn new(form: &Form) -> Self {
+    pub fn new(form: &Form, time: usize) -> Self {
         Self {
             by_place: BTreeMap::new(),
             key: form.key.clone(),
@@ -62,6 +70,7 @@ impl Rows {
                 .iter()
                 .map(|&column| form.columns[column].ty.clone())
                 .collect(),
+            time,
             inserted: 0,
             overwritten: Vec::new(),
         }
@@ -75,6 +84,14 @@ impl Rows {
         }
     }
 
+    fn place(&self, number: u64, row: &[Value]) -> RowKey {
+        RowKey {
+            key: self.key_in(&self.key, row),
+            time: row[self.time].time().map_or(Time::MAX, |(_, time)| time),
+            number,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.by_place.len()
     }
@@ -83,26 +100,30 @@ impl Rows {
     pub fn all(&self) -> impl Iterator<Item = (u64, &[Value])> {
         self.by_place
             .iter()
-            .map(|((_, number), row)| (*number, &**row))
+            .map(|(place, row)| (place.number, &**row))
     }
 
-    pub fn of(&self, key: KeyValue) -> impl Iterator<Item = (u64, &[Value])> {
-        let first = (key, 0);
-        let rows = self.by_place.range(&first..);
-        rows.take_while(move |((key, _), _)| *key == first.0)
-            .map(|((_, number), row)| (*number, &**row))
+    pub fn newest_first(&self, key: KeyValue) -> impl Iterator<Item = (u64, &[Value])> {
+        let last = RowKey {
+            key,
+            time: Time::MAX,
+            number: u64::MAX,
+        };
+        let rows = self.by_place.range(..=&last).rev();
+        rows.take_while(move |(place, _)| place.key == last.key)
+            .map(|(place, row)| (place.number, &**row))
     }
 
     pub fn by_key(&self) -> Vec<Vec<&[Value]>> {
         let rows = Vec::from_iter(&self.by_place);
-        let keys = rows.chunk_by(|(a, _), (b, _)| a.0 == b.0);
+        let keys = rows.chunk_by(|(a, _), (b, _)| a.key == b.key);
         keys.map(|rows| rows.iter().map(|(_, row)| &***row).collect())
             .collect()
     }
 
     pub fn insert(&mut self, row: Box<[Value]>) {
         self.inserted += 1;
-        let place = (self.key_in(&self.key, &row), self.inserted);
+        let place = self.place(self.inserted, &row);
         self.overwritten.push((place.clone(), None));
         self.by_place.insert(place, row);
     }
@@ -113,20 +134,24 @@ impl Rows {
         (number, key): (u64, &[Value]),
         edit: impl FnOnce(&mut [Value]),
     ) -> bool {
-        let place = (self.key_in(&self.key, key), number);
-        let Some(row) = self.by_place.get_mut(&place) else {
+        let place = self.place(number, key);
+        let Some(mut row) = self.by_place.remove(&place) else {
             return false;
         };
-        self.overwritten.push((place, Some(row.clone())));
-        edit(row);
+        let old = row.clone();
+        edit(&mut row);
+        let moved = self.place(number, &row);
+        if moved != place {
+            self.overwritten.push((moved.clone(), None));
+        }
+        self.overwritten.push((place, Some(old)));
+        self.by_place.insert(moved, row);
         true
     }
 
     /// Says whether the row was there.
     pub fn delete(&mut self, (number, key): (u64, &[Value])) -> bool {
-        let found = self
-            .by_place
-            .remove_entry(&(self.key_in(&self.key, key), number));
+        let found = self.by_place.remove_entry(&self.place(number, key));
         found
             .map(|(place, row)| self.overwritten.push((place, Some(row))))
             .is_some()

@@ -20,7 +20,8 @@ use crate::store::{Chunk, Head, LoadKind, Part, Record};
 use crate::{Code, Error, Field, Result, SqlType, Value};
 
 const MARK: [u8; 7] = *b"scd2dim";
-const FORMAT: u8 = 1;
+/// Format 1 has the same fields. Its state and its log are read as those of companion format 2 are.
+const FORMAT: u8 = 2;
 const HEADER: usize = 16;
 
 /// Cells are text, so that reading them checks them against their types.
@@ -124,9 +125,7 @@ fn content(bytes: &[u8]) -> Result<&[u8]> {
         return Err(Error::new(Code::InvalidArgument, message).hint("Upgrade the package."));
     }
     match rest.split_first_chunk() {
-        Some((checksum, content))
-            if *format == FORMAT && xxh3_64(content).to_le_bytes() == *checksum =>
-        {
+        Some((checksum, content)) if *format > 0 && xxh3_64(content).to_le_bytes() == *checksum => {
             Ok(content)
         }
         _ => Err(damaged("Its checksum does not match.")

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::form::{Form, FormColumn};
 use super::rows::Rows;
-use crate::binding::Binding;
+use crate::binding::{Binding, Role};
 use crate::store::Part;
 use crate::{Field, Result, Value};
 
@@ -23,7 +23,12 @@ impl Shaped {
     }
 
     pub fn empty(part: Part, form: Form) -> Self {
-        let rows = Rc::new(Rows::new(&form).into());
+        // The log's time is the first of its own columns.
+        let logged_time = form.columns.iter().position(|it| it.role == Role::Event);
+        let time = logged_time
+            .filter(|_| part == Part::Log)
+            .unwrap_or(form.start);
+        let rows = Rc::new(Rows::new(&form, time).into());
         Self { part, form, rows }
     }
 

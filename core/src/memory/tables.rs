@@ -63,7 +63,7 @@ impl MemoryTables<'_> {
         if *value == condition.value {
             return matches!(
                 condition.comparison,
-                Comparison::Equal | Comparison::AtLeast
+                Comparison::Equal | Comparison::AtLeast | Comparison::AtMost
             );
         }
         let order = self
@@ -74,19 +74,7 @@ impl MemoryTables<'_> {
             Comparison::Unequal => order.is_ne(),
             Comparison::Greater => order.is_gt(),
             Comparison::AtLeast => order.is_ge(),
-        }
-    }
-
-    fn keep_newest(&self, rows: &mut Vec<(u64, &[Value])>, newest: usize) {
-        let binding = &self.values.binding;
-        let start = |row: &[Value]| {
-            binding
-                .axis
-                .read(row[binding.marks.valid_from].canonical(), &binding.zone)
-        };
-        if rows.len() > newest {
-            rows.select_nth_unstable_by_key(newest, |(_, row)| start(row).map(std::cmp::Reverse));
-            rows.truncate(newest);
+            Comparison::AtMost => order.is_le(),
         }
     }
 }
@@ -162,11 +150,11 @@ impl<'a> Tables for MemoryTables<'a> {
                 .filter_map(|row| Some((*wanted.get(&rows.key_in(lookup.stored, row.1))?, row)));
             return found.try_for_each(|(position, row)| each(position, &passing(row)).map(drop));
         }
-        let mut found = Vec::new();
         for (position, key) in keys.enumerate() {
-            found.extend(rows.of(key));
-            self.keep_newest(&mut found, lookup.newest.unwrap_or(usize::MAX));
-            for row in found.drain(..) {
+            for row in rows
+                .newest_first(key)
+                .take(lookup.newest.unwrap_or(usize::MAX))
+            {
                 if each(position, &passing(row))?.is_break() {
                     return Ok(());
                 }

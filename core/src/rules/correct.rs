@@ -2,22 +2,45 @@
 
 use serde_json::Value as Json;
 
-pub use super::timeline::corrections::Correction;
+pub use super::timeline::portion::Correction;
 use crate::binding::{Binding, Role, find};
+use crate::data::canonical::Tag;
 use crate::data::error::nearest;
 use crate::data::row::{Cell, copy};
-use crate::data::time::Time;
+use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::integrity;
 use crate::rules::kind::LoadKind;
-use crate::rules::load::{Key, Stamp, Step, steps};
+use crate::rules::load::{AsOf, Key, Stamp, Step, steps};
 use crate::rules::revision::{Decision, Revision};
-use crate::rules::timeline::{Version, corrections, live_at, settle};
+use crate::rules::timeline::portion::portion;
+use crate::rules::timeline::{Version, live_at, settle};
+use crate::rules::{feed, integrity};
 use crate::{Code, Error, Field, Result};
 
 fn refusal(message: String, hint: &str) -> Error {
     Error::new(Code::InvalidArgument, message).hint(hint)
+}
+
+/// A correction's start and end. An end that the target takes for open is none.
+pub fn span(
+    binding: &Binding,
+    from: Option<&AsOf>,
+    to: Option<&AsOf>,
+) -> Result<(Time, Option<Time>)> {
+    let from = from
+        .map(|it| it.on_axis(binding, "valid_from"))
+        .transpose()?;
+    let to = to.map(|it| it.on_axis(binding, "valid_to")).transpose()?;
+    let from = from.unwrap_or(MINUS_INFINITY);
+    if from >= binding.open_from {
+        let message = "valid_from must be earlier than the open end".to_owned();
+        return Err(refusal(
+            message,
+            "Leave it out to start at the first version.",
+        ));
+    }
+    Ok((from, to.filter(|&to| to < binding.open_from)))
 }
 
 impl<C: Cell> Correction<C> {
@@ -118,12 +141,12 @@ pub fn correct<H: Host>(
     if !stored.iter().any(|version| correction.changes(version)) {
         return Ok(Default::default());
     }
-    let mut versions = corrections::portion(cx, &stored, correction)?;
-    let log = match cx.binding.event_log() {
-        Some(log) => {
-            corrections::rewrite_log(cx, log, &stored, key.logged, correction, &mut versions)?
+    let (mut versions, log) = match cx.binding.event_log() {
+        Some(_) => {
+            let changes = feed::correct::correct(cx, &stored, key.logged, correction)?;
+            (changes.versions, changes.log)
         }
-        None => Revision::default(),
+        None => (portion(cx, &stored, correction)?, Revision::default()),
     };
     integrity::require_valid(cx, &versions)?;
     settle::settle(cx, &stored, &mut versions, stamp)?;
@@ -133,6 +156,50 @@ pub fn correct<H: Host>(
     let steps = steps(cx, &stored, &versions, LoadKind::Correct);
     let target = settle::revision(stored, versions);
     Ok((Decision { target, log }, steps))
+}
+
+/// The starts that a correction's edits add after the newest snapshot, which later ones must be able to precede.
+/// Fails if they could not: the correction would start in the future, or end before any snapshot has reached that.
+pub fn early_starts<H: Host>(
+    cx: &Context<'_, H>,
+    correction: &Correction<H::Cell>,
+    edits: &Revision<H::Cell>,
+    newest: Option<Time>,
+    now: Time,
+) -> Result<Vec<Time>> {
+    let (binding, mut early) = (cx.binding, Vec::new());
+    let clock = binding.axis.cast(Tag::Timestamptz, now, &binding.zone);
+    let stored = Vec::from_iter(edits.before.iter().filter_map(|row| cx.start(row)));
+    let loaded = newest.max(
+        stored
+            .last()
+            .copied()
+            .filter(|it| !binding.early_starts.contains(it)),
+    );
+    let starts = edits.after.iter().filter_map(|it| cx.start(&it.row));
+    for start in starts.filter(|&it| binding.spec.is_snapshot() && Some(it) > loaded) {
+        if clock.is_some_and(|clock| start > clock) {
+            let message = format!(
+                "the correction would start a version in the future, at {}",
+                cx.show_time(start)
+            );
+            return Err(refusal(
+                message,
+                "Load the new values when they hold, or keep planned changes in a dimension of input: changes.",
+            ));
+        }
+        if let Some(newest) = newest.filter(|_| Some(start) == correction.to) {
+            let [start, newest] = [start, newest].map(|it| cx.show_time(it));
+            let message =
+                format!("the correction ends at {start}, and the newest snapshot is of {newest}");
+            return Err(refusal(
+                message,
+                "Load a snapshot from after the span first, or leave valid_to out.",
+            ));
+        }
+        early.push(start);
+    }
+    Ok(early)
 }
 
 fn require_fit<H: Host>(

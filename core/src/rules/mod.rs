@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod correct;
+pub(crate) mod feed;
 pub mod history;
 pub mod host;
 pub mod integrity;

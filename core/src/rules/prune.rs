@@ -5,10 +5,10 @@ use crate::binding::Binding;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::integrity;
 use crate::rules::load::Key;
 use crate::rules::revision::{Decision, Revision};
-use crate::rules::timeline::{pruning, settle};
+use crate::rules::timeline::settle;
+use crate::rules::{feed, integrity};
 use crate::spec::Input;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Pruned {
             .saturating_sub(remembers_the_gone(cx.binding).into());
         let removed = ended.count().min(most);
         let log = match cx.binding.event_log() {
-            Some(log) => pruning::prune(cx, log, (&stored, removed), key.logged, before)?,
+            Some(_) => feed::prune::prune(cx, &stored, removed, key.logged, before)?,
             None => Revision::default(),
         };
         self.events += log.before.len().saturating_sub(log.after.len()) as u64;

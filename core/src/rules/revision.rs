@@ -13,7 +13,7 @@ use crate::rules::host::Host;
 pub struct Revision<C> {
     pub before: Vec<Row<C>>,
     pub after: Vec<Revised<C>>,
-    /// If set, these are only the versions that start later than this. The others are left as they are.
+    /// If set, these are only the versions that start, or the events that lie, later than this. The others stay.
     pub floor: Option<Time>,
 }
 
@@ -117,6 +117,19 @@ impl<C: Cell> Revision<C> {
                 .all(|it| it.origin.is_some() && it.changed.is_empty())
     }
 
+    fn made_to(
+        self,
+        mut rows: Vec<Row<C>>,
+        time_of: impl Fn(&Row<C>) -> Option<Time>,
+    ) -> Vec<Row<C>> {
+        if self.is_empty() {
+            return rows;
+        }
+        rows.retain(|row| self.floor.is_some() && time_of(row) <= self.floor);
+        rows.extend(self.after.into_iter().map(|it| it.row));
+        rows
+    }
+
     /// A row that holds the key.
     pub fn any_row(&self) -> Option<&Row<C>> {
         self.before
@@ -170,18 +183,31 @@ impl<H: Host> Context<'_, H> {
         });
     }
 
-    /// A key's rows once a revision of some of them is made.
+    /// The same for its logged rows.
+    pub fn keep_logged(&self, rows: &mut Vec<Row<H::Cell>>, floor: Option<Time>) {
+        rows.retain(|row| floor.is_none() || self.logged_time(row) > floor);
+    }
+
+    pub(crate) fn logged_time(&self, row: &[H::Cell]) -> Option<Time> {
+        self.time(&row[self.binding.log.as_ref()?.time])
+    }
+
+    /// A key's versions once a revision of some of them is made.
     pub fn revised(
         &self,
-        mut rows: Vec<Row<H::Cell>>,
+        rows: Vec<Row<H::Cell>>,
         revision: Revision<H::Cell>,
     ) -> Vec<Row<H::Cell>> {
-        if revision.is_empty() {
-            return rows;
-        }
-        rows.retain(|row| revision.floor.is_some() && self.start(row) <= revision.floor);
-        rows.extend(revision.after.into_iter().map(|it| it.row));
-        rows
+        revision.made_to(rows, |row| self.start(row))
+    }
+
+    /// The same for its logged rows.
+    pub fn revised_log(
+        &self,
+        rows: Vec<Row<H::Cell>>,
+        revision: Revision<H::Cell>,
+    ) -> Vec<Row<H::Cell>> {
+        revision.made_to(rows, |row| self.logged_time(row))
     }
 
     /// For each of a target's updates, the round in which to write it.

@@ -5,6 +5,7 @@ pub mod document;
 pub mod import;
 mod layout;
 mod link;
+mod lookback;
 mod parse;
 #[cfg(feature = "schema")]
 mod schema;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use layout::{Flag, Layout, Strategy, VersionId};
 pub use link::{Early, LinkSpec, Unmatched};
+pub use lookback::Lookback;
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
 pub use setting::{Derived, Literal, Markers, Setting};
@@ -37,6 +39,8 @@ pub struct Spec {
     pub time: Option<String>,
     /// Columns that order one key's rows at the same time. The last wins.
     pub tie_break: Vec<String>,
+    /// For changes: columns that give a row's place in its source's log. Rows follow that, and not their times.
+    pub position: Vec<String>,
     /// What counts as a change that opens a version.
     pub detect: Detect,
     /// Type 2: a change opens a version. By default, every column not named elsewhere.
@@ -76,8 +80,11 @@ pub struct Spec {
     pub late: Option<Late>,
     /// For changes: which of a key's rows a load takes.
     pub per_load: PerLoad,
-    /// A source column: read only rows above its greatest value so far.
+    /// A source column: read only rows from its greatest value so far on.
     pub watermark: Option<String>,
+    /// Read this much further back than the watermark: a number, or a span such as 2 hours.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Literal>"))]
+    pub lookback: Option<String>,
     /// For sightings: the relations to read.
     pub sources: Vec<Source>,
     /// For sightings: rows dated outside this range, such as ghost records, are left out.
@@ -149,7 +156,14 @@ choice!(Late {
 });
 choice!(PerLoad { All, Latest });
 choice!(NullKeys { Error, Allow });
-choice!(NewColumns { Add, Ignore, Error });
+choice!(NewColumns {
+    /// Add it. A row that brings a value is a change.
+    Add,
+    /// Add it, and write that load's values into the open versions.
+    Fill,
+    Ignore,
+    Error,
+});
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

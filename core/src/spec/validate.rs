@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detect, Ending, Input, Late, Missing, PerLoad, Setting, Spec, Strategy};
+use super::{Detect, Ending, Input, Late, Lookback, Missing, PerLoad, Setting, Spec, Strategy};
 use crate::SqlType;
 use crate::data::time::{Axis, Zone};
 
@@ -75,7 +75,7 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
     let snapshots: &[Input] = &[Snapshot, StackedSnapshots];
     let timelines: &[Input] = &[Snapshot, StackedSnapshots, Changes];
     let versioned: &[Input] = &[Snapshot, StackedSnapshots, Changes, Versions];
-    let uses: [(&str, bool, &[Input]); 31] = [
+    let uses: [(&str, bool, &[Input]); 32] = [
         ("missing", spec.missing_ending().is_some(), snapshots),
         ("missing", spec.missing == Missing::Delete, &[Versions]),
         (
@@ -85,6 +85,7 @@ fn check_inputs(spec: &Spec, found: &mut Contradictions) {
         ),
         ("deleted", spec.deleted.is_asked(), timelines),
         ("tie_break", !spec.tie_break.is_empty(), &[Changes]),
+        ("position", !spec.position.is_empty(), &[Changes]),
         (
             "unchanged_marker",
             spec.unchanged_marker.is_some(),
@@ -216,6 +217,21 @@ fn check_combinations(spec: &Spec, found: &mut Contradictions) {
             && spec.input != Input::StackedSnapshots,
         "watermark",
         "a watermark hides old rows, which would all count as missing; it needs missing: keep",
+    );
+    found.refuse(
+        !spec.position.is_empty() && !spec.tie_break.is_empty(),
+        "position",
+        "give either position, which orders all of a key's rows, or tie_break, which orders those of one time",
+    );
+    found.refuse(
+        spec.lookback.is_some() && spec.watermark.is_none(),
+        "lookback",
+        "lookback needs watermark, the column to look back in",
+    );
+    found.refuse(
+        (spec.lookback.as_deref()).is_some_and(|text| Lookback::parse(text).is_none()),
+        "lookback",
+        "expected a number such as 1000, or a span in days or less such as 2 hours",
     );
     for (path, share) in [
         ("max_missing_fraction", spec.max_missing_fraction),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::environment::Environment;
 use super::ledger::Ledger;
 use super::tables::Tables;
-use crate::binding::Binding;
+use crate::binding::{Binding, SourceColumns};
 use crate::{Field, Result, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,10 @@ pub trait SourceRelation {
     fn name(&self) -> &str;
 
     fn fields(&self) -> Vec<Field>;
+
+    fn columns(&self) -> SourceColumns {
+        self.fields().into()
+    }
 
     /// False for rows that can be read only this once, whose name is not worth remembering.
     fn lasts(&self) -> bool {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
 use crate::data::row::Row;
+use crate::data::writers::Writers;
 use crate::rules::load::{Condition, HoldsKeyMap, KeyMap, Sieve};
 use crate::{Code, Error, Result};
 
@@ -64,7 +65,7 @@ pub struct Lookup<'a, C> {
     pub stored: &'a [usize],
     pub given: &'a [usize],
     pub rows: &'a [&'a Row<C>],
-    /// All but so many with the latest starts may be left out. A NULL start is the latest.
+    /// All but so many with the latest starts, or in the log the latest times, may be left out. A NULL start is the latest.
     pub newest: Option<usize>,
 }
 
@@ -117,6 +118,16 @@ pub trait Tables {
         filter: Filter<'_, CellOf<'_, Self>, Self::Shared>,
         each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
     ) -> Result<()>;
+
+    /// The transactions that may yet add to a source with a watermark. A load asks just before it reads that.
+    /// [`Writers::greatest`] is to meet `fit`. `None` if no transaction can, as with a file.
+    fn writers(
+        &self,
+        _source: (usize, &Self::Source),
+        _fit: Option<&Condition<CellOf<'_, Self>>>,
+    ) -> Result<Option<Writers>> {
+        Ok(None)
+    }
 
     /// A copy of a map that the store's own workers can sift this source by. `None` if they cannot, or would not pay.
     fn share(

@@ -85,6 +85,10 @@ impl Reader for JsonLinesReader {
         &self.row.headings
     }
 
+    fn omits_nulls(&self) -> bool {
+        true
+    }
+
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
         self.fill(wanted, page)
             .map_err(|error| error.about(&self.name))

@@ -23,7 +23,7 @@ pub struct Unread {
     pub chosen: Vec<usize>,
 }
 
-/// Above this value, in this column.
+/// At least this value, or NULL, in this column.
 pub(super) type Floor<'a> = Option<(usize, &'a [u8])>;
 
 /// A cell that is no value of its column's type.
@@ -177,11 +177,11 @@ impl Parsed {
         each: &mut impl FnMut(&Passing<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut wires = vec![None; columns.types.len()];
-        let is_above = floor
-            .map(|floor| self.above(columns, fed, floor))
+        let is_unread = floor
+            .map(|floor| self.unread(columns, fed, floor))
             .transpose()?;
         for (row, cells) in self.cells.chunks(fed.len()).enumerate() {
-            if is_above.as_ref().is_none_or(|it| it[row]) {
+            if is_unread.as_ref().is_none_or(|it| it[row]) {
                 fed.iter()
                     .zip(cells)
                     .for_each(|(&column, &cell)| wires[column] = self.wire(cell));
@@ -195,8 +195,8 @@ impl Parsed {
         Ok(())
     }
 
-    /// Whether each row is above the watermark.
-    fn above(
+    /// Whether each row is at or above the watermark, or has no value there.
+    fn unread(
         &self,
         columns: &Columns,
         fed: &[usize],
@@ -210,7 +210,7 @@ impl Parsed {
         if let Some(plain) = columns.sortable(column) {
             let mark = sort_key(plain, mark);
             return Ok(values
-                .map(|wire| wire.is_some_and(|it| sort_key(plain, it) > mark))
+                .map(|wire| wire.is_none_or(|it| sort_key(plain, it) >= mark))
                 .collect());
         }
         let mut seen = Wires::default();
@@ -223,7 +223,7 @@ impl Parsed {
         Ok(values
             .map(|wire| {
                 wire.and_then(|it| ranking.compare(it, mark))
-                    .is_some_and(|it| it.is_gt())
+                    .is_none_or(|it| it.is_ge())
             })
             .collect())
     }

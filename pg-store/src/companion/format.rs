@@ -7,10 +7,10 @@ use crate::session::Relation;
 use crate::sql;
 
 /// The version of the companions' layout, and of the JSON in them. Every older one is read as it is.
-pub(super) const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 
 /// The first version of the extension that reads [`FORMAT`].
-const FORMAT_SINCE: &str = "0.2.0";
+const FORMAT_SINCE: &str = "0.3.0";
 
 /// The log's primary key. No rule reads it: a key's rows may have a NULL key, or columns with no equality.
 pub const ROW_NUMBER: &str = "scd2_log_row";
@@ -52,6 +52,15 @@ const COLUMNS: &[(&str, &str)] = &[
 const LACKS: &str = "
     SELECT has_schema_privilege(relnamespace, 'CREATE'), NOT EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND indpred IS NOT NULL)
     FROM pg_class WHERE oid = $1::regclass";
+
+/// The name and columns of an event log's index on the key, unless one has the time too.
+const INDEX_WITHOUT_TIME: &str = "
+    SELECT indexrelid::regclass, string_agg(quote_ident(attname), ', ' ORDER BY place)
+    FROM pg_index, unnest(indkey) WITH ORDINALITY part (number, place) JOIN pg_attribute ON attnum = number
+    WHERE indrelid = $1::regclass AND attrelid = indrelid AND NOT indisunique AND NOT EXISTS (
+        SELECT FROM pg_index other JOIN pg_attribute time ON time.attrelid = other.indrelid AND time.attnum = ANY (other.indkey)
+        WHERE other.indrelid = $1::regclass AND time.attname = 'scd2_time' AND other.indnatts > 1)
+    GROUP BY indexrelid ORDER BY indexrelid::oid LIMIT 1";
 
 pub(super) fn is_ledger(relation: &Relation) -> bool {
     COLUMNS.iter().all(|(name, ty)| {
@@ -111,16 +120,37 @@ impl Family {
         })
     }
 
-    /// Gives companions of format 1 the index and the keys that they lack, in the caller's transaction.
+    /// Gives older companions the indexes and the keys that they lack, in the caller's transaction.
     /// Loads work without them, so a caller who may not create them leaves that to a later one.
     pub(super) fn migrate(&self) -> Result<()> {
         let facts = self
             .db
             .query(LACKS, &[Some(&self.member(LEDGER).sql())])?
             .concat();
-        if facts.iter().any(|fact| fact.as_deref() != Some("t")) {
-            return Ok(());
+        let [may_create, is_format_1] = [0, 1].map(|it| facts[it].as_deref() == Some("t"));
+        if may_create && is_format_1 {
+            self.key_logs()?;
         }
+        if may_create {
+            self.index_events_by_time()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn index_events_by_time(&self) -> Result<()> {
+        let Some(log) = self.open(EVENTS)?.map(|it| it.name.sql()) else {
+            return Ok(());
+        };
+        match &self.db.query(INDEX_WITHOUT_TIME, &[Some(&log)])?.concat()[..] {
+            [Some(index), Some(key)] => (self.db).define(&format!(
+                "DROP INDEX {index}; CREATE INDEX ON {log} ({key}, scd2_time)"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn key_logs(&self) -> Result<()> {
         self.index_slots()?;
         for suffix in [EVENTS, NOTES] {
             if let Some(log) = self

@@ -92,7 +92,12 @@ impl Family {
 }
 
 pub fn index_log(db: &Db, binding: &Binding, log: &Relation) -> Result<()> {
-    let (log, key) = (log.name.sql(), column_list(binding, &binding.key));
+    // A feed looks up a key's newest rows.
+    let time = binding.event_log().map(|(log, _)| log.time);
+    let (log, key) = (
+        log.name.sql(),
+        column_list(binding, &[&binding.key, time.as_slice()].concat()),
+    );
     db.define(&format!(
         "ALTER TABLE {log} ADD PRIMARY KEY ({ROW_NUMBER}); CREATE INDEX ON {log} ({key})"
     ))

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
-use scd2_core::store::{Lookup, Selection};
+use scd2_core::store::{Lookup, Part, Selection};
 
 use super::shape::{Aim, SqlTable, by_null_pattern};
 use crate::session::{Codec, Db, Item, Param};
@@ -70,11 +70,12 @@ impl<C: Codec> SqlTable<C> {
         let (list, items): (Vec<_>, Vec<_>) = list.into_iter().unzip();
         let (list, is_by_key) = (sql::list(list), lookup.stored == binding.key);
         // Either keeps the planner from trading the lookups for a scan of the whole table.
+        let time = match &binding.log {
+            Some(log) if lookup.part == Part::Log => log.time,
+            _ => binding.marks.valid_from,
+        };
         let fence = match lookup.newest {
-            Some(newest) => format!(
-                "ORDER BY t.{} DESC LIMIT {newest}",
-                self.quoted(binding.marks.valid_from)
-            ),
+            Some(newest) => format!("ORDER BY t.{} DESC LIMIT {newest}", self.quoted(time)),
             None => "OFFSET 0".to_owned(),
         };
         for positions in by_null_pattern(lookup.given, lookup.rows) {

@@ -12,6 +12,7 @@ pub enum Comparison {
     Unequal,
     Greater,
     AtLeast,
+    AtMost,
 }
 
 /// A test of a row, for a store to put in a query. No comparison with NULL holds.

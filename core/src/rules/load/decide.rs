@@ -8,13 +8,14 @@ use super::report::{Action, Step, changed_values, findings};
 use crate::data::row::{Cell, Row, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::feed::append::Appendix;
+use crate::rules::feed::{self, Dated};
 use crate::rules::host::Host;
 use crate::rules::integrity::{self, broken_history};
 use crate::rules::revision::{Decision, Revision};
-use crate::rules::timeline::note::read_era;
 use crate::rules::timeline::snapshot::no_as_of;
-use crate::rules::timeline::{Verdicts, Version, changes, settle, sightings, versions};
-use crate::spec::{Detect, Input, Missing, NullKeys};
+use crate::rules::timeline::{Verdicts, Version, settle, sightings, versions};
+use crate::spec::{Input, Missing, NullKeys};
 use crate::{Code, Error, Result};
 
 /// Everything about one key.
@@ -26,6 +27,8 @@ pub struct Key<C> {
     pub logged: Vec<Row<C>>,
     /// `stored` has only its newest versions: see [`Load::narrow`].
     pub is_narrowed: bool,
+    /// A feed's rows, where they only follow on from those, and `logged` is not needed.
+    pub appendix: Option<Appendix<C>>,
 }
 
 impl<C> Default for Key<C> {
@@ -35,11 +38,19 @@ impl<C> Default for Key<C> {
             stored: Vec::new(),
             logged: Vec::new(),
             is_narrowed: false,
+            appendix: None,
         }
     }
 }
 
-type Dated<C> = Vec<(Time, Row<C>)>;
+/// What an input's rules made of a key.
+struct Ruling<C> {
+    versions: Vec<Version<C>>,
+    log: Revision<C>,
+    verdicts: Verdicts,
+    /// In a feed, how many source rows changed something, provided that the versions change at all.
+    effective: Option<u64>,
+}
 
 impl Load<'_> {
     /// Decides a key's edits, and if asked, explains them.
@@ -60,6 +71,7 @@ impl Load<'_> {
         else {
             return Ok(Decision::default());
         };
+        self.note_columns(cx, &key.incoming)?;
         let mut key_cells = smallvec::SmallVec::<[H::Cell; 2]>::new();
         for &column in &self.binding.key {
             key_cells.push(any_row[column].clone());
@@ -92,71 +104,136 @@ impl Load<'_> {
         &mut self,
         cx: &Context<'_, H>,
         key: Key<H::Cell>,
-        mut plan: Option<&mut Vec<Step<H::Cell>>>,
+        plan: Option<&mut Vec<Step<H::Cell>>>,
         key_row: &impl Fn() -> Row<H::Cell>,
     ) -> Result<Decision<H::Cell>> {
-        let binding = self.binding;
-        let Key {
-            mut incoming,
-            stored,
-            logged,
-            is_narrowed,
-        } = key;
-        let rows = incoming.len() as u64;
-        if let Some((_, row)) = incoming.first() {
+        let (binding, mut key) = (self.binding, key);
+        let rows = key.incoming.len() as u64;
+        if let Some((_, row)) = key.incoming.first() {
             require_key(cx, row)?;
         }
-        let mut stored = cx.versions(stored);
+        let mut stored = cx.versions(std::mem::take(&mut key.stored));
         if let Some(first) = stored.first_mut() {
-            first.is_anchor = is_narrowed;
+            first.is_anchor = key.is_narrowed;
         }
         let damage = integrity::broken(cx, &stored).into_iter().next();
         if binding.spec.is_snapshot() {
             self.extracts.open += u64::from(stored.iter().any(Version::is_held));
         }
-        if let Some(damage) = &damage
-            && binding.spec.derives_intervals()
-        {
-            return if self.leaves_alone(cx, &stored, &incoming) {
-                Ok(Decision::default())
-            } else {
-                Err(broken_history(damage))
+        if let Some(damage) = damage.as_ref().filter(|_| binding.spec.derives_intervals()) {
+            return match self.leaves_alone(cx, &stored, &key.incoming) {
+                true => Ok(Decision::default()),
+                false => Err(broken_history(damage)),
             };
         }
 
-        let mut verdicts = Verdicts::default();
-        self.skip_the_barred(cx, &stored, &mut incoming, &mut verdicts);
-        let mut log = Revision::default();
-        let (mut effective, mut is_new_era) = (None, false);
-        let event_log = binding.event_log();
-        // A feed's logged rows say for themselves what its open version has yet to catch up on.
-        let logged_eras = event_log
-            .iter()
-            .flat_map(|(log, _)| logged.iter().map(|row| read_era(log, row)));
-        let seen = logged_eras
-            .max()
-            .map_or(binding.transition.last_era, Option::unwrap_or_default);
-        let mut versions = match (event_log, binding.spec.input) {
-            (Some(columns), _) => {
-                let incoming = self.dated(cx, incoming)?;
-                let changes =
-                    changes::apply(cx, columns, &stored, logged, incoming, &mut verdicts)?;
-                (log, effective, is_new_era) =
-                    (changes.log, Some(changes.effective), changes.is_new_era);
+        let mut ruling = self.rule(cx, &stored, key, key_row)?;
+        // Rows that change nothing leave the key alone, just as a sift would have.
+        let is_idle = ruling.verdicts.unchanged + ruling.verdicts.late.len() as u64 == rows
+            && same_timeline(cx, &stored, &ruling.versions);
+        if !is_idle || (binding.transition.refresh && damage.is_none()) {
+            integrity::require_valid(cx, &ruling.versions)
+                .map_err(|error| damage.as_ref().map_or(error, broken_history))?;
+            settle::settle(cx, &stored, &mut ruling.versions, self.stamp)?;
+        }
+        let has_edits = self.report(cx, &stored, &ruling, plan, key_row);
+        let taken = rows - ruling.verdicts.late.len() as u64;
+        self.counts.unchanged += match ruling.effective {
+            _ if !has_edits => taken,
+            Some(effective) => taken.saturating_sub(effective.max(1)),
+            None => ruling.verdicts.unchanged,
+        };
+
+        let target = settle::revision(stored, ruling.versions);
+        // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
+        let is_dated_by_clock = binding.time.is_none() && self.dated_by_clock;
+        match target.is_empty() && binding.spec.input == Input::Changes && is_dated_by_clock {
+            true => Ok(target.into()),
+            false => Ok(Decision {
+                target,
+                log: ruling.log,
+            }),
+        }
+    }
+
+    /// Hands a key to its input's rules.
+    fn rule<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        stored: &[Version<H::Cell>],
+        key: Key<H::Cell>,
+        key_row: &impl Fn() -> Row<H::Cell>,
+    ) -> Result<Ruling<H::Cell>> {
+        let Key {
+            mut incoming,
+            logged,
+            appendix,
+            ..
+        } = key;
+        let read_again = self.times_read_again(cx, &incoming);
+        let (mut verdicts, mut log, mut effective) =
+            (Verdicts::default(), Revision::default(), None);
+        self.skip_the_barred(cx, stored, &mut incoming, &mut verdicts);
+        let versions = match self.binding.spec.input {
+            Input::Changes => {
+                let changes = match appendix.filter(|_| !incoming.is_empty()) {
+                    Some(appendix) => appendix.apply(cx, stored)?,
+                    None => {
+                        feed::apply(cx, stored, logged, self.dated(cx, incoming)?, &mut verdicts)?
+                    }
+                };
+                (log, effective) = (changes.log, Some(changes.effective));
                 changes.versions
             }
-            (_, Input::Sightings) => {
-                sightings::apply(cx, &stored, incoming, &self.source_names, &mut verdicts)?
+            Input::Sightings => {
+                sightings::apply(cx, stored, incoming, &self.source_names, &mut verdicts)?
             }
-            (_, Input::Versions) => self.prepared(cx, &stored, incoming, &mut verdicts)?,
-            _ => {
+            Input::Versions => self.prepared(cx, stored, incoming, &mut verdicts)?,
+            Input::Snapshot | Input::StackedSnapshots => {
                 let (versions, note) =
-                    self.snapshots(cx, (&stored, logged), incoming, &mut verdicts, key_row)?;
+                    self.snapshots(cx, (stored, logged), incoming, &mut verdicts, key_row)?;
                 log = note;
                 versions
             }
         };
+        // A row that a watermark has read again was counted when it first came.
+        let late = verdicts.late.len();
+        verdicts.late.retain(|time| !read_again.contains(time));
+        verdicts.unchanged += (late - verdicts.late.len()) as u64;
         self.merged_starts.extend(&verdicts.merged_starts);
+        Ok(Ruling {
+            versions,
+            log,
+            verdicts,
+            effective,
+        })
+    }
+
+    fn times_read_again<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        rows: &[(usize, Row<H::Cell>)],
+    ) -> BTreeSet<Time> {
+        let again = rows
+            .iter()
+            .filter(|(_, row)| self.may_be_read_again(|it| row[it].canonical()));
+        let time =
+            |(_, row): &(usize, Row<H::Cell>)| self.binding.time.and_then(|it| cx.time(&row[it]));
+        again.filter_map(|it| time(it).or(self.as_of)).collect()
+    }
+
+    /// Counts and explains what became of a key. Says whether any version changed.
+    fn report<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        stored: &[Version<H::Cell>],
+        Ruling {
+            versions, verdicts, ..
+        }: &Ruling<H::Cell>,
+        mut plan: Option<&mut Vec<Step<H::Cell>>>,
+        key_row: &impl Fn() -> Row<H::Cell>,
+    ) -> bool {
+        let binding = self.binding;
         // A NULL marker with nothing before it stands for NULL, which is what was sent.
         let is_misread = |column: &usize| {
             let mut markers = binding.unchanged_markers.iter();
@@ -170,37 +247,17 @@ impl Load<'_> {
         let weighs_changes = self.weighs_changes()
             && !binding.spec.is_snapshot()
             && stored.last().is_some_and(Version::is_held);
-        let mut changed = BTreeSet::new();
-
-        // Rows that change nothing leave the key alone, just as a sift would have.
-        let is_idle = verdicts.unchanged + verdicts.late.len() as u64 == rows
-            && same_timeline(cx, &stored, &versions);
-        if !is_idle || (binding.transition.refresh && damage.is_none()) {
-            integrity::require_valid(cx, &versions)
-                .map_err(|error| damage.as_ref().map_or(error, broken_history))?;
-            settle::settle(cx, &stored, &mut versions, self.stamp)?;
-        }
-
-        let mut found_any = false;
-        findings(cx, &stored, &versions, |finding| {
-            found_any = true;
+        let (mut changed, mut has_edits) = (BTreeSet::new(), false);
+        findings(cx, stored, versions, |finding| {
+            has_edits = true;
             self.counts.count(finding.action);
-            if let Some((old, new)) = finding.old.zip(finding.new).filter(|_| weighs_changes) {
-                changed.extend(changed_values(cx, old, new, seen));
-            }
-            if let (Action::Versioned, Some(old), Some(new), Input::Snapshot, Detect::Values) = (
-                finding.action,
-                finding.old,
-                finding.new,
-                binding.spec.input,
-                &binding.spec.detect,
-            ) {
-                let mut causes = binding
-                    .opens
-                    .iter()
-                    .filter(|&&column| !old[column].same(&new[column]));
-                if let (Some(&only), None) = (causes.next(), causes.next()) {
-                    *self.sole_causes.entry(only).or_default() += 1;
+            if let Some((old, new)) = finding.old.zip(finding.new) {
+                if weighs_changes {
+                    changed.extend(changed_values(cx, old, new));
+                }
+                if finding.action == Action::Versioned {
+                    self.note_opening(old, new);
+                    self.note_sole_cause(old, new);
                 }
             }
             if let Some(plan) = &mut plan {
@@ -215,13 +272,7 @@ impl Load<'_> {
         if weighs_changes {
             self.extracts.at(0).count_change(changed);
         }
-        let late = verdicts.late.len() as u64;
-        self.counts.late += late;
-        self.counts.unchanged += match effective {
-            _ if !found_any => rows - late,
-            Some(effective) => (rows - late).saturating_sub(effective.max(1)),
-            None => verdicts.unchanged,
-        };
+        self.counts.late += verdicts.late.len() as u64;
         if let Some(plan) = plan {
             plan.extend(verdicts.late.iter().map(|&at| Step {
                 key: key_row(),
@@ -230,18 +281,19 @@ impl Load<'_> {
                 changes: Vec::new(),
             }));
         }
-        let target = settle::revision(stored, versions);
-        // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
-        if target.is_empty()
-            && event_log.is_some()
-            && !is_new_era
-            && binding.time.is_none()
-            && self.dated_by_clock
-            && !binding.transition.refresh
-        {
-            log = Revision::default();
+        has_edits
+    }
+
+    /// Counts a snapshot's new version, if one column alone opened it.
+    fn note_sole_cause<C: Cell>(&mut self, old: &[C], new: &[C]) {
+        let binding = self.binding;
+        if binding.spec.input != Input::Snapshot || binding.stamp.is_some() {
+            return;
         }
-        Ok(Decision { target, log })
+        let mut causes = binding.opens.iter().filter(|&&it| !old[it].same(&new[it]));
+        if let (Some(&only), None) = (causes.next(), causes.next()) {
+            *self.sole_causes.entry(only).or_default() += 1;
+        }
     }
 
     /// Counts as late the rows that would bring back a suppressed key or a pruned version.
@@ -313,7 +365,7 @@ impl Load<'_> {
             .is_none_or(|extract| extract.covers(&scope))
     }
 
-    fn dated<H: Host>(
+    pub(super) fn dated<H: Host>(
         &self,
         cx: &Context<'_, H>,
         incoming: Vec<(usize, Row<H::Cell>)>,

@@ -17,6 +17,8 @@ const COLUMNS_NAMED: usize = 3;
 pub(super) struct Extract {
     /// The canonical bytes of each combination of scope values.
     scope: HashSet<Vec<u8>>,
+    /// Only some of its rows are read, so a key's absence says nothing.
+    pub is_partial: bool,
     /// How many keys it closes by missing them.
     pub missed: u64,
     /// How many open keys it changes, and how many of them in each column.
@@ -48,6 +50,13 @@ pub(super) fn scope_of<'a>(binding: &Binding, cell: impl Fn(usize) -> &'a [u8]) 
 }
 
 impl Extract {
+    pub fn new(is_partial: bool) -> Self {
+        Self {
+            is_partial,
+            ..Self::default()
+        }
+    }
+
     pub fn include(&mut self, scope: Vec<u8>) {
         if !scope.is_empty() {
             self.scope.insert(scope);
@@ -56,7 +65,7 @@ impl Extract {
 
     /// Whether a key with these scope values should have been in the snapshot.
     pub fn covers(&self, scope: &[u8]) -> bool {
-        scope.is_empty() || self.scope.contains(scope)
+        !self.is_partial && (scope.is_empty() || self.scope.contains(scope))
     }
 
     /// Counts an open key as changed, if it is in any column.

@@ -11,7 +11,7 @@ use crate::data::hash::Hash;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mark {
     Unseen,
-    /// The key was added twice, or has yet to catch up, so its rows must be decided.
+    /// The key was added twice, or its stamp is stale, so its rows must be decided.
     Doubtful,
     Passed,
     /// By a row with this digest of its other columns, which is at least [`Mark::SETTLED`].

@@ -3,12 +3,14 @@
 //! The engine shows it every source row ([`Load::observe`]), hands it one key at a time in key order
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
+mod arrivals;
 mod condition;
 mod decide;
 mod extracts;
 mod key_map;
 mod refusal;
 mod report;
+mod seeding;
 mod sift;
 mod snapshots;
 mod watermark;
@@ -35,7 +37,8 @@ use crate::rules::host::Host;
 use crate::rules::suppression::Suppressed;
 pub use crate::rules::timeline::settle::Stamp;
 use crate::spec::{Input, Late, Missing, PerLoad};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, Value};
+use arrivals::Arrivals;
 use extracts::{Extract, Extracts};
 use refusal::Refusal;
 
@@ -73,7 +76,10 @@ pub struct Load<'a> {
     instants: Vec<Time>,
     /// Instants that this load has learnt from history that was taken over.
     merged_starts: std::collections::BTreeSet<Time>,
+    /// The greatest value in the watermark's column that an earlier load read.
+    last_mark: Option<Value>,
     extracts: Extracts,
+    arrivals: Arrivals,
     counts: Counts,
     refusal: Refusal,
     /// By column, how many keys got a version for that column alone.
@@ -106,9 +112,7 @@ impl<'a> Load<'a> {
         source_names: Vec<String>,
     ) -> Result<Self> {
         let mut state = state.clone();
-        if binding.transition.is_new_watermark {
-            state.watermarks.clear();
-        }
+        state.unfed.clear();
         state.shape = Some(binding.shape());
         let mut load = Self {
             binding,
@@ -121,7 +125,9 @@ impl<'a> Load<'a> {
             source_names,
             instants: Vec::new(),
             merged_starts: Default::default(),
+            last_mark: None,
             extracts: Extracts::default(),
+            arrivals: Arrivals::default(),
             counts: Counts::default(),
             refusal: Refusal::default(),
             sole_causes: BTreeMap::new(),
@@ -129,6 +135,10 @@ impl<'a> Load<'a> {
             is_first_fill: false,
             edited: binding.transition.is_new_shape,
         };
+        load.open_watermarks();
+        if binding.spec.input == Input::Snapshot {
+            binding.require_columns_at(load.as_of.unwrap_or(time::INFINITY))?;
+        }
         if binding.spec.input != Input::StackedSnapshots {
             load.extracts.by_time.insert(0, Extract::default());
         }
@@ -180,10 +190,13 @@ impl<'a> Load<'a> {
         self.is_pruned(instant) || (self.is_old(instant) && self.binding.spec.late() == Late::Skip)
     }
 
-    /// Whether the load may splice, and so needs [`Load::set_instants`].
+    /// Whether the load may splice or read an extract again, and so needs [`Load::set_instants`].
     pub fn needs_instants(&self) -> bool {
-        self.binding.spec.late() == Late::Splice
-            && (self.is_late() || self.binding.spec.input == Input::StackedSnapshots)
+        let splices = self.binding.spec.late() == Late::Splice;
+        match self.binding.spec.input {
+            Input::StackedSnapshots => splices || self.last_mark.is_some(),
+            _ => splices && self.is_late(),
+        }
     }
 
     /// Gives the [`Outcome::instants`] of every load that stands.
@@ -195,6 +208,7 @@ impl<'a> Load<'a> {
     /// Says that the target is empty: whatever was read before is gone, so everything is read again.
     pub fn start_empty(&mut self) {
         self.state.watermarks.clear();
+        self.open_watermarks();
         self.is_first_fill = true;
     }
 
@@ -232,7 +246,11 @@ impl<'a> Load<'a> {
 
     /// Whether a source row that hashes like its key's live version can be passed over.
     pub fn can_sift(&self) -> bool {
-        self.can_narrow() && self.binding.marks.show_open()
+        // A row that is read again may differ from its key's next, which a sift would refuse.
+        self.binding.spec.input == Input::Snapshot
+            && self.can_narrow()
+            && self.binding.marks.show_open()
+            && self.last_mark.is_none()
     }
 
     /// Whether a source row that the event log holds can be passed over, whatever other rows its key has.
@@ -241,12 +259,14 @@ impl<'a> Load<'a> {
         binding.spec.input == Input::Changes
             && binding.spec.per_load != PerLoad::Latest
             && binding.time.is_some()
+            && binding.lacking.is_empty()
             && !binding.transition.refresh
     }
 
     /// Whether [`Load::observe`] looks at any cell.
     pub fn observes_cells(&self) -> bool {
         !self.binding.scope.is_empty()
+            || self.binding.watermark.is_some()
             || !matches!(
                 self.binding.spec.input,
                 Input::Snapshot | Input::Changes | Input::Versions
@@ -267,21 +287,37 @@ impl<'a> Load<'a> {
                 .read(cell(binding.time?), &binding.zone)
                 .filter(|&time| time::is_finite(time))
         };
+        let is_fit = binding
+            .watermark
+            .is_some_and(|it| !self.is_ahead_of_clock(cell(it)));
         let extract = match binding.spec.input {
             Input::Sightings => {
-                return time().is_some_and(|time| binding.time_range.contains(&time));
+                return is_fit && time().is_some_and(|time| binding.time_range.contains(&time));
             }
-            Input::StackedSnapshots => time().filter(|&time| !self.is_pruned(time)),
+            Input::StackedSnapshots => time()
+                .filter(|&time| !self.is_pruned(time) && !self.is_of_loaded_extract(time, &cell)),
             _ => Some(0),
         };
-        if let Some(extract) = extract {
-            self.extracts
+        if let Some(time) = extract {
+            let is_tail = self.is_tail_of_extract(time, &cell);
+            let extract = self
+                .extracts
                 .by_time
-                .entry(extract)
-                .or_default()
-                .include(extracts::scope_of(binding, &cell));
+                .entry(time)
+                .or_insert_with(|| Extract::new(is_tail));
+            extract.is_partial &= is_tail;
+            extract.include(extracts::scope_of(binding, &cell));
         }
-        true
+        is_fit
+    }
+
+    /// A watermark that numbers rows reads only the last rows of the newest extract again.
+    fn is_tail_of_extract<'c>(&self, time: Time, cell: impl Fn(usize) -> &'c [u8]) -> bool {
+        let source = |column: Option<usize>| column.map(|it| &self.binding.columns[it].source);
+        self.binding.spec.input == Input::StackedSnapshots
+            && Some(time) == self.state.newest
+            && source(self.binding.watermark) != source(self.binding.time)
+            && self.may_be_read_again(cell)
     }
 
     /// Counts source rows that were passed over, and the distinct live keys that they matched.
@@ -363,6 +399,11 @@ impl<'a> Load<'a> {
         self.state.began = self.began();
         self.state.newest = self.state.newest.max(instants.last().copied());
         instants.extend(&self.merged_starts);
+        let newest = self.state.newest;
+        self.state
+            .early_starts
+            .retain(|&start| Some(start) > newest);
+        self.date_new_columns();
         Ok(Outcome {
             warnings: self.warnings(),
             counts: self.counts,
@@ -381,7 +422,7 @@ impl<'a> Load<'a> {
             unchanged,
             ..
         } = self.counts;
-        let mut warnings = Vec::new();
+        let mut warnings = self.column_warnings();
         if late > 0 {
             warnings.push(format!(
                 "skipped {late} late source row{}",
@@ -399,7 +440,8 @@ impl<'a> Load<'a> {
         }
         let seen_again = versioned + updated + unchanged;
         for (&column, &keys) in &self.sole_causes {
-            if keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
+            let is_new = self.binding.transition.arrivals.contains(&column);
+            if !is_new && keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
                 let name = &self.binding.columns[column].name;
                 warnings.push(format!("column \"{name}\" alone opened a version for {keys} of {seen_again} keys; if it changes with every extract, list it under ignore or untracked"));
             }
@@ -417,17 +459,22 @@ pub fn resolve_as_of(binding: &Binding, as_of: Option<&AsOf>, now: Time) -> Resu
 }
 
 impl AsOf {
-    /// The instant on the target's axis. `name` is the argument's.
-    pub fn resolve(&self, binding: &Binding, name: &str) -> Result<Time> {
+    /// The instant on the target's axis, which may be infinite. `name` is the argument's.
+    pub(crate) fn on_axis(&self, binding: &Binding, name: &str) -> Result<Time> {
         let (axis, zone) = (binding.axis, &binding.zone);
-        let time = match self {
+        Ok(match self {
             Self::Text(text) => axis.parse(text, zone).map_err(|error| error.about(name))?,
             Self::Time(tag, time) => axis.cast(*tag, *time, zone).ok_or_else(|| {
                 let ty = &binding.columns[binding.marks.valid_from].ty;
                 Error::new(Code::TypeMismatch, format!("{name} cannot be read as the target's time type, {ty}"))
                     .hint("Pass a value of that type. A new target counts time in integers under layout.time_type: bigint.")
             })?,
-        };
+        })
+    }
+
+    /// The same, but that it must be finite.
+    pub fn resolve(&self, binding: &Binding, name: &str) -> Result<Time> {
+        let time = self.on_axis(binding, name)?;
         match time::is_finite(time) {
             true => Ok(time),
             false => Err(Error::new(

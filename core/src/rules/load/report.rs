@@ -11,7 +11,7 @@ use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::kind::LoadKind;
 use crate::rules::revision::Revision;
-use crate::rules::timeline::Version;
+use crate::rules::timeline::{Stamps, Version};
 use crate::spec::Input;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -150,21 +150,23 @@ impl<C: Cell> Finding<'_, C> {
     }
 }
 
-/// The columns in which a load changes what a key says, and does not merely fill it in.
+/// The columns in which a load changes what a key says. A new column's first values do not count.
 pub(super) fn changed_values<H: Host>(
     cx: &Context<'_, H>,
     old: &[H::Cell],
     new: &[H::Cell],
-    seen: u32,
 ) -> impl Iterator<Item = usize> {
-    let era = cx.binding.era();
-    let stamp = era.stamp.filter(|_| era.is_change(old, new, |_| seen));
-    let values = era
-        .values
+    let (binding, transition) = (cx.binding, &cx.binding.transition);
+    let is_change = cx.is_change(old, new, Stamps::stale_if(transition.restamps));
+    let stamp = binding.stamp.filter(|_| !transition.restamps);
+    let opening = binding
+        .tracked
         .iter()
-        .filter(move |_| era.stamp.is_none() || stamp.is_some());
-    let watched = values.chain(&era.in_place).copied().chain(stamp);
-    watched.filter(move |&column| !old[column].same(&new[column]) && !era.fills(column, seen))
+        .copied()
+        .chain(stamp)
+        .filter(move |_| is_change);
+    (opening.chain(binding.in_place.iter().copied()))
+        .filter(move |it| !old[*it].same(&new[*it]) && !transition.arrivals.contains(it))
 }
 
 /// Compares settled versions with the stored ones.

@@ -40,7 +40,7 @@ impl Sieve {
         let has_keys = binding.spec.null_keys != NullKeys::Allow;
         let required = key.iter().copied().filter(|_| has_keys);
         Self {
-            required: required.chain(binding.era().stamp).collect(),
+            required: required.chain(binding.stamp).collect(),
             parts: match binding.spec.input {
                 Input::Changes => [[&key[..], &binding.order].concat(), identity, Vec::new()],
                 _ => [key, binding.compared.clone(), identity],

@@ -15,8 +15,8 @@ use crate::rules::revision::Revision;
 use crate::rules::timeline::note::{Note, hidden_start};
 use crate::rules::timeline::settle::fix_first_start;
 use crate::rules::timeline::snapshot::{Effect, When};
-use crate::rules::timeline::splice::{self, Glimpse};
-use crate::rules::timeline::{Timeline, Verdicts, Version, inferred, live_at};
+use crate::rules::timeline::splice::{self, Glimpse, Loaded};
+use crate::rules::timeline::{Stamps, Timeline, Verdicts, Version, inferred, live_at};
 use crate::spec::{Ending, Input, Late};
 
 /// A key's versions before the load, and its note.
@@ -36,10 +36,11 @@ impl Load<'_> {
     ) -> Result<Walked<H::Cell>> {
         let (binding, began) = (self.binding, self.began());
         let mut note = Note::read(cx, &noted);
-        let seen = note.seen.unwrap_or(binding.transition.last_era);
         let member = stored.first().filter(|it| it.inferred && it.is_live());
-        let mut timeline =
-            Timeline::new(cx, stored[usize::from(member.is_some())..].to_vec(), seen);
+        let mut timeline = Timeline::new(cx, stored[usize::from(member.is_some())..].to_vec());
+        if let Some(last) = timeline.versions.last_mut().filter(|_| note.is_stale) {
+            last.stamps = Stamps::Stale;
+        }
         // The rules work on the real first start, so that one that is only assumed changes nothing else.
         let mut assumed = None;
         if let Some(first) = timeline.versions.first_mut().filter(|it| !it.inferred)
@@ -53,8 +54,8 @@ impl Load<'_> {
             _ => self.snapshot(cx, &mut timeline, incoming, verdicts)?,
         }
 
-        let is_behind = timeline.live().is_some() && binding.era().is_ahead_of(timeline.seen);
-        note.seen = is_behind.then_some(timeline.seen);
+        note.is_stale =
+            binding.stamp.is_some() && timeline.live().is_some_and(|it| it.stamps == Stamps::Stale);
         let mut versions = timeline.versions;
         let start = versions.first().map(|first| first.from);
         if let Some(member) = member {
@@ -139,7 +140,12 @@ impl Load<'_> {
                     as_of: self.as_of,
                 };
                 match row {
-                    Some(row) => self.hold(cx, timeline, (0, when), row, verdicts),
+                    Some(row) => {
+                        let is_filled = timeline.fill(&row);
+                        self.hold(cx, timeline, (0, when), row, verdicts)?;
+                        verdicts.unchanged = verdicts.unchanged.saturating_sub(is_filled.into());
+                        Ok(())
+                    }
                     None => self.miss(timeline, 0, when),
                 }
             }
@@ -158,26 +164,14 @@ impl Load<'_> {
         let was_live = timeline.live().is_some();
         let weighed = timeline.live().filter(|_| self.weighs_changes());
         let before = weighed.map(|live| live.row.clone());
-        // An archive shows NULL for a new column in its old extracts, which leaves that yet to be filled in.
-        let (seen, is_reread) = (
-            timeline.seen,
-            self.binding.spec.input == Input::StackedSnapshots
-                && Some(extract) == self.state.newest,
-        );
-        let is_blank = |column: usize| row[column].is_null();
-        let stays_behind = is_reread && was_live && self.binding.era().fill(|_| seen).any(is_blank);
-        let effect = timeline.observe(row, when)?;
-        if stays_behind {
-            timeline.seen = seen;
-        }
-        match effect {
+        match timeline.observe(row, when)? {
             Effect::None => verdicts.unchanged += 1,
             Effect::Late(at) => verdicts.late.push(at),
             Effect::Edited => {
                 let extract = self.extracts.at(extract);
                 extract.growth += i64::from(timeline.live().is_some()) - i64::from(was_live);
                 if let Some((before, live)) = before.zip(timeline.live()) {
-                    extract.count_change(changed_values(cx, &before, &live.row, seen));
+                    extract.count_change(changed_values(cx, &before, &live.row));
                 }
             }
         }
@@ -219,17 +213,13 @@ impl Load<'_> {
             self.weigh_glimpses(cx, &timeline.versions, &glimpses);
         }
         let was_live = timeline.live().is_some();
-        let reaches_newest = self
-            .state
-            .newest
-            .is_some_and(|it| self.extracts.by_time.contains_key(&it));
-        timeline.versions = splice::apply(
-            cx,
-            &timeline.versions,
-            glimpses,
-            (&self.instants, reaches_newest),
-            verdicts,
-        )?;
+        let newest = self.state.newest;
+        let loaded = Loaded {
+            instants: &self.instants,
+            newest,
+            has_newest: newest.is_some_and(|it| self.extracts.by_time.contains_key(&it)),
+        };
+        timeline.versions = splice::apply(cx, &timeline.versions, glimpses, loaded, verdicts)?;
         let growth = i64::from(timeline.live().is_some()) - i64::from(was_live);
         self.extracts.at(self.extract_of(last)).growth += growth;
         Ok(())
@@ -262,7 +252,7 @@ impl Load<'_> {
             };
             weighed.extend(held.map(|held| (self.extract_of(*time), held, row)));
         }
-        let (weighs_changes, seen) = (self.weighs_changes(), self.binding.transition.last_era);
+        let weighs_changes = self.weighs_changes();
         for (extract, held, row) in weighed {
             let extract = self.extracts.at(extract);
             *extract.open_then.get_or_insert(0) += 1;
@@ -271,7 +261,7 @@ impl Load<'_> {
                 .as_ref()
                 .filter(|row| weighs_changes && cx.ending(row).is_none())
             {
-                extract.count_change(changed_values(cx, held, row, seen));
+                extract.count_change(changed_values(cx, held, row));
             }
         }
     }
@@ -285,18 +275,22 @@ impl Load<'_> {
         verdicts: &mut Verdicts,
     ) -> Result<()> {
         let rows = self.one_per_instant(cx, incoming, verdicts)?;
+        let is_filled = self.fill(timeline, &rows);
         let mut rows = rows.into_iter().peekable();
         let last_old = self.last_old_extract();
         if let Some(last_old) = last_old {
             let glimpses = self.glimpses(&timeline.versions, &mut rows, last_old);
             let newest = glimpses
                 .last()
-                .filter(|it| Some(it.time) == self.state.newest)
-                .filter(|_| self.binding.era().is_ahead_of(timeline.seen))
-                .and_then(|it| it.row.clone());
+                .filter(|it| Some(it.time) == self.state.newest);
+            let newest = newest.and_then(|it| it.row.clone());
             self.splice(cx, timeline, glimpses, verdicts)?;
-            if let Some(row) = newest {
-                self.catch_up(cx, timeline, last_old, row, verdicts)?;
+            // A splice gives no stamp to the open version, so the newest snapshot's row still has to.
+            let is_stale = |live: &Version<H::Cell>| live.stamps == Stamps::Stale;
+            if let Some(mut row) = newest.filter(|_| timeline.live().is_some_and(is_stale))
+                && timeline.absorb(&mut row, Stamps::Comparable)?
+            {
+                verdicts.unchanged = verdicts.unchanged.saturating_sub(1);
             }
         }
         let misses = self.binding.spec.missing_ending().is_some();
@@ -308,6 +302,7 @@ impl Load<'_> {
                 None => rows.peek().map(|(time, _)| *time),
             };
             let Some(time) = next else {
+                verdicts.unchanged = verdicts.unchanged.saturating_sub(is_filled.into());
                 return Ok(());
             };
             let when = When {
@@ -322,27 +317,22 @@ impl Load<'_> {
         }
     }
 
-    /// A splice fills nothing in, so the newest snapshot's row still has to.
-    fn catch_up<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        timeline: &mut Timeline<'_, H>,
-        newest: Time,
-        row: Row<H::Cell>,
-        verdicts: &mut Verdicts,
-    ) -> Result<()> {
-        let (era, seen) = (self.binding.era(), timeline.seen);
-        let agrees = |live: &Version<H::Cell>| !era.is_change(&live.row, &row, |_| seen);
-        if !timeline.live().is_some_and(agrees) {
-            return Ok(());
+    /// New columns are filled from the newest snapshot if that is read again with values, and else from the next.
+    fn fill<H: Host>(&self, timeline: &mut Timeline<'_, H>, rows: &[(Time, Row<H::Cell>)]) -> bool {
+        if self.binding.transition.arrivals.is_empty() {
+            return false;
         }
-        let when = When {
-            own: None,
-            as_of: Some(newest),
-        };
-        // The splice has counted this row already.
-        verdicts.unchanged = verdicts.unchanged.saturating_sub(1);
-        self.hold(cx, timeline, (newest, when), row, verdicts)
+        let start = self.state.newest.map_or(Bound::Unbounded, Bound::Included);
+        for time in self.extract_times((start, Bound::Unbounded)) {
+            let row = rows.iter().find(|it| it.0 == time);
+            match row {
+                Some((_, row)) if timeline.fill(row) => return true,
+                Some(_) if Some(time) == self.state.newest => {}
+                None if self.binding.spec.missing_ending().is_none() => {}
+                _ => return false,
+            }
+        }
+        false
     }
 
     fn extract_times(

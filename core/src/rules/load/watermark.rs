@@ -1,73 +1,310 @@
-//! The marks below which a source is not read again.
+//! Watermarks: where a source is read from, and what becomes of the rows that are read again.
 
-use super::Load;
-use crate::Result;
-use crate::data::canonical;
-use crate::data::row::Cell;
+use std::cmp::Ordering;
+
+use super::{Comparison, Condition, Load};
+use crate::binding::Binding;
+use crate::binding::state::HeldMark;
+use crate::data::canonical::{self, Tag};
+use crate::data::row::{Cell, Row};
+use crate::data::time::{Axis, Time};
+use crate::data::writers::Writers;
 use crate::rules::context::Context;
-use crate::rules::host::Host;
-use crate::rules::timeline::sightings::stage_name;
-use crate::spec::Input;
+use crate::rules::host::{Host, compare_rows};
+use crate::spec::{Input, Lookback};
+use crate::{Code, Error, Result, SqlType, Value};
 
 impl Load<'_> {
-    /// The mark of a source, as text of the watermark column's type.
-    pub fn watermark(&self, source: usize) -> Option<&str> {
-        self.state
-            .watermarks
-            .get(&self.binding.watermark_name(source))
-            .map(String::as_str)
+    /// The clock, in the type of the watermark's column if that is a date or time.
+    fn clock(&self) -> Option<(Axis, Time)> {
+        let ty = &self.binding.columns[self.binding.watermark?].ty;
+        let axis = Axis::of(ty).filter(|_| ty.is_calendar())?;
+        Some((
+            axis,
+            axis.cast(Tag::Timestamptz, self.stamp.now, &self.binding.zone)?,
+        ))
     }
 
-    pub fn set_watermark(&mut self, source: usize, mark: String) {
-        self.state
-            .watermarks
-            .insert(self.binding.watermark_name(source), mark);
+    /// One mistyped year would otherwise hide every later row.
+    pub(super) fn is_ahead_of_clock(&self, mark: &[u8]) -> bool {
+        (self.clock()).is_some_and(|(axis, now)| axis.read(mark, &self.binding.zone) > Some(now))
     }
 
-    /// Whether the marks are to be found among the stored rows, as for sightings that are taken over.
-    pub fn seeds_watermarks(&self) -> bool {
+    /// Forgets the marks that cannot be read from, and takes note of the first source's.
+    pub(super) fn open_watermarks(&mut self) {
         let binding = self.binding;
-        let source = |column: Option<usize>| column.map(|column| &binding.columns[column].source);
-        binding.spec.input == Input::Sightings
-            && source(binding.watermark) == source(binding.time)
-            && self.state.watermarks.is_empty()
+        let mut marks = std::mem::take(&mut self.state.watermarks);
+        let value = |mark: &str| {
+            let ty = &binding.columns[binding.watermark?].ty;
+            Some(Value::parse(mark, ty, &binding.zone).unwrap_or_else(|_| mark.into()))
+        };
+        marks.retain(|_, mark| {
+            !binding.transition.is_new_watermark
+                && value(mark).is_some_and(|it| !self.is_ahead_of_clock(it.canonical()))
+        });
+        self.state
+            .held_marks
+            .retain(|name, _| marks.contains_key(name));
+        self.last_mark = marks
+            .get(&binding.watermark_name(0))
+            .and_then(|it| value(it));
+        self.state.watermarks = marks;
     }
 
-    /// Raises the mark of the source that a stored sighting came from.
-    pub fn seed_watermark<H: Host>(&mut self, cx: &Context<'_, H>, row: &[H::Cell]) -> Result<()> {
-        let binding = self.binding;
-        let Some(time) = cx
-            .start(row)
-            .filter(|time| binding.time_range.contains(time))
-        else {
+    /// The mark below which nothing can turn up any more.
+    fn safe_mark(&self, name: &str) -> Option<&String> {
+        match self.state.held_marks.get(name) {
+            Some(held) => held.safe.as_ref(),
+            None => self.state.watermarks.get(name),
+        }
+    }
+
+    /// What the rows of a source must meet to be read.
+    pub fn unread_rows<H: Host>(
+        &self,
+        cx: &Context<'_, H>,
+        source: usize,
+    ) -> Result<Option<Condition<H::Cell>>> {
+        let Some(column) = self.binding.watermark else {
+            return Ok(None);
+        };
+        let lookback = lookback(self.binding, column)?;
+        let Some(mark) = self.safe_mark(&self.binding.watermark_name(source)) else {
+            return Ok(None);
+        };
+        let value = match lookback {
+            None => Some(cx.host.parse(column, mark)?),
+            Some(lookback) => looking_back(cx, column, mark, lookback)?,
+        };
+        Ok(value.map(|value| Condition {
+            column,
+            comparison: Comparison::AtLeast,
+            value,
+            or_null: true,
+        }))
+    }
+
+    /// What a value must meet to become a mark.
+    pub fn fit_marks<H: Host>(&self, cx: &Context<'_, H>) -> Result<Option<Condition<H::Cell>>> {
+        let condition = |(column, (axis, now))| {
+            Ok(Condition {
+                column,
+                comparison: Comparison::AtMost,
+                value: cx.time_cell(column, axis, now)?,
+                or_null: false,
+            })
+        };
+        self.binding
+            .watermark
+            .zip(self.clock())
+            .map(condition)
+            .transpose()
+    }
+
+    /// Moves a source's mark once it has been read. `greatest` is the greatest fit value among its rows.
+    /// `writers` is `None` for a source that no transaction can add to, such as a file.
+    pub fn move_watermark<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        source: usize,
+        greatest: Option<String>,
+        writers: Option<Writers>,
+    ) -> Result<()> {
+        let Some(column) = self.binding.watermark else {
             return Ok(());
         };
-        let text = |column: Option<usize>| {
-            column.and_then(|column| canonical::as_text(row[column].canonical()))
+        let order = |a: &String, b: &String| {
+            let (a, b) = (cx.host.parse(column, a)?, cx.host.parse(column, b)?);
+            Ok::<_, Error>(if a.same(&b) {
+                Ordering::Equal
+            } else {
+                cx.host.compare(column, &a, &b)
+            })
         };
-        let is_from = |source: &usize| match (
-            text(binding.marks.source_name),
-            binding.spec.sources.get(*source),
-        ) {
-            _ if self.source_names.len() == 1 => true,
-            (Some(stage), _) => stage == stage_name(&self.source_names[*source]),
-            (None, listed) => listed.is_some_and(|it| {
-                it.record_source
-                    .iter()
-                    .any(|own| Some(own.as_str()) == text(binding.marks.record_source))
-            }),
+        let name = self.binding.watermark_name(source);
+        let mut safe = self.safe_mark(&name).cloned();
+        let mark = match (self.state.watermarks.remove(&name), greatest) {
+            (Some(old), Some(new)) if order(&new, &old)?.is_le() => old,
+            (_, Some(mark)) | (Some(mark), None) => mark,
+            (None, None) => return Ok(()),
         };
-        let sources: Vec<usize> = (0..self.source_names.len()).filter(is_from).collect();
-        // A row that several sources could have brought says nothing certain about any of them.
-        if let [source] = sources[..] {
-            let mark = self
-                .watermark(source)
-                .map(|mark| binding.axis.parse(mark, &binding.zone))
-                .transpose()?;
-            if mark < Some(time) {
-                self.set_watermark(source, cx.show_time(time));
-            }
+        let held = self.state.held_marks.remove(&name);
+        self.state.watermarks.insert(name.clone(), mark.clone());
+        let Some(writers) = writers else {
+            return Ok(());
+        };
+
+        let mut held = held.map(|held| held.after(&writers));
+        if let Some(ended) = held.take_if(|it| it.has_ended(&writers)) {
+            safe = Some(ended.mark);
+        }
+        // The transactions were listed after this value had come, so they are all that can add a lower one.
+        let listed = match &writers.greatest {
+            Some(greatest) if order(greatest, &mark)?.is_lt() => Some(greatest.clone()),
+            Some(_) => Some(mark.clone()),
+            None => None,
+        };
+        let mut next = HeldMark {
+            safe: None,
+            open: listed.is_some().then(|| writers.open.clone()),
+            mark: listed.unwrap_or_else(|| mark.clone()),
+            looked_at: writers.looked_at,
+        };
+        if let Some(safe) = &safe
+            && order(safe, &next.mark)?.is_gt()
+        {
+            next.mark.clone_from(safe);
+        }
+        if next.has_ended(&writers) {
+            (safe, held) = (Some(next.mark.clone()), None);
+        }
+        if safe.as_ref() != Some(&mark) {
+            self.state.held_marks.insert(
+                name,
+                HeldMark {
+                    safe,
+                    ..held.unwrap_or(next)
+                },
+            );
         }
         Ok(())
     }
+
+    /// Whether an earlier load may have read a row that has this value in the watermark's column.
+    pub(super) fn may_be_read_again<'c>(&self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
+        self.binding
+            .watermark
+            .zip(self.last_mark.as_ref())
+            .is_some_and(|(column, mark)| {
+                let (value, ty) = (cell(column), &self.binding.columns[column].ty);
+                canonical::is_null(value) || Value::of_canonical(value).compare(mark, ty).is_le()
+            })
+    }
+
+    /// Whether a row is of an old snapshot that was loaded before, and only the watermark has it read again.
+    pub(super) fn is_of_loaded_extract<'c>(
+        &self,
+        time: Time,
+        cell: impl Fn(usize) -> &'c [u8],
+    ) -> bool {
+        self.is_old(time)
+            && self.instants.binary_search(&time).is_ok()
+            && self.may_be_read_again(cell)
+    }
+
+    /// Passes over those of a key's rows that are read again, where a row with a later mark has replaced them.
+    pub fn drop_replaced<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        rows: &mut Vec<(usize, Row<H::Cell>)>,
+    ) {
+        let binding = self.binding;
+        let (Some(mark), Some(_)) = (binding.watermark, &self.last_mark) else {
+            return;
+        };
+        let place = match binding.spec.input {
+            Input::Sightings => return,
+            Input::Snapshot => &[][..],
+            _ if binding.position.is_empty() => &binding.order,
+            _ => &binding.position,
+        };
+        let (given, ranking) = (rows.len(), [place, &[mark]].concat());
+        rows.retain(|(_, row)| {
+            let time = binding
+                .time
+                .filter(|_| binding.spec.input == Input::StackedSnapshots);
+            let time = time.and_then(|column| cx.time(&row[column]));
+            !time.is_some_and(|time| self.is_of_loaded_extract(time, |it| row[it].canonical()))
+        });
+        rows.sort_by(|a, b| compare_rows(cx.host, &ranking, &b.1, &a.1));
+        rows.dedup_by(|(_, row), (_, later)| {
+            compare_rows(cx.host, place, row, later).is_eq()
+                && !row[mark].same(&later[mark])
+                && self.may_be_read_again(|it| row[it].canonical())
+        });
+        self.counts.unchanged += (given - rows.len()) as u64;
+    }
+}
+
+impl HeldMark {
+    /// With only the transactions that are still open.
+    fn after(self, writers: &Writers) -> Self {
+        let mut open = writers.open.clone();
+        if let Some(before) = &self.open {
+            if before.is_empty() {
+                return self;
+            }
+            let may_be_prepared = before.iter().any(|it| !open.contains(it));
+            open.retain(|it| {
+                before.contains(it) || (may_be_prepared && writers.prepared.contains(it))
+            });
+        }
+        Self {
+            open: Some(open),
+            looked_at: writers.looked_at,
+            ..self
+        }
+    }
+
+    /// Whether its transactions had all ended before the read that follows this listing.
+    fn has_ended(&self, writers: &Writers) -> bool {
+        self.open.as_ref().is_some_and(Vec::is_empty)
+            && writers
+                .snapshot_at
+                .is_none_or(|snapshot| self.looked_at < snapshot)
+    }
+}
+
+/// The spec's `lookback`, if it suits the watermark's column.
+fn lookback(binding: &Binding, column: usize) -> Result<Option<Lookback>> {
+    let Some(lookback) = binding.spec.lookback.as_deref().and_then(Lookback::parse) else {
+        return Ok(None);
+    };
+    let (name, ty) = (&binding.columns[column].name, &binding.columns[column].ty);
+    let hint = match lookback {
+        Lookback::Number(_) if ty.is_number() => return Ok(Some(lookback)),
+        Lookback::Microseconds(_) if ty.is_calendar() => return Ok(Some(lookback)),
+        _ if ty.is_calendar() => "Give a span, such as 2 hours.",
+        _ if ty.is_number() => "Give a number, such as 1000.",
+        _ => "Only a number, a date or a time can be looked back from.",
+    };
+    let message = format!("lookback does not suit column \"{name}\", which is {ty}");
+    Err(Error::new(Code::TypeMismatch, message)
+        .at(binding.spec.place("lookback"))
+        .hint(hint))
+}
+
+/// A mark less the lookback, rounded down. `None` if that is below all that its type holds.
+fn looking_back<H: Host>(
+    cx: &Context<'_, H>,
+    column: usize,
+    mark: &str,
+    lookback: Lookback,
+) -> Result<Option<H::Cell>> {
+    const MICROSECONDS_PER_DAY: i64 = 86_400_000_000;
+    let (ty, zone) = (&cx.binding.columns[column].ty, &cx.binding.zone);
+    let earlier = match (lookback, Axis::of(ty)) {
+        (Lookback::Microseconds(span), Some(axis)) => {
+            let unit = if *ty == SqlType::Date {
+                MICROSECONDS_PER_DAY
+            } else {
+                axis.step
+            };
+            let steps = span.unsigned_abs().div_ceil(unit.unsigned_abs()) as i64;
+            let time = axis.read(cx.host.parse(column, mark)?.canonical(), zone);
+            let time = time.and_then(|it| it.checked_sub(steps.checked_mul(axis.step)?));
+            time.map(|it| axis.sql_text(it, zone))
+        }
+        (Lookback::Number(number) | Lookback::Microseconds(number), _) => {
+            let floor = || {
+                mark.parse::<f64>()
+                    .ok()
+                    .map(|it| it.next_down().floor() as i128)
+            };
+            let whole = mark.parse::<i128>().ok().or_else(floor);
+            whole.map(|it| it.saturating_sub(number.into()).to_string())
+        }
+    };
+    let earlier = earlier.filter(|text| Value::parse(text, ty, zone).is_ok());
+    earlier.map(|text| cx.host.parse(column, &text)).transpose()
 }

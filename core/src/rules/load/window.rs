@@ -4,23 +4,31 @@ use super::{Key, Load};
 use crate::Result;
 use crate::data::row::{Cell, Row, differ};
 use crate::rules::context::Context;
+use crate::rules::feed::append;
 use crate::rules::host::Host;
 use crate::rules::integrity;
+use crate::rules::timeline::Version;
 use crate::spec::Input;
 
 /// A snapshot's row edits the newest version and, as a correction, the one before. Those follow on from a third.
 pub const LEAST_WINDOW: usize = 3;
 
 impl Load<'_> {
-    /// Whether the load's rows can touch only the newest end of a history.
+    /// Whether the load's rows may touch only the newest end of a history.
     pub fn can_narrow(&self) -> bool {
-        self.binding.spec.input == Input::Snapshot
-            && !self.is_late()
-            && !self.binding.transition.refresh
+        let binding = self.binding;
+        let precedes_a_correction = binding.early_starts.iter().any(|&it| Some(it) > self.as_of);
+        !binding.transition.refresh
+            && match binding.spec.input {
+                Input::Snapshot => !self.is_late() && !precedes_a_correction,
+                Input::Changes => true,
+                _ => false,
+            }
     }
 
-    /// Takes a key whose `stored` rows include its newest `window`, and leaves it only those.
-    /// False if it must be decided on all its versions: it is damaged, or a change reaches every version.
+    /// Takes a key whose `stored` and `logged` rows include the newest `window` of each, and leaves it only those.
+    /// False if it must be decided on its whole history: it is damaged, a row is late, or a change reaches every
+    /// version.
     pub fn narrow<H: Host>(
         &self,
         cx: &Context<'_, H>,
@@ -28,31 +36,56 @@ impl Load<'_> {
         incoming: &[(usize, Row<H::Cell>)],
         window: usize,
     ) -> Result<bool> {
-        let binding = self.binding;
         // As in a descending index, a NULL start counts as the newest.
         key.stored.sort_by_cached_key(|row| cx.start(row).ok_or(()));
         key.stored.drain(..key.stored.len().saturating_sub(window));
-        let versions = cx.versions(key.stored.clone());
-        if versions.len() < window || !integrity::broken(cx, &versions).is_empty() {
+        let (versions, is_cut) = (cx.versions(key.stored.clone()), key.stored.len() == window);
+        if (is_cut && versions.len() < window) || !integrity::broken(cx, &versions).is_empty() {
             return Ok(false);
         }
-        let anchor = &key.stored[0];
-        // Any of these may turn out to be the newest, whose values every version takes.
-        let newest = versions.iter().rev().take(LEAST_WINDOW).map(|it| &it.row);
-        for row in newest.chain(incoming.iter().map(|(_, row)| row)) {
-            if differ(&binding.overwrite, anchor, row) {
-                return Ok(false);
-            }
-            for follower in &binding.latest {
-                if !cx
-                    .convert(follower.of, follower.column, &row[follower.of])?
-                    .same(&anchor[follower.column])
-                {
-                    return Ok(false);
-                }
+        let mut rows = Vec::from_iter(incoming.iter().map(|(_, row)| row.clone()));
+        let mut appendix = None;
+        if self.binding.spec.input == Input::Changes {
+            key.logged.sort_by_cached_key(|row| cx.logged_time(row));
+            key.logged.drain(..key.logged.len().saturating_sub(window));
+            let dated = self.dated(cx, incoming.to_vec()).ok();
+            appendix = dated.and_then(|dated| append::appendix(cx, &versions, &key.logged, dated));
+            match &appendix {
+                Some(appendix) => rows = appendix.rows().collect(),
+                None => return Ok(false),
             }
         }
-        key.is_narrowed = true;
+        if is_cut && reaches_every_version(cx, &versions, &rows)? {
+            return Ok(false);
+        }
+        (key.is_narrowed, key.appendix) = (is_cut, appendix);
         Ok(true)
     }
+}
+
+/// Whether rows may change what all of a key's versions have in common, given its newest.
+fn reaches_every_version<H: Host>(
+    cx: &Context<'_, H>,
+    versions: &[Version<H::Cell>],
+    rows: &[Row<H::Cell>],
+) -> Result<bool> {
+    let (binding, [anchor, .., last]) = (cx.binding, versions) else {
+        return Ok(true);
+    };
+    // Any of these may turn out to be the newest, whose values every version takes.
+    let newest = versions.iter().rev().take(LEAST_WINDOW).map(|it| &it.row);
+    for row in newest.chain(rows) {
+        let is_first_value = |&it: &usize| last.row[it].is_null() && !row[it].is_null();
+        if differ(&binding.overwrite, &anchor.row, row) || binding.fixed.iter().any(is_first_value)
+        {
+            return Ok(true);
+        }
+        for follower in &binding.latest {
+            let latest = cx.convert(follower.of, follower.column, &row[follower.of])?;
+            if !latest.same(&anchor.row[follower.column]) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }

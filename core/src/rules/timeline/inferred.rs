@@ -32,7 +32,7 @@ pub(crate) fn graft<H: Host>(
     let closing = deletions.filter(is_between).min_by_key(|(at, _)| *at);
     match (closing, versions.first_mut()) {
         (Some((at, ending)), _) => {
-            let mut timeline = Timeline::new(cx, vec![member], 0);
+            let mut timeline = Timeline::new(cx, vec![member]);
             timeline.end(at, ending);
             next.inspect(|&next| timeline.close(next));
             versions.splice(..0, timeline.versions);

@@ -3,15 +3,12 @@
 //! An input's rules edit a [`Timeline`]; [`settle`] then derives the bookkeeping and compares the
 //! result with what is stored.
 
-pub(crate) mod changes;
-pub(crate) mod corrections;
-pub(crate) mod event_log;
-mod events;
+pub(crate) mod events;
 pub(crate) mod inferred;
 pub(crate) mod note;
-pub(crate) mod pruning;
-mod reach;
-mod reconcile;
+mod overlay;
+pub(crate) mod portion;
+pub(crate) mod replay;
 pub(crate) mod settle;
 pub(crate) mod sightings;
 pub(crate) mod snapshot;
@@ -21,12 +18,12 @@ pub(crate) mod surrogate;
 mod tests;
 pub(crate) mod versions;
 
-use crate::binding::{Era, Follower, Role};
-use crate::data::row::{Cell, Row};
+use crate::binding::{Follower, Role};
+use crate::data::row::{Cell, Row, differ};
 use crate::data::time::{self, MINUS_INFINITY, Time};
 use crate::rules::context::{Context, FlagCells};
 use crate::rules::host::Host;
-use crate::spec::{Ending, Input};
+use crate::spec::{Ending, Input, NewColumns};
 use crate::{Code, Error, Result, SqlType};
 
 /// A version, as the half-open interval `[from, to)` whatever the layout.
@@ -46,6 +43,30 @@ pub struct Version<C> {
     pub(crate) changed: Vec<usize>,
     /// It stands for a history that was not read further back, so it is never edited.
     pub(crate) is_anchor: bool,
+    pub(crate) stamps: Stamps,
+}
+
+/// Whether the time or hash that `detect` goes by says anything of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stamps {
+    Comparable,
+    /// It is from before a change of `detect` or a `rehash`, so the values decide.
+    Stale,
+}
+
+impl Stamps {
+    pub fn stale_if(is_stale: bool) -> Self {
+        if is_stale {
+            Self::Stale
+        } else {
+            Self::Comparable
+        }
+    }
+
+    /// For two rows together.
+    pub fn and(self, other: Self) -> Self {
+        Self::stale_if(self == Self::Stale || other == Self::Stale)
+    }
 }
 
 impl<C> Version<C> {
@@ -60,6 +81,7 @@ impl<C> Version<C> {
             origin: None,
             changed: Vec::new(),
             is_anchor: false,
+            stamps: Stamps::Comparable,
         }
     }
 
@@ -107,6 +129,7 @@ impl<H: Host> Context<'_, H> {
                 to,
                 deleted: is(&self.is_deleted),
                 inferred: is(&self.is_inferred),
+                stamps: Stamps::stale_if(self.binding.transition.restamps),
                 ..Version::new(row, from)
             }
         };
@@ -248,17 +271,17 @@ impl<H: Host> Context<'_, H> {
             .blaming(a, place))
     }
 
-    /// Refuses a row that changes a Type 0 column of one that was stored in the era `seen`.
-    pub(crate) fn require_fixed(&self, old: &[H::Cell], new: &[H::Cell], seen: u32) -> Result<()> {
+    /// Refuses a row that changes a Type 0 column. One that is NULL may take a first value.
+    pub(crate) fn require_fixed(
+        &self,
+        column: usize,
+        old: &[H::Cell],
+        new: &[H::Cell],
+    ) -> Result<()> {
         let binding = self.binding;
-        let fills = |&column: &usize| {
-            binding.era().fills(column, seen)
-                || (old[column].is_null() && binding.transition.fillable.contains(&column))
-        };
-        let mut watched = binding.fixed.iter().filter(|column| !fills(column));
-        let Some(&column) = watched.find(|&&column| !old[column].same(&new[column])) else {
+        if old[column].is_null() || old[column].same(&new[column]) {
             return Ok(());
-        };
+        }
         Err(Error::new(
             Code::FixedChanged,
             format!("fixed column \"{}\" changed", binding.columns[column].name),
@@ -272,12 +295,31 @@ impl<H: Host> Context<'_, H> {
         .blaming(new, &[column]))
     }
 
-    /// Whether a row differs enough to open a version from one that the last load stored.
-    pub(crate) fn is_change(&self, stored: &[H::Cell], row: &[H::Cell]) -> bool {
+    /// Whether two rows differ as `detect` means it. Without a stamp to go by in both, the values decide.
+    #[inline]
+    pub(crate) fn is_change(&self, old: &[H::Cell], new: &[H::Cell], stamps: Stamps) -> bool {
         let binding = self.binding;
-        binding
-            .era()
-            .is_change(stored, row, |_| binding.transition.last_era)
+        let stamp = (binding.stamp).filter(|&it| !old[it].is_null() && !new[it].is_null());
+        let is_restamped = differ(stamp.as_slice(), old, new);
+        match stamps {
+            Stamps::Comparable if stamp.is_some() => is_restamped,
+            _ => {
+                differ(&binding.tracked, old, new)
+                    || (is_restamped && binding.lineage.stamp_was_tracked)
+            }
+        }
+    }
+
+    /// Whether a version takes a row in, and no other opens for it.
+    #[inline]
+    pub(crate) fn continues(
+        &self,
+        version: &Version<H::Cell>,
+        row: &[H::Cell],
+        stamps: Stamps,
+    ) -> bool {
+        let opens = || self.is_change(&version.row, row, version.stamps.and(stamps));
+        !(version.deleted || version.inferred || (self.binding.spec.keeps_history() && opens()))
     }
 }
 
@@ -289,7 +331,7 @@ pub(crate) fn duplicate(input: Input) -> Error {
         ),
         Input::Changes => (
             "the source has different rows at the same time",
-            "Name the columns that order them under tie_break.",
+            "Name the columns that order them under tie_break or position.",
         ),
         _ => (
             "the source has different rows at the same time",
@@ -309,13 +351,11 @@ pub(crate) fn late(at: String) -> Error {
 pub(crate) struct Timeline<'a, H: Host> {
     cx: &'a Context<'a, H>,
     pub versions: Vec<Version<H::Cell>>,
-    /// The era in which a snapshot last held the key.
-    pub seen: u32,
 }
 
 impl<'a, H: Host> Timeline<'a, H> {
-    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>, seen: u32) -> Self {
-        Self { cx, versions, seen }
+    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>) -> Self {
+        Self { cx, versions }
     }
 
     pub fn live(&self) -> Option<&Version<H::Cell>> {
@@ -329,12 +369,15 @@ impl<'a, H: Host> Timeline<'a, H> {
         }
     }
 
-    pub fn open(&mut self, mut row: Row<H::Cell>, at: Time) -> Result<()> {
+    pub fn open(&mut self, mut row: Row<H::Cell>, at: Time, stamps: Stamps) -> Result<()> {
         if let Some(last) = self.versions.last() {
             carry_previous(self.cx, &last.row, &mut row)?;
         }
         self.close(at);
-        self.versions.push(Version::new(row, at));
+        self.versions.push(Version {
+            stamps,
+            ..Version::new(row, at)
+        });
         Ok(())
     }
 
@@ -353,15 +396,58 @@ impl<'a, H: Host> Timeline<'a, H> {
             }));
     }
 
-    /// Takes a row of this era into the newest version without opening another. Says whether that changed it.
-    ///
-    /// `seen` gives the era in which each of the version's values was loaded.
-    pub fn absorb(
-        &mut self,
-        row: &mut [H::Cell],
-        era: &Era,
-        seen: impl Fn(usize) -> u32,
-    ) -> Result<bool> {
+    /// Adds a tombstone that follows no live version, unless it is there.
+    pub fn bury(&mut self, row: Row<H::Cell>, at: Time) {
+        if self.versions.last().is_none_or(|last| last.from < at) {
+            self.close(at);
+            self.versions.push(Version {
+                deleted: true,
+                ..Version::new(row, at)
+            });
+        }
+    }
+
+    /// In the load that adds columns, writes a row's values of them into the open version: under
+    /// `new_columns: fill`, or where its stamp says that it is unchanged. Says whether that changed the version.
+    pub fn fill(&mut self, row: &[H::Cell]) -> bool {
+        let (cx, binding) = (self.cx, self.cx.binding);
+        let arrivals = &binding.transition.arrivals;
+        let Some(live) = self
+            .versions
+            .last_mut()
+            .filter(|it| !arrivals.is_empty() && it.is_held())
+        else {
+            return false;
+        };
+        let is_vouched_for = live.stamps == Stamps::Comparable
+            && (binding.stamp).is_some_and(|it| !row[it].is_null() && row[it].same(&live.row[it]));
+        if cx.ending(row).is_some()
+            || !(is_vouched_for || binding.spec.new_columns == NewColumns::Fill)
+        {
+            return false;
+        }
+        let mut filled = live.clone();
+        // The other roles take their values in place anyway.
+        let is_own = |&&it: &&usize| {
+            binding.tracked.contains(&it) || binding.columns[it].role == Role::Untracked
+        };
+        for &column in arrivals
+            .iter()
+            .filter(is_own)
+            .filter(|&&it| live.row[it].is_null())
+        {
+            filled.row[column] = row[column].clone();
+        }
+        let fills = cx.continues(&filled, row, Stamps::Comparable)
+            && differ(arrivals, &filled.row, &live.row);
+        if fills {
+            *live = filled;
+        }
+        fills
+    }
+
+    /// Takes a row into the newest version without opening another. Says whether that changed it.
+    pub fn absorb(&mut self, row: &mut [H::Cell], stamps: Stamps) -> Result<bool> {
         let binding = self.cx.binding;
         let Some(last) = self.versions.last_mut() else {
             return Ok(false);
@@ -374,20 +460,23 @@ impl<'a, H: Host> Timeline<'a, H> {
         {
             last.row[follower.column] = row[follower.column].clone();
         }
-        // Where the time column is itself the start, a later time would move the version.
-        let is_start = |column: &usize| *column == binding.marks.valid_from && era.keeps_history;
-        // A row without a stamp has equal values, so a stamp that can be trusted still holds.
-        let stamp =
-            (era.stamp).filter(|&it| !(row[it].is_null() && era.trusts(&last.row[it], seen(it))));
-        let fillable = binding.transition.fillable.iter().copied();
-        let taken = (era.in_place.iter().copied())
-            .chain(
-                stamp
-                    .into_iter()
-                    .chain(era.fill(seen))
-                    .filter(|it| !is_start(it)),
-            )
-            .chain(fillable.filter(|&column| !row[column].is_null()));
+        let stamp = binding.stamp.filter(|&column| {
+            // Where the time column is itself the start, a later time would move the version.
+            let is_start = column == binding.marks.valid_from && binding.spec.keeps_history();
+            // A row without a stamp has equal values, so a stamp that can be trusted still holds.
+            let still_holds = row[column].is_null() && last.stamps == Stamps::Comparable;
+            stamps == Stamps::Comparable && !is_start && !still_holds
+        });
+        if stamps == Stamps::Comparable {
+            last.stamps = stamps;
+        }
+        let first_values = binding.fixed.iter().filter(|&&it| !row[it].is_null());
+        let taken = binding
+            .in_place
+            .iter()
+            .chain(&stamp)
+            .chain(first_values)
+            .copied();
         let mut changed = false;
         for column in taken {
             changed |= !last.row[column].same(&row[column]);

@@ -2,8 +2,7 @@
 
 use super::Version;
 use crate::Result;
-use crate::binding::{Log, Role};
-use crate::data::canonical::{self, Tag};
+use crate::binding::Role;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
@@ -14,8 +13,8 @@ use crate::rules::revision::{Revised, Revision};
 pub(crate) struct Note {
     /// When the key was first seen, where `first_valid_from` or an inferred member hides that and nothing else tells.
     pub first_seen: Option<Time>,
-    /// The era in which a snapshot last held the key, if its open version has to catch up.
-    pub seen: Option<u32>,
+    /// No snapshot has held the key since its open version's stamp went stale.
+    pub is_stale: bool,
 }
 
 impl Note {
@@ -25,7 +24,7 @@ impl Note {
         };
         Self {
             first_seen: cx.time(&row[log.time]),
-            seen: read_era(log, row),
+            is_stale: !row[log.era].is_null(),
         }
     }
 
@@ -50,17 +49,13 @@ impl Note {
             if let Some(time) = self.first_seen {
                 row[log.time] = cx.time_cell(log.time, cx.binding.axis, time)?;
             }
-            if let Some(era) = self.seen {
-                row[log.era] = cx.integer_cell(log.era, era.into())?;
+            if self.is_stale {
+                row[log.era] = cx.integer_cell(log.era, 0)?;
             }
             after.push(Revised::new(row, None));
         }
         Ok(Revision::whole(before, after))
     }
-}
-
-pub(crate) fn read_era<C: Cell>(log: &Log, row: &[C]) -> Option<u32> {
-    u32::try_from(canonical::as_i64(row[log.era].canonical(), Tag::Integer)?).ok()
 }
 
 /// When a first version really started, by its `note`, else its own time, else the dimension's

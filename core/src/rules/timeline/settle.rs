@@ -52,6 +52,7 @@ pub(crate) fn settle<H: Host>(
     versions: &mut [Version<H::Cell>],
     stamp: Stamp,
 ) -> Result<()> {
+    spread_fixed(cx, stored, versions);
     derive(cx, stored, versions)?;
     for version in versions.iter_mut().filter(|it| !it.is_anchor) {
         let old = version.origin.map(|origin| &stored[origin]);
@@ -78,6 +79,33 @@ pub(crate) fn revision<C>(stored: Vec<Version<C>>, versions: Vec<Version<C>>) ->
         before: stored.into_iter().skip(skipped).map(|it| it.row).collect(),
         after: versions.into_iter().skip(skipped).map(revised).collect(),
         floor,
+    }
+}
+
+/// Type 0: a first value goes to every version, and a new version has the value though its row was from before.
+fn spread_fixed<H: Host>(
+    cx: &Context<'_, H>,
+    stored: &[Version<H::Cell>],
+    versions: &mut [Version<H::Cell>],
+) {
+    let is_real = |it: &&Version<H::Cell>| !it.deleted && !it.inferred;
+    for &column in &cx.binding.fixed {
+        let value = |versions: &[Version<H::Cell>]| {
+            (versions.iter().rfind(is_real)).map_or(H::Cell::NULL, |it| it.row[column].clone())
+        };
+        let (is_first, value) = (value(stored).is_null(), value(versions));
+        for version in versions
+            .iter_mut()
+            .filter(|it| !it.inferred && it.row[column].is_null())
+        {
+            if is_first
+                || version
+                    .origin
+                    .is_none_or(|it| !stored[it].row[column].is_null())
+            {
+                version.row[column] = value.clone();
+            }
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! `input: snapshot`: what one row, or its absence, does to a timeline (rules 5 and 6 of `docs/spec.md`).
 
-use super::{Timeline, Version};
+use super::{Stamps, Timeline, Version};
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::host::Host;
@@ -43,10 +43,10 @@ impl<H: Host> Timeline<'_, H> {
     /// Takes a key's row from a snapshot.
     pub fn observe(&mut self, mut row: Row<H::Cell>, when: When) -> Result<Effect> {
         let (cx, binding) = (self.cx, self.cx.binding);
-        let (era, seen) = (binding.era(), self.seen);
         if let (Some(live), Some(column), Some(own)) = (self.live(), binding.time, when.own)
             && binding.spec.detect == Detect::Time
-            && era.trusts(&live.row[column], seen)
+            && live.stamps == Stamps::Comparable
+            && !live.row[column].is_null()
             && cx
                 .host
                 .compare(column, &row[column], &live.row[column])
@@ -58,42 +58,35 @@ impl<H: Host> Timeline<'_, H> {
             return self.delete(when, ending);
         }
         if let Some(last) = self.versions.last().filter(|it| !it.inferred) {
-            cx.require_fixed(&last.row, &row, seen)?;
+            (binding.fixed.iter()).try_for_each(|&it| cx.require_fixed(it, &last.row, &row))?;
         }
-        self.seen = era.number;
-        let continues = |version: &Version<H::Cell>, row: &[H::Cell], seen: u32| {
-            !(version.deleted
-                || version.inferred
-                || (era.keeps_history && era.is_change(&version.row, row, |_| seen)))
+        let stored = self.versions.len();
+        let continues = |version: &Version<H::Cell>, row: &[H::Cell]| {
+            cx.continues(version, row, Stamps::Comparable)
         };
-        if self.live().is_some_and(|live| continues(live, &row, seen)) {
-            return Ok(if self.absorb(&mut row, era, |_| seen)? {
-                Effect::Edited
-            } else {
-                Effect::None
-            });
+        if !self.live().is_some_and(|live| continues(live, &row)) {
+            self.withdraw_early_starts(when);
+        }
+        if self.live().is_some_and(|live| continues(live, &row)) {
+            return Ok(
+                match self.absorb(&mut row, Stamps::Comparable)? || self.versions.len() < stored {
+                    true => Effect::Edited,
+                    false => Effect::None,
+                },
+            );
         }
 
-        let lacks = |version: &Version<H::Cell>, row: &[H::Cell]| {
-            let mut filled = era.fill(|_| 0).filter(|column| era.values.contains(column));
-            filled.any(|column| !version.row[column].same(&row[column]))
-        };
         let at = when.after(self.versions.last())?;
         let corrected = self
             .versions
             .pop_if(|last| last.to.is_none() && last.from == at);
         match self.versions.last_mut() {
-            // A closed version is not filled in, so it carries on only if it already equals the row.
-            Some(last)
-                if last.to == Some(at)
-                    && continues(last, &row, era.number)
-                    && !lacks(last, &row) =>
-            {
+            Some(last) if last.to == Some(at) && continues(last, &row) => {
                 last.to = None;
-                self.absorb(&mut row, era, |_| seen)?;
+                self.absorb(&mut row, Stamps::Comparable)?;
             }
             _ => {
-                self.open(row, at)?;
+                self.open(row, at, Stamps::Comparable)?;
                 self.inherit(corrected);
             }
         }
@@ -105,6 +98,7 @@ impl<H: Host> Timeline<'_, H> {
         if self.live().is_none() {
             return Ok(Effect::None);
         }
+        self.withdraw_early_starts(when);
         let at = when.after(self.versions.last())?;
         if self.versions.pop_if(|last| last.from == at).is_some() {
             // Whatever the removed version cut short is open again, for the deletion to end.
@@ -117,6 +111,19 @@ impl<H: Host> Timeline<'_, H> {
         }
         self.end(at, ending);
         Ok(Effect::Edited)
+    }
+
+    /// A snapshot that disagrees with a correction ends it, also one that was to start later than that snapshot.
+    fn withdraw_early_starts(&mut self, when: When) {
+        let early_starts = &self.cx.binding.early_starts;
+        while let [.., earlier, last] = &mut self.versions[..]
+            && when.as_of.is_some_and(|as_of| as_of < last.from)
+            && early_starts.contains(&last.from)
+            && earlier.to == Some(last.from)
+        {
+            (earlier.to, earlier.stamps) = (None, last.stamps);
+            self.versions.pop();
+        }
     }
 
     /// Makes the newest version a correction of one that started at the same instant.

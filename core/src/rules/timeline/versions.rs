@@ -22,17 +22,15 @@ pub(crate) fn apply<H: Host>(
         .last()
         .map(|(time, _)| *time)
         .max(stored.last().map(|version| version.from));
-    let first_values = rows
-        .first()
-        .filter(|_| !cx.binding.fixed.is_empty())
-        .map(|(_, row)| row.clone());
+    // The first row that has a value in each fixed column.
+    let mut known = (stored.last()).map_or_else(|| cx.empty_row(), |it| it.row.clone());
     for (time, row) in rows {
-        if let Some(first) = &first_values {
-            cx.require_fixed(
-                stored.last().map_or(first, |version| &version.row),
-                &row,
-                cx.binding.transition.last_era,
-            )?;
+        for &column in &cx.binding.fixed {
+            // An older version may be from before the first value.
+            if Some(time) == newest || !row[column].is_null() {
+                cx.require_fixed(column, &known, &row)?;
+                known[column] = row[column].clone();
+            }
         }
         let passed = std::iter::from_fn(|| unmatched.next_if(|old| old.from < time));
         versions.extend(passed.filter(|old| !is_dropped(old)).cloned());
@@ -61,7 +59,7 @@ fn upsert<H: Host>(
 ) -> Version<H::Cell> {
     let binding = cx.binding;
     let brought = [binding.marks.valid_to, binding.marks.is_current];
-    let changed = cx.is_change(&old.row, row)
+    let changed = cx.is_change(&old.row, row, old.stamps)
         || brought
             .iter()
             .flatten()
@@ -70,17 +68,15 @@ fn upsert<H: Host>(
     for &column in &binding.loaded {
         let taken = match binding.columns[column].role {
             Role::Track => changed,
-            Role::OverwriteCurrent | Role::Fixed => true,
+            Role::OverwriteCurrent => true,
+            Role::Fixed => !row[column].is_null(),
             Role::Overwrite => is_newest,
             _ => false,
         };
         // A version that was not sent when a column came is filled in when it is.
-        let is_unfilled = old.row[column].is_null() && binding.era().fills(column, 0);
-        if taken
-            || is_unfilled
-            || Some(column) == binding.era().stamp
-            || binding.era().fills(column, binding.transition.last_era)
-            || brought.contains(&Some(column))
+        let is_unfilled =
+            old.row[column].is_null() && binding.transition.latecomers.contains(&column);
+        if taken || is_unfilled || Some(column) == binding.stamp || brought.contains(&Some(column))
         {
             version.row[column] = row[column].clone();
         }

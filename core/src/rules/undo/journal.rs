@@ -236,8 +236,9 @@ impl Journal {
         cx: &Context<'_, H>,
         entry: &Entry,
         stored: Vec<Row<H::Cell>>,
-        logged: Vec<Row<H::Cell>>,
+        mut logged: Vec<Row<H::Cell>>,
     ) -> Result<Decision<H::Cell>> {
+        cx.keep_logged(&mut logged, entry.2.as_ref().and_then(|side| side.2));
         Ok(Decision {
             target: self.reverse_target(cx, entry, stored)?,
             log: self.reverse_side(cx, entry, &entry.2, logged, &self.checked_in_log)?,
@@ -412,7 +413,7 @@ fn side<H: Host>(
     };
     let (sum, order) = ranked(revision.after.iter().map(|it| hash_row(checked, &it.row)));
     if revision.before.is_empty() {
-        return Ok(Some(Side(sum, None, None)));
+        return Ok(Some(Side(sum, None, revision.floor)));
     }
     let (mut added, mut changed) = (Vec::new(), Vec::new());
     for (rank, (_, position)) in order.into_iter().enumerate() {

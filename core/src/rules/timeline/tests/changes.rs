@@ -2,8 +2,10 @@
 
 use super::fixture::{Fixture, Versions};
 use crate::data::row::Row;
-use crate::rules::timeline::events::{self, Event};
-use crate::rules::timeline::{Verdicts, changes};
+use crate::rules::feed;
+use crate::rules::timeline::Verdicts;
+use crate::rules::timeline::events::{self, Event, Kind};
+use crate::rules::timeline::replay::{Footing, replay};
 use crate::{Code, Result, Value};
 
 /// One key's versions and event log, from load to load.
@@ -25,18 +27,12 @@ impl Feed {
 
     fn try_load(&mut self, rows: &[&str]) -> Result<Verdicts> {
         let (it, mut verdicts) = (&self.it, Verdicts::default());
-        let log = it.cx.binding.log.as_ref().unwrap();
-        let (log, logged) = ((log, log.event.unwrap()), self.logged.clone());
-        let changes = changes::apply(
-            &it.cx,
-            log,
-            &self.stored,
-            logged,
-            it.dated(rows),
-            &mut verdicts,
-        )?;
+        let (logged, rows) = (self.logged.clone(), it.dated(rows));
+        let changes = feed::apply(&it.cx, &self.stored, logged, rows, &mut verdicts)?;
         self.stored = it.store(&self.stored, changes.versions);
-        self.logged = changes.log.after.into_iter().map(|it| it.row).collect();
+        if !changes.log.after.is_empty() {
+            self.logged = changes.log.after.into_iter().map(|it| it.row).collect();
+        }
         Ok(verdicts)
     }
 
@@ -139,7 +135,7 @@ fn per_load_latest_takes_a_marked_value_from_a_row_that_it_outranks() {
 }
 
 #[test]
-fn replay_says_which_events_changed_something() {
+fn replay_counts_the_rows_that_changed_something() {
     let it = Feed::new("").it;
     let rows = it.dated(&[
         "city=A at=1",
@@ -147,10 +143,14 @@ fn replay_says_which_events_changed_something() {
         "city=B at=3 seq=1",
         "city=C at=3 seq=2",
     ]);
-    let event = |(time, row)| Event::new(row, time, None, 0);
-    let replay = events::replay(&it.cx, &rows.into_iter().map(event).collect::<Vec<_>>()).unwrap();
+    let event = |(time, row)| Event {
+        is_fresh: true,
+        ..Event::new(Kind::Sent, row, time, 0)
+    };
+    let events = Vec::from_iter(rows.into_iter().map(event));
+    let replay = replay(&it.cx, Footing::default(), &Vec::from_iter(&events)).unwrap();
     assert_eq!(it.show(&replay.versions, "city"), "1..3 A, 3.. C");
-    assert_eq!(replay.effective, [true, false, false, true]);
+    assert_eq!(replay.effective, 2);
 }
 
 #[test]
@@ -163,8 +163,9 @@ fn seeds_replay_as_the_versions_that_they_came_from() {
         "1..3 city=A deleted, 3.. city=B",
     ] {
         let stored = it.stored(history);
-        let seeds = events::seeds(&it.cx, &stored, it.cx.binding.era());
-        let replayed = events::replay(&it.cx, &seeds).unwrap().versions;
+        let seeds = events::seeds(&it.cx, &stored, |_| 0);
+        let replayed = replay(&it.cx, Footing::default(), &Vec::from_iter(&seeds));
+        let replayed = replayed.unwrap().versions;
         assert_eq!(it.show(&replayed, "city"), it.show(&stored, "city"));
     }
 }

@@ -64,7 +64,7 @@ impl Fixture {
         let source = ["id:integer"].into_iter().chain(columns.split(", "));
         let source: Vec<_> = source.map(field).collect();
         let spec = Spec::parse_with(&text, integers).unwrap();
-        let binding = Binding::new(spec, &source, None, &State::default()).unwrap();
+        let binding = Binding::new(spec, source.into(), None, &State::default()).unwrap();
         // A context borrows these, and a test is short.
         let binding = &*Box::leak(Box::new(binding));
         let cx = Context::new(binding, &*Box::leak(Box::new(Values { binding }))).unwrap();
@@ -139,7 +139,7 @@ impl Fixture {
     }
 
     pub fn timeline(&self, stored: &[Version<Value>]) -> Timeline<'_, Values> {
-        Timeline::new(&self.cx, stored.to_vec(), self.cx.binding.era().number)
+        Timeline::new(&self.cx, stored.to_vec())
     }
 
     /// These columns of each version, as `1..5 Oslo, 5.. Oslo deleted`.

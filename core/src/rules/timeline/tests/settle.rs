@@ -1,12 +1,15 @@
 //! Derived and bookkeeping columns.
 
 use super::fixture::{Fixture, Versions};
+use crate::rules::timeline::Stamps;
 use crate::rules::timeline::settle::fix_first_start;
 
 /// The stored versions, with the open one closed by this new one.
 fn followed_by(it: &Fixture, stored: &Versions, at: i64, cells: &str) -> Versions {
     let mut timeline = it.timeline(stored);
-    timeline.open(it.row(cells), at).unwrap();
+    timeline
+        .open(it.row(cells), at, Stamps::Comparable)
+        .unwrap();
     timeline.versions
 }
 

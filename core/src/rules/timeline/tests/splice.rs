@@ -3,7 +3,7 @@
 use super::fixture::Fixture;
 use crate::data::time::Time;
 use crate::rules::timeline::Verdicts;
-use crate::rules::timeline::splice::{self, Glimpse};
+use crate::rules::timeline::splice::{self, Glimpse, Loaded};
 use crate::{Code, Result};
 
 /// The surrogate keys and cities once an old snapshot has come, after those at 10, 20 and 30.
@@ -11,7 +11,12 @@ fn arrive(late: &str, stored: &str, time: Time, cells: Option<&str>) -> Result<(
     let it = Fixture::new("city", &format!("missing: close, late: {late}"));
     let (stored, mut verdicts) = (it.stored(stored), Verdicts::default());
     let row = cells.map(|cells| it.row(cells));
-    let (glimpses, loaded) = (vec![Glimpse { time, row }], (&[10, 20, 30][..], false));
+    let glimpses = vec![Glimpse { time, row }];
+    let loaded = Loaded {
+        instants: &[10, 20, 30],
+        newest: Some(30),
+        has_newest: false,
+    };
     let versions = splice::apply(&it.cx, &stored, glimpses, loaded, &mut verdicts)?;
     let shown = it.show(&it.store(&stored, versions), "version_id city");
     Ok((shown, verdicts))

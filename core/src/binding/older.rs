@@ -1,0 +1,79 @@
+//! Reads the list of eras that release 0.2.0 kept, as a lineage. No other code knows of that list.
+
+use serde::{Deserialize, Deserializer};
+
+use super::lineage::{FormerName, Lineage};
+use crate::SqlType;
+use crate::data::time::Time;
+
+#[derive(Deserialize)]
+struct Era {
+    number: u32,
+    columns: Vec<EraColumn>,
+    stamp_since: u32,
+    tie_break: Vec<(String, SqlType)>,
+    keeps_history: bool,
+}
+
+#[derive(Deserialize)]
+struct EraColumn {
+    name: String,
+    /// Its name in that era, if it has been renamed since.
+    sent_as: Option<String>,
+    /// The era from which it was compared.
+    since: u32,
+    arrived_after: Option<Time>,
+    #[serde(default)]
+    was_ignored: bool,
+}
+
+pub(super) fn lineage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Lineage, D::Error> {
+    let json = serde_json::Value::deserialize(deserializer)?;
+    let lineage = match json.is_array() {
+        true => serde_json::from_value(json).map(|eras: Vec<Era>| convert(&eras)),
+        false => serde_json::from_value(json),
+    };
+    lineage.map_err(serde::de::Error::custom)
+}
+
+fn convert(eras: &[Era]) -> Lineage {
+    let Some(last) = eras.last() else {
+        return Lineage::default();
+    };
+    let mut lineage = Lineage {
+        // That release filled in after any change, so each key's log must be checked against its versions.
+        era: last.number + u32::from(last.number > 0),
+        stamps_since: last.stamp_since,
+        is_type_1: !last.keeps_history,
+        tie_break: last.tie_break.iter().map(|it| it.0.clone()).collect(),
+        ..Lineage::default()
+    };
+    for era in eras {
+        for column in &era.columns {
+            lineage.logged.entry(column.name.clone()).or_default();
+            lineage
+                .former_names
+                .extend(column.sent_as.clone().map(|name| FormerName {
+                    column: column.name.clone(),
+                    name,
+                    until: era.number,
+                }));
+        }
+        let typed = era.tie_break.iter().cloned();
+        lineage
+            .logged
+            .extend(typed.map(|(name, ty)| (name, Some(ty))));
+    }
+    for column in &last.columns {
+        if let Some(newest) = column.arrived_after {
+            lineage.tracked_after.insert(column.name.clone(), newest);
+        }
+        // It took old rows for repeats whatever they held in such a column, and its versions rest on that.
+        if column.was_ignored {
+            lineage
+                .waived_before
+                .insert(column.name.clone(), column.since);
+        }
+    }
+    lineage
+}

@@ -1,0 +1,1 @@
+\echo Use "ALTER EXTENSION scd2 UPDATE" to load this file. \quit
