@@ -21,6 +21,12 @@ fn missing(name: &str) -> Error {
     Error::new(Code::InvalidArgument, message)
 }
 
+/// A NULL is refused, since either reading of it could write what the caller meant to keep.
+fn switch(call: &FunctionCall, index: usize, name: &str) -> Result<bool> {
+    let refusal = || missing(name).hint("Pass true or false, or leave it out.");
+    call.boolean(index).ok_or_else(refusal)
+}
+
 fn required_json(call: &FunctionCall, index: usize, name: &str) -> Result<Json> {
     let text = required(call, index, name)?;
     pg::require_room_for_json(text.as_bytes());
@@ -177,7 +183,7 @@ pub fn scd2_audit(call: &FunctionCall) -> Result<Reply> {
 
 pub fn scd2_repair(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
-        let (rows, dry_run) = (call.rows(), call.boolean(2) != Some(false));
+        let (rows, dry_run) = (call.rows(), switch(call, 2, "dry_run")?);
         let warnings = engine::repair(
             store,
             document(call, 1).as_deref(),
@@ -198,8 +204,7 @@ pub fn scd2_undo(call: &FunctionCall) -> Result<Reply> {
 pub fn scd2_erase(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
         let key = required_json(call, 1, "key")?;
-        let suppress =
-            (call.argument_count() > 2).then(|| call.boolean(2).ok_or_else(|| missing("suppress")));
+        let suppress = (call.argument_count() > 2).then(|| switch(call, 2, "suppress"));
         engine::erase(store, &key, suppress.transpose()?)
             .map(|removed| Reply::Integer(removed as i64))
     })
@@ -234,7 +239,7 @@ pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
             pg::clock(),
             document(call, 2).ok_or_else(|| missing("spec"))?,
         );
-        let (fact, rescan) = (required(call, 0, "fact")?, call.boolean(3) == Some(true));
+        let (fact, rescan) = (required(call, 0, "fact")?, switch(call, 3, "rescan")?);
         let linked = engine::link(store, &fact, &spec, rescan)?;
         Ok(Reply::Record(cells(results::linked(
             linked,
@@ -251,7 +256,7 @@ pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
             valid_from: call.time(3, "valid_from")?,
             valid_to: call.time(4, "valid_to")?,
             run_id: call.integer(5),
-            dry_run: call.boolean(6) == Some(true),
+            dry_run: switch(call, 6, "dry_run")?,
         };
         let rows = call.rows();
         let warnings = engine::correct(store, &request, |cx, step| {
@@ -265,7 +270,7 @@ pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
 pub fn scd2_prune(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, target| {
         let before = call.time(1, "before")?.ok_or_else(|| missing("before"))?;
-        let [versions, dry_run] = [2, 3].map(|index| call.boolean(index) == Some(true));
+        let (versions, dry_run) = (switch(call, 2, "versions")?, switch(call, 3, "dry_run")?);
         let (pruned, warnings) = engine::prune(store, &before, (versions, dry_run))?;
         warn_about(target, &warnings);
         Ok(Reply::Record(cells(results::pruned(pruned))))

@@ -122,6 +122,19 @@ def test_arguments_of_the_wrong_kind_are_refused(db, source, options):
         db.apply("dim", source, SPEC, **options)
 
 
+def test_a_switch_that_is_none_is_refused(product, db):
+    for call in [
+        lambda: db.prune("dim", "2025-01-01", versions=None),
+        lambda: db.prune("dim", "2025-01-01", versions=True, dry_run=None),
+        lambda: db.correct("dim", {"sku": "lamp"}, {"price": 1}, dry_run=None),
+        lambda: db.repair("dim", dry_run=None),
+        lambda: db.link("product", "dim", "column: version", rescan=None),
+        lambda: db.run(plan=None),
+    ]:
+        with pytest.raises(TypeError, match="bool"):
+            call()
+
+
 def test_a_failed_connection_shows_no_password(url):
     with pytest.raises(scd2.Error) as refusal:
         scd2.connect(url.replace("@", "hunter2@"))

@@ -135,3 +135,29 @@ fn a_key_whose_hash_could_miss_it_is_not_suppressed() {
         "several spellings",
     );
 }
+
+#[test]
+fn a_switch_that_is_null_is_refused() {
+    let mut db = customers("");
+    db.run("CREATE TABLE sale (id) AS VALUES (1)");
+    for (call, name) in [
+        ("scd2_prune('dim', '2024-02-01', true, NULL)", "dry_run"),
+        ("scd2_prune('dim', '2024-02-01', NULL)", "versions"),
+        (
+            r#"scd2_correct('dim', '{"id": 1}', '{"city": "Molde"}', dry_run => NULL)"#,
+            "dry_run",
+        ),
+        ("scd2_repair('dim', dry_run => NULL)", "dry_run"),
+        (
+            "scd2_link('sale', 'dim', 'column: version', NULL)",
+            "rescan",
+        ),
+    ] {
+        refused(
+            &mut db,
+            &format!("SELECT {call}"),
+            "22023",
+            &format!("{name} is required"),
+        );
+    }
+}
