@@ -242,6 +242,14 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         ways.map(|way| format!("{has_key} AND {way}")).collect()
     }
 
+    /// That the dimension's column would store a fact's value as it is, and not as some other key.
+    fn fits_exactly(&self, value: &str, column: usize) -> String {
+        let declaration = self.intervals.stored(column).1.declaration.as_str();
+        let ty = (declaration.rsplit_once(" COLLATE ")).map_or(declaration, |it| it.0);
+        let equals = self.intervals.operator(column, "=");
+        format!("({value})::{ty} {equals} ({value})")
+    }
+
     fn has_no(&self, condition: &str) -> String {
         format!(
             "NOT EXISTS (SELECT FROM {} d WHERE {condition})",
@@ -401,6 +409,12 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
             self.has_no(&format!("{has_key} AND {}", self.intervals.is_version("d"))),
         ];
         all.extend(self.key.iter().map(|it| format!("NOT ({it}) IS NULL")));
+        all.extend(
+            (self.key.iter().zip(&self.key_items)).filter_map(|(key, item)| match item {
+                Item::Assigned(column, _) => Some(self.fits_exactly(key, *column)),
+                _ => None,
+            }),
+        );
         let (mut list, mut items) = (key.clone(), self.key_items.clone());
         if let Some(time) = &self.time {
             let (ty, stored) = (

@@ -2,13 +2,13 @@
 
 use serde_json::Value as Json;
 
-use crate::binding::{Binding, find};
+use crate::binding::{Binding, Column, find};
 use crate::data::canonical::{self, Tag};
 use crate::data::error::excerpt;
 use crate::data::hash::{self, Hash};
 use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
-use crate::rules::host::{Host, Scalar};
+use crate::rules::host::{Host, Scalar, Spelling};
 use crate::{Code, Error, Result, SqlType, Value};
 
 pub struct Context<'a, H: Host> {
@@ -210,7 +210,7 @@ impl<'a, H: Host> Context<'a, H> {
         self.binding.key.iter().map(member).collect()
     }
 
-    /// A row that holds only the key given as `{"column": value}`.
+    /// A row that holds only the key given as `{"column": value}`. Fails if a column would round or cut its value.
     pub fn key_from_json(&self, key: &Json) -> Result<Row<H::Cell>> {
         let names = self.binding.names(&self.binding.key);
         let wrong = || {
@@ -232,22 +232,47 @@ impl<'a, H: Host> Context<'a, H> {
         for (name, &column) in names.iter().zip(&self.binding.key) {
             let position = find(name, members.keys().map(String::as_str))?;
             let value = position.and_then(|position| members.values().nth(position));
-            row[column] = self.cell_from_json(column, value.ok_or_else(wrong)?)?;
+            row[column] = self.exact_cell(column, value.ok_or_else(wrong)?)?;
         }
         Ok(row)
     }
 
+    /// What a column makes of a value by rounding or cutting it is some other key.
+    fn exact_cell(&self, column: usize, value: &Json) -> Result<H::Cell> {
+        let Column { name, ty, .. } = &self.binding.columns[column];
+        let Some(written) = literal(value, ty) else {
+            return Ok(H::Cell::NULL);
+        };
+        let cell = self.host.parse(column, &written)?;
+        let printed = (self.host).spelling(Spelling::Portable, || self.text(column, &cell))?;
+        let printed = printed.unwrap_or_default();
+        if ty.keeps_all(&written, &printed, &self.binding.zone) {
+            return Ok(cell);
+        }
+        let [written, printed] = [&written, &printed].map(|it| excerpt(it));
+        let message = format!(
+            "key column \"{name}\" is {ty}, and would take \"{written}\" for \"{printed}\""
+        );
+        Err(Error::new(Code::InvalidValue, message)
+            .hint(format!("If you mean the key \"{printed}\", write it so.")))
+    }
+
     /// The reverse of [`Context::json`], which also takes a list for an array.
     pub(crate) fn cell_from_json(&self, column: usize, value: &Json) -> Result<H::Cell> {
-        let text = match (value, &self.binding.columns[column].ty) {
-            (Json::Null, _) => return Ok(H::Cell::NULL),
-            (_, SqlType::Json | SqlType::Jsonb) => value.to_string(),
-            (Json::String(text), _) => text.clone(),
-            (Json::Array(_), SqlType::Array(_)) => array_literal(value),
-            _ => value.to_string(),
-        };
-        self.host.parse(column, &text)
+        let text = literal(value, &self.binding.columns[column].ty);
+        text.map_or(Ok(H::Cell::NULL), |text| self.host.parse(column, &text))
     }
+}
+
+/// The text that a type reads as this value. `None` for NULL.
+fn literal(value: &Json, ty: &SqlType) -> Option<String> {
+    Some(match (value, ty) {
+        (Json::Null, _) => return None,
+        (_, SqlType::Json | SqlType::Jsonb) => value.to_string(),
+        (Json::String(text), _) => text.clone(),
+        (Json::Array(_), SqlType::Array(_)) => array_literal(value),
+        _ => value.to_string(),
+    })
 }
 
 fn array_literal(value: &Json) -> String {

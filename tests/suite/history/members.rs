@@ -112,3 +112,28 @@ fn a_suppressed_key_is_not_inferred_again() {
     db.run(r#"SELECT scd2_erase('dim', '{"id": 9}', true)"#);
     assert_eq!(link(&mut db, "unmatched: infer"), "0|2|2|0");
 }
+
+#[test]
+fn no_member_is_inferred_under_a_rounded_key() {
+    for (stored, brought, key, rounded, exact) in [
+        ("integer", "numeric", "1", "7.4", "8.0"),
+        ("numeric(5,0)", "float8", "1", "7.4", "8"),
+        ("varchar(2)", "text", "a", "bc ", "de"),
+        (
+            "timestamp(0)",
+            "timestamp",
+            "2020-01-01",
+            "2020-01-02 00:00:00.4",
+            "2020-01-03",
+        ),
+    ] {
+        let mut db = Database::create();
+        db.run(&format!(
+            "CREATE TABLE source AS SELECT '{key}'::{stored} AS id, 1 AS v;
+             SELECT scd2_apply('dim', 'source', '{{key: id, layout: {{is_inferred: true}}}}', '2024-01-01');
+             CREATE TABLE sale (id {brought}, sold_on date DEFAULT '2024-02-01');
+             INSERT INTO sale VALUES ('{rounded}'), ('{exact}')"
+        ));
+        assert_eq!(link(&mut db, "unmatched: infer"), "1|0|1|1", "{stored}");
+    }
+}

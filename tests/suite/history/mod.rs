@@ -2,6 +2,7 @@
 
 mod changes;
 mod keeping;
+mod keys;
 mod links;
 mod members;
 mod readers;

@@ -56,7 +56,7 @@ impl Value {
         })
     }
 
-    fn is_array(&self) -> bool {
+    pub(super) fn is_array(&self) -> bool {
         canonical::payload(self.canonical(), Tag::Array).is_some()
     }
 

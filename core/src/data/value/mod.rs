@@ -2,6 +2,7 @@
 
 mod compound;
 mod decimal;
+mod exact;
 mod parse;
 
 use std::cmp::Ordering;
