@@ -7,6 +7,7 @@ use scd2_core::{Code, Error, Result, SqlType};
 
 use crate::session::{Attribute, Db, Relation, TypeFacts};
 use crate::sql::{self, builtin, literal, quote};
+use crate::times;
 
 /// An expression of a time type.
 pub struct Instant {
@@ -83,7 +84,11 @@ impl<'a> Intervals<'a> {
     /// The time in a column's type, through the spec's zone and never the session's.
     pub fn cast(&self, time: &Instant, column: usize) -> String {
         use SqlType::{Date, Timestamp, Timestamptz};
-        let (zone, time, from) = (literal(self.binding.spec.zone_name()), &time.sql, &time.ty);
+        let (zone, time, from) = (
+            times::zone(self.binding.spec.zone_name()),
+            &time.sql,
+            &time.ty,
+        );
         match (from, &self.binding.columns[column].ty) {
             (Timestamptz(_), Date) => {
                 format!("pg_catalog.timezone({zone}, {time})::pg_catalog.date")

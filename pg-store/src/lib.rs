@@ -23,6 +23,7 @@ mod store;
 mod table;
 mod tables;
 mod target;
+mod times;
 mod views;
 mod workers;
 

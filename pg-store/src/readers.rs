@@ -6,7 +6,8 @@ use scd2_core::{Code, Error, Result, SqlType, Value};
 
 use crate::intervals::{Instant, Intervals};
 use crate::session::{Db, Name, Relation};
-use crate::sql::{self, builtin, literal, quote};
+use crate::sql::{self, literal, quote};
+use crate::times;
 
 /// Begins a reader's comment, which goes on with a digest of its definition.
 const MARK: &str = "scd2: a reader, ";
@@ -29,9 +30,6 @@ const OURS: &str = "
 
 const FUNCTIONS_NAMED: &str = "
     SELECT count(*) FROM pg_proc JOIN pg_namespace ON pg_namespace.oid = pronamespace WHERE nspname = $1 AND proname = $2";
-
-/// Text with an offset or a zone's name.
-const HAS_ZONE: &str = r"\d:\d\d[:.\d]*\s*([Zz]|[+-]\d)|\s[A-Za-z][\w/+-]{2,}\s*$";
 
 struct Reader {
     name: Name,
@@ -198,15 +196,10 @@ fn arguments(binding: &Binding) -> Vec<(&'static str, Instant)> {
             },
         )
     };
-    if binding.columns[binding.marks.valid_from].ty.is_integer() {
+    let start = &binding.columns[binding.marks.valid_from].ty;
+    if start.is_integer() {
         return vec![given("bigint", SqlType::BigInt)];
     }
-    let text = format!(
-        "(SELECT CASE WHEN $1 {} {} THEN $1::timestamp with time zone ELSE pg_catalog.timezone({}, $1::timestamp) END)",
-        builtin("~"),
-        literal(HAS_ZONE),
-        literal(binding.spec.zone_name())
-    );
     vec![
         given("date", SqlType::Date),
         given("timestamp without time zone", SqlType::Timestamp(None)),
@@ -214,8 +207,11 @@ fn arguments(binding: &Binding) -> Vec<(&'static str, Instant)> {
         (
             "text",
             Instant {
-                sql: text,
-                ty: SqlType::Timestamptz(None),
+                sql: times::parse("$1", start, binding.spec.zone_name()),
+                ty: match start {
+                    SqlType::Date => SqlType::Timestamp(None),
+                    _ => start.clone(),
+                },
             },
         ),
     ]

@@ -40,19 +40,24 @@ impl Zone {
         TimeZone::get(name).ok().map(Self)
     }
 
-    /// After a time, Postgres takes a name for an abbreviation if it can, and those have no summer time.
-    /// These are its default abbreviations that are also the names of zones, less the spellings of UTC.
+    /// After a time, Postgres takes a name for an abbreviation if it can, and those have no summer time. These
+    /// are its default abbreviations that are also the names of zones, less the spellings of UTC, with their hours.
+    pub const ABBREVIATIONS: [(&str, i8); 7] = [
+        ("EET", 2),
+        ("CET", 1),
+        ("MET", 1),
+        ("WET", 0),
+        ("EST", -5),
+        ("MST", -7),
+        ("HST", -10),
+    ];
+
     fn in_literal(name: &str) -> Option<Self> {
-        let hours = match name.to_ascii_uppercase().as_str() {
-            "EET" => 2,
-            "CET" | "MET" => 1,
-            "WET" => 0,
-            "EST" => -5,
-            "MST" => -7,
-            "HST" => -10,
-            _ => return Self::named(name),
-        };
-        Some(Self(TimeZone::fixed(tz::offset(hours))))
+        let mut abbreviations = Self::ABBREVIATIONS.into_iter();
+        match abbreviations.find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+            Some((_, hours)) => Some(Self(TimeZone::fixed(tz::offset(hours)))),
+            None => Self::named(name),
+        }
     }
 
     fn offset_at(&self, instant: Time) -> i64 {

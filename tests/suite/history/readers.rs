@@ -79,6 +79,73 @@ fn a_literal_means_the_same_under_any_time_zone() {
 }
 
 #[test]
+fn a_literal_is_read_as_a_diff_reads_it_or_refused() {
+    for time_type in ["date", "timestamp", "timestamptz"] {
+        let mut db = Database::create();
+        // A version for each half hour around the day on which the clocks go forward, or for each day.
+        let step = if time_type == "date" {
+            "1 day"
+        } else {
+            "30 min"
+        };
+        db.run(&format!(
+            "SET TimeZone = 'UTC';
+             CREATE TABLE feed AS SELECT 1 AS id, at::text AS city, at::{time_type}
+                 FROM generate_series(timestamp '2024-03-29', '2024-04-03', '{step}') at;
+             SELECT scd2_apply('dim', 'feed', '{{key: id, input: changes, time: at, time_zone: CET, readers: true}}');
+             SET TimeZone = 'America/Los_Angeles'; SET DateStyle = 'SQL, DMY'; SET timezone_abbreviations = 'Australia'"
+        ));
+        for time in [
+            "2024-04-01",
+            " 20240401 ",
+            "2024-03-31 02:30",
+            "2024-04-01t00:29:59.999999",
+            "2024-03-31T22:15Z",
+            "20240401T010000+0200",
+            "2024-04-01 13:00-03:30",
+            "2024-04-01 23:15 CET",
+            "2024-04-01 20:00 est",
+            "2024-04-01 asia/tokyo",
+            "2024-04-01 12:00 UTC",
+        ] {
+            let by_diff = format!(
+                "SELECT changes #>> '{{city,1}}' FROM scd2_diff('dim', '2000-01-01', '{time}')"
+            );
+            let read = cities(&mut db, &format!("dim_as_of('{time}')"));
+            assert_eq!(read, db.value(&by_diff), "{time} as {time_type}");
+        }
+        assert_eq!(
+            cities(&mut db, "dim_as_of(timestamp '2024-04-01 12:00')"),
+            cities(&mut db, "dim_as_of('2024-04-01 12:00')")
+        );
+        assert_eq!(
+            cities(&mut db, "dim_as_of('infinity')"),
+            cities(&mut db, "dim_current")
+        );
+        for time in [
+            "now",
+            "",
+            "01/04/2024",
+            "2024-02-30",
+            "2024-04-01 24:00",
+            "2024-04-01 1:00 PM +02",
+            "2024-04-01 11:00 PM",
+            "Mon Apr 1 11:00:00 PST 2024",
+            "2024-04-01 11:00 PST",
+            "2024-04-01 11:00 UTC+3",
+            "2024-04-01 11:00+01 Asia/Tokyo",
+        ] {
+            let error = db.error(&format!("SELECT * FROM dim_as_of('{time}')"));
+            assert!(error.sqlstate.starts_with("22"), "{time}: {error:?}");
+        }
+        let plan = db
+            .lines("EXPLAIN SELECT * FROM dim_as_of('2024-04-01')")
+            .concat();
+        assert!(!plan.contains("dim_as_of"), "it is not inlined: {plan}");
+    }
+}
+
+#[test]
 fn a_join_has_the_plan_of_the_condition_written_by_hand() {
     let mut db = Database::create();
     db.run(
