@@ -10,6 +10,7 @@ use scd2_core::store::{FactScope, Facts, Ledger};
 use scd2_core::{Code, Error, Result, SqlType};
 
 use crate::companion::{JOURNAL, PgLedger};
+use crate::fact_column::{FactColumn, column_id};
 use crate::intervals::{Instant, Intervals};
 use crate::session::{Attribute, Codec, Db, Item, Kind, Relation, TypeId};
 use crate::sql::{self, builtin, quote};
@@ -25,11 +26,12 @@ pub struct PgFacts<'t, C: Codec> {
     key: Vec<String>,
     key_items: Vec<Item>,
     time: Option<Instant>,
-    column: String,
+    column: FactColumn,
     /// The dimension's surrogate key.
     id: usize,
     takes_first: bool,
-    is_steady: bool,
+    /// See [`Facts::identity`].
+    identity: Option<String>,
 }
 
 fn find(db: &Db, name: &str) -> Result<Relation> {
@@ -188,8 +190,17 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         let companion = relation
             .name
             .sibling(sql::fitted(&relation.name.name, JOURNAL));
+        let column = FactColumn::open(db, relation.oid, column)?;
+        let is_steady = ledger.is_none()
+            && db.named(&companion)?.is_none()
+            && !relation.hides_rows
+            && !column.has_rival(target.owner)?;
+        let mut parts = vec![target.oid.to_string(), column.id.clone()];
+        for name in read {
+            parts.push(column_id(db, relation.oid, name)?);
+        }
         Ok(Self {
-            is_steady: ledger.is_none() && db.named(&companion)?.is_none() && !relation.hides_rows,
+            identity: is_steady.then(|| parts.join(" ")),
             takes_first: spec.early == Early::First,
             tables,
             relation,
@@ -207,7 +218,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
     }
 
     fn pointer(&self) -> String {
-        format!("f.{}", quote(&self.column))
+        format!("f.{}", quote(&self.column.name))
     }
 
     /// That the fact is not from the time whose versions were pruned.
@@ -333,11 +344,47 @@ fn add_column(db: &Db, fact: &Relation, name: &str, declaration: &str) -> Result
 
 impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     fn name(&self) -> String {
-        format!("{}.{}", self.relation.name.sql(), quote(&self.column))
+        format!("{}.{}", self.relation.name.sql(), quote(&self.column.name))
     }
 
     fn identity(&self) -> Option<String> {
-        self.is_steady.then(|| self.relation.oid.to_string())
+        self.identity.clone()
+    }
+
+    fn column_id(&self) -> String {
+        self.column.id.clone()
+    }
+
+    fn claim_column(&self) -> Result<Vec<String>> {
+        self.column.claim(&self.relation)
+    }
+
+    fn files(&self) -> Vec<u32> {
+        self.column.files.iter().map(|it| it.number).collect()
+    }
+
+    fn has_links_outside(&self, files: &[u32]) -> Result<bool> {
+        let (db, all) = (&self.tables.db, &self.column.files);
+        let new = Vec::from_iter(all.iter().filter(|it| !files.contains(&it.number)));
+        if new.is_empty() {
+            return Ok(false);
+        }
+        // A grant on some columns does not cover `tableoid`.
+        let may = "SELECT has_table_privilege($1::oid, 'SELECT')";
+        let can_narrow = new.len() < all.len()
+            && db.answer(may, &[Some(&self.relation.oid.to_string())])? == Some(true);
+        let is_new = match can_narrow {
+            true => format!(
+                "f.tableoid {} ANY ('{{{}}}'::pg_catalog.oid[])",
+                builtin("="),
+                sql::list(new.iter().map(|it| it.table.to_string()))
+            ),
+            false => "true".to_owned(),
+        };
+        let (fact, pointer) = (self.relation.name.sql(), self.pointer());
+        let any =
+            format!("SELECT 1 FROM {fact} f WHERE {is_new} AND {pointer} IS NOT NULL LIMIT 1");
+        Ok(!db.select(&any)?.is_empty())
     }
 
     fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)> {
@@ -362,7 +409,10 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn point(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
-        let (column, id) = (quote(&self.column), self.intervals.column("d", self.id));
+        let (column, id) = (
+            quote(&self.column.name),
+            self.intervals.column("d", self.id),
+        );
         let differs = match scope {
             FactScope::Unlinked => "true".to_owned(),
             _ => format!(
@@ -384,7 +434,7 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn set_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>, id: Option<i64>) -> Result<u64> {
-        let (column, is_unmatched) = (quote(&self.column), self.is_unmatched(scope));
+        let (column, is_unmatched) = (quote(&self.column.name), self.is_unmatched(scope));
         let (value, differs) = match id {
             Some(id) => (id.to_string(), format!("{} IS NOT TRUE", self.is_unknown())),
             None => ("NULL".to_owned(), format!("{} IS NOT NULL", self.pointer())),

@@ -7,6 +7,7 @@
 mod citus;
 mod columns;
 mod companion;
+mod fact_column;
 mod facts;
 mod intervals;
 pub mod overview;

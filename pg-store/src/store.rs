@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use scd2_core::binding::{Binding, Outside};
 use scd2_core::spec::LinkSpec;
-use scd2_core::store::{Access, Environment, FactStore, Facts, Ledger, Opening, Store};
+use scd2_core::store::{Access, Environment, FactStore, Facts, Head, Ledger, Opening, Store};
 use scd2_core::{Code, Error, Field, Result, Spec};
 
 use crate::columns::Columns;
@@ -300,5 +300,28 @@ impl<D: Driver> FactStore for PgStore<D> {
         tables: &'t Self::Tables,
     ) -> Result<impl Facts<Self::Tables> + use<'t, D>> {
         PgFacts::open(tables, name, spec)
+    }
+
+    fn edit_other_heads(&self, edit: impl Fn(&mut Head)) -> Result<()> {
+        let (db, own) = (&self.db, self.relation.as_ref().map(|it| it.oid));
+        let edited = |ledger: &PgLedger| {
+            let mut head = ledger.head().clone();
+            edit(&mut head);
+            (head != *ledger.head()).then_some(head)
+        };
+        for (target, ledger) in PgLedger::all(db)? {
+            if Some(target.oid) == own || edited(&ledger).is_none() {
+                continue;
+            }
+            // A call that is under way would save the head that it found.
+            db.lock_against_writers(target.oid)?;
+            db.reading_as(target.owner, || {
+                let Some(ledger) = PgLedger::find(db, target.oid)? else {
+                    return Ok(());
+                };
+                edited(&ledger).map_or(Ok(()), |head| ledger.save(&head))
+            })?;
+        }
+        Ok(())
     }
 }

@@ -46,6 +46,24 @@ pub struct LastLink {
     pub terms: String,
     /// The newest load at the time.
     pub load_id: i64,
+    /// The fact's column, as its store knows it under any name.
+    #[serde(default)]
+    pub column_id: String,
+    /// The files that held the facts.
+    #[serde(default)]
+    pub files: Vec<u32>,
+}
+
+/// What the hashes of suppressed keys depend on, of one key column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HashedColumn {
+    /// It counts only while there is no shape, which follows renames.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: SqlType,
+    /// See [`crate::Field::labels`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
 }
 
 /// What the last load took the columns to mean, so that the next can tell what changed.

@@ -17,8 +17,8 @@ use crate::rules::members::{self, UNKNOWN};
 use crate::rules::undo::Journal;
 use crate::spec::{LinkSpec, NullKeys, Unmatched};
 use crate::store::{
-    Access, CellOf, FactScope, FactStore, Facts, Ledger, LoadKind, Opening, Origin, Part, RowOf,
-    Selection, Store, Tables,
+    Access, CellOf, FactScope, FactStore, Facts, Head, Ledger, LoadKind, Opening, Origin, Part,
+    RowOf, Selection, Store, Tables,
 };
 use crate::{Code, Error, Result};
 
@@ -56,7 +56,21 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         format!("{:x}", xxh3_128(terms.as_bytes()))
     });
     let last = bound.head.remembered.state.links.get(&facts.name());
-    let last = last.filter(|it| !rescan && Some(&it.terms) == terms.as_ref());
+    let last = match last.filter(|it| !rescan && Some(&it.terms) == terms.as_ref()) {
+        Some(last) if !facts.has_links_outside(&last.files)? => Some(last),
+        _ => None,
+    };
+    let mut head = bound.head.clone();
+    if last.is_none() {
+        // Only one link at a time may remember a column, since each overwrites what another left there.
+        let columns = facts.claim_column()?;
+        let forget = |head: &mut Head| {
+            let links = &mut head.remembered.state.links;
+            links.retain(|_, it| !columns.contains(&it.column_id));
+        };
+        forget(&mut head);
+        store.edit_other_heads(forget)?;
+    }
 
     let linked = job.batch(|batch| {
         let edited = last.map(|it| edited_keys(batch, &ledger, it.load_id));
@@ -106,10 +120,16 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         ));
     }
 
-    let (mut head, load_id) = (bound.head.clone(), ledger.last_load_id()?);
+    let load_id = ledger.last_load_id()?;
+    let this = terms.map(|terms| LastLink {
+        terms,
+        load_id,
+        column_id: facts.column_id(),
+        files: facts.files(),
+    });
     let links = &mut head.remembered.state.links;
     links.remove(&facts.name());
-    links.extend(terms.map(|terms| (facts.name(), LastLink { terms, load_id })));
+    links.extend(this.map(|it| (facts.name(), it)));
     ledger.save(&head).map(|()| linked)
 }
 

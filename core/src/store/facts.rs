@@ -1,6 +1,7 @@
 //! A table of facts, beside the dimension whose versions they point at.
 
 use super::catalog::Store;
+use super::ledger::Head;
 use super::tables::{CellOf, ScannedOf, Tables};
 use crate::Result;
 use crate::data::row::Row;
@@ -23,8 +24,22 @@ pub trait Facts<T: Tables> {
     /// The table's and the column's name.
     fn name(&self) -> String;
 
-    /// Text that changes if the facts' own table is replaced. `None` if their keys or times may move unseen.
+    /// Text that changes if either table, or a column that the link reads or writes, is replaced. `None` if the
+    /// facts' keys, times or links may move unseen.
     fn identity(&self) -> Option<String>;
+
+    /// Tells the column from every other, whatever it and its table are called.
+    fn column_id(&self) -> String;
+
+    /// Waits for any other link that is taking the column over. Gives the [`Facts::column_id`] of each column
+    /// that shares rows with it: itself, and the same in its table's parents and partitions.
+    fn claim_column(&self) -> Result<Vec<String>>;
+
+    /// The files that hold the facts. A table gets a new one when it is emptied or rewritten.
+    fn files(&self) -> Vec<u32>;
+
+    /// Whether a linked fact may be in some other file than these.
+    fn has_links_outside(&self, files: &[u32]) -> Result<bool>;
 
     /// How many are unlinked, and if asked, how many are linked.
     fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)>;
@@ -56,4 +71,7 @@ pub trait FactStore: Store {
         spec: &LinkSpec,
         tables: &'t Self::Tables,
     ) -> Result<impl Facts<Self::Tables> + use<'t, Self>>;
+
+    /// Offers the head of each other dimension that the caller owns, and saves those that `edit` changes.
+    fn edit_other_heads(&self, edit: impl Fn(&mut Head)) -> Result<()>;
 }

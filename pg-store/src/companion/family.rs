@@ -5,7 +5,7 @@ use scd2_core::{Code, Error, Result};
 use crate::session::{Db, Kind, Listing, Name, Oid, Relation};
 use crate::sql;
 
-pub(super) const LEDGER: &str = "__scd2_ledger";
+pub const LEDGER: &str = "__scd2_ledger";
 pub const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";

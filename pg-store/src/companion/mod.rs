@@ -12,7 +12,7 @@ mod loads;
 mod log;
 mod search;
 
-pub use family::JOURNAL;
+pub use family::{JOURNAL, LEDGER};
 pub use format::ROW_NUMBER;
 pub use head::PgLedger;
 pub use log::index_log;

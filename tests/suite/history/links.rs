@@ -250,3 +250,66 @@ fn facts_of_pruned_versions_are_left_alone() {
     assert_eq!(link(&mut db, "early: first"), "0|0|4|0");
     assert_eq!(pointers(&mut db).join(" "), "1 NULL 1 3 NULL NULL NULL");
 }
+
+/// A sale of key 2, whose version is number 2 in `dim` and number 1 in `other`. It is linked to `dim`.
+fn with_two_dimensions() -> Database {
+    let mut db = customers("");
+    db.run(
+        "CREATE TABLE shop (id, city) AS VALUES (2, 'Lund');
+         SELECT scd2_apply('other', 'shop', 'key: id', '2024-01-01');
+         CREATE TABLE sale (id integer, sold_on date, version bigint) PARTITION BY RANGE (sold_on);
+         CREATE TABLE january PARTITION OF sale FOR VALUES FROM ('2024-01-01') TO ('2024-02-01');
+         INSERT INTO sale VALUES (2, '2024-01-15')",
+    );
+    assert_eq!(link(&mut db, ""), "1|0|0|0");
+    db
+}
+
+#[test]
+fn a_link_does_not_trust_a_column_that_was_filled_since() {
+    let to_other = |fact: &str| {
+        format!("SELECT scd2_link('{fact}', 'other', '{{time: sold_on, column: version}}')")
+    };
+    for change in [
+        to_other("sale"),
+        to_other("january"),
+        format!("{}; DROP TABLE other, other__scd2_ledger, other__scd2_journal", to_other("sale")),
+        format!("ALTER TABLE sale RENAME TO moved; {}; ALTER TABLE moved RENAME TO sale", to_other("moved")),
+        "ALTER TABLE sale DROP version; ALTER TABLE sale ADD version bigint DEFAULT 1".into(),
+        "ALTER TABLE sale DROP id; ALTER TABLE sale ADD id integer DEFAULT 1".into(),
+        "ALTER TABLE sale ALTER version TYPE bigint USING version - 1".into(),
+        "TRUNCATE sale; INSERT INTO sale VALUES (2, '2024-01-15', 1)".into(),
+        "CREATE TABLE restored AS SELECT 1 AS id, date '2024-02-15' AS sold_on, 2::bigint AS version;
+         ALTER TABLE sale ATTACH PARTITION restored DEFAULT".into(),
+    ] {
+        let mut db = with_two_dimensions();
+        db.run(&change);
+        assert_eq!(link(&mut db, ""), "0|1|0|0", "{change}");
+    }
+}
+
+#[test]
+fn a_link_does_not_trust_a_column_that_another_role_can_link() {
+    let mut db = with_two_dimensions();
+    let role = db.create_role("loader");
+    db.run(&format!(
+        "GRANT CREATE ON SCHEMA public TO {role}; GRANT SELECT, UPDATE ON shop, sale TO {role}"
+    ));
+    db.connect_as(&role).run(&format!(
+        "SELECT scd2_apply('own', 'shop', 'key: id', '2024-01-01'); {}",
+        linking("").replace("'dim'", "'own'")
+    ));
+    assert_eq!(link(&mut db, ""), "0|1|0|0");
+}
+
+#[test]
+fn a_new_partition_or_a_link_of_another_column_keeps_a_repeat_narrow() {
+    let mut db = with_two_dimensions();
+    // Only a look at every fact would put the first right.
+    db.run(
+        "UPDATE sale SET version = 1;
+         CREATE TABLE later PARTITION OF sale DEFAULT; INSERT INTO sale VALUES (1, '2024-03-01');
+         SELECT scd2_link('sale', 'other', '{time: sold_on, column: shop}')",
+    );
+    assert_eq!(link(&mut db, ""), "1|0|0|0");
+}
