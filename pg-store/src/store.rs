@@ -157,6 +157,12 @@ impl<D: Driver> Store for PgStore<D> {
         Ok(self.ledger.clone())
     }
 
+    fn predecessor(&self) -> Result<Option<PgLedger>> {
+        let owner = self.relation.as_ref().map(|it| it.owner);
+        let place = self.place.as_ref().ok_or_else(target::absent)?;
+        PgLedger::predecessor(&self.db, place, owner, self.ledger.as_ref())
+    }
+
     fn fields(&self) -> Option<Vec<Field>> {
         self.relation.as_ref().map(Relation::fields)
     }

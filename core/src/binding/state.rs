@@ -35,6 +35,15 @@ pub struct State {
     /// For the hashes of suppressed keys, once there has been one. No undo takes it back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub salt: Option<String>,
+    /// The key's columns as they were last hashed, in the table's order. Release 0.2.0 kept only the salt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hashed_key: Vec<HashedColumn>,
+    /// The newest load when the source was last registered. No undo of that or an earlier one takes it back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_registered_after: Option<i64>,
+    /// The same for the spec.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec_registered_after: Option<i64>,
     /// By a fact's table and column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, LastLink>,

@@ -12,7 +12,7 @@ use crate::binding::state::Shape;
 use crate::rules::host::{Host, Spelling, compare_rows};
 use crate::rules::load::Counts;
 use crate::rules::revision::Decision;
-use crate::rules::suppression::hash_key;
+use crate::rules::suppression::{describe_key, hash_key, require_same_key};
 use crate::rules::undo::{Entry, Journal, Slot};
 use crate::store::{Access, Head, Ledger, LoadKind, Opening, RowOf, Store, Tables};
 use crate::{Code, Error, Result};
@@ -72,15 +72,27 @@ fn set_suppressed(
         let hint = "Erase it with suppress => false, and filter it out of the source.";
         return Err(Error::new(Code::UnsupportedRelation, message).hint(hint));
     }
-    let salt = &mut head.remembered.state.salt;
-    if suppress && salt.is_none() {
-        *salt = Some(ledger.new_salt()?);
+    let (binding, state) = (&*job.binding, &mut head.remembered.state);
+    if suppress && state.salt.is_none() {
+        state.salt = Some(ledger.new_salt()?);
     }
-    let Some(salt) = salt else { return Ok(()) };
-    job.batch(|batch| {
-        let hash = hash_key(&job.binding, salt, &batch.cx.key_from_json(key)?);
-        ledger.set_suppressed(&hash, suppress)
-    })
+    let Some(salt) = &state.salt else {
+        return Ok(());
+    };
+    let hash = job.batch(|batch| Ok(hash_key(binding, salt, &batch.cx.key_from_json(key)?)))?;
+    let was_listed = ledger.set_suppressed(&hash, false)?;
+    // If the key has changed, one of the other hashes may be this key's, and none would go with a new one.
+    if (suppress || !was_listed)
+        && let Err(change) = require_same_key(binding, state)
+        && !ledger.suppressed()?.is_empty()
+    {
+        return Err(change);
+    }
+    if suppress {
+        ledger.set_suppressed(&hash, true)?;
+        state.hashed_key = describe_key(binding);
+    }
+    Ok(())
 }
 
 /// A first load may have one fingerprint for all its keys. This key's share is taken out of that, and

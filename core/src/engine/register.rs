@@ -8,6 +8,8 @@ use crate::store::{Access, Ledger, Store};
 pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Write)?;
     let (binding, is_new) = (&*bound.binding, store.fields().is_none());
+    // The key must also suit the hashes of any that are suppressed.
+    bound.suppressed()?;
     if is_new {
         store.create_target(&bound.binding, &bound.sources[0])?;
     }
@@ -17,11 +19,21 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     if bound.bears_on_readers() && is_ready {
         store.provide_readers(binding, is_new)?;
     }
-    store.provide_ledger()?.save(&bound.remembering())
+    let (ledger, mut head) = (store.provide_ledger()?, bound.remembering());
+    let (state, newest) = (&mut head.remembered.state, ledger.last_load_id()?);
+    let newest = (newest > 0).then_some(newest);
+    if request.spec.is_some() {
+        state.spec_registered_after = newest;
+    }
+    if request.source.is_some() || (request.spec.is_some() && !binding.spec.sources.is_empty()) {
+        state.source_registered_after = newest;
+    }
+    ledger.save(&head)
 }
 
 /// Fails if the source's columns, the spec and the target do not fit each other. It reads no row.
 pub fn validate<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Own)?;
+    bound.suppressed()?;
     bound.open_to_preview(store)?.batch(|_| Ok(()))
 }

@@ -6,7 +6,7 @@ use super::job::Job;
 use crate::binding::Binding;
 use crate::binding::state::Remembered;
 use crate::rules::load::{AsOf, Counts};
-use crate::rules::suppression::Suppressed;
+use crate::rules::suppression::{self, Suppressed};
 use crate::store::{Access, Head, Ledger, Opening, SourceRelation, Store};
 use crate::{Code, Error, Result, Spec};
 
@@ -30,7 +30,10 @@ pub struct Loaded {
 
 /// A dimension, found and bound to the spec that was passed or else the one that is remembered.
 pub(super) struct Bound<S: Store> {
+    /// A load of a target that has none yet goes by its predecessor's, in which no load stands.
     pub ledger: Option<S::Ledger>,
+    /// See [`Store::predecessor`].
+    predecessor: Option<S::Ledger>,
     pub head: Head,
     pub spec: String,
     pub binding: Rc<Binding>,
@@ -42,7 +45,11 @@ impl<S: Store> Bound<S> {
     pub fn for_load(store: &mut S, request: &Request, access: Access) -> Result<Self> {
         let passed = request.spec.as_deref().map(Spec::parse).transpose()?;
         let ledger = store.find(passed.as_ref(), access)?;
-        let (head, fields) = (head_of(ledger.as_ref()), store.fields());
+        let predecessor = store.predecessor()?;
+        let (head, fields) = (
+            head_of(ledger.as_ref(), predecessor.as_ref()),
+            store.fields(),
+        );
         let remembered = &head.remembered;
         let unregistered = |what: &str| match fields {
             Some(_) => not_registered(what),
@@ -75,7 +82,8 @@ impl<S: Store> Bound<S> {
             &remembered.state,
         )?;
         Ok(Self {
-            ledger,
+            ledger: ledger.or_else(|| predecessor.clone()),
+            predecessor,
             head,
             spec: text,
             binding: Rc::new(binding),
@@ -92,8 +100,12 @@ impl<S: Store> Bound<S> {
             access
         };
         let ledger = store.find(spec.map(Spec::parse).transpose()?.as_ref(), access)?;
+        let predecessor = match access {
+            Access::Write => store.predecessor()?,
+            Access::Read | Access::Own => None,
+        };
         let (head, fields) = (
-            head_of(ledger.as_ref()),
+            head_of(ledger.as_ref(), predecessor.as_ref()),
             store.fields().ok_or_else(unknown_target)?,
         );
         let Remembered {
@@ -109,6 +121,7 @@ impl<S: Store> Bound<S> {
         binding.horizon = state.horizon;
         Ok(Self {
             ledger,
+            predecessor,
             head,
             spec,
             binding: Rc::new(binding),
@@ -146,9 +159,11 @@ impl<S: Store> Bound<S> {
         self.open(store, opening)
     }
 
+    /// Call it before [`Store::provide_ledger`] makes a ledger, which does away with any predecessor.
     pub fn suppressed(&self) -> Result<Suppressed> {
         let state = &self.head.remembered.state;
-        let ledger = self.ledger.as_ref().filter(|_| state.salt.is_some());
+        let ledger = self.predecessor.as_ref().or(self.ledger.as_ref());
+        let ledger = ledger.filter(|_| state.salt.is_some());
         let hashes = ledger.map_or(Ok(Vec::new()), Ledger::suppressed)?;
         Suppressed::new(&self.binding, state, hashes)
     }
@@ -183,10 +198,12 @@ pub(super) fn reading<S: Store, T>(
     store.at_one_moment(|store| bind(store).and_then(|bound| work(store, bound)))
 }
 
-fn head_of(ledger: Option<&impl Ledger>) -> Head {
-    ledger
-        .map(|ledger| ledger.head().clone())
-        .unwrap_or_default()
+fn head_of<L: Ledger>(ledger: Option<&L>, predecessor: Option<&L>) -> Head {
+    let mut head = ledger.map(|it| it.head().clone()).unwrap_or_default();
+    if let Some(old) = predecessor {
+        suppression::inherit(&mut head.remembered.state, &old.head().remembered.state);
+    }
+    head
 }
 
 fn no_target(hint: &str) -> Error {

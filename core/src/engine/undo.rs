@@ -30,9 +30,7 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         knows_newest = slot.is_some();
         if let Some(slot) = slot {
             reverse(store, (&ledger, &head), (load, &slot), &mut counts)?;
-            let salt = head.remembered.state.salt.take();
-            head.remembered = slot.before;
-            head.remembered.state.salt = salt;
+            head.remembered = rules::remembered_without(load.load_id, slot.before, head.remembered);
         }
         ledger.mark_undone(load.load_id)?;
         ledger.forget(load.load_id)?;
@@ -69,10 +67,18 @@ fn follow_with_readers<S: Store>(store: &mut S, head: &Head) -> Result<()> {
     let (Some(spec), Some(_), Some(fields)) = (spec, shape, store.fields()) else {
         return Ok(());
     };
-    store.provide_readers(
-        &Binding::of_target(Spec::parse(spec)?, &fields, shape)?,
-        false,
-    )
+    match Binding::of_target(Spec::parse(spec)?, &fields, shape) {
+        Ok(binding)
+            if binding
+                .outline()
+                .into_iter()
+                .all(|it| binding.stored_name(it).is_some()) =>
+        {
+            store.provide_readers(&binding, false)
+        }
+        // A spec that was registered may need columns that only its first load adds or renames.
+        _ => Ok(()),
+    }
 }
 
 fn reverse<S: Store>(

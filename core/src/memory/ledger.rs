@@ -9,6 +9,7 @@ use crate::rules::undo::{Slot, Standing};
 use crate::store::{Chunk, Head, Ledger, Record};
 use crate::{Code, Error, Result};
 
+#[derive(Clone)]
 pub(super) struct MemoryLedger {
     data: Rc<Data>,
     head: Head,
@@ -186,11 +187,12 @@ impl Ledger for MemoryLedger {
             .collect())
     }
 
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()> {
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool> {
         let hashes = &mut self.data.contents.borrow_mut().suppressed;
-        hashes.remove(hash);
-        hashes.extend(is_suppressed.then(|| hash.to_owned()));
-        Ok(())
+        Ok(match is_suppressed {
+            true => hashes.insert(hash.to_owned()),
+            false => hashes.remove(hash),
+        })
     }
 
     fn new_salt(&self) -> Result<String> {

@@ -56,13 +56,19 @@ impl<S> Default for Opening<'_, S> {
 pub trait Store {
     type Source: SourceRelation;
     type Tables: Tables<Source = Self::Source>;
-    type Ledger: Ledger;
+    type Ledger: Ledger + Clone;
 
     fn environment(&self) -> Rc<dyn Environment>;
 
     /// Finds the target, which need not exist, and gives its ledger if the caller may see one.
     /// `spec` is the one passed to the call, which may bear on the target's name.
     fn find(&mut self, spec: Option<&Spec>, access: Access) -> Result<Option<Self::Ledger>>;
+
+    /// The ledger of a dropped table of the target's name, if that left suppressed keys which the target's own
+    /// ledger has yet to take over. It does so when it is made, or found for writing.
+    fn predecessor(&self) -> Result<Option<Self::Ledger>> {
+        Ok(None)
+    }
 
     /// The target's columns as they are now. `None` if it does not exist.
     fn fields(&self) -> Option<Vec<Field>>;

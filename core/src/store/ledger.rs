@@ -86,7 +86,8 @@ pub trait Ledger {
     /// The hashes of the keys that are suppressed.
     fn suppressed(&self) -> Result<Vec<String>>;
 
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()>;
+    /// Says whether that changed the list.
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool>;
 
     /// Text that differs from one dimension to the next.
     fn new_salt(&self) -> Result<String>;

@@ -109,6 +109,24 @@ impl Family {
             })
     }
 
+    /// The name of the list of suppressed keys, which is made if need be.
+    pub(super) fn provide_list(&self) -> Result<String> {
+        if self.open(ERASED)?.is_none() {
+            let purpose = "salted hashes of the keys that no load may bring back";
+            self.create(ERASED, "hash pg_catalog.text PRIMARY KEY", purpose)?;
+        }
+        Ok(self.member(ERASED).sql())
+    }
+
+    /// Whether it has a list with any key in it.
+    pub(super) fn suppresses(&self) -> Result<bool> {
+        let Some(list) = self.open(ERASED)? else {
+            return Ok(false);
+        };
+        let any = format!("SELECT 1 FROM {} LIMIT 1", list.name.sql());
+        Ok(self.db.value(&any, &[])?.is_some())
+    }
+
     pub(super) fn drop_members(&self) -> Result<()> {
         self.members()?
             .into_iter()

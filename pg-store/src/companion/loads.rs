@@ -139,6 +139,10 @@ impl Ledger for PgLedger {
     }
 
     fn instants(&self) -> Result<Vec<Time>> {
+        // The loads of a dropped target went with it.
+        if self.target == 0 {
+            return Ok(Vec::new());
+        }
         self.numbers("DISTINCT unnest(instants)", "WHERE undone_at IS NULL")
     }
 
@@ -239,18 +243,13 @@ impl Ledger for PgLedger {
         Ok(hashes.into_iter().flatten().flatten().collect())
     }
 
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<()> {
-        if self.family.open(ERASED)?.is_none() {
-            let purpose = "salted hashes of the keys that no load may bring back";
-            self.family
-                .create(ERASED, "hash pg_catalog.text PRIMARY KEY", purpose)?;
-        }
-        let table = self.family.member(ERASED).sql();
+    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool> {
+        let table = self.family.provide_list()?;
         let sql = match is_suppressed {
-            true => format!("INSERT INTO {table} VALUES ($1) ON CONFLICT DO NOTHING"),
-            false => format!("DELETE FROM {table} WHERE hash = $1"),
+            true => format!("INSERT INTO {table} VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1"),
+            false => format!("DELETE FROM {table} WHERE hash = $1 RETURNING 1"),
         };
-        self.family.db.query(&sql, &[Some(hash)]).map(drop)
+        Ok(self.family.db.value(&sql, &[Some(hash)])?.is_some())
     }
 
     fn new_salt(&self) -> Result<String> {

@@ -11,6 +11,7 @@ mod head;
 mod loads;
 mod log;
 mod search;
+mod succession;
 
 pub use family::{JOURNAL, LEDGER};
 pub use format::ROW_NUMBER;

@@ -117,6 +117,9 @@ impl PgLedger {
             "UPDATE {} SET format = {FORMAT} WHERE load_id = 0",
             ledger.table()
         ))?;
+        if let Some(old) = Self::predecessor(db, &target.name, Some(target.owner), Some(&ledger))? {
+            ledger.inherit(old.give_way()?)?;
+        }
         let home = Self::home(db, target, Some(&ledger.family.stem))?;
         if home.stem != ledger.family.stem {
             ledger.family.move_to(&home)?;
@@ -151,7 +154,9 @@ impl PgLedger {
     }
 
     pub(crate) fn create(db: &Db, target: &Relation) -> Result<Self> {
-        let ledger = Self {
+        let old = Self::predecessor(db, &target.name, Some(target.owner), None)?;
+        let inheritance = old.map(Self::give_way).transpose()?;
+        let mut ledger = Self {
             family: Self::home(db, target, None)?,
             target: target.oid,
             head: Head::default(),
@@ -162,6 +167,10 @@ impl PgLedger {
             ledger.table(),
             target.oid
         ))?;
-        ledger.write_head(&ledger.head).map(|()| ledger)
+        match inheritance {
+            Some(inheritance) => ledger.inherit(inheritance)?,
+            None => ledger.write_head(&ledger.head)?,
+        }
+        Ok(ledger)
     }
 }

@@ -50,6 +50,43 @@ fn values_come_back_whatever_the_settings_of_either_session() {
     assert_eq!(db.value("TABLE target"), before);
 }
 
+#[test]
+fn undo_leaves_what_was_registered_after_the_load() {
+    let (first, second) = ("key: id", "{key: id, missing: close}");
+    for (arguments, source, spec) in [
+        ("'c'", "c", first),
+        ("'b'", "b", first),
+        (
+            "spec => '{key: id, readers: true}'",
+            "a",
+            "{key: id, readers: true}",
+        ),
+        ("'b', '{key: id, missing: close}'", "b", second),
+    ] {
+        let mut db = Database::create();
+        db.run(&format!(
+            "CREATE TABLE a (id, v) AS VALUES (1, 'a'); CREATE TABLE b AS TABLE a; CREATE TABLE c AS TABLE a;
+             SELECT scd2_apply('target', 'a', '{first}'); SELECT scd2_apply('target', 'b', '{second}');
+             SELECT scd2_register('target', {arguments});
+             SELECT scd2_apply('target', 'a', '{{key: id, untracked: v}}')"
+        ));
+        db.run("SELECT scd2_undo('target'); SELECT scd2_undo('target')");
+        assert_eq!(
+            db.value("SELECT source, spec, to_regclass('target_current') IS NOT NULL FROM scd2_dimensions"),
+            format!("public.{source}|{spec}|{}", if spec.contains("readers") { "t" } else { "f" })
+        );
+    }
+}
+
+#[test]
+fn a_registered_spec_whose_readers_wait_for_a_load_does_not_stop_an_undo() {
+    let mut db = pending();
+    db.run(LOAD);
+    db.run("SELECT scd2_register('target', spec => '{key: id, readers: true, layout: {is_deleted: true}, missing: tombstone}')");
+    db.run("SELECT scd2_undo('target')");
+    assert_eq!(history(&mut db, "target"), BEFORE);
+}
+
 /// A first load of a feed with too many keys to journal each. Key 0 has an event and no version.
 fn filled() -> Database {
     let mut db = Database::create();

@@ -6,6 +6,7 @@ mod keys;
 mod links;
 mod members;
 mod readers;
+mod suppression;
 
 use crate::support::{Database, Session};
 

@@ -10,6 +10,7 @@ pub use slot::{Fill, Slot};
 use crate::binding::state::Remembered;
 use crate::rules::kind::LoadKind;
 use crate::rules::load::Outcome;
+use crate::rules::suppression;
 use crate::{Code, Error, Result, Spec};
 
 /// Rule 2: a load takes an undo slot only if it changed something other than the newest `as_of`.
@@ -20,6 +21,24 @@ pub fn takes_slot(before: &Remembered, spec: Option<&str>, outcome: &Outcome) ->
         || (spec.is_some()
             && spec != before.spec.as_deref()
             && meaning(spec) != meaning(before.spec.as_deref()))
+}
+
+/// What a dimension remembers once a load is undone: what it did `before`, but for what later calls set.
+pub fn remembered_without(load_id: i64, mut before: Remembered, now: Remembered) -> Remembered {
+    let came_later = |registered_after: Option<i64>| registered_after >= Some(load_id);
+    if came_later(now.state.source_registered_after) {
+        before.source = now.source;
+    }
+    if came_later(now.state.spec_registered_after) {
+        before.spec = now.spec;
+    }
+    let state = &mut before.state;
+    state.source_registered_after = now.state.source_registered_after;
+    state.spec_registered_after = now.state.spec_registered_after;
+    suppression::inherit(state, &now.state);
+    // The facts are as later links left them, and the journal that names the load's keys is about to go.
+    state.links.clear();
+    before
 }
 
 /// A load in the ledger, as far as undo is concerned.
