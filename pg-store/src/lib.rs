@@ -7,6 +7,7 @@
 mod citus;
 mod columns;
 mod companion;
+mod fact_column;
 mod facts;
 mod intervals;
 pub mod overview;
@@ -23,6 +24,7 @@ mod store;
 mod table;
 mod tables;
 mod target;
+mod times;
 mod views;
 mod workers;
 mod writers;

@@ -44,6 +44,15 @@ pub struct State {
     /// For the hashes of suppressed keys, once there has been one. No undo takes it back.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub salt: Option<String>,
+    /// The key's columns as they were last hashed, in the table's order. Release 0.2.0 kept only the salt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hashed_key: Vec<HashedColumn>,
+    /// The newest load when the source was last registered. No undo of that or an earlier one takes it back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_registered_after: Option<i64>,
+    /// The same for the spec.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec_registered_after: Option<i64>,
     /// By a fact's table and column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, LastLink>,
@@ -55,6 +64,24 @@ pub struct LastLink {
     pub terms: String,
     /// The newest load at the time.
     pub load_id: i64,
+    /// The fact's column, as its store knows it under any name.
+    #[serde(default)]
+    pub column_id: String,
+    /// The files that held the facts.
+    #[serde(default)]
+    pub files: Vec<u32>,
+}
+
+/// What the hashes of suppressed keys depend on, of one key column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HashedColumn {
+    /// It counts only while there is no shape, which follows renames.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: SqlType,
+    /// See [`crate::Field::labels`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
 }
 
 /// A watermark that was taken while transactions were open, which may yet commit rows below it.

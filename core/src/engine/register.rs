@@ -10,6 +10,8 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Write)?;
     let (binding, is_new) = (&*bound.binding, store.fields().is_none());
     binding.require_columns_at(INFINITY)?;
+    // The key must also suit the hashes of any that are suppressed.
+    bound.suppressed()?;
     if is_new {
         store.create_target(&bound.binding, &bound.sources[0])?;
     }
@@ -19,25 +21,28 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     if bound.bears_on_readers() && is_ready {
         store.provide_readers(binding, is_new)?;
     }
-    let mut head = bound.remembering();
-    let state = &mut head.remembered.state;
-    state.unfed = binding.names(&binding.unmanaged);
-    let is_ignored = |name: &String| {
-        binding
-            .spec
-            .ignore
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(name))
-    };
-    state
-        .unfed
-        .retain(|name| state.shape.is_none() && !is_ignored(name));
-    store.provide_ledger()?.save(&head)
+    let (ledger, mut head) = (store.provide_ledger()?, bound.remembering());
+    let (state, newest) = (&mut head.remembered.state, ledger.last_load_id()?);
+    let newest = (newest > 0).then_some(newest);
+    if request.spec.is_some() {
+        state.spec_registered_after = newest;
+    }
+    if request.source.is_some() || (request.spec.is_some() && !binding.spec.sources.is_empty()) {
+        state.source_registered_after = newest;
+    }
+    // A new table's columns that the source lacks are the spec's business only once a load has been made.
+    if state.shape.is_none() {
+        let ignored = &binding.spec.ignore;
+        state.unfed = binding.names(&binding.unmanaged);
+        (state.unfed).retain(|name| !ignored.iter().any(|it| it.eq_ignore_ascii_case(name)));
+    }
+    ledger.save(&head)
 }
 
 /// Fails if the source's columns, the spec and the target do not fit each other. It reads no row.
 pub fn validate<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let bound = Bound::for_load(store, request, Access::Own)?;
     bound.binding.require_columns_at(INFINITY)?;
+    bound.suppressed()?;
     bound.open_to_preview(store)?.batch(|_| Ok(()))
 }

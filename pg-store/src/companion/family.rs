@@ -5,7 +5,7 @@ use scd2_core::{Code, Error, Result};
 use crate::session::{Db, Kind, Listing, Name, Oid, Relation};
 use crate::sql;
 
-pub(super) const LEDGER: &str = "__scd2_ledger";
+pub const LEDGER: &str = "__scd2_ledger";
 pub const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";
@@ -107,6 +107,24 @@ impl Family {
             .map_or(Ok(()), |holders| {
                 db.define(&format!("REVOKE ALL ON {name} FROM {holders}"))
             })
+    }
+
+    /// The name of the list of suppressed keys, which is made if need be.
+    pub(super) fn provide_list(&self) -> Result<String> {
+        if self.open(ERASED)?.is_none() {
+            let purpose = "salted hashes of the keys that no load may bring back";
+            self.create(ERASED, "hash pg_catalog.text PRIMARY KEY", purpose)?;
+        }
+        Ok(self.member(ERASED).sql())
+    }
+
+    /// Whether it has a list with any key in it.
+    pub(super) fn suppresses(&self) -> Result<bool> {
+        let Some(list) = self.open(ERASED)? else {
+            return Ok(false);
+        };
+        let any = format!("SELECT 1 FROM {} LIMIT 1", list.name.sql());
+        Ok(self.db.value(&any, &[])?.is_some())
     }
 
     pub(super) fn drop_members(&self) -> Result<()> {

@@ -11,8 +11,9 @@ mod head;
 mod loads;
 mod log;
 mod search;
+mod succession;
 
-pub use family::JOURNAL;
+pub use family::{JOURNAL, LEDGER};
 pub use format::ROW_NUMBER;
 pub use head::PgLedger;
 pub use log::index_log;

@@ -2,9 +2,11 @@
 
 mod changes;
 mod keeping;
+mod keys;
 mod links;
 mod members;
 mod readers;
+mod suppression;
 
 use crate::support::{Database, Session};
 
