@@ -125,20 +125,17 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         .map(|it| it.name().to_owned())
         .collect();
     let started = Load::new(binding, &bound.head.remembered.state, as_of, stamp, names);
-    let Some(ledger) = &bound.ledger else {
-        return started;
-    };
-    let mut load = match (started, resolve_as_of(binding, as_of, stamp.now)) {
-        (Err(error), Ok(Some(as_of))) if error.code == Code::LateInput => {
+    let mut load = match (started, &bound.ledger, resolve_as_of(binding, as_of, stamp.now)) {
+        (Err(error), Some(ledger), Ok(Some(as_of))) if error.code == Code::LateInput => {
             let undo = ledger
                 .first_load_after(as_of)?
                 .and_then(|it| store.spell_undo(it));
             return Err(naming_the_undo(error, undo));
         }
-        (started, _) => started?,
+        (started, ..) => started?,
     };
     load.suppressed = bound.suppressed()?;
-    if load.needs_instants() {
+    if let Some(ledger) = bound.ledger.as_ref().filter(|_| load.needs_instants()) {
         load.set_instants(ledger.instants()?);
     }
     Ok(load)

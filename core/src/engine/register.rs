@@ -30,7 +30,7 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     if request.source.is_some() || (request.spec.is_some() && !binding.spec.sources.is_empty()) {
         state.source_registered_after = newest;
     }
-    // A new table's columns that the source lacks are the spec's business only once a load has been made.
+    // Until a load, nothing else tells which of the target's columns have no source.
     if state.shape.is_none() {
         let ignored = &binding.spec.ignore;
         state.unfed = binding.names(&binding.unmanaged);

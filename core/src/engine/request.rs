@@ -82,7 +82,7 @@ impl<S: Store> Bound<S> {
             &remembered.state,
         )?;
         Ok(Self {
-            ledger: ledger.or_else(|| predecessor.clone()),
+            ledger,
             predecessor,
             head,
             spec: text,

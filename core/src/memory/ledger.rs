@@ -9,7 +9,6 @@ use crate::rules::undo::{Slot, Standing};
 use crate::store::{Chunk, Head, Ledger, Record};
 use crate::{Code, Error, Result};
 
-#[derive(Clone)]
 pub(super) struct MemoryLedger {
     data: Rc<Data>,
     head: Head,

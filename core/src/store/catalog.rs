@@ -60,7 +60,7 @@ impl<S> Default for Opening<'_, S> {
 pub trait Store {
     type Source: SourceRelation;
     type Tables: Tables<Source = Self::Source>;
-    type Ledger: Ledger + Clone;
+    type Ledger: Ledger;
 
     fn environment(&self) -> Rc<dyn Environment>;
 

@@ -139,10 +139,6 @@ impl Ledger for PgLedger {
     }
 
     fn instants(&self) -> Result<Vec<Time>> {
-        // The loads of a dropped target went with it.
-        if self.target == 0 {
-            return Ok(Vec::new());
-        }
         self.numbers("DISTINCT unnest(instants)", "WHERE undone_at IS NULL")
     }
 

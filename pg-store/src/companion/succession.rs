@@ -40,10 +40,7 @@ impl PgLedger {
             match Self::read(family.clone()) {
                 Ok(Some(ledger)) if ledger.listing()?.is_none() && family.suppresses()? => {
                     own.map_or(Ok(()), |own| own.require_fit_to_inherit(&ledger, &list))?;
-                    return Ok(Some(Self {
-                        target: 0,
-                        ..ledger
-                    }));
+                    return Ok(Some(ledger));
                 }
                 Err(error) if error.code == Code::ConcurrentLoad => return Err(error),
                 // A stem that was cut or numbered may well be another table's.

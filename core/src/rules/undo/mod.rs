@@ -31,6 +31,7 @@ pub fn remembered_without(load_id: i64, mut before: Remembered, now: Remembered)
     }
     if came_later(now.state.spec_registered_after) {
         before.spec = now.spec;
+        before.state.unfed.clone_from(&now.state.unfed);
     }
     let state = &mut before.state;
     state.source_registered_after = now.state.source_registered_after;
