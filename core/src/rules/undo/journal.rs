@@ -412,8 +412,9 @@ fn side<H: Host>(
             .collect()
     };
     let (sum, order) = ranked(revision.after.iter().map(|it| hash_row(checked, &it.row)));
-    if revision.before.is_empty() {
-        return Ok(Some(Side(sum, None, revision.floor)));
+    // The stored array can leave out only its last fields, so a floor needs edits before it.
+    if revision.before.is_empty() && revision.floor.is_none() {
+        return Ok(Some(Side(sum, None, None)));
     }
     let (mut added, mut changed) = (Vec::new(), Vec::new());
     for (rank, (_, position)) in order.into_iter().enumerate() {
