@@ -1,5 +1,5 @@
 title: A watermark moves past rows that changed nothing
-about: They are not read again. A refused load does not move it.
+about: Only the row at the mark is read again. A refused load does not move it.
 spec: |
   key: id
   input: changes
@@ -14,7 +14,7 @@ steps:
       id | v | at
       1  | a | 2024-01-01
       1  | a | 2024-01-02 00:00:00.000001+00
-    counts: {source_rows: 1, unchanged: 1}
+    counts: {source_rows: 2, unchanged: 2}
   - rows: |
       id | v | at
       1  | b | 2024-01-03
@@ -25,4 +25,4 @@ steps:
       1  | a | 2024-01-01
       1  | a | 2024-01-02 00:00:00.000001+00
       1  | b | 2024-01-03
-    counts: {source_rows: 1, versioned: 1}
+    counts: {source_rows: 2, unchanged: 1, versioned: 1}

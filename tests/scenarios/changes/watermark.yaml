@@ -1,5 +1,5 @@
 title: A watermark on a growing landing table
-about: Only rows above the greatest value so far are read, however old their own times.
+about: Only rows at or above the greatest value so far are read, however old their own times.
 spec: |
   key: id
   input: changes
@@ -18,26 +18,27 @@ steps:
       1  | a      | 10 | 1
       1  | c      | 30 | 2
       1  | b      | 20 | 3
-      2  | missed | 10 | 2
-    counts: {source_rows: 1, versioned: 1, added: 0}
+      2  | tied   | 10 | 2
+    counts: {source_rows: 3, versioned: 1, added: 1, unchanged: 1}
   - rows: |
       id | v      | at | batch
       1  | a      | 10 | 1
       1  | c      | 30 | 2
       1  | b      | 20 | 3
-      2  | missed | 10 | 2
-    counts: {source_rows: 0}
+      2  | tied   | 10 | 2
+    counts: {source_rows: 1, unchanged: 1}
   - rows: |
       id | v      | at | batch
       1  | a      | 10 | 1
       1  | c      | 30 | 2
       1  | b      | 20 | 3
-      2  | missed | 10 | 2
+      2  | tied   | 10 | 2
       1  | d      | 40 | 4
-    counts: {source_rows: 1}
+    counts: {source_rows: 2, versioned: 1, unchanged: 1}
     table: |
-      id | v | valid_from | valid_to
-      1  | a | 10         | 20
-      1  | b | 20         | 30
-      1  | c | 30         | 40
-      1  | d | 40         |
+      id | v    | valid_from | valid_to
+      1  | a    | 10         | 20
+      1  | b    | 20         | 30
+      1  | c    | 30         | 40
+      1  | d    | 40         |
+      2  | tied | 10         |

@@ -1,5 +1,5 @@
 title: A correction of a feed outlasts a replay
-about: The original row is ignored when it comes again, and a new row is spliced as usual.
+about: Rows that come again change nothing, and a late row shows only outside the span, until the correction is undone.
 spec: |
   key: id
   input: changes
@@ -29,9 +29,9 @@ steps:
     table: |
       city  | valid_from | valid_to
       Oslo  | 10         | 15
-      Molde | 15         | 25
-      Lund  | 25         | 30
-      Olso  | 30         |
+      Molde | 15         | 30
+      Lund  | 30         | 40
+      Olso  | 40         |
   - undo: 2
     table: |
       city | valid_from | valid_to

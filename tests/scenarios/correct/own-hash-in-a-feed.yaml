@@ -1,5 +1,5 @@
-title: A correction in a feed holds until the source's own hash changes
-about: The row at 20 has the hash of the corrected one, so it is no change.
+title: A correction with no end lasts until the next row, also under a hash
+about: The row at 20 has the same hash as the corrected one, and the source's value returns with it.
 spec: |
   key: id
   input: changes
@@ -17,5 +17,6 @@ steps:
       1  | Bergen | b      | 30
     table: |
       city   | valid_from | valid_to
-      Oslo   | 10         | 30
+      Oslo   | 10         | 20
+      Olso   | 20         | 30
       Bergen | 30         |

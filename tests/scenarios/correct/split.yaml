@@ -10,6 +10,11 @@ steps:
       id | city
       1  | Oslo
       2  | Lund
+  - as_of: 40
+    rows: |
+      id | city
+      1  | Oslo
+      2  | Lund
   - correct: {key: {id: 1}, values: {city: Molde}, from: 20, to: 30}
     plan: |
       action    | valid_from | changes

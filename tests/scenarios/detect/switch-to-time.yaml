@@ -1,6 +1,5 @@
 title: A switch to detection by time, with a change in an untracked column
-about: >-
-  The column fills the open version along with the new time, so the change is not hidden behind that time.
+about: The values decide for each key's next row, so the change opens a version and is not hidden behind the new time.
 spec: |
   key: id
   time: at
@@ -24,6 +23,7 @@ steps:
       2  | 5  | Paris | old
     table: |
       id | at | city  | phone | valid_from
-      1  | 5  | Oslo  | new   | 1
+      1  | 1  | Oslo  | old   | 1
+      1  | 5  | Oslo  | new   | 5
       2  | 1  | Lund  | old   | 1
       2  | 5  | Paris | old   | 5

@@ -30,7 +30,7 @@ steps:
       3  | 5     | fig  | kg
       4  | 6     | lime | kg
       5  | 7     | kiwi | kg
-    counts: {added: 1, versioned: 2, updated: 2}
+    counts: {added: 1, versioned: 4, updated: 0}
   - as_of: 2024-01-03
     override: 'max_changed_fraction: 1'
     rows: |

@@ -1,7 +1,7 @@
 title: Data Vault record-tracking satellite
 about: >-
   Each appearance of a key in either stage is stored once. Every stage has its own high-water mark,
-  until a load turns the marks off.
+  until a load turns the marks off. A row that ties with the mark, which the macro loses, is read.
 gallery: Origin systems
 import:
   tool: datavault
@@ -53,6 +53,7 @@ steps:
       a           | 2024-01-03 | STG_WEB
       a           | 2024-01-04 | STG_WEB
       b           | 2024-01-01 | STG_WEB
+      d           | 2024-01-03 | STG_WEB
       e           | 2024-01-02 | STG_SHOP
   - override: "watermark: null"
     sources:
@@ -68,4 +69,4 @@ steps:
         rows: |
           hk_buyer | ldts       | rsrc
           e        | 2024-01-02 | shop
-    counts: {added: 2, versioned: 0, unchanged: 2}
+    counts: {added: 1, versioned: 0, unchanged: 3}

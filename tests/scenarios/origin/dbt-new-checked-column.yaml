@@ -1,6 +1,5 @@
 title: A new checked column
-about: >-
-  dbt opens a version for every key. The open versions are filled in place.
+about: dbt opens a version for every key. Here only a key that has a value in the column gets one.
 import:
   tool: dbt
   config: |
@@ -20,8 +19,9 @@ steps:
       id | v | w
       1  | a | x
       2  | a |
-    counts: {versioned: 0}
+    counts: {versioned: 1, unchanged: 1}
     table: |
       id | w | dbt_valid_from | dbt_valid_to
-      1  | x | 2024-01-01     |
+      1  |   | 2024-01-01     | 2024-01-02
+      1  | x | 2024-01-02     |
       2  |   | 2024-01-01     |

@@ -1,5 +1,5 @@
-title: A pruned feed's rows keep their roles when a column becomes overwritten
-about: The row at 50 was loaded while the city was tracked, so after a late row it opens a version, as it would unpruned.
+title: A pruned feed keeps its versions when a column becomes overwritten
+about: The version at 60 opened while the city was tracked, and it stays. A late row with another city opens none.
 spec: |
   key: id
   input: changes
@@ -29,7 +29,6 @@ steps:
       1  | Bergen | free | 25
     table: |
       city   | plan | valid_from | valid_to
-      Bergen | free | 10         | 50
-      Bergen | free | 50         | 60
+      Bergen | free | 10         | 60
       Bergen | free | 60         | 70
       Bergen | paid | 70         |

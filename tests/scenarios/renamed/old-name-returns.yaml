@@ -30,7 +30,7 @@ steps:
     rows: |
       id | town | city
       1  | Oslo | large
-    counts: {versioned: 0}
+    counts: {versioned: 1}
   - as_of: 2024-01-04
     rows: |
       id | town | city
@@ -38,4 +38,5 @@ steps:
     counts: {unchanged: 1}
     table: |
       town | city
+      Oslo |
       Oslo | large

@@ -1,5 +1,5 @@
 title: A column ignored for one load
-about: When it is loaded again it is filled in place, as a new one would be.
+about: The version that opened meanwhile is NULL there, so the value is a change when it is loaded again.
 spec: |
   key: id
 columns: {id: integer, v: text, w: text}
@@ -20,9 +20,10 @@ steps:
       id | v | w
       1  | b | x
       2  | a | x
-    counts: {versioned: 0, updated: 1}
+    counts: {versioned: 1, updated: 0, unchanged: 1}
     table: |
       id | v | w | valid_from | valid_to
       1  | a | x | 2024-01-01 | 2024-01-02
-      1  | b | x | 2024-01-02 |
+      1  | b |   | 2024-01-02 | 2024-01-03
+      1  | b | x | 2024-01-03 |
       2  | a | x | 2024-01-01 |

@@ -22,4 +22,5 @@ steps:
       city   | notes | valid_from | valid_to
       Oslo   | basic | 1          | 3
       Oslo   | gold  | 3          | 5
-      Bergen | gold  | 5          |
+      Bergen | gold  | 5          | 7
+      Bergen | gold  | 7          |

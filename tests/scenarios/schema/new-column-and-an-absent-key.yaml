@@ -1,5 +1,5 @@
 title: A new fixed column, for keys that the load lacks
-about: They get their value when they next appear, closed or not, and are held to it from then on.
+about: They get their value on every version when they next appear, closed or not, and are held to it from then on.
 spec: |
   key: id
 columns: {id: integer, v: text}
@@ -33,7 +33,7 @@ steps:
     table: |
       id | born | valid_from | valid_to
       1  | 1990 | 2024-01-01 |
-      2  |      | 2024-01-01 | 2024-01-02
+      2  | 1985 | 2024-01-01 | 2024-01-02
       2  | 1985 | 2024-01-04 |
       3  | 1970 | 2024-01-01 |
   - as_of: 2024-01-05

@@ -1,5 +1,5 @@
 title: A change feed gains a column
-about: Its first value fills the open version, and a later splice leaves it so.
+about: Its first value holds from its own row's time, and a later splice leaves it so.
 spec: |
   key: id
   input: changes
@@ -14,7 +14,7 @@ steps:
     rows: |
       id | v | at | extra
       1  | b | 30 | x
-    counts: {versioned: 0, updated: 1}
+    counts: {versioned: 1, updated: 0}
   - rows: |
       id | v | at | extra
       1  | z | 5  |
@@ -23,5 +23,6 @@ steps:
       v | extra | valid_from | valid_to
       z |       | 5          | 10
       a |       | 10         | 20
-      b | x     | 20         | 40
+      b |       | 20         | 30
+      b | x     | 30         | 40
       b | y     | 40         |

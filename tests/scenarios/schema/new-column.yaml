@@ -1,7 +1,7 @@
 title: A new source column
 about: >-
-  Empty or filled, it opens no version. The open versions take its values, and from then on it is
-  tracked.
+  It is NULL in all that is stored, so a value opens a version and a NULL opens none. The warning counts
+  the versions that would not have opened without the column.
 spec: |
   key: id
 columns: {id: integer, v: text}
@@ -25,7 +25,8 @@ steps:
       1  | x     | b
       2  |       | a
       3  | x     | c
-    counts: {versioned: 1, updated: 1, unchanged: 1}
+    counts: {versioned: 2, updated: 0, unchanged: 1}
+    warning: '"extra" opened 1 version; to write its first values into the open versions instead, undo this load and set new_columns: fill'
     column_order: [version_id, id, v, valid_from, valid_to, is_current, row_hash, extra]
   - as_of: 2024-01-04
     rows: |
@@ -37,7 +38,8 @@ steps:
     table: |
       id | v | extra | valid_from | valid_to
       1  | a |       | 2024-01-01 | 2024-01-02
-      1  | b | x     | 2024-01-02 |
+      1  | b |       | 2024-01-02 | 2024-01-03
+      1  | b | x     | 2024-01-03 |
       2  | a |       | 2024-01-01 | 2024-01-04
       2  | a | y     | 2024-01-04 |
       3  | a |       | 2024-01-01 | 2024-01-03

@@ -1,5 +1,5 @@
 title: An untracked column becomes tracked
-about: Its stale values are brought up to date in place. Only later changes open versions.
+about: It is compared with what is stored, so a value that changed unseen holds from the load that sees it.
 spec: |
   key: id
   untracked: u
@@ -14,12 +14,13 @@ steps:
     rows: |
       id | v | u
       1  | a | u2
-    counts: {versioned: 0, updated: 1}
+    counts: {versioned: 1, updated: 0}
   - as_of: 2024-01-03
     rows: |
       id | v | u
       1  | a | u3
     table: |
       u  | valid_from | valid_to
-      u2 | 2024-01-01 | 2024-01-03
+      u1 | 2024-01-01 | 2024-01-02
+      u2 | 2024-01-02 | 2024-01-03
       u3 | 2024-01-03 |

@@ -1,5 +1,5 @@
 title: A feed gains a column, and an old row comes again
-about: Its NULL in the new column does not make it a correction, so it splits nothing.
+about: It is NULL in the new column, as it was taken to be, so it is a repeat.
 spec: |
   key: id
   input: changes
@@ -13,7 +13,7 @@ steps:
     rows: |
       id | at | city | colour
       1  | 5  | Oslo | red
-    counts: {versioned: 0, updated: 1}
+    counts: {versioned: 1, updated: 0}
   - rows: |
       id | at | city | colour
       1  | 1  | Oslo |
@@ -21,4 +21,5 @@ steps:
     counts: {unchanged: 2}
     table: |
       city | colour | valid_from | valid_to
-      Oslo | red    | 1          |
+      Oslo |        | 1          | 5
+      Oslo | red    | 5          |

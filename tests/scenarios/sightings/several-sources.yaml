@@ -43,7 +43,7 @@ steps:
           2  | 2024-01-05
           4  | 2024-01-02
           2  | 2024-01-06
-    counts: {source_rows: 2}
+    counts: {source_rows: 4, unchanged: 2}
     table: |
       id | seen       | origin
       1  | 2024-01-01 | site

@@ -36,7 +36,8 @@ steps:
       1  | Oslo | 10         | false
       1  |      | 20         | true
       1  | Oslo | 40         | false
-      2  | Lund | 20         | false
+      2  |      | 20         | false
+      2  | Lund | 30         | false
       2  | Lund | 40         | true
   - rows: |
       id | day | city
@@ -48,5 +49,6 @@ steps:
       1  | Oslo | 10         | false
       1  |      | 20         | true
       1  | Oslo | 40         | false
-      2  | Lund | 20         | false
+      2  |      | 20         | false
+      2  | Lund | 30         | false
       2  | Lund | 40         | true

@@ -27,4 +27,5 @@ steps:
       1  | a | y
     table: |
       v | extra | valid_from | valid_to
-      a | y     | 2024-01-01 |
+      a |       | 2024-01-01 | 2024-01-03
+      a | y     | 2024-01-03 |

@@ -19,7 +19,7 @@ steps:
       id | v | at
       1  | a | 10
       1  | b | 20
-    counts: {source_rows: 1}
+    counts: {source_rows: 2, versioned: 1}
     table: |
       v | valid_from | valid_to
       a | 10         | 20

@@ -1,5 +1,5 @@
-title: A row comes again with a new hash, and NULL in a new column
-about: It fills in the hash. The new column is still to be filled, by the first row that has a value.
+title: A hash that comes with a new column cannot vouch for it
+about: No hash is stored to say that the row is unchanged, so the values decide, and the first one opens a version.
 spec: |
   key: id
   input: changes
@@ -20,5 +20,6 @@ steps:
       1  | 10 | Oslo |        | h1
       1  | 20 | Oslo | red    | h1
     table: |
-      city | colour | h  | valid_from
-      Oslo | red    | h1 | 10
+      city | colour | valid_from
+      Oslo |        | 10
+      Oslo | red    | 20

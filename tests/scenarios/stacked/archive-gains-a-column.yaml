@@ -1,5 +1,5 @@
 title: An archive is read again with a new column
-about: Its newest extract fills the open versions, under a splice too, so the next value is a change.
+about: A value holds from the first extract that has it.
 spec: |
   key: id
   input: stacked_snapshots
@@ -17,11 +17,12 @@ steps:
       id | day | city | colour
       1  | 10  | Oslo |
       1  | 20  | Oslo | red
-    counts: {versioned: 0, updated: 1, unchanged: 1}
+    counts: {versioned: 1, updated: 0, unchanged: 1}
   - rows: |
       id | day | city | colour
       1  | 30  | Oslo | blue
     table: |
       colour | valid_from | valid_to
-      red    | 10         | 30
+             | 10         | 20
+      red    | 20         | 30
       blue   | 30         |

@@ -1,6 +1,5 @@
 title: An old row comes again with a hash, behind a late row
-about: >-
-  The version has the values of the late row, so it keeps the hash of that row, and the next change is seen.
+about: The stored version stands as it is, with the late row before it. A later row with its values opens nothing.
 spec: |
   key: id
   input: changes
@@ -26,5 +25,5 @@ steps:
       1  | 40 | basic | h1
     table: |
       tier  | valid_from | valid_to
-      gold  | 5          | 40
-      basic | 40         |
+      gold  | 5          | 10
+      basic | 10         |
