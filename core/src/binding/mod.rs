@@ -17,6 +17,7 @@ mod rename;
 mod resolve;
 mod roles;
 pub mod state;
+mod succession;
 
 pub use column::{Column, Role, SchemaChange};
 pub use lacking::{Lacking, SourceColumns};

@@ -1,25 +1,11 @@
 //! What a load notes of the columns that it is first to bring, and of those that its source lacks.
 
-use std::collections::BTreeMap;
-
 use super::Load;
 use crate::Result;
 use crate::data::row::{Cell, Row};
-use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::{Input, NewColumns};
-
-#[derive(Debug, Default)]
-pub(super) struct Arrivals {
-    /// By column, the time of the earliest row that has a value in it.
-    first_values: Vec<Option<Time>>,
-    latest_row: Option<Time>,
-    /// By column, how many versions opened that would not have without the new columns.
-    opened: BTreeMap<usize, u64>,
-    /// The source has a row that is no deletion.
-    has_live_row: bool,
-}
 
 impl<'a> Load<'a> {
     /// The columns that no stored row has had.

@@ -38,7 +38,6 @@ use crate::rules::suppression::Suppressed;
 pub use crate::rules::timeline::settle::Stamp;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
-use arrivals::Arrivals;
 use extracts::{Extract, Extracts};
 use refusal::Refusal;
 
@@ -88,6 +87,18 @@ pub struct Load<'a> {
     unresolved: Option<(String, usize, u64)>,
     is_first_fill: bool,
     edited: bool,
+}
+
+/// What a load has seen of its new columns, and of those that its source lacks.
+#[derive(Debug, Default)]
+struct Arrivals {
+    /// By column, the time of the earliest row that has a value in it.
+    first_values: Vec<Option<Time>>,
+    latest_row: Option<Time>,
+    /// By column, how many versions opened that would not have without the new columns.
+    opened: BTreeMap<usize, u64>,
+    /// The source has a row that is no deletion.
+    has_live_row: bool,
 }
 
 #[derive(Clone, Debug)]
