@@ -24,13 +24,24 @@ fn debezium() -> Database {
 
 /// Each event is its `op`, its milliseconds into a day, its `lsn` and its row. Gives the load's warnings.
 fn land(db: &mut Session, target: &str, events: &[(&str, i64, i64, Json)]) -> String {
+    land_after(db, target, None, events)
+}
+
+/// The same, for events that follow the commit at this LSN.
+fn land_after(
+    db: &mut Session,
+    target: &str,
+    commit: Option<i64>,
+    events: &[(&str, i64, i64, Json)],
+) -> String {
     for (op, millisecond, lsn, row) in events {
         let (before, after) = if *op == "d" {
             (row, &Json::Null)
         } else {
             (&Json::Null, row)
         };
-        let source = json!({"ts_ms": 1_709_251_200_000 + millisecond, "lsn": lsn});
+        let sequence = json!([commit.map(|it| it.to_string()), lsn.to_string()]).to_string();
+        let source = json!({"ts_ms": 1_709_251_200_000 + millisecond, "sequence": sequence});
         let event = json!({"op": op, "before": before, "after": after, "source": source});
         db.run(&format!(
             "INSERT INTO landing (event) VALUES ({})",
@@ -44,26 +55,73 @@ fn land(db: &mut Session, target: &str, events: &[(&str, i64, i64, Json)]) -> St
 
 const OPEN: &str = "SELECT id, city, notes FROM dim_customer WHERE is_current ORDER BY id";
 
+const CITIES: &str = "SELECT string_agg(city, ' ' ORDER BY valid_from) FROM dim_customer";
+
+fn living_in(city: &str) -> Json {
+    json!({"id": 1, "city": city})
+}
+
 #[test]
 fn a_change_during_the_start_of_a_snapshot_wins() {
-    let mut db = debezium();
-    land(
-        &mut db,
-        "dim_customer",
-        &[
-            ("r", 500, 1000, json!({"id": 1, "city": "Oslo"})),
+    for (commit, lsn) in [(None, 900), (None, 1000), (None, 1100), (Some(1050), 900)] {
+        let mut db = debezium();
+        let reads = [
+            ("r", 500, 1000, living_in("Oslo")),
             ("r", 500, 1000, json!({"id": 2})),
-        ],
+        ];
+        land(&mut db, "dim_customer", &reads);
+        let changes = [
+            ("u", 200, lsn, living_in("Lund")),
+            ("d", 300, lsn + 1, json!({"id": 2})),
+        ];
+        land_after(&mut db, "dim_customer", commit, &changes);
+        assert_eq!(db.lines(OPEN), ["1|Lund|NULL"], "{commit:?}, {lsn}");
+    }
+}
+
+#[test]
+fn a_later_snapshot_follows_the_changes_before_it() {
+    let mut db = debezium();
+    for (commit, op, millisecond, lsn, city) in [
+        (None, "r", 0, 100, "Oslo"),
+        (Some(150), "u", 1, 200, "Lund"),
+        // An incremental snapshot, and a change that was under way during it.
+        (Some(250), "r", 2, 300, "Turku"),
+        (Some(310), "u", 3, 290, "Bergen"),
+        // A connector that starts afresh.
+        (None, "r", 4, 400, "Espoo"),
+        (None, "u", 5, 390, "Umeå"),
+        // An event that is sent again.
+        (Some(150), "u", 1, 200, "Lund"),
+    ] {
+        let event = (op, millisecond, lsn, living_in(city));
+        assert_eq!(land_after(&mut db, "dim_customer", commit, &[event]), "");
+    }
+    assert_eq!(db.value(CITIES), "Oslo Lund Turku Bergen Espoo Umeå");
+}
+
+#[test]
+fn a_dimension_with_a_tie_break_can_take_up_the_position() {
+    let mut db = debezium();
+    db.run(
+        "CREATE TABLE recipe AS SELECT spec FROM scd2_dimensions;
+         CREATE VIEW older AS SELECT arrival, op, changed_at, lsn, id, city, notes FROM customer_change;
+         SELECT scd2_register('dim_customer', 'older', replace(spec, 'position: [place, lsn]', 'tie_break: lsn')) FROM recipe",
     );
+    let before = [
+        ("c", 0, 100, living_in("Oslo")),
+        ("u", 1, 200, living_in("Lund")),
+    ];
+    land(&mut db, "dim_customer", &before);
+    db.run("SELECT scd2_register('dim_customer', 'customer_change', spec) FROM recipe");
     land(
         &mut db,
         "dim_customer",
-        &[
-            ("u", 200, 1100, json!({"id": 1, "city": "Lund"})),
-            ("d", 300, 1200, json!({"id": 2})),
-        ],
+        &[("u", 2, 300, living_in("Turku"))],
     );
-    assert_eq!(db.lines(OPEN), ["1|Lund|NULL"]);
+    assert_eq!(db.value(CITIES), "Oslo Lund Turku");
+    db.run("SELECT scd2_apply('dim_customer', override => 'watermark: null')");
+    assert_eq!(db.value(CITIES), "Oslo Lund Turku");
 }
 
 #[test]
