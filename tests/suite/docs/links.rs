@@ -5,7 +5,8 @@ use std::path::Path;
 use super::page::Page;
 use crate::support::root;
 
-const BESIDE_THE_MANUAL: [&str; 4] = [
+const BESIDE_THE_MANUAL: [&str; 5] = [
+    "CHANGELOG.md",
     "CONTRIBUTING.md",
     "python/README.md",
     "tests/scenarios/README.md",
