@@ -196,3 +196,29 @@ fn a_parent_is_read_once_however_many_versions_name_it() {
         "500"
     );
 }
+
+#[test]
+fn a_feeds_newest_row_reads_no_more_of_a_long_history_than_of_a_short_one() {
+    let read = |versions: u32, table: &str| {
+        let mut db = Database::create();
+        // The other keys make the tables large enough for their indexes to be used.
+        db.run(&format!(
+            "CREATE TABLE feed AS SELECT 1 AS id, at, at AS v FROM generate_series(1, {versions}) at
+             UNION ALL SELECT id, 1, 0 FROM generate_series(2, 2000) id;
+             SELECT scd2_apply('target', 'feed', '{{key: id, input: changes, time: at}}');
+             TRUNCATE feed;
+             INSERT INTO feed VALUES (1, 9999, 0);
+             ANALYZE"
+        ));
+        let read = rows_read(&db, table, "scd2_apply('target')");
+        assert_eq!(
+            db.value("SELECT count(*) - 1, max(valid_from) FROM target WHERE id = 1"),
+            format!("{versions}|9999")
+        );
+        read
+    };
+    for table in ["target", "target__scd2_events"] {
+        let (short, long) = (read(20, table), read(5000, table));
+        assert!(long <= short, "{table}: {short} rows, and then {long}");
+    }
+}

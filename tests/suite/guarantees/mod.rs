@@ -15,6 +15,7 @@ mod races;
 mod surroundings;
 mod undo;
 mod values;
+mod watermarks;
 
 use std::process::Command;
 
