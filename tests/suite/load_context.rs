@@ -177,7 +177,8 @@ fn a_watermark_reads_the_source_through_its_index() {
         ));
         let after = db.rows(&scans).remove(0);
         db.run("COMMIT");
-        assert_eq!(read, "3", "{ty}");
+        // The row at the mark, and the three above it.
+        assert_eq!(read, "4", "{ty}");
         assert!(after[0] == before[0] && after[1] != before[1], "{ty}");
     }
 }

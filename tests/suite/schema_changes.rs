@@ -29,8 +29,9 @@ fn load(db: &mut Database) -> String {
 fn a_new_column_leaves_views_and_indexes_in_place() {
     let mut db = loaded();
     db.run("ALTER TABLE source ADD country char(2) DEFAULT 'NO'");
-    assert_eq!(load(&mut db), "0|0|2");
-    let joined = "SELECT cities.*, country FROM cities JOIN target USING (id) ORDER BY id";
+    assert_eq!(load(&mut db), "0|2|0");
+    let joined =
+        "SELECT cities.*, country FROM cities JOIN target USING (id) WHERE is_current ORDER BY id";
     assert_eq!(db.lines(joined), ["1|Oslo|NO", "2|Bergen|NO"]);
 }
 
@@ -186,7 +187,7 @@ fn a_rename_by_hand_that_could_be_a_new_column_must_be_declared() {
     let error = db.error("SELECT scd2_apply('target')");
     assert!(error.hint.contains("renamed: {town: city2}"), "{error:?}");
     db.run("SELECT scd2_apply('target', 'source', '{key: id, renamed: {town: city2}}')");
-    assert_eq!(db.lines(TOWNS), ["Oslo", "Paris"]);
+    assert_eq!(db.lines(TOWNS), ["NULL", "Oslo", "Paris"]);
 }
 
 #[test]

@@ -267,3 +267,36 @@ fn adventureworks_loads_as_it_is_published() {
         "296"
     );
 }
+
+#[test]
+fn a_field_that_json_lines_leave_out_is_null() {
+    let mut it = Managed::new();
+    it.shell
+        .write("spec.yaml", "key: id\nlayout: {time_type: date}\n");
+    let load = |day: u32, lines: &str| {
+        it.shell.write("rows.jsonl", lines);
+        let ran = it.shell.try_run(&format!(
+            "scd2 apply target --spec spec.yaml --file rows.jsonl --as-of 2024-05-0{day}"
+        ));
+        assert_eq!(ran.status, 0, "{ran:?}");
+        ran.err
+    };
+    let (plain, held) = (
+        r#"{"id": 1, "shelf": "A"}"#,
+        r#"{"id": 2, "hold": "recall"}"#,
+    );
+    load(1, plain);
+    let said = load(2, &format!("{plain}\n{held}"));
+    assert!(!said.contains("no row has"), "{said}");
+    let said = load(3, &format!("{plain}\n{}", r#"{"id": 2}"#));
+    assert!(said.contains("no row has the field \"hold\""), "{said}");
+    assert_eq!(
+        it.sql
+            .lines("SELECT id, shelf, hold, valid_from FROM target ORDER BY id, valid_from"),
+        [
+            "1|A|NULL|2024-05-01",
+            "2|NULL|recall|2024-05-02",
+            "2|NULL|NULL|2024-05-03"
+        ]
+    );
+}

@@ -40,7 +40,8 @@ fn assert_carries_on(session: &mut Session, target: &str) {
 #[track_caller]
 fn assert_feed_carries_on(session: &mut Session, target: &str) {
     let read = format!("SELECT source_rows FROM scd2_apply('{target}')");
-    assert_eq!(session.value(&read), "1");
+    // The row at the mark and the one above it.
+    assert_eq!(session.value(&read), "2");
     assert_eq!(history(session, target), ["1|a|f", "1|b|f", "1|a|t"]);
 }
 

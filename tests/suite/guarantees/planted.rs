@@ -43,7 +43,7 @@ fn nothing_on_the_search_path_is_run() {
     let mut db = pending();
     db.run(
         "CREATE TABLE events (id, at, boss, tags) AS VALUES (1, 1, 1, '{a}'::text[]), (1, 2, 1, '{b}');
-         CREATE VIEW wider AS SELECT id::bigint, v, 1 AS w FROM source;
+         CREATE VIEW wider AS SELECT id::bigint, v, NULL::integer AS w FROM source;
          CREATE VIEW report AS SELECT id FROM target WHERE id = 1",
     );
     let mut victim = db.connect();
@@ -128,7 +128,7 @@ fn a_companion_that_was_tampered_with_is_refused() {
     }
     for tampering in [
         "UPDATE target__scd2_ledger SET state = '{'",
-        "UPDATE target__scd2_ledger SET format = 3",
+        "UPDATE target__scd2_ledger SET format = 4",
         "DELETE FROM target__scd2_ledger",
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; DELETE FROM target__scd2_ledger",
         "UPDATE target__scd2_ledger SET slot = '7'",

@@ -161,3 +161,20 @@ fn a_switch_that_is_null_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_split_copies_no_identity_in_a_table_that_is_only_registered() {
+    let mut db = Database::create();
+    db.run(
+        r#"CREATE TABLE dim (version_id bigserial, id integer, rent integer, valid_from date, valid_to date,
+                             ticket integer GENERATED ALWAYS AS IDENTITY UNIQUE);
+           INSERT INTO dim (id, rent, valid_from) VALUES (1, 800, '2023-01-01');
+           CREATE TABLE source (id, rent) AS VALUES (1, 800);
+           SELECT scd2_register('dim', 'source', '{key: id, layout: {time_type: date}}');
+           SELECT scd2_correct('dim', '{"id": 1}', '{"rent": 750}', '2023-03-01', '2023-04-01')"#,
+    );
+    assert_eq!(
+        db.lines("SELECT rent, ticket FROM dim ORDER BY valid_from"),
+        ["800|1", "750|2", "800|3"]
+    );
+}

@@ -137,3 +137,19 @@ fn no_member_is_inferred_under_a_rounded_key() {
         assert_eq!(link(&mut db, "unmatched: infer"), "1|0|1|1", "{stored}");
     }
 }
+
+#[test]
+fn a_members_tombstone_outlasts_a_pruning_and_the_keys_return() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source (id, city, at, gone) AS VALUES (1, 'Oslo', 10, false);
+         SELECT scd2_apply('dim', 'source', '{key: id, input: changes, time: at,
+             deleted: {column: gone, value: true, as: tombstone}, layout: {is_inferred: true}}');
+         CREATE TABLE sale (id, sold_on) AS VALUES (9, 20)",
+    );
+    link(&mut db, "unmatched: infer");
+    load(&mut db, "(9, NULL, 30, true)", 30);
+    db.run("SELECT scd2_prune('dim', 35, versions => true)");
+    load(&mut db, "(9, 'Lund', 40, false)", 40);
+    assert_eq!(db.lines(VERSIONS), ["3|NULL|30|40|t", "4|Lund|40|NULL|f"]);
+}

@@ -114,15 +114,11 @@ fn sending_everything_again_changes_no_version() {
     });
 }
 
-/// Under today's spec the older rows have values, or an order, that they were not loaded with.
+/// Under today's spec the older rows have values that they were not loaded with.
 #[test]
 fn reading_below_the_watermark_changes_no_version() {
     let db = &mut restored().db;
-    for target in [
-        "mart.feed_watermarked",
-        "mart.feed_reordered",
-        "mart.feed_rehashed",
-    ] {
+    for target in ["mart.feed_watermarked", "mart.feed_rehashed"] {
         let before = contents(db, target);
         let read = db.value(&format!(
             "SELECT source_rows FROM scd2_apply('{target}', override => 'watermark: null')"
@@ -135,6 +131,17 @@ fn reading_below_the_watermark_changes_no_version() {
         );
         assert_eq!(contents(db, target), before, "{target}");
     }
+}
+
+/// That release did not log a row that a tie-break outranked. Read again, it is new, and today's tie-break ranks it.
+#[test]
+fn reading_below_the_watermark_applies_a_new_tie_break() {
+    let db = &mut restored().db;
+    db.run("SELECT scd2_apply('mart.feed_reordered', override => 'watermark: null')");
+    assert_eq!(
+        db.lines("SELECT id, valid_from, city FROM mart.feed_reordered ORDER BY 1, 2"),
+        ["1|10|Olso", "1|30|Bergen", "2|10|Lima", "2|20|Cusco"]
+    );
 }
 
 #[test]
@@ -188,17 +195,19 @@ fn a_correction_as_the_first_write_leaves_the_other_versions_as_they_are() {
     restored().for_each(|db, target| {
         let before = contents(db, target);
         for (version, correct) in corrections(db, target) {
-            let others = contents_where(db, target, &format!("version_id <> {version}"));
+            // A tombstone copies the version before it, so it is corrected with that.
+            let is_live = format!(
+                r#"NOT to_jsonb({}) @> '{{"is_deleted": true}}'"#,
+                &target["mart.".len()..]
+            );
+            let is_other = format!("version_id <> {version} AND {is_live}");
+            let others = contents_where(db, target, &is_other);
             db.run(&format!("BEGIN; {correct}"));
             let mended = db.lines(&format!(
-                "SELECT version_id FROM {target} WHERE city = 'Mended'"
+                "SELECT version_id FROM {target} WHERE city = 'Mended' AND {is_live}"
             ));
             assert_eq!(mended, [version.as_str()], "{correct}");
-            assert_eq!(
-                contents_where(db, target, &format!("version_id <> {version}")),
-                others,
-                "{correct}"
-            );
+            assert_eq!(contents_where(db, target, &is_other), others, "{correct}");
             undo_new_load_then_old_ones(db, target, &before);
             db.run("ROLLBACK");
         }
@@ -293,13 +302,14 @@ fn a_pending_fill_of_a_feed_becomes_an_ordinary_change() {
 }
 
 #[test]
-fn no_marker_carries_a_late_value_into_versions_from_before_a_change_of_roles() {
+fn a_marker_carries_a_late_value_where_the_old_log_still_gives_the_versions() {
     assert_eq!(
         load_by_new_rules("mart.feed_tracked", "before a marker", "city, tier"),
         [
             "3|10|20|Lund|free",
             "3|20|30|Malmö|gold",
-            "3|30|NULL|Umeå|free"
+            "3|30|40|Umeå|gold",
+            "3|40|NULL|Umeå|free"
         ]
     );
 }

@@ -29,6 +29,20 @@ fn random_roles(rng: &mut Rng) -> String {
     spec
 }
 
+/// The columns that [`random_roles`] gave a role.
+fn listed<'a>(spec: &'a str, role: &str) -> Vec<&'a str> {
+    let list = |line: &'a str| {
+        line.strip_prefix(role)?
+            .strip_prefix(": [")?
+            .strip_suffix(']')
+    };
+    spec.lines()
+        .find_map(list)
+        .unwrap()
+        .split_terminator(", ")
+        .collect()
+}
+
 fn random_layout(rng: &mut Rng) -> String {
     let settings = [
         "first_valid_from: -1",
@@ -161,8 +175,8 @@ fn a_table_taken_over_carries_on_the_same(trial: &mut Trial) -> Result<()> {
     })
 }
 
-property!(a_change_of_roles_opens_no_version_and_can_be_undone);
-fn a_change_of_roles_opens_no_version_and_can_be_undone(trial: &mut Trial) -> Result<()> {
+property!(a_change_of_roles_opens_no_needless_version_and_can_be_undone);
+fn a_change_of_roles_opens_no_needless_version_and_can_be_undone(trial: &mut Trial) -> Result<()> {
     let rng = &mut trial.rng;
     let common = random_layout(rng) + &random_absence(rng) + "ignore: at\n";
     let spec = random_roles(rng) + &common;
@@ -171,14 +185,20 @@ fn a_change_of_roles_opens_no_version_and_can_be_undone(trial: &mut Trial) -> Re
         for load in &loads[..4] {
             rig.must_load(load)?;
         }
-        let before = rig.table().clone();
+        let (before, roles) = (rig.table().clone(), random_roles(rng));
+        // Only a column that was untracked can be out of date in the open versions.
+        let now_tracked = listed(&roles, "track");
+        let may_be_stale = listed(&spec, "untracked")
+            .iter()
+            .any(|it| now_tracked.contains(it));
         let counts = rig.must_load(&Load {
-            spec: Some(random_roles(rng) + &common),
+            spec: Some(roles + &common),
             as_of: loads[4].as_of.clone(),
             ..loads[3].clone()
         })?;
-        let reshaping = ["added", "versioned", "closed", "removed"];
+        let reshaping = ["added", "closed", "removed"];
         ensure!(reshaping.iter().all(|it| counts[*it] == 0), "{counts:?}");
+        ensure!(may_be_stale || counts["versioned"] == 0, "{counts:?}");
         rig.must_load(&loads[5])?;
 
         rig.undo(Some(counts["load_id"]))??;

@@ -85,7 +85,7 @@ fn columns_are_added_and_widened_on_the_workers() {
     twins.load("key: id", 1);
     twins.run("ALTER TABLE src ALTER city TYPE text, ADD floor integer DEFAULT 3");
     twins.run("UPDATE src SET city = 'Trondheim' WHERE id = 1");
-    assert_eq!(twins.load("key: id", 2), "100|0|1|99|0|0|0|0");
+    assert_eq!(twins.load("key: id", 2), "100|0|100|0|0|0|0|0");
 }
 
 #[test]

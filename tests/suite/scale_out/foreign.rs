@@ -83,7 +83,7 @@ fn foreign_partitions_match_a_local_target() {
     assert_eq!(
         measures
             .session
-            .value("SELECT updated FROM scd2_apply('dim')"),
+            .value("SELECT versioned FROM scd2_apply('dim')"),
         "10"
     );
 }

@@ -216,11 +216,12 @@ fn the_whole_source_is_read_where_a_condition_fails() {
     }
 
     let mut trial = Trial::new(&cluster, "{key: id, watermark: at, untracked: at}");
-    assert_eq!(
-        trial.read_whole("UPDATE src SET at = at + 1"),
-        "400|0|0|0|0|0|400|0"
-    );
-    assert_eq!(trial.read_whole(""), "0|0|0|0|0|0|0|0");
+    // The second time, every row lies at the mark. Each shard also sends its greatest value.
+    for change in ["UPDATE src SET at = at + 1", ""] {
+        let (counts, sent) = trial.load(change);
+        assert_eq!(counts.unwrap(), "400|0|0|0|0|0|400|0");
+        assert!(sent >= 400, "{sent}");
+    }
 }
 
 #[test]
