@@ -41,6 +41,7 @@ def test_a_load_that_took_days_is_listed(product, db, sql, hours):
 
 def test_a_history_is_corrected_compared_linked_and_pruned(product, db, sql):
     span = date(2024, 2, 1), date(2024, 3, 1)
+    db.apply("dim", as_of=span[1])
     edits = db.correct("dim", {"sku": "lamp"}, {"price": Decimal("40.50")}, *span)
     assert [it.changes["price"][1] for it in edits] == [Decimal("40.50"), Decimal("45.00")]
     assert db.changes("dim") == edits
