@@ -34,6 +34,25 @@ test("format 1 opens with its rows, its event log, its types and its undo", () =
   assert.deepEqual(dimension.rows(), []);
 });
 
+// A feed with `position`, which gained the column `floor`, and whose rent was then corrected from 20 to 40.
+const FORMAT_2 = readFileSync(new URL("saved/format-2.bin", import.meta.url));
+
+test("format 2 opens with its rows, its correction, its order and its undo", () => {
+  const dimension = Dimension.restore(FORMAT_2);
+  const rents = () => dimension.rows().map((row) => `${row.valid_from} ${row.rent} ${row.floor}`);
+  const saved = ["10 800 null", "20 750 null", "40 810 null", "50 820 2"];
+  assert.deepEqual(rents(), saved);
+  assert.deepEqual(dimension.check(), []);
+
+  // It follows the row at 30 in the log, and so replaces that, under the correction.
+  dimension.apply([{ id: 1, at: 25, pos: 3, rent: 815, floor: 1 }]);
+  assert.deepEqual(rents(), ["10 800 null", "20 750 null", "30 750 1", "40 815 1", "50 820 2"]);
+  dimension.undo();
+  assert.deepEqual(rents(), saved);
+  dimension.undo();
+  assert.deepEqual(rents(), ["10 800 null", "30 810 null", "50 820 2"]);
+});
+
 // Dimensions that release 0.2.0 saved, and what it made of them: see saved/make-0.2.0.js.
 const saved020 = (name) => readFileSync(new URL(`saved/0.2.0-${name}`, import.meta.url));
 const EXPECTED = JSON.parse(saved020("expected.json"));
