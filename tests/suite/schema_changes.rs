@@ -163,6 +163,21 @@ fn a_rename_by_hand_hides_no_change_and_is_left_by_undo() {
     assert_eq!(db.lines(TOWNS), ["Oslo"]);
 }
 
+/// No scenario can say this, since to the npm package a property that a feed's rows lack is NULL.
+#[test]
+fn a_feeds_row_must_have_a_column_that_was_seen_before_its_time() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source (id, at) AS VALUES (1, 10);
+         SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at}');
+         ALTER TABLE source ADD bay text; INSERT INTO source VALUES (1, 30, 'north');
+         SELECT scd2_apply('target');
+         ALTER TABLE source DROP bay",
+    );
+    let error = db.error("SELECT scd2_apply('target')");
+    assert!(error.message.contains("\"bay\" is no longer"), "{error:?}");
+}
+
 #[test]
 fn a_feeds_log_follows_a_rename_by_hand() {
     let mut db = Database::create();

@@ -1,5 +1,5 @@
 title: A feed's late rows lack a column that came after their time
-about: The history is the same as if they had come first. A row from after the column was first seen must have it.
+about: The history is the same as if they had come first.
 spec: |
   key: id
   input: changes
@@ -22,7 +22,3 @@ steps:
       a     |       | 10         | 20
       b     |       | 20         | 30
       b     | north | 30         |
-  - rows: |
-      id | at | grade
-      1  | 40 | c
-    error: {code: missing_column, mentions: [bay]}
