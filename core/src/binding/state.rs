@@ -1,7 +1,7 @@
 //! What a dimension remembers between loads. Hosts store it as JSON, so a field may be added, with
 //! a default, but never changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,9 @@ pub struct State {
     /// The starts that corrections have given to versions, later than the newest snapshot.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub early_starts: Vec<Time>,
+    /// Digests of the rows that corrections have replaced, for as long as a watermark reads them again.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub corrected_rows: BTreeSet<String>,
     /// The target's columns that a registered source does not feed, until the first load tells.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unfed: Vec<String>,

@@ -40,7 +40,8 @@ pub fn correct<S: Store>(
             request.valid_from.as_ref(),
             request.valid_to.as_ref(),
         )?;
-        let (state, mut early_starts) = (&bound.head.remembered.state, Vec::new());
+        let state = &bound.head.remembered.state;
+        let (mut early_starts, mut corrected_rows) = (Vec::new(), Vec::new());
         let inherited = rules::inherited(binding, &store.fields().unwrap_or_default());
         let job = bound.open_to_edit(store, request.dry_run)?;
         let (stamp, mut warnings) = (job.stamp(request.run_id), Vec::new());
@@ -63,6 +64,7 @@ pub fn correct<S: Store>(
                     state.newest,
                     stamp.now,
                 )?;
+                corrected_rows = rules::corrected_rows(cx, &correction, &decision.target);
                 writer.map_or(Ok(()), |it| it.write_numbered(batch, &mut [decision]))?;
                 for step in steps {
                     counts.count(step.action);
@@ -83,6 +85,7 @@ pub fn correct<S: Store>(
             let mut head = bound.head.clone();
             early_starts.retain(|it| !state.early_starts.contains(it));
             head.remembered.state.early_starts.extend(early_starts);
+            head.remembered.state.corrected_rows.extend(corrected_rows);
             ledger.save(&head)?;
         }
         Ok(warnings)

@@ -11,11 +11,12 @@ use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::kind::LoadKind;
-use crate::rules::load::{AsOf, Key, Stamp, Step, steps};
+use crate::rules::load::{AsOf, Key, Stamp, Step, digest, steps};
 use crate::rules::revision::{Decision, Revision};
 use crate::rules::timeline::portion::portion;
 use crate::rules::timeline::{Version, live_at, settle};
 use crate::rules::{feed, integrity};
+use crate::spec::Input;
 use crate::{Code, Error, Field, Result};
 
 fn refusal(message: String, hint: &str) -> Error {
@@ -156,6 +157,19 @@ pub fn correct<H: Host>(
     let steps = steps(cx, &stored, &versions, LoadKind::Correct);
     let target = settle::revision(stored, versions);
     Ok((Decision { target, log }, steps))
+}
+
+/// The digests of the source rows that would take a correction back if a watermark read them again.
+pub fn corrected_rows<H: Host>(
+    cx: &Context<'_, H>,
+    correction: &Correction<H::Cell>,
+    edits: &Revision<H::Cell>,
+) -> Vec<String> {
+    let mut stored = cx.versions(edits.before.clone());
+    stored.retain(|it| {
+        correction.changes(it) && (it.is_live() || cx.binding.spec.input == Input::Versions)
+    });
+    Vec::from_iter(stored.iter().filter_map(|it| digest(cx.binding, &it.row)))
 }
 
 /// The starts that a correction's edits add after the newest snapshot, which later ones must be able to precede.

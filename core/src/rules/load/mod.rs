@@ -16,7 +16,7 @@ mod snapshots;
 mod watermark;
 mod window;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
@@ -24,6 +24,7 @@ pub use key_map::{HoldsKeyMap, KeyEntry, KeyMap, OwnKeyMap};
 pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
 pub use sift::{Sieve, Sift, Sifted};
+pub(crate) use watermark::digest;
 pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;
@@ -74,9 +75,11 @@ pub struct Load<'a> {
     /// The instants of the snapshots loaded before, in order.
     instants: Vec<Time>,
     /// Instants that this load has learnt from history that was taken over.
-    merged_starts: std::collections::BTreeSet<Time>,
+    merged_starts: BTreeSet<Time>,
     /// The greatest value in the watermark's column that an earlier load read.
     last_mark: Option<Value>,
+    /// The last [`State::corrected_rows`]. Only those that this load reads again are remembered further.
+    corrected_rows: BTreeSet<String>,
     extracts: Extracts,
     arrivals: Arrivals,
     counts: Counts,
@@ -124,6 +127,7 @@ impl<'a> Load<'a> {
     ) -> Result<Self> {
         let mut state = state.clone();
         state.unfed.clear();
+        let corrected_rows = std::mem::take(&mut state.corrected_rows);
         state.shape = Some(binding.shape());
         let mut load = Self {
             binding,
@@ -137,6 +141,7 @@ impl<'a> Load<'a> {
             instants: Vec::new(),
             merged_starts: Default::default(),
             last_mark: None,
+            corrected_rows,
             extracts: Extracts::default(),
             arrivals: Arrivals::default(),
             counts: Counts::default(),

@@ -6,6 +6,7 @@ use super::{Comparison, Condition, Load};
 use crate::binding::Binding;
 use crate::binding::state::HeldMark;
 use crate::data::canonical::{self, Tag};
+use crate::data::hash::hash_cells;
 use crate::data::row::{Cell, Row};
 use crate::data::time::{Axis, Time};
 use crate::data::writers::Writers;
@@ -192,7 +193,8 @@ impl Load<'_> {
             && self.may_be_read_again(cell)
     }
 
-    /// Passes over those of a key's rows that are read again, where a row with a later mark has replaced them.
+    /// Passes over those of a key's rows that are read again, where a row with a later mark, or a correction, has
+    /// replaced them.
     pub fn drop_replaced<H: Host>(
         &mut self,
         cx: &Context<'_, H>,
@@ -222,6 +224,16 @@ impl Load<'_> {
                 && !row[mark].same(&later[mark])
                 && self.may_be_read_again(|it| row[it].canonical())
         });
+        if !self.corrected_rows.is_empty() {
+            rows.retain(|(_, row)| {
+                let is_old =
+                    self.may_be_read_again(|it| row[it].canonical()) && cx.ending(row).is_none();
+                let digest =
+                    digest(binding, row).filter(|it| is_old && self.corrected_rows.contains(it));
+                self.state.corrected_rows.extend(digest.clone());
+                digest.is_none()
+            });
+        }
         self.counts.unchanged += (given - rows.len()) as u64;
     }
 }
@@ -253,6 +265,18 @@ impl HeldMark {
                 .snapshot_at
                 .is_none_or(|snapshot| self.looked_at < snapshot)
     }
+}
+
+/// What a version has in common with the source row that it came from, where only that tells a row that is read
+/// again from news. A feed has its log for this.
+pub(crate) fn digest(binding: &Binding, row: &[impl Cell]) -> Option<String> {
+    let columns = match binding.spec.input {
+        _ if binding.spec.watermark.is_none() => return None,
+        Input::Snapshot => [&binding.key[..], &binding.compared].concat(),
+        Input::Versions => [&binding.key[..], &binding.loaded, &binding.order].concat(),
+        _ => return None,
+    };
+    Some(hex::encode(hash_cells(columns.iter().map(|&it| &row[it]))))
 }
 
 /// The spec's `lookback`, if it suits the watermark's column.
