@@ -224,6 +224,11 @@ fn check_combinations(spec: &Spec, found: &mut Contradictions) {
         "give either position, which orders all of a key's rows, or tie_break, which orders those of one time",
     );
     found.refuse(
+        !spec.position.is_empty() && spec.detect == Detect::Time,
+        "detect",
+        "under position, a changed row may have the time of an earlier one; it needs detect: values or a hash",
+    );
+    found.refuse(
         spec.lookback.is_some() && spec.watermark.is_none(),
         "lookback",
         "lookback needs watermark, the column to look back in",

@@ -1,9 +1,9 @@
 //! Rows that are later than all their key's rows. They need only its newest versions and logged rows, so a long
 //! history costs no more than a short one.
 
-use super::incoming::{agrees, in_order, is_repeat};
+use super::incoming::{Dated, agrees, in_order, is_repeat};
 use super::log::{KeyLog, order};
-use super::{Changes, Dated, fixed};
+use super::{Changes, fixed};
 use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::rules::context::Context;
@@ -98,7 +98,7 @@ impl<C: Cell> Appendix<C> {
             ..Footing::default()
         };
         let mut replay = replay(cx, footing, &Vec::from_iter(&self.events))?;
-        fixed::take_first_values(cx, newest, &self.events, &mut replay.versions)?;
+        fixed::take_first_values(cx, newest, &self.events, 0, &mut replay.versions)?;
         let log = KeyLog {
             rows: self.events,
             ..KeyLog::empty()

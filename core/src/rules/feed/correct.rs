@@ -39,7 +39,10 @@ pub(crate) fn correct<H: Host>(
         .iter_mut()
         .filter(|it| !it.inferred && correction.covers(it))
     {
-        copy(&correction.columns, &correction.row, &mut version.row);
+        // A tombstone copies the version before it.
+        let is_its = |it: &&usize| !version.deleted || cx.binding.fixed.contains(it);
+        let columns = Vec::from_iter(correction.columns.iter().filter(is_its).copied());
+        copy(&columns, &correction.row, &mut version.row);
     }
     Ok(Changes {
         versions,

@@ -8,10 +8,13 @@ use crate::rules::timeline::Version;
 use crate::rules::timeline::events::{Event, Kind};
 
 /// Refuses fresh rows that change a fixed value, and gives the newest version any that is the key's first.
+///
+/// The rows from `first_later` on follow all that was known.
 pub(super) fn take_first_values<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     rows: &[Event<H::Cell>],
+    first_later: usize,
     versions: &mut [Version<H::Cell>],
 ) -> Result<()> {
     keep_stored(cx, stored, versions);
@@ -21,11 +24,10 @@ pub(super) fn take_first_values<H: Host>(
         let mut known = newest.filter(|row| !row[column].is_null());
         // A NULL is a change only after the value, which an older row may have come before.
         let (mut is_after_value, mut is_after_fresh_value) = (false, false);
-        let last_old = rows.iter().rposition(|it| !it.is_fresh);
         for (index, event) in rows.iter().enumerate().filter(|(_, it)| gives(it)) {
             let is_null = event.row[column].is_null();
             let is_weighed = match event.is_fresh {
-                true => !is_null || is_after_value || Some(index) > last_old,
+                true => !is_null || is_after_value || index >= first_later,
                 false => is_null && is_after_fresh_value && event.kind == Kind::Sent,
             };
             if let Some(known) = known.filter(|_| is_weighed) {

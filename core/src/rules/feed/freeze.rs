@@ -44,8 +44,29 @@ pub(super) fn freeze<H: Host>(
         at_floor.time = floor;
         seeds = [vec![at_floor], later].concat();
     }
-    log.seeds = seeds;
+    log.seeds = with_older_seeds(seeds, &log.seeds);
     freeze_rows(stored, log);
+}
+
+/// A start that a late row has merged away still says that its version held then.
+fn with_older_seeds<C: Cell>(mut seeds: Vec<Event<C>>, older: &[Event<C>]) -> Vec<Event<C>> {
+    let repeat = |old: &Event<C>| {
+        let started = &seeds[..seeds.partition_point(|it| it.time <= old.time)];
+        let said = match started.last() {
+            Some(seed) => Some(seed).filter(|it| it.time < old.time)?,
+            None => old.ending.and(Some(old))?,
+        };
+        Some(Event {
+            time: old.time,
+            pinned: false,
+            origin: None,
+            ..said.clone()
+        })
+    };
+    let repeats = Vec::from_iter(older.iter().filter_map(repeat));
+    seeds.extend(repeats);
+    seeds.sort_by_key(|it| it.time);
+    seeds
 }
 
 /// When a first version's first row was dated, where its start is only assumed.
@@ -57,13 +78,8 @@ fn real_start<H: Host>(
     if Some(first.from) != cx.binding.first_valid_from && log.member.is_none() {
         return first.from;
     }
-    let events = log.events(cx);
-    let instants = events
-        .chunk_by(|a, b| a.time == b.time)
-        .flat_map(<[_]>::last);
-    let mut rows = instants.filter(|it| it.ending.is_none() && it.time >= first.from);
-    let logged = rows.next().map(|it| it.time);
-    (logged.filter(|&time| first.to.is_none_or(|to| time < to)))
+    (log.first_row(cx, first.from))
+        .filter(|&time| first.to.is_none_or(|to| time < to))
         .or(hidden_start(cx, first, None, None))
         .unwrap_or(first.from)
 }

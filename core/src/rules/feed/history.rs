@@ -2,7 +2,7 @@
 
 use super::freeze::freeze;
 use super::log::KeyLog;
-use crate::binding::Role;
+use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, differ};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -91,7 +91,7 @@ impl<'a, C: Cell> History<'a, C> {
             let footing = Footing {
                 corrections,
                 assumed_start,
-                ..self.footing(versions)
+                ..self.footing(cx.binding, versions)
             };
             let member = self
                 .log
@@ -124,7 +124,7 @@ impl<'a, C: Cell> History<'a, C> {
     }
 
     /// The versions that began before the log's floor, as they were then.
-    pub fn footing(&self, versions: &[Version<C>]) -> Footing<'_, C> {
+    pub fn footing(&self, binding: &Binding, versions: &[Version<C>]) -> Footing<'_, C> {
         let floor = self.log.floor;
         let mut older = versions.partition_point(|it| Some(it.from) < floor);
         // A tombstone copies a version, which may have been pruned.
@@ -137,6 +137,9 @@ impl<'a, C: Cell> History<'a, C> {
         let mut older = versions[..older].to_vec();
         if let Some(last) = older.last_mut() {
             last.to.take_if(|to| Some(*to) >= floor);
+            let events = self.log.rows.iter().chain(&self.log.seeds);
+            let kept = events.filter(|it| Some(it.time) <= floor);
+            last.stamps = kept.fold(last.stamps, |all, it| all.and(it.stamps(binding)));
         }
         // An open member is grafted on afterwards.
         older.pop_if(|last| last.inferred && last.is_live());

@@ -1,10 +1,9 @@
 //! From a key's source rows to its place in the log: which are new, which repeats, and which late.
 
-use super::Dated;
 use super::history::History;
 use super::log::{KeyLog, follow_position, order};
 use crate::binding::Role;
-use crate::data::row::{Cell, copy, differ};
+use crate::data::row::{Cell, Row, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -13,6 +12,9 @@ use crate::rules::timeline::portion::Correction;
 use crate::rules::timeline::{Stamps, Verdicts, Version, late, live_at};
 use crate::spec::{Late, PerLoad};
 use crate::{Code, Error, Result};
+
+/// A key's source rows, each with its time.
+pub(crate) type Dated<C> = Vec<(Time, Row<C>)>;
 
 /// The rows as events: sorted, and each once (rule 7 of `docs/spec.md`).
 pub(super) fn in_order<H: Host>(
@@ -79,12 +81,14 @@ fn outrank<C: Cell>(earlier: Event<C>, mut later: Event<C>) -> Event<C> {
 }
 
 /// Adds events to the log. Of two in the same place, the incoming one stays.
+///
+/// Gives the number of rows there that do not follow on from all that was known.
 pub(super) fn merge<H: Host>(
     cx: &Context<'_, H>,
     history: &mut History<'_, H::Cell>,
     mut incoming: Vec<Event<H::Cell>>,
     verdicts: &mut Verdicts,
-) -> Result<()> {
+) -> Result<usize> {
     let log = &mut history.log;
     let pruned = incoming.partition_point(|it| is_pruned(cx, log, it));
     verdicts
@@ -92,6 +96,7 @@ pub(super) fn merge<H: Host>(
         .extend(incoming.drain(..pruned).map(|it| it.time));
     let (newest, corrections) = (log.newest(), log.spans());
     let mut merged: Vec<Event<H::Cell>> = Vec::with_capacity(log.rows.len() + incoming.len());
+    let last_known = log.rows.last().cloned();
     let mut known = std::mem::take(&mut log.rows).into_iter().peekable();
     for mut event in incoming {
         merged.extend(std::iter::from_fn(|| {
@@ -131,7 +136,12 @@ pub(super) fn merge<H: Host>(
     merged.extend(known);
     follow_position(cx, &mut merged);
     log.rows = merged;
-    Ok(())
+    Ok(log.rows.partition_point(|row| {
+        Some(row.time) <= newest
+            || last_known
+                .as_ref()
+                .is_some_and(|it| order(cx, row, it).is_le())
+    }))
 }
 
 /// Whether a row lies before what a pruning kept.

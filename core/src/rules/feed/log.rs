@@ -270,6 +270,15 @@ impl<C: Cell> KeyLog<C> {
         events
     }
 
+    /// The first time from this one on at which the key exists by a row's word.
+    pub fn first_row<H: Host<Cell = C>>(&self, cx: &Context<'_, H>, from: Time) -> Option<Time> {
+        let events = self.events(cx);
+        let instants = events.chunk_by(|a, b| a.time == b.time);
+        (instants.flat_map(<[_]>::last))
+            .find(|it| it.ending.is_none() && it.time >= from)
+            .map(|it| it.time)
+    }
+
     /// The corrections, each with the end that the rows give it.
     pub fn spans(&self) -> Vec<Correction<C>> {
         let ended = |logged: &LoggedCorrection<C>| {

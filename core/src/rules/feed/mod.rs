@@ -15,17 +15,14 @@ pub(crate) mod prune;
 
 use crate::Result;
 use crate::data::row::Row;
-use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::Revision;
 use crate::rules::timeline::events;
 use crate::rules::timeline::{Timeline, Verdicts, Version};
 use history::History;
+pub(crate) use incoming::Dated;
 use log::KeyLog;
-
-/// A key's source rows, each with its time.
-pub(crate) type Dated<C> = Vec<(Time, Row<C>)>;
 
 pub(crate) struct Changes<C> {
     pub versions: Vec<Version<C>>,
@@ -61,14 +58,15 @@ pub(crate) fn apply<H: Host>(
     if let Some(filled) = &filled {
         history = History::new(cx, filled, history.log)?;
     }
-    incoming::merge(cx, &mut history, incoming, verdicts)?;
+    let first_later = incoming::merge(cx, &mut history, incoming, verdicts)?;
     if filled.is_none() && !history.log.rows.iter().any(|it| it.is_fresh) {
         return Ok(Changes::none(stored));
     }
     let mut replay = history.replay(cx, history.stored)?;
     events::adopt(cx, history.stored, &mut replay.versions);
     history.keep_uncompared(cx, &mut replay.versions);
-    fixed::take_first_values(cx, history.stored, &history.log.rows, &mut replay.versions)?;
+    let (stored, rows) = (history.stored, &history.log.rows);
+    fixed::take_first_values(cx, stored, rows, first_later, &mut replay.versions)?;
     verdicts.unresolved = replay.unresolved;
     Ok(Changes {
         versions: replay.versions,

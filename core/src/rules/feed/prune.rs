@@ -34,6 +34,16 @@ pub(crate) fn prune<H: Host>(
     let Some(floor) = last.max(end).max(history.log.floor) else {
         return Ok(Revision::default());
     };
+    // Until its first row, a first version's start is only assumed, and no event there could stand for it.
+    if removed == 0
+        && history.log.floor.is_none()
+        && history
+            .log
+            .first_row(cx, Time::MIN)
+            .is_none_or(|it| floor < it)
+    {
+        return Ok(Revision::default());
+    }
     let stand_in = (!times.contains(&floor)).then(|| seed_at(cx, &history, floor));
     let stand_in = stand_in.transpose()?;
 
@@ -62,7 +72,7 @@ fn seed_at<H: Host>(
     let mut earlier = history.log.events(cx);
     earlier.retain(|it| it.time < time);
     let era = earlier.last().map_or(0, |it| it.era);
-    let last = replay(cx, history.footing(history.stored), &earlier)?
+    let last = replay(cx, history.footing(cx.binding, history.stored), &earlier)?
         .versions
         .pop();
     Ok(match last.filter(Version::is_live) {

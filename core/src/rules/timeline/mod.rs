@@ -302,7 +302,11 @@ impl<H: Host> Context<'_, H> {
         let stamp = (binding.stamp).filter(|&it| !old[it].is_null() && !new[it].is_null());
         let is_restamped = differ(stamp.as_slice(), old, new);
         match stamps {
-            Stamps::Comparable if stamp.is_some() => is_restamped,
+            // A feed's row may replace one of the same time, so that time vouches for nothing.
+            Stamps::Comparable if stamp.is_some() => {
+                let is_feeds_time = binding.spec.input == Input::Changes && stamp == binding.time;
+                is_restamped || (is_feeds_time && differ(&binding.tracked, old, new))
+            }
             _ => {
                 differ(&binding.tracked, old, new)
                     || (is_restamped && binding.lineage.stamp_was_tracked)
