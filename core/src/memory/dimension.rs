@@ -270,6 +270,15 @@ impl Dimension {
             })
     }
 
+    /// Remembers the call's spec, if it fits the source's columns, and loads nothing.
+    pub fn register(&mut self, sources: &[Table], call: &Call) -> Result<()> {
+        self.data
+            .transact(true, || match self.begin_load(sources, call)? {
+                Some((mut store, request)) => engine::register(&mut store, &request),
+                None => Ok(()),
+            })
+    }
+
     fn record_blank_load(&self, call: &Call) -> Result<Loaded> {
         let ledger = self.ledger();
         let mut head = ledger.head().clone();

@@ -80,6 +80,10 @@ impl Connection {
         })
     }
 
+    pub fn register(&mut self, load: &Load, spec: Cell) -> Outcome<()> {
+        (self.0.register("target", arguments(load, spec))).map_err(refusal)
+    }
+
     pub fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {
         self.0.undo("target", load_id).map(counts).map_err(refusal)
     }

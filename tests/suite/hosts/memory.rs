@@ -32,7 +32,15 @@ impl Memory {
         }
     }
 
-    /// The same, with one key to a batch and every shortcut taken, and saved and restored before each call.
+    /// The same, with one key to a batch and every shortcut taken.
+    pub fn narrow(self) -> Memory {
+        Memory {
+            dimension: self.dimension.map(|it| it.within(Limits::LEAST)),
+            ..self
+        }
+    }
+
+    /// As [`Memory::narrow`], and saved and restored before each call.
     pub fn cramped(self) -> Memory {
         Memory {
             is_cramped: true,
@@ -80,6 +88,17 @@ impl Host for Memory {
             warnings: loaded.warnings,
             ..Done::default()
         })
+    }
+
+    fn register(&mut self, load: &Load) -> Outcome<()> {
+        Ok(self.dimension()?.register(&sources(load)?, &call(load))?)
+    }
+
+    fn spec(&mut self) -> String {
+        self.dimension
+            .as_ref()
+            .map(Dimension::spec)
+            .unwrap_or_default()
     }
 
     fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {

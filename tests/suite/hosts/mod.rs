@@ -152,6 +152,11 @@ trait Host {
 
     fn apply(&mut self, load: &Load) -> Outcome<Done>;
 
+    fn register(&mut self, load: &Load) -> Outcome<()>;
+
+    /// The spec that it remembers.
+    fn spec(&mut self) -> String;
+
     fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts>;
 
     /// The action of each fix.

@@ -211,6 +211,25 @@ impl Host for Postgres<'_> {
         })
     }
 
+    fn register(&mut self, load: &Load) -> Outcome<()> {
+        match self.turn() {
+            Some((connection, spec)) => connection.register(load, spec)?,
+            None => {
+                _ = self.query(&format!(
+                    "SELECT scd2_register('target'{})",
+                    self.arguments(load)
+                ))?
+            }
+        }
+        self.remembers = true;
+        Ok(())
+    }
+
+    fn spec(&mut self) -> String {
+        let rows = self.session.rows("SELECT spec FROM scd2_dimensions");
+        rows.into_iter().flatten().flatten().collect()
+    }
+
     fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {
         if let Some((connection, _)) = self.turn() {
             let counts = connection.undo(load_id)?;

@@ -39,7 +39,23 @@ impl<'a> Rig<'a> {
             Some(session) => Box::new(Postgres::new(session, spec, existing)),
             None => Box::new(Memory::new(spec, existing).cramped()),
         };
-        let mut hosts = vec![Box::new(Memory::new(spec, existing)), twin];
+        let hosts = vec![Box::new(Memory::new(spec, existing)), twin];
+        Self {
+            has_same_limits,
+            ..Self::of(hosts, spec, existing)
+        }
+    }
+
+    /// One dimension in memory, which takes every shortcut.
+    pub fn alone(spec: &str, existing: Option<&Table>) -> Self {
+        Self::of(
+            vec![Box::new(Memory::new(spec, existing).narrow())],
+            spec,
+            existing,
+        )
+    }
+
+    fn of(mut hosts: Vec<Box<dyn Host + 'a>>, spec: &str, existing: Option<&Table>) -> Self {
         let mut transcript = format!("spec: {}\n", json!(spec));
         if let Some(table) = existing {
             transcript += &format!("existing:\n{}", describe(table, "  "));
@@ -47,7 +63,7 @@ impl<'a> Rig<'a> {
         Rig {
             tables: hosts.iter_mut().map(|host| host.table()).collect(),
             hosts,
-            has_same_limits,
+            has_same_limits: false,
             undated: Vec::new(),
             last_load_id: 0,
             has_journal: false,
@@ -105,6 +121,29 @@ impl<'a> Rig<'a> {
         let done = self.load(load)??;
         self.must_be_sound()?;
         Ok(done.counts)
+    }
+
+    /// Remembers a load's source and spec, and loads nothing.
+    pub fn register(&mut self, load: &Load) -> Result<Outcome<()>> {
+        writeln!(self.transcript, "  # register: {}", json!(load.spec))?;
+        self.hosts.iter_mut().for_each(|host| host.stage(load));
+        let outcome = self.ask(|host| host.register(load))?;
+        self.must_be_unchanged("registering")
+            .map(|()| outcome.map(drop))
+    }
+
+    /// The spec that the dimension remembers.
+    pub fn spec(&mut self) -> String {
+        self.hosts[0].spec()
+    }
+
+    /// A load that must succeed, with no preview and none of the checks, which take far longer than it does.
+    pub fn load_unchecked(&mut self, load: &Load) -> Result<()> {
+        self.record(load);
+        self.ask(|host| host.apply(load))??;
+        self.tables = self.hosts.iter_mut().map(|host| host.table()).collect();
+        self.last_load_id += 1;
+        Ok(())
     }
 
     pub fn undo(&mut self, load_id: Option<i64>) -> Result<Outcome<Counts>> {

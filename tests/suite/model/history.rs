@@ -14,6 +14,10 @@ pub struct Version {
     pub values: Values,
     pub is_inferred: bool,
     pub id: Option<i32>,
+    /// The fixed column.
+    pub born: Option<u8>,
+    /// The surrogate key of its parent.
+    pub parent: Option<i32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -36,6 +40,8 @@ impl History {
                 to: end.map(|end| end + i32::from(source.setting.inclusive_end)),
                 is_inferred: is_set("is_inferred"),
                 id: number("version_id"),
+                born: number("born").map(|it| it as u8),
+                parent: number("boss_id"),
                 is_tombstone: is_set("is_deleted"),
                 values: source
                     .attributes
@@ -70,6 +76,23 @@ impl History {
             .iter()
             .find(holds)
             .filter(|version| !version.is_tombstone)
+    }
+
+    pub fn of(&self, key: usize) -> &[Version] {
+        let before = |key| self.0.partition_point(|it| it.key < key);
+        &self.0[before(key)..before(key + 1)]
+    }
+
+    pub fn newest(&self, key: usize) -> Option<&Version> {
+        self.of(key).last()
+    }
+
+    /// When a key's versions start and end, in order.
+    pub fn bounds(&self, key: usize) -> impl Iterator<Item = i32> {
+        self.of(key)
+            .iter()
+            .flat_map(|it| [Some(it.from), it.to])
+            .flatten()
     }
 
     pub fn starts(&self, key: usize, time: i32) -> bool {

@@ -3,10 +3,13 @@
 //! `SCD2_SEED=7` plays one story, `SCD2_SEEDS=100000` that many, and `SCD2_MINUTES=30` as many as fit.
 //! A failure is shrunk, and written to `target/model-failure-SEED.yaml` as a scenario.
 
+mod delivery;
 mod history;
+mod load;
 mod oracle;
 mod run;
 mod source;
+mod spec;
 mod story;
 mod uses;
 
@@ -14,11 +17,15 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use crate::support::{Database, Session, Way, root};
+use oracle::Tally;
 use story::Story;
+
+/// So many stories have some of everything.
+const FAIR_SAMPLE: u64 = 100;
 
 #[test]
 fn stories_on_core() {
-    tell(0..160, None);
+    tell(0..180, None);
 }
 
 #[test]
@@ -45,32 +52,48 @@ fn tell(seeds: Range<u64>, mut session: Option<&mut Session>) {
         (first, _) if deadline.is_some() => first.unwrap_or(seeds.start)..u64::MAX,
         (_, count) => seeds.start..count.map_or(seeds.end, |count| seeds.start + count),
     };
-    let mut told = 0;
+    let mut tally = Tally::default();
     for seed in seeds.take_while(|_| deadline.is_none_or(|deadline| Instant::now() < deadline)) {
         let story = Story::random(seed);
-        if run::play(&story, session.as_deref_mut()).is_err() {
+        if run::play(&story, session.as_deref_mut(), &mut tally).is_err() {
             report(seed, &shrink(story, &mut session), session);
         }
-        told += 1;
+        tally.stories += 1;
     }
-    eprintln!("{told} stories");
+    eprintln!("{tally}");
+    if tally.stories >= FAIR_SAMPLE {
+        tally.must_be_thorough();
+    }
 }
 
 /// A story that still fails, and no longer does with any one thing taken out.
 fn shrink(mut story: Story, session: &mut Option<&mut Session>) -> Story {
     // Shrinking is far quicker in memory, unless only Postgres goes wrong.
-    let needs_postgres = run::play(&story, None).is_ok();
+    let needs_postgres = run::play(&story, None, &mut Tally::default()).is_ok();
     let mut fails = |story: &Story| {
-        run::play(story, session.as_deref_mut().filter(|_| needs_postgres)).is_err()
+        run::play(
+            story,
+            session.as_deref_mut().filter(|_| needs_postgres),
+            &mut Tally::default(),
+        )
+        .is_err()
     };
-    while let Some(simpler) = story.simpler().into_iter().find(&mut fails) {
-        story = simpler;
+    // What could not be taken out a moment ago is tried last.
+    let mut tried = 0;
+    loop {
+        let mut simpler = Vec::from_iter(story.simpler().into_iter().enumerate());
+        let hopeless = tried.min(simpler.len());
+        simpler.rotate_left(hopeless);
+        match simpler.into_iter().find(|(_, it)| fails(it)) {
+            Some(found) => (tried, story) = found,
+            None => return story,
+        }
     }
-    story
 }
 
 fn report(seed: u64, story: &Story, session: Option<&mut Session>) -> ! {
-    let (error, steps) = run::play(story, session).expect_err("the story fails");
+    let (error, steps) =
+        run::play(story, session, &mut Tally::default()).expect_err("the story fails");
     let path = root().join(format!("target/model-failure-{seed}.yaml"));
     let about = serde_json::json!(error.root_cause().to_string().lines().next());
     std::fs::write(

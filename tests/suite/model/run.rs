@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, ensure};
 
 use super::history::History;
-use super::oracle::Oracle;
-use super::source::{FIRST_VALID_FROM, Named, Row, Source};
-use super::story::{Delivery, Detect, Event, Input, KEYS, Story};
-use crate::hosts::{Correction, EDITS, Load, Rig, Table};
+use super::oracle::{Oracle, Tally};
+use super::source::{FIRST_VALID_FROM, Named, Source, boss};
+use super::story::{Detect, Event, Input, KEYS, Role, Story};
+use crate::hosts::{Correction, Load, Pruning, Rig, Table};
 use crate::support::Session;
 
 /// Everything that an undo takes back.
@@ -18,7 +18,7 @@ pub struct State {
     /// A link has inferred members, whose starts the twin lacks.
     pub has_inferred: bool,
     /// Hash columns that the target has, and `detect` no longer goes by.
-    former_hashes: Vec<String>,
+    pub former_hashes: Vec<String>,
     /// What a twin needs to get here, with no load undone, nothing pruned or inferred, and in other batches.
     pub twin: Vec<TwinStep>,
 }
@@ -28,6 +28,7 @@ pub enum TwinStep {
     Load(Load),
     Erase(serde_json::Value, Option<bool>),
     Correct(Correction),
+    Prune(Pruning),
 }
 
 /// One dimension's part of a story, up to the next takeover.
@@ -47,12 +48,20 @@ pub struct Chapter<'a> {
     pub previews: Vec<(i64, Table)>,
     /// For names that have never been used.
     names: &'a mut u32,
+    /// The spec that was registered since the last load.
+    pub registered: Option<String>,
+    /// The newest load when a spec was last registered.
+    has_registered: Option<i64>,
+    /// No undo has left the table with other columns than its registered spec names.
+    pub spec_fits: bool,
+    pub tally: &'a mut Tally,
 }
 
 /// A failure comes with the steps that led to it, as a scenario file.
 pub fn play(
     story: &Story,
     mut session: Option<&mut Session>,
+    tally: &mut Tally,
 ) -> Result<(), (anyhow::Error, String)> {
     let mut state = State {
         source: Source::new(story.setting),
@@ -74,6 +83,10 @@ pub fn play(
             settled: 0,
             previews: Vec::new(),
             names: &mut names,
+            registered: None,
+            has_registered: None,
+            spec_fits: true,
+            tally: &mut *tally,
         };
         match chapter.play(&mut events) {
             Ok(Some((table, next))) => (existing, state) = (Some(table), next),
@@ -87,7 +100,7 @@ pub fn play(
 }
 
 impl State {
-    fn spec(&self) -> String {
+    pub fn spec(&self) -> String {
         self.source
             .spec(&self.former_hashes, self.source.setting.first_valid_from)
     }
@@ -111,11 +124,20 @@ impl Chapter<'_> {
     ) -> Result<Option<(Table, State)>> {
         for event in events {
             let is_loaded = !self.undoable.is_empty();
-            let has_versions = is_loaded && self.stored.source.setting.input != Input::Sightings;
+            // Until the next load, these go by a registered spec, and the oracle by the last load's.
+            let is_as_loaded = self
+                .registered
+                .as_ref()
+                .is_none_or(|it| *it == self.stored.spec());
+            let has_versions =
+                is_loaded && is_as_loaded && self.stored.source.setting.input != Input::Sightings;
             match event {
                 Event::Load(delivery) => self.load(delivery)?,
+                Event::Register if is_loaded => self.register()?,
                 Event::Undo(loads) => self.undo(*loads)?,
-                Event::Erase { key, suppress } if is_loaded => self.erase(*key, *suppress)?,
+                Event::Erase { key, suppress } if is_loaded && self.spec_fits => {
+                    self.erase(*key, *suppress)?
+                }
                 Event::Correct(amendment) if has_versions => self.correct(*amendment)?,
                 Event::Prune { before, versions } if has_versions => {
                     self.prune(*before, *versions)?
@@ -123,9 +145,8 @@ impl Chapter<'_> {
                 Event::Read(from, to) if has_versions => self.read(*from, *to)?,
                 Event::Link if has_versions => self.link()?,
                 Event::TakeOver { drops } if is_loaded => {
-                    return self
-                        .compare_with_twin()
-                        .map(|()| Some(self.hand_over(*drops)));
+                    self.compare_with_twin()?;
+                    return self.hand_over(*drops).map(Some);
                 }
                 change => self.change(change),
             }
@@ -162,7 +183,7 @@ impl Chapter<'_> {
             // A number's hash is not that of its text.
             Event::Widen(None) if !is_suppressed.contains(&true) => source.key.widen(),
             Event::Assign(index, role) => source.attributes[index].role = role,
-            Event::Switch(detect)
+            Event::Detect(detect)
                 if source.can_detect(detect)
                     && (detect, source.detect) != (Detect::Time, Detect::Time) =>
             {
@@ -178,108 +199,32 @@ impl Chapter<'_> {
             }
             // A table that is taken over must be described as it is, its open end included.
             Event::Toggle(option) if self.start.1.is_none() || !self.undoable.is_empty() => {
-                source.options[option] ^= true
+                source.options.toggle(option)
             }
             _ => {}
         }
     }
 
-    fn load(&mut self, delivery: &Delivery) -> Result<()> {
-        let spec = self.next.spec();
-        // The twin has no fixed first start, which must make no other difference.
-        let twin_spec = self
-            .next
+    /// Registers a spec that gives the columns other roles, or the same.
+    fn register(&mut self) -> Result<()> {
+        let mut recast = self.stored.clone();
+        for (old, new) in recast
             .source
-            .spec(&self.next.former_hashes, self.twin_fixes_first_start());
-        let State {
-            source,
-            oracle,
-            twin,
-            is_suppressed,
-            ..
-        } = &mut self.next;
-        // An erasure can empty the newest extract. The rest is then late, and cannot bring a new column.
-        let has_newest = source.archive.keys().any(|it| it.0 == source.newest);
-        let can_resend = has_newest || !(source.splices() && source.has_changed);
-        let extracts = source.deliver(delivery);
-        let is_one = matches!(source.setting.input, Input::Snapshot | Input::DatedSnapshot);
-        if is_one && extracts.is_empty() {
-            return Ok(());
-        }
-        let sent_before = source.archive.clone();
-        let mut resent = source.archive(&extracts);
-        resent.retain(|_| delivery.resends && can_resend && !is_one);
-        let can_be_split = resent.is_empty() && oracle.can_split(source, &extracts);
-        let mut admitted = extracts.clone();
-        (admitted.values_mut()).for_each(|rows| rows.retain(|row| !is_suppressed[row.key]));
-        oracle.load(source, &admitted, !resent.is_empty());
-        let load = |rows: &[Row], spec: &str| Load {
-            spec: Some(spec.to_owned()),
-            as_of: extracts
-                .keys()
-                .next()
-                .filter(|_| is_one)
-                .map(i32::to_string),
-            overrides: source.rehashes.then(|| "rehash: true".to_owned()),
-            ..Load::of(source.table(rows))
-        };
-        let rows: Vec<Row> = resent
-            .iter()
-            .chain(extracts.values().flatten())
-            .cloned()
-            .collect();
-        let batches: Vec<Vec<Row>> = match source.setting.input {
-            Input::Changes if !rows.is_empty() => {
-                // A row at a time, backwards. Only what is sent again must come first, as it can fill a new column.
-                let mut rows = Vec::from_iter(rows.iter().rev());
-                rows.sort_by_key(|row| {
-                    (
-                        !sent_before.contains_key(&(row.instant, row.key)),
-                        !resent.contains(row),
-                    )
-                });
-                rows.into_iter().map(|row| vec![row.clone()]).collect()
+            .attributes
+            .iter_mut()
+            .zip(&self.next.source.attributes)
+        {
+            if old.role != Role::Ignore && new.role != Role::Ignore {
+                old.role = new.role;
             }
-            Input::Stacked if can_be_split && !rows.is_empty() => {
-                extracts.values().cloned().collect()
-            }
-            _ => vec![rows.clone()],
-        };
-        for (index, batch) in batches.iter().enumerate() {
-            let mut load = load(batch, &twin_spec);
-            load.overrides.take_if(|_| index > 0);
-            twin.push(TwinStep::Load(load));
         }
-        // A second `rehash` declares another formula, by which later rows are judged.
-        if delivery.is_repeated && source.rehashes {
-            oracle.rehash_again(source);
-            twin.push(TwinStep::Load(load(&rows, &twin_spec)));
-        }
-        let load = load(&rows, &spec);
-        source.loaded();
-
-        let done = self.rig.load(&load)??;
-        self.rig.must_be_sound()?;
-        let load_id = done.counts["load_id"];
-        self.previews.push((load_id, done.plan));
-        self.undoable.push((
-            load_id,
-            std::mem::replace(&mut self.stored, self.next.clone()),
-        ));
-        self.judge()?;
-        if delivery.is_repeated {
-            let before = self.rig.table().clone();
-            let counts = self.rig.must_load(&load)?;
-            self.rig
-                .table()
-                .must_equal(&before)
-                .context("a repeat changed the table")?;
-            ensure!(
-                EDITS.iter().all(|edit| counts[*edit] == 0),
-                "a repeat counted {counts:?}"
-            );
-        }
-        Ok(())
+        let spec = recast.spec();
+        self.rig.register(&Load {
+            spec: Some(spec.clone()),
+            ..Load::of(recast.source.table(&[]))
+        })??;
+        (self.registered, self.has_registered) = (Some(spec), Some(self.rig.last_load_id()));
+        self.judge()
     }
 
     fn undo(&mut self, loads: usize) -> Result<()> {
@@ -294,6 +239,15 @@ impl Chapter<'_> {
         };
         let (load_id, before) = self.undoable.split_off(kept).swap_remove(0);
         self.rig.undo(Some(load_id))??;
+        if self.has_registered >= Some(load_id) {
+            let (now, was) = (self.rig.spec(), self.registered.as_ref());
+            ensure!(
+                was.is_none_or(|it| *it == now),
+                "the undo took back a registered spec"
+            );
+            self.spec_fits = now == self.stored.spec();
+            self.registered = Some(now);
+        }
         self.previews.retain(|it| it.0 < load_id);
         (self.stored, self.next) = (before.clone(), before);
         // The columns that the loads added stay, so those of the source need names of their own.
@@ -329,21 +283,37 @@ impl Chapter<'_> {
         History::read(self.rig.table(), &self.stored.source)
     }
 
-    pub fn judge(&self) -> Result<()> {
-        self.stored
-            .oracle
-            .judge(&self.stored.source, &self.history()?.loaded())
+    pub fn judge(&mut self) -> Result<()> {
+        let (State { source, oracle, .. }, history) = (&self.stored, self.history()?);
+        for version in history
+            .0
+            .iter()
+            .filter(|it| source.has_parent() && !it.is_inferred)
+        {
+            let parent = history
+                .at(boss(version.key), i32::MAX - 1)
+                .and_then(|it| it.id);
+            ensure!(
+                version.to.is_some() || version.is_tombstone || version.parent == parent,
+                "the parent of {version:?} must be {parent:?}"
+            );
+        }
+        oracle.judge(source, &history.loaded(), self.tally)
     }
 
-    fn twin_fixes_first_start(&self) -> bool {
+    pub fn twin_fixes_first_start(&self) -> bool {
         self.start.1.is_some() && self.stored.source.setting.first_valid_from
     }
 
     fn compare_with_twin(&self) -> Result<()> {
-        let mut twin = Rig::new(None, &self.start.0, self.start.1.as_ref());
+        let mut twin = Rig::alone(&self.start.0, self.start.1.as_ref());
+        let is_pruning = |step: &TwinStep| matches!(step, TwinStep::Prune(_));
+        let prunes = self.stored.oracle.heeds_prunings && self.stored.twin.iter().any(is_pruning);
         let mut play = |step: &TwinStep| match step {
-            TwinStep::Load(load) => twin.must_load(load).map(drop),
+            TwinStep::Load(load) => twin.load_unchecked(load),
             TwinStep::Erase(key, suppress) => Ok(twin.erase(key, *suppress)?.map(drop)?),
+            TwinStep::Prune(pruning) if prunes => Ok(twin.prune(pruning)?.map(drop)?),
+            TwinStep::Prune(_) => Ok(()),
             TwinStep::Correct(correction) => Ok(twin.correct(correction)?.map(drop)?),
         };
         let played = self.stored.twin.iter().try_for_each(&mut play);
@@ -358,7 +328,10 @@ impl Chapter<'_> {
         }
         // A new version leaves an ignored column empty, and which version is new depends on the batches.
         let comparable = |mut history: History| {
-            history.0.iter_mut().for_each(|it| it.id = None);
+            history
+                .0
+                .iter_mut()
+                .for_each(|it| (it.id, it.parent) = (None, None));
             if self.stored.has_inferred {
                 history = history.loaded().starting(FIRST_VALID_FROM);
             }
@@ -368,7 +341,12 @@ impl Chapter<'_> {
                     .iter_mut()
                     .for_each(|version| version.values[attribute] = None);
             }
-            history.since(self.stored.oracle.horizon.unwrap_or(i32::MIN))
+            history = history.since(self.stored.oracle.horizon.unwrap_or(i32::MIN));
+            // The twin no longer knows which of its versions were the first.
+            match prunes && source.setting.first_valid_from {
+                true => history.starting(FIRST_VALID_FROM),
+                false => history,
+            }
         };
         ensure!(
             comparable(self.history()?) == comparable(expected),
@@ -377,7 +355,7 @@ impl Chapter<'_> {
             twin.transcript()
         );
         // A table that was taken over keeps the columns that the loads added, and so is not as it was.
-        if self.start.1.is_none() && !self.stored.twin.is_empty() {
+        if self.start.1.is_none() && !self.stored.twin.is_empty() && !prunes {
             let undone = twin.undo(Some(1))?;
             undone.with_context(|| format!("in the twin\n{}", twin.transcript()))?;
             ensure!(
@@ -389,7 +367,7 @@ impl Chapter<'_> {
         Ok(())
     }
 
-    fn hand_over(&self, drops: bool) -> (Table, State) {
+    fn hand_over(&self, drops: bool) -> Result<(Table, State)> {
         let mut state = State {
             twin: Vec::new(),
             is_suppressed: [false; KEYS],
@@ -409,7 +387,7 @@ impl Chapter<'_> {
             }
         }
         source.taken_over();
-        state.oracle.take_over();
-        (table, state)
+        state.oracle.take_over(source, &self.history()?.loaded());
+        Ok((table, state))
     }
 }

@@ -1,13 +1,13 @@
-//! The system that a dimension is loaded from: its columns and rows, and the spec that reads them.
+//! The system that a dimension is loaded from: its columns and rows.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::story::{ATTRIBUTES, Column, Delivery, Detect, Input, KEYS, Role, Setting, When};
+use super::story::{ATTRIBUTES, Column, Detect, Input, KEYS, Order, Role, Setting, Switch};
 use crate::hosts::{Cell, Table};
 
 pub const FIRST_VALID_FROM: i32 = -5;
 pub const OPEN_END: i32 = 9999;
-const MARKER: u8 = 9;
+pub const MARKER: u8 = 9;
 const TYPES: [&str; 4] = ["integer", "bigint", "numeric", "text"];
 
 pub type Values = [Option<u8>; ATTRIBUTES];
@@ -18,7 +18,7 @@ pub struct Named {
     /// What the target calls it, once it has it.
     pub stored: Option<String>,
     /// Its last rename, which stays in the spec.
-    entry: Option<(String, String)>,
+    pub entry: Option<(String, String)>,
     pub width: usize,
 }
 
@@ -26,7 +26,9 @@ pub struct Named {
 pub struct Attribute {
     pub column: Named,
     pub role: Role,
-    is_in_source: bool,
+    pub is_in_source: bool,
+    /// If it was added to a loaded dimension: no row from before this time had it.
+    pub added_at: Option<i32>,
 }
 
 /// A source row, and the instant of the snapshot or event that it is part of.
@@ -35,11 +37,28 @@ pub struct Row {
     pub key: usize,
     pub instant: i32,
     pub time: i32,
+    /// See [`super::story::Sent::rank`].
+    pub rank: i32,
+    /// The number of the delivery that first had it.
+    pub arrival: i32,
+    /// The fixed column, which is NULL in a key's early rows.
+    pub born: Option<u8>,
     pub values: Values,
     pub is_deletion: bool,
     pub marker: Option<usize>,
     /// What its hash is made from. It differs wherever a value does.
     pub content: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    pub latest: bool,
+    pub previous: bool,
+    pub has_no_row_hash: bool,
+    pub source_time: bool,
+    pub open_end: bool,
+    pub letter_flag: bool,
+    pub fills: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -52,19 +71,54 @@ pub struct Source {
     pub detect: Detect,
     pub formula: u32,
     pub rehashes: bool,
-    pub options: [bool; 6],
+    pub options: Options,
     /// The spec or the columns are not those of the last load.
     pub has_changed: bool,
     /// No snapshot has been loaded since a takeover, so none can be told to be late.
-    is_adrift: bool,
+    pub is_adrift: bool,
     /// The attributes that were ignored for a time after they had been loaded.
     pub was_ignored: [bool; ATTRIBUTES],
     pub newest: i32,
     /// Nothing is sent for a time before this, since a pruning would have it skipped.
     pub horizon: i32,
     /// Each key's values, and when they were last touched.
-    members: [(Values, i32); KEYS],
-    pub archive: BTreeMap<(i32, usize), Row>,
+    pub members: [(Values, i32); KEYS],
+    /// The rows that were sent and not replaced.
+    pub archive: Vec<Row>,
+    pub deliveries: i32,
+    /// Every row has its fixed value, since a table that is taken over does not say when that came.
+    pub knows_births: bool,
+    /// Each instant of the last delivery, with each region that it had.
+    pub regions: BTreeSet<(i32, usize)>,
+}
+
+impl Row {
+    /// The value that it gives the fixed column.
+    pub fn given_birth(&self) -> Option<u8> {
+        self.born.filter(|&it| !self.is_deletion && it != MARKER)
+    }
+}
+
+impl Options {
+    pub fn toggle(&mut self, switch: Switch) {
+        *match switch {
+            Switch::Latest => &mut self.latest,
+            Switch::Previous => &mut self.previous,
+            Switch::NoRowHash => &mut self.has_no_row_hash,
+            Switch::SourceTime => &mut self.source_time,
+            Switch::OpenEnd => &mut self.open_end,
+            Switch::LetterFlag => &mut self.letter_flag,
+            Switch::Fill => &mut self.fills,
+        } ^= true;
+    }
+}
+
+pub fn region(key: usize) -> usize {
+    key / 2
+}
+
+pub fn boss(key: usize) -> usize {
+    (key + 1) % KEYS
 }
 
 impl Named {
@@ -117,18 +171,22 @@ impl Source {
                 column: named(name),
                 role: Role::Track,
                 is_in_source: name != "d",
+                added_at: None,
             }),
             detect: Detect::Values,
             formula: 0,
             rehashes: false,
-            options: [false; 6],
+            options: Options::default(),
             has_changed: true,
             is_adrift: false,
             was_ignored: [false; ATTRIBUTES],
             newest: 0,
             horizon: i32::MIN,
             members: [([Some(0); ATTRIBUTES], 0); KEYS],
-            archive: BTreeMap::new(),
+            archive: Vec::new(),
+            deliveries: 0,
+            knows_births: false,
+            regions: BTreeSet::new(),
         }
     }
 
@@ -137,6 +195,11 @@ impl Source {
             self.setting.input,
             Input::Snapshot | Input::DatedSnapshot | Input::Stacked
         )
+    }
+
+    /// Each load is one snapshot.
+    pub fn is_one_snapshot(&self) -> bool {
+        matches!(self.setting.input, Input::Snapshot | Input::DatedSnapshot)
     }
 
     pub fn has_intervals(&self) -> bool {
@@ -152,11 +215,44 @@ impl Source {
     }
 
     pub fn splices(&self) -> bool {
-        self.closes_missing() && self.setting.input != Input::DatedSnapshot
+        self.closes_missing() && !self.is_scoped() && self.setting.input != Input::DatedSnapshot
+    }
+
+    pub fn is_scoped(&self) -> bool {
+        self.closes_missing() && self.setting.is_scoped
+    }
+
+    /// Whether a key is closed for being absent from this extract of the last delivery.
+    pub fn misses(&self, key: usize, instant: i32) -> bool {
+        self.closes_missing()
+            && (!self.is_scoped() || self.regions.contains(&(instant, region(key))))
+    }
+
+    pub fn has_watermark(&self) -> bool {
+        let reads_all = self.closes_missing() && self.setting.input != Input::Stacked;
+        self.setting.has_watermark && !reads_all
+    }
+
+    pub fn has_fixed(&self) -> bool {
+        self.setting.has_fixed && self.has_intervals()
+    }
+
+    pub fn has_parent(&self) -> bool {
+        self.setting.has_parent && self.has_intervals()
+    }
+
+    /// Where a row stands among its key's.
+    pub fn place(&self, row: &Row) -> i32 {
+        match self.setting.order {
+            Order::Time => row.instant,
+            Order::TieBreak => 4 * row.instant + row.rank,
+            Order::Position => 4 * (row.instant + 7 * row.rank) + row.rank,
+        }
     }
 
     pub fn can_detect(&self, detect: Detect) -> bool {
         match detect {
+            Detect::Time if self.setting.order == Order::Position => false,
             Detect::Time => matches!(self.setting.input, Input::DatedSnapshot | Input::Changes),
             _ => self.setting.input != Input::Sightings,
         }
@@ -177,16 +273,25 @@ impl Source {
         }
     }
 
-    fn columns(&self) -> impl Iterator<Item = &Named> {
+    pub fn columns(&self) -> impl Iterator<Item = &Named> {
         let attributes = self.attributes.iter().map(|it| &it.column);
         [&self.key, &self.time, &self.hash]
             .into_iter()
             .chain(attributes)
     }
 
-    /// Takes note of a load of these columns.
-    pub fn loaded(&mut self) {
+    /// Takes note of a load of these rows.
+    pub fn loaded(&mut self, rows: &[Row]) {
         let roles = self.roles().map(|role| role != Role::Ignore);
+        let live = rows.iter().filter(|row| !row.is_deletion);
+        let earliest = live.map(|row| row.instant).min();
+        for (attribute, is_loaded) in self.attributes.iter_mut().zip(roles) {
+            match attribute.column.stored {
+                _ if !is_loaded => attribute.added_at = None,
+                None if self.key.stored.is_some() => attribute.added_at = earliest,
+                _ => {}
+            }
+        }
         (0..ATTRIBUTES).for_each(|it| {
             self.was_ignored[it] |= !roles[it] && self.attributes[it].column.stored.is_some()
         });
@@ -208,7 +313,7 @@ impl Source {
     }
 
     pub fn erase(&mut self, key: usize) {
-        self.archive.retain(|(_, other), _| *other != key);
+        self.archive.retain(|row| row.key != key);
         self.members[key].1 = 0;
     }
 
@@ -222,219 +327,17 @@ impl Source {
             column.entry = None;
         }
         self.archive.clear();
-        (self.has_changed, self.is_adrift) = (true, true);
+        self.attributes.iter_mut().for_each(|it| it.added_at = None);
+        (self.has_changed, self.is_adrift, self.knows_births) = (true, true, true);
     }
 
-    fn marker(&self, attribute: usize) -> u8 {
+    pub fn marker(&self, attribute: usize) -> u8 {
         MARKER
             + if self.setting.is_dialect {
                 attribute as u8
             } else {
                 0
             }
-    }
-
-    fn markers(&self) -> String {
-        if !self.setting.is_dialect {
-            return format!("unchanged_marker: {MARKER}");
-        }
-        let loaded = (0..ATTRIBUTES).filter(|&it| self.roles()[it] != Role::Ignore);
-        let entries =
-            loaded.map(|it| format!("{}: {}", self.attributes[it].column.name, self.marker(it)));
-        format!(
-            "unchanged_markers: {{{}}}",
-            Vec::from_iter(entries).join(", ")
-        )
-    }
-
-    /// `former` are the hash columns that the target has had.
-    pub fn spec(&self, former: &[String], fixes_first_start: bool) -> String {
-        let (input, time) = (self.setting.input, &self.time.name);
-        let mut lines = vec![
-            format!("key: {}", self.key.name),
-            "undo_loads: 999".to_owned(),
-        ];
-        lines.push(match input {
-            Input::Snapshot => "input: snapshot".to_owned(),
-            Input::DatedSnapshot => format!("time: {time}"),
-            Input::Stacked => format!("input: stacked_snapshots\ntime: {time}"),
-            Input::Changes => format!("input: changes\ntime: {time}\n{}", self.markers()),
-            Input::Versions => format!("input: versions\ntime: {time}"),
-            Input::Sightings => format!("input: sightings\ntime: {time}"),
-        });
-        let ending = if self.setting.tombstones {
-            "tombstone"
-        } else {
-            "close"
-        };
-        if input == Input::Changes {
-            let when = if self.setting.is_dialect {
-                ", when: not_null"
-            } else {
-                ""
-            };
-            lines.push(format!("deleted: {{column: gone, as: {ending}{when}}}"));
-        } else if self.closes_missing() {
-            lines.push(format!("missing: {ending}\nmax_missing_fraction: 1"));
-        }
-        lines.extend(self.splices().then(|| "late: splice".to_owned()));
-        lines.extend(match self.detect {
-            Detect::Values => None,
-            Detect::Time => Some("detect: time".to_owned()),
-            Detect::Hash => Some(format!("detect: {{hash: {}}}", self.hash.name)),
-        });
-        for (list, role) in [
-            ("overwrite", Role::Overwrite),
-            ("overwrite_current", Role::OverwriteCurrent),
-            ("untracked", Role::Untracked),
-            ("ignore", Role::Ignore),
-        ] {
-            let listed = self.attributes.iter().filter(|it| it.role(input) == role);
-            let exist = listed.filter(|it| it.is_in_source || it.column.stored.is_some());
-            let names = exist
-                .map(|it| &it.column.name)
-                .chain(former.iter().filter(|_| role == Role::Ignore));
-            let names: Vec<_> = names.cloned().collect();
-            lines.extend((!names.is_empty()).then(|| format!("{list}: [{}]", names.join(", "))));
-        }
-        let renames = self.columns().filter_map(|column| column.entry.as_ref());
-        let renames: Vec<_> = renames.map(|(new, old)| format!("{new}: {old}")).collect();
-        lines.extend((!renames.is_empty()).then(|| format!("renamed: {{{}}}", renames.join(", "))));
-
-        let has_versions = input != Input::Sightings;
-        lines.extend((self.setting.readers && has_versions).then(|| "readers: true".to_owned()));
-
-        let first = &self.attributes[0];
-        let follows = has_versions && first.role(input) != Role::Ignore;
-        lines.extend(
-            (self.options[0] && follows).then(|| format!("latest: {{now: {}}}", first.column.name)),
-        );
-        lines.extend(
-            (self.options[1] && follows)
-                .then(|| format!("previous: {{was: {}}}", first.column.name)),
-        );
-        let layout = [
-            (input == Input::Snapshot, "time_type: integer".to_owned()),
-            (self.infers(), "is_inferred: true".to_owned()),
-            (self.options[2], "row_hash: false".to_owned()),
-            (self.options[3], "source_time: copied".to_owned()),
-            (
-                self.options[4] && self.has_intervals(),
-                format!("open_end: {OPEN_END}"),
-            ),
-            (
-                self.options[5] && self.has_intervals(),
-                "is_current: {column: flag, true_value: Y, false_value: N}".to_owned(),
-            ),
-            (
-                self.setting.inclusive_end && self.has_intervals(),
-                "inclusive_end: true".to_owned(),
-            ),
-            (
-                fixes_first_start && self.has_intervals(),
-                format!("first_valid_from: {FIRST_VALID_FROM}"),
-            ),
-        ];
-        let layout: Vec<_> = layout
-            .into_iter()
-            .filter(|it| it.0)
-            .map(|it| it.1)
-            .collect();
-        lines.push(format!("layout: {{{}}}", layout.join(", ")));
-        lines.join("\n")
-    }
-
-    /// Lets time pass and rows change. Gives each instant of the delivery in order, with its rows.
-    pub fn deliver(&mut self, delivery: &Delivery) -> BTreeMap<i32, Vec<Row>> {
-        let input = self.setting.input;
-        let is_one = matches!(input, Input::Snapshot | Input::DatedSnapshot);
-        let (loaded_up_to, mut extracts) = (self.newest, BTreeMap::new());
-        for extract in delivery
-            .extracts
-            .iter()
-            .take(if is_one { 1 } else { usize::MAX })
-        {
-            // A snapshot that is late, or comes with the whole archive, cannot bring a new column.
-            let can_be_late =
-                !self.is_snapshot() || (self.splices() && !self.has_changed && !self.is_adrift);
-            let can_be_again =
-                input != Input::DatedSnapshot && !(input == Input::Stacked && self.has_changed);
-            let instant = match extract.when {
-                _ if input == Input::Stacked && delivery.resends => self.newest + 10,
-                When::Late(steps)
-                    if can_be_late && loaded_up_to - 5 * steps >= self.horizon.max(1) =>
-                {
-                    loaded_up_to - 5 * steps
-                }
-                When::Again if can_be_again && loaded_up_to > 0 => loaded_up_to,
-                _ => self.newest + 10,
-            };
-            if extracts.contains_key(&instant) || (extract.rows.is_empty() && !is_one) {
-                continue;
-            }
-            let is_late = instant < self.newest;
-            self.newest = self.newest.max(instant);
-            let rows = extract.rows.iter().map(|sent| {
-                let (mut values, mut time) = self.members[sent.key];
-                if let Some((attribute, value)) = sent.edit {
-                    values[attribute] = value;
-                }
-                if sent.edit.is_some()
-                    || sent.is_touched
-                    || time == 0
-                    || input != Input::DatedSnapshot
-                {
-                    time = instant;
-                }
-                if !is_late {
-                    self.members[sent.key] = (values, time);
-                }
-                let marker = sent
-                    .marker
-                    .filter(|&it| input == Input::Changes && self.attributes[it].is_in_source);
-                // A hash would otherwise vouch for values that a neighbour was loaded without.
-                let is_unique = marker.is_some() || instant <= loaded_up_to;
-                let content = format!(
-                    "{values:?}{}",
-                    if is_unique {
-                        format!("{instant}/{marker:?}")
-                    } else {
-                        String::new()
-                    }
-                );
-                for (value, attribute) in values.iter_mut().zip(&self.attributes) {
-                    value.take_if(|_| !attribute.is_in_source);
-                }
-                let is_deletion = sent.is_deletion && input == Input::Changes;
-                Row {
-                    key: sent.key,
-                    instant,
-                    time,
-                    values,
-                    is_deletion,
-                    marker,
-                    content,
-                }
-            });
-            extracts.insert(instant, rows.collect());
-        }
-        self.is_adrift &= extracts.is_empty();
-        extracts
-    }
-
-    /// Keeps what was delivered, and gives what is left of the earlier deliveries.
-    pub fn archive(&mut self, extracts: &BTreeMap<i32, Vec<Row>>) -> Vec<Row> {
-        let is_snapshot = self.is_snapshot();
-        self.archive.retain(|(instant, key), _| {
-            extracts
-                .get(instant)
-                .is_none_or(|rows| !is_snapshot && rows.iter().all(|row| row.key != *key))
-        });
-        let earlier = self.archive.values().cloned().collect();
-        let rows = extracts.values().flatten();
-        self.archive
-            .extend(rows.map(|row| ((row.instant, row.key), row.clone())));
-        earlier
     }
 
     /// The time or hash that `detect` goes by.
@@ -484,6 +387,27 @@ impl Source {
                 TYPES[column.width],
                 cells(&|row| value(row).map(|it| it.to_string())),
             ));
+        }
+        let mut add = |name, is_there: bool, number: &dyn Fn(&Row) -> Option<i32>| {
+            let cells = cells(&|row| number(row).map(|it| it.to_string()));
+            columns.extend(is_there.then_some((name, "integer", cells)));
+        };
+        let order = self.setting.order;
+        add("rank", order == Order::TieBreak, &|row| Some(row.rank));
+        add("file", order == Order::Position, &|row| {
+            Some(self.place(row) / 100)
+        });
+        add("byte", order == Order::Position, &|row| {
+            Some(self.place(row) % 100)
+        });
+        add("arrival", self.has_watermark(), &|row| Some(row.arrival));
+        add("region", self.is_scoped(), &|row| {
+            Some(region(row.key) as i32)
+        });
+        add("born", self.has_fixed(), &|row| row.born.map(i32::from));
+        if self.has_parent() {
+            let bosses = cells(&|row| Some(boss(row.key).to_string()));
+            columns.push(("boss", TYPES[self.key.width], bosses));
         }
         if self.detect == Detect::Hash {
             columns.push((&self.hash.name, "text", cells(&|row| self.stamp(row))));

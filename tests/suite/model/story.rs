@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-pub const KEYS: usize = 3;
+pub const KEYS: usize = 4;
 pub const ATTRIBUTES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,11 +32,39 @@ pub enum Detect {
     Hash,
 }
 
+/// What orders a feed's rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Order {
+    Time,
+    TieBreak,
+    Position,
+}
+
+/// A part of the spec that a story turns on and off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Switch {
+    Latest,
+    Previous,
+    NoRowHash,
+    SourceTime,
+    OpenEnd,
+    LetterFlag,
+    Fill,
+}
+
 /// What stays the same all through a story.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setting {
     pub input: Input,
+    pub order: Order,
     pub closes_missing: bool,
+    /// Keys are missing only from an extract that has their region.
+    pub is_scoped: bool,
+    /// The source keeps what it has sent, and numbers its rows as they arrive.
+    pub has_watermark: bool,
+    pub looks_back: bool,
+    pub has_fixed: bool,
+    pub has_parent: bool,
     pub tombstones: bool,
     pub first_valid_from: bool,
     pub inclusive_end: bool,
@@ -50,7 +78,7 @@ pub struct Setting {
 }
 
 /// The source's columns that can be renamed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column {
     Key,
     Time,
@@ -58,7 +86,7 @@ pub enum Column {
     Attribute(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     Load(Delivery),
     Rename(Column),
@@ -68,10 +96,11 @@ pub enum Event {
     Widen(Option<usize>),
     Assign(usize, Role),
     /// A hash comes in a new column.
-    Switch(Detect),
+    Detect(Detect),
     Rehash,
-    /// Turns one of the layout's options on or off.
-    Toggle(usize),
+    Toggle(Switch),
+    /// Registers the spec, so that the next load need not pass it.
+    Register,
     /// The table passes to a new dimension, which finds its time and hash dropped or empty.
     TakeOver {
         drops: bool,
@@ -93,10 +122,10 @@ pub enum Event {
 }
 
 /// A time, as its distance before the newest.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ago(pub i32);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amendment {
     pub key: usize,
     pub attribute: usize,
@@ -105,15 +134,17 @@ pub struct Amendment {
     pub length: Option<i32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Delivery {
     pub extracts: Vec<Extract>,
     /// Everything that was sent before comes again too.
     pub resends: bool,
     pub is_repeated: bool,
+    /// If it is old enough, it lacks the columns that came later.
+    pub is_archived: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Extract {
     pub when: When,
     pub rows: Vec<Sent>,
@@ -127,9 +158,11 @@ pub enum When {
     Late(i32),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sent {
     pub key: usize,
+    /// In a feed, its tie-break, or how far its position lags behind its time.
+    pub rank: i32,
     pub edit: Option<(usize, Option<u8>)>,
     /// Its time moves, though no value may.
     pub is_touched: bool,
@@ -138,7 +171,7 @@ pub struct Sent {
     pub marker: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Story {
     pub setting: Setting,
     pub events: Vec<Event>,
@@ -163,18 +196,27 @@ impl Story {
             Stacked,
             Changes,
             Snapshot,
+            Changes,
             Versions,
             Sightings,
         ];
+        let input = inputs[seed as usize % inputs.len()];
+        let order = pick(rng, &[Order::Time, Order::TieBreak, Order::Position]);
         Self {
             setting: Setting {
-                input: inputs[seed as usize % inputs.len()],
+                input,
+                order: if input == Changes { order } else { Order::Time },
                 closes_missing: rng.bool(),
+                is_scoped: one_in(rng, 4),
+                has_watermark: one_in(rng, 3),
+                looks_back: rng.bool(),
+                has_fixed: one_in(rng, 3),
+                has_parent: one_in(rng, 4),
                 tombstones: rng.bool(),
                 first_valid_from: one_in(rng, 3),
                 inclusive_end: one_in(rng, 4),
                 readers: rng.bool(),
-                is_dialect: seed.is_multiple_of(3),
+                is_dialect: one_in(rng, 3),
                 infers: one_in(rng, 3),
                 links_early: one_in(rng, 3),
             },
@@ -188,7 +230,7 @@ impl Story {
         let mut vary = |change: &dyn Fn(&mut Self)| {
             let mut story = self.clone();
             change(&mut story);
-            if format!("{story:?}") != format!("{self:?}") {
+            if story != *self {
                 stories.push(story);
             }
         };
@@ -200,6 +242,11 @@ impl Story {
         vary(&|story| story.setting.tombstones = false);
         vary(&|story| story.setting.readers = false);
         vary(&|story| story.setting.infers = false);
+        vary(&|story| story.setting.is_scoped = false);
+        vary(&|story| story.setting.has_watermark = false);
+        vary(&|story| story.setting.has_fixed = false);
+        vary(&|story| story.setting.has_parent = false);
+        vary(&|story| story.setting.order = Order::Time);
         for (at, event) in self.events.iter().enumerate() {
             let Event::Load(delivery) = event else {
                 continue;
@@ -212,12 +259,14 @@ impl Story {
                 })
             };
             vary(&|it| it.resends = false);
+            vary(&|it| it.is_archived = false);
             vary(&|it| it.is_repeated = false);
             for (extract, Extract { rows, .. }) in delivery.extracts.iter().enumerate() {
                 vary(&|it| _ = it.extracts.remove(extract));
                 for row in 0..rows.len() {
                     vary(&|it| _ = it.extracts[extract].rows.remove(row));
                     vary(&|it| it.extracts[extract].rows[row].edit = None);
+                    vary(&|it| it.extracts[extract].rows[row].rank = 0);
                     vary(&|it| it.extracts[extract].rows[row].marker = None);
                 }
             }
@@ -232,7 +281,7 @@ impl Event {
         let attribute = rng.usize(..ATTRIBUTES);
         let any = Column::Attribute(attribute);
         let ago = |rng: &mut Rng| Ago(5 * rng.i32(0..8) + pick(rng, &[0, 0, 2]));
-        match rng.u8(..40) {
+        match rng.u8(..44) {
             0..2 => Self::Rename(pick(
                 rng,
                 &[Column::Key, Column::Time, Column::Hash, any, any, any],
@@ -246,16 +295,24 @@ impl Event {
                     &[Track, Track, Overwrite, OverwriteCurrent, Untracked, Ignore],
                 ),
             ),
-            8..10 => Self::Switch(pick(rng, &[Detect::Values, Detect::Time, Detect::Hash])),
+            8..10 => Self::Detect(pick(rng, &[Detect::Values, Detect::Time, Detect::Hash])),
             10 => Self::Rehash,
-            11 => Self::Toggle(rng.usize(..6)),
+            11 => {
+                use Switch::*;
+                Self::Toggle(pick(
+                    rng,
+                    &[
+                        Latest, Previous, NoRowHash, SourceTime, OpenEnd, LetterFlag, Fill, Fill,
+                    ],
+                ))
+            }
             12 => Self::TakeOver { drops: rng.bool() },
             13..15 => Self::Undo(pick(rng, &[1, 1, 2, 3])),
             15 => Self::Erase {
                 key: rng.usize(..KEYS),
                 suppress: pick(rng, &[None, Some(true), Some(false)]),
             },
-            16..19 => Self::Correct(Amendment {
+            16..19 | 24..26 => Self::Correct(Amendment {
                 key: rng.usize(..KEYS),
                 attribute,
                 value: pick(rng, &[Some(0), Some(1), Some(7), None]),
@@ -268,12 +325,14 @@ impl Event {
             },
             20 => Self::Read(ago(rng), rng.bool().then(|| ago(rng))),
             21..24 => Self::Link,
+            26 => Self::Register,
             _ => Self::Load(Delivery {
                 extracts: (0..pick(rng, &[1, 1, 2, 3]))
                     .map(|_| Extract::random(rng))
                     .collect(),
                 resends: one_in(rng, 4),
                 is_repeated: one_in(rng, 3),
+                is_archived: rng.bool(),
             }),
         }
     }
@@ -284,7 +343,7 @@ impl Extract {
         let late = When::Late(rng.i32(1..10));
         let when = pick(
             rng,
-            &[When::Next, When::Next, When::Next, When::Again, late],
+            &[When::Next, When::Next, When::Next, When::Again, late, late],
         );
         let sent = |key| {
             let edit = (
@@ -293,6 +352,7 @@ impl Extract {
             );
             let sent = Sent {
                 key,
+                rank: pick(rng, &[0, 0, 1, 2]),
                 edit: rng.bool().then_some(edit),
                 is_touched: one_in(rng, 3),
                 is_deletion: one_in(rng, 8),
@@ -302,7 +362,8 @@ impl Extract {
         };
         Self {
             when,
-            rows: (0..KEYS).filter_map(sent).collect(),
+            // A second row for a key is sent only where something orders the two.
+            rows: (0..KEYS).chain(0..KEYS / 2).filter_map(sent).collect(),
         }
     }
 }

@@ -4,9 +4,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
 
 use super::history::History;
+use super::oracle::Overlay;
 use super::run::{Chapter, TwinStep};
 use super::source::FIRST_VALID_FROM;
-use super::story::{ATTRIBUTES, Ago, Amendment, Detect, Input, KEYS, Role};
+use super::story::{ATTRIBUTES, Ago, Amendment, KEYS, Order, Role};
 use crate::hosts::{Correction, Pruning, Table};
 
 const END_OF_TIME: i32 = i32::MAX - 1;
@@ -38,11 +39,9 @@ impl Chapter<'_> {
         let is_assumed =
             first.is_some_and(|it| it.from == FIRST_VALID_FROM && it.to.is_none_or(|to| from < to));
         let is_inferred = before.0.iter().any(|it| it.key == key && it.is_inferred);
-        let is_out_of_reach = from < source.horizon || to > Some(source.newest);
-        // A snapshot with the same time or hash would leave the correction in the open version.
-        let outlasts = source.is_snapshot() && source.detect != Detect::Values && to.is_none();
+        let is_out_of_reach =
+            from < source.horizon || (source.is_snapshot() && to > Some(source.newest));
         if !source.has_intervals()
-            || outlasts
             || source.roles()[attribute] != Role::Track
             || is_assumed
             || is_inferred
@@ -59,15 +58,9 @@ impl Chapter<'_> {
         let edits = self.rig.correct(&correction)??;
         self.rig.must_be_sound()?;
 
-        // In a feed, what a later row filled in stays with the part that holds that row.
-        let is_filled = self
-            .stored
-            .oracle
-            .is_recast
-            .map(|it| it && source.setting.input == Input::Changes);
         let tracked = |history: &History, key, time| {
             let version = history.at(key, time)?;
-            let is_tracked = |it: usize| source.roles()[it] == Role::Track && !is_filled[it];
+            let is_tracked = |it: usize| source.roles()[it] == Role::Track;
             Some(std::array::from_fn::<_, ATTRIBUTES, _>(|it| {
                 version.values[it].filter(|_| is_tracked(it))
             }))
@@ -81,7 +74,7 @@ impl Chapter<'_> {
                 .as_mut()
                 .filter(|_| other == key && span.contains(&time))
             {
-                values[attribute] = value.filter(|_| !is_filled[attribute]);
+                values[attribute] = value;
                 ensure!(
                     after.at(key, time).map(|it| it.values[attribute]) == Some(value),
                     "nothing was set at {time}"
@@ -103,10 +96,10 @@ impl Chapter<'_> {
         for state in [&mut self.stored, &mut self.next] {
             state
                 .oracle
-                .correct(&source, (key, attribute), value, span.clone());
+                .correct(&source, key, Overlay::new(attribute, value, from, to));
             state.twin.push(TwinStep::Correct(correction.clone()));
             // An archive that is read again has the last word.
-            if source.setting.input == Input::Stacked {
+            if source.is_snapshot() {
                 state.source.archive.clear();
             }
         }
@@ -141,11 +134,12 @@ impl Chapter<'_> {
         }
         (self.settled, self.previews) = (self.undoable.len(), Vec::new());
         self.each_state(|state| {
-            state.source.horizon = state.source.horizon.max(time);
-            state
-                .source
-                .archive
-                .retain(|(instant, _), _| *instant >= time);
+            // A later row may have its position before one that was pruned.
+            let source = &mut state.source;
+            let lag = 15 * i32::from(source.setting.order == Order::Position);
+            source.horizon = source.horizon.max(time + lag);
+            source.archive.retain(|row| row.instant >= time + lag);
+            state.twin.push(TwinStep::Prune(pruning.clone()));
             if versions {
                 state.oracle.prune(time);
             }
