@@ -125,7 +125,10 @@ test("a correction and a pruning are steps", async ({ app, page }) => {
     await app.press("Other steps");
     await page.getByRole("dialog").getByText(name, { exact: true }).click();
   };
-  await app.open("key: id\nlayout: {time_type: date}", [["2024-01-01", "id,city\n1,Oslo"]]);
+  await app.open("key: id\nlayout: {time_type: date}", [
+    ["2024-01-01", "id,city\n1,Oslo"],
+    ["2024-05-01", "id,city\n1,Oslo"],
+  ]);
   await add("Correct");
   await expect(app.result).toContainText("Correction needs a key");
   const fields = { id: "1", city: "Rome", valid_from: "2024-03-01", valid_to: "2024-04-01" };
