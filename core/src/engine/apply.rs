@@ -125,7 +125,11 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         .map(|it| it.name().to_owned())
         .collect();
     let started = Load::new(binding, &bound.head.remembered.state, as_of, stamp, names);
-    let mut load = match (started, &bound.ledger, resolve_as_of(binding, as_of, stamp.now)) {
+    let mut load = match (
+        started,
+        &bound.ledger,
+        resolve_as_of(binding, as_of, stamp.now),
+    ) {
         (Err(error), Some(ledger), Ok(Some(as_of))) if error.code == Code::LateInput => {
             let undo = ledger
                 .first_load_after(as_of)?

@@ -10,7 +10,7 @@ use super::writer::Writer;
 use crate::binding::Column;
 use crate::binding::state::Shape;
 use crate::rules::host::{Host, Spelling, compare_rows};
-use crate::rules::load::Counts;
+use crate::rules::load::{Counts, forget_digests};
 use crate::rules::revision::Decision;
 use crate::rules::suppression::{describe_key, hash_key, require_same_key};
 use crate::rules::undo::{Entry, Journal, Slot};
@@ -33,10 +33,9 @@ pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Res
     }
     let mut writer = Writer::new(&job, None)?;
     let removed = job.batch(|batch| {
-        let member = batch
-            .fetch(&[&batch.cx.key_from_json(key)?])?
-            .pop()
-            .unwrap_or_default();
+        let row = batch.cx.key_from_json(key)?;
+        forget_digests(&job.binding, &mut head.remembered.state, &row);
+        let member = batch.fetch(&[&row])?.pop().unwrap_or_default();
         let decision = Decision::erasing(&batch.cx, member.stored, member.logged);
         let rows = [decision.target.before.clone(), decision.log.before.clone()];
         let removed = rows[0].len() as u64;
@@ -118,6 +117,9 @@ fn purge_journals<'b, T: Tables>(
         let Some(mut slot) = ledger.slot(load_id)? else {
             continue;
         };
+        if forget_digests(binding, &mut slot.before.state, &cx.key_from_json(key)?) {
+            ledger.replace_slot(load_id, &slot)?;
+        }
         let journal = Journal::under_names(binding, &names, &slot, shape.as_ref()).ok();
         for (entry, spelling) in take_entries(batch.job, ledger, (load_id, &slot), key)? {
             rows = rows

@@ -180,3 +180,20 @@ fn a_mark_ahead_of_the_clock_is_not_stored() {
         assert_eq!(db.value(KEYS), "1 2 3", "{load}");
     }
 }
+
+#[test]
+fn an_erasure_leaves_no_digest_of_a_corrected_row() {
+    let mut db = Database::create();
+    db.run(
+        r#"CREATE TABLE source (id, city, seq) AS VALUES (1, 'Oslo', 1);
+           SELECT scd2_apply('dim', 'source', '{key: id, watermark: seq, ignore: seq}', '2024-01-01');
+           SELECT scd2_correct('dim', '{"id": 1}', '{"city": "Lund"}');
+           INSERT INTO source VALUES (2, 'Pisa', 2);
+           SELECT scd2_apply('dim', as_of => '2024-01-02')"#,
+    );
+    let mentions =
+        "SELECT count(*) FROM dim__scd2_ledger it WHERE it::text LIKE '%corrected_rows%'";
+    assert_eq!(db.value(mentions), "2");
+    db.run(r#"SELECT scd2_erase('dim', '{"id": 1}')"#);
+    assert_eq!(db.value(mentions), "0");
+}

@@ -153,3 +153,17 @@ fn a_members_tombstone_outlasts_a_pruning_and_the_keys_return() {
     load(&mut db, "(9, 'Lund', 40, false)", 40);
     assert_eq!(db.lines(VERSIONS), ["3|NULL|30|40|t", "4|Lund|40|NULL|f"]);
 }
+
+#[test]
+fn a_deletion_from_before_the_link_closes_it_with_the_keys_next_row() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source (id, city, at, gone) AS VALUES (9, NULL::text, 30, true);
+         SELECT scd2_apply('dim', 'source', '{key: id, input: changes, time: at, deleted: gone, layout: {is_inferred: true}}');
+         CREATE TABLE sale (id, sold_on) AS VALUES (9, 20)",
+    );
+    link(&mut db, "unmatched: infer");
+    assert_eq!(load(&mut db, "(9, NULL, 30, true)", 30), "0|0|0|0");
+    load(&mut db, "(9, 'Lund', 40, false)", 40);
+    assert_eq!(db.lines(VERSIONS), ["1|NULL|20|30|t", "2|Lund|40|NULL|f"]);
+}

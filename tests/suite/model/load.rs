@@ -23,8 +23,11 @@ impl Sending {
         // An erasure can empty the newest extract. The rest is then late, and cannot bring a new column.
         let has_newest = source.archive.iter().any(|it| it.instant == source.newest);
         let can_resend = has_newest || !(source.splices() && source.has_changed);
-        // Under another spec, a snapshot's row may be a change although it was read before.
-        if source.has_watermark() && source.has_changed && source.setting.input != Input::Changes {
+        // Under another spec, a snapshot's row may be a change although it was read before. So may any
+        // row, in a column that is loaded again.
+        let may_differ =
+            source.setting.input != Input::Changes || source.was_ignored.contains(&true);
+        if source.has_watermark() && source.has_changed && may_differ {
             source.archive.clear();
         }
         let mut extracts = source.deliver(delivery);

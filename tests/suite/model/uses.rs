@@ -7,7 +7,7 @@ use super::history::History;
 use super::oracle::Overlay;
 use super::run::{Chapter, TwinStep};
 use super::source::FIRST_VALID_FROM;
-use super::story::{ATTRIBUTES, Ago, Amendment, KEYS, Order, Role};
+use super::story::{ATTRIBUTES, Ago, Amendment, Input, KEYS, Order, Role};
 use crate::hosts::{Correction, Pruning, Table};
 
 const END_OF_TIME: i32 = i32::MAX - 1;
@@ -99,7 +99,7 @@ impl Chapter<'_> {
                 .correct(&source, key, Overlay::new(attribute, value, from, to));
             state.twin.push(TwinStep::Correct(correction.clone()));
             // An archive that is read again has the last word.
-            if source.is_snapshot() {
+            if source.setting.input == Input::Stacked {
                 state.source.archive.clear();
             }
         }

@@ -4,6 +4,7 @@ use super::freeze::freeze;
 use super::log::KeyLog;
 use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, differ};
+use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::timeline::events::{Event, Kind};
@@ -51,6 +52,14 @@ impl<'a, C: Cell> History<'a, C> {
     fn is_in_step<H: Host<Cell = C>>(&mut self, cx: &Context<'_, H>) -> Result<bool> {
         let binding = cx.binding;
         self.replayed = self.replay(cx, self.stored)?.versions;
+        // A deletion that was logged before its member was inferred closes that with the key's next row.
+        if let ([member], [first, ..]) = (self.stored, &self.replayed[..])
+            && member.inferred
+            && first.inferred
+            && self.log.first_row(cx, Time::MIN).is_none()
+        {
+            self.replayed = self.stored.to_vec();
+        }
         let outline = |it: &Version<C>| (it.from, it.to, it.deleted, it.inferred);
         if !(self.stored.iter().map(outline)).eq(self.replayed.iter().map(outline)) {
             return Ok(false);
@@ -150,24 +159,31 @@ impl<'a, C: Cell> History<'a, C> {
         }
     }
 
-    /// Leaves the stored value in each column that no load compares, unless the rows now give another.
+    /// Leaves the stored value wherever no load compares it, unless the rows now give another.
     pub fn keep_uncompared<H: Host<Cell = C>>(
         &self,
         cx: &Context<'_, H>,
         versions: &mut [Version<C>],
     ) {
         let binding = cx.binding;
-        for version in versions.iter_mut().filter(|_| !self.stored.is_empty()) {
+        let fresh = self.log.rows.iter().filter(|it| it.is_fresh);
+        let fresh = Vec::from_iter(fresh.map(|it| it.time));
+        for version in versions.iter_mut() {
+            // A new part of a stored version is like it. What a fresh row opens is not.
             let started = self.stored.partition_point(|it| it.from <= version.from);
-            let Some(index) = version.origin.or(started.checked_sub(1)) else {
+            let is_part = |&it: &usize| {
+                !self.stored[it].deleted && fresh.binary_search(&version.dated).is_err()
+            };
+            let Some(index) = version.origin.or(started.checked_sub(1).filter(is_part)) else {
                 continue;
             };
-            let (stored, replayed) = (&self.stored[index].row, &self.replayed[index].row);
+            let (stored, replayed) = (&self.stored[index], &self.replayed[index].row);
+            let is_tombstone = version.deleted && stored.deleted;
             for &column in &binding.loaded {
-                if binding.columns[column].role == Role::Untracked
+                if (is_tombstone || binding.columns[column].role == Role::Untracked)
                     && version.row[column].same(&replayed[column])
                 {
-                    version.row[column] = stored[column].clone();
+                    version.row[column] = stored.row[column].clone();
                 }
             }
         }

@@ -24,7 +24,7 @@ pub use key_map::{HoldsKeyMap, KeyEntry, KeyMap, OwnKeyMap};
 pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
 pub use sift::{Sieve, Sift, Sifted};
-pub(crate) use watermark::digest;
+pub(crate) use watermark::{digest, forget_digests};
 pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Comparison, Condition, Load};
 use crate::binding::Binding;
-use crate::binding::state::HeldMark;
+use crate::binding::state::{HeldMark, State};
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::hash_cells;
 use crate::data::row::{Cell, Row};
@@ -272,11 +272,22 @@ impl HeldMark {
 pub(crate) fn digest(binding: &Binding, row: &[impl Cell]) -> Option<String> {
     let columns = match binding.spec.input {
         _ if binding.spec.watermark.is_none() => return None,
-        Input::Snapshot => [&binding.key[..], &binding.compared].concat(),
-        Input::Versions => [&binding.key[..], &binding.loaded, &binding.order].concat(),
+        Input::Snapshot => binding.compared.clone(),
+        Input::Versions => [&binding.loaded[..], &binding.order].concat(),
         _ => return None,
     };
-    Some(hex::encode(hash_cells(columns.iter().map(|&it| &row[it]))))
+    Some(hash_of(&binding.key, row) + &hash_of(&columns, row))
+}
+
+/// An erasure leaves no digest of its key's rows. Says whether there was one.
+pub(crate) fn forget_digests(binding: &Binding, state: &mut State, key: &[impl Cell]) -> bool {
+    let (before, prefix) = (state.corrected_rows.len(), hash_of(&binding.key, key));
+    state.corrected_rows.retain(|it| !it.starts_with(&prefix));
+    state.corrected_rows.len() < before
+}
+
+fn hash_of(columns: &[usize], row: &[impl Cell]) -> String {
+    hex::encode(hash_cells(columns.iter().map(|&it| &row[it])))
 }
 
 /// The spec's `lookback`, if it suits the watermark's column.

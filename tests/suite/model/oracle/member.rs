@@ -39,6 +39,8 @@ pub struct Entry {
     pub is_last_word: bool,
     /// An earlier row may have moved it, or may reach past it.
     pub is_void: bool,
+    /// The row that it replaced may have stayed.
+    pub may_be_repeat: bool,
     pub stamp: Cell,
     pub era: u32,
 }
@@ -98,6 +100,7 @@ impl Entry {
             is_shown: std::array::from_fn(is_shown),
             is_last_word: true,
             is_void: false,
+            may_be_repeat: false,
             stamp: live.and_then(|row| source.stamp(row)),
             era,
         }
@@ -118,6 +121,33 @@ impl Entry {
         };
         (0..ATTRIBUTES).all(|it| roles[it] == Role::Ignore || new[it] == sent[it])
             && (!has_same_formula || self.stamp == old.stamp)
+    }
+
+    /// A row of an older era need not be replaced for the sake of an untracked column.
+    pub fn may_repeat(&mut self, old: &Self, roles: [Role; ATTRIBUTES], has_same_formula: bool) {
+        let (Some(new), Some(sent)) = (self.sent, old.sent) else {
+            return;
+        };
+        let is_waived = |it: usize| roles[it] == Role::Untracked || sent[it] == Claim::Unknown;
+        let weighed = std::array::from_fn(|it| {
+            if is_waived(it) {
+                Role::Ignore
+            } else {
+                roles[it]
+            }
+        });
+        if self.repeats(old, weighed, has_same_formula) {
+            let claim = |it: usize| {
+                if new[it] == sent[it] {
+                    new[it]
+                } else {
+                    Claim::Unknown
+                }
+            };
+            self.claims = std::array::from_fn(claim);
+            (self.sent, self.is_shown) = (Some(self.claims), old.is_shown);
+            (self.era, self.may_be_repeat) = (old.era, true);
+        }
     }
 }
 
@@ -312,6 +342,7 @@ impl Member {
             .filter(|it| it.time >= giver.time);
         let is_in_doubt = between.any(|it| {
             it.is_void
+                || (it.era < entry.era && self.speakers().all(|last| last.place != it.place))
                 || (it.era < entry.era && it.is_live() && !it.is_shown[attribute])
                 || (it.era < entry.era && self.overlay_at(attribute, it.time).is_some())
         });

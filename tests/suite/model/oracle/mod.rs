@@ -94,9 +94,6 @@ impl Oracle {
             }
         }
         self.instants.extend(extracts.keys());
-        if self.step.may_fill {
-            self.begin_era(before);
-        }
     }
 
     /// Whether these extracts mean the same in one load as in a load each.
@@ -163,7 +160,7 @@ impl Oracle {
         }
         self.step.may_fill = self.step.arrivals.contains(&true)
             && (source.options.fills || source.detect != Detect::Values);
-        if is_new_era {
+        if is_new_era || self.step.may_fill {
             self.begin_era(stored);
         }
         if restamps {
@@ -191,6 +188,9 @@ impl Oracle {
         };
         if replaced.is_some_and(is_repeat) {
             return;
+        }
+        if let Some(old) = replaced.filter(|it| input == Input::Changes && it.era < self.era) {
+            entry.may_repeat(old, roles, old.era >= self.stamps_since);
         }
         let is_reread = input == Input::Stacked
             && self.instants.contains(&instant)
@@ -241,6 +241,7 @@ impl Oracle {
                     && !is_filled
             };
             let opens = match stamped {
+                _ if previous.as_ref().is_some_and(|it| it.may_be_repeat) => None,
                 Some(_) => Some(!is_unchanged),
                 // A repeated `rehash` stores the stamps of the snapshot that it repeats.
                 None if source.detect != Detect::Values && source.is_snapshot() => None,
