@@ -35,7 +35,9 @@ pub(super) fn take_first_values<H: Host>(
             }
             is_after_value |= !is_null;
             is_after_fresh_value |= !is_null && event.is_fresh;
-            known = known.or((!is_null && event.is_fresh).then_some(&event.row));
+            // An old row's value is stored, unless there was no version to take it.
+            let is_news = !is_null && (event.is_fresh || newest.is_none());
+            known = known.or(is_news.then_some(&event.row));
         }
         let last = versions.iter_mut().rfind(|it| !it.deleted && !it.inferred);
         if let Some((last, known)) = last.zip(known) {

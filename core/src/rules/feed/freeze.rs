@@ -5,7 +5,8 @@
 //! its version held at its time.
 
 use super::log::KeyLog;
-use crate::data::row::Cell;
+use crate::binding::Role;
+use crate::data::row::{Cell, copy};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -44,7 +45,11 @@ pub(super) fn freeze<H: Host>(
         at_floor.time = floor;
         seeds = [vec![at_floor], later].concat();
     }
-    log.seeds = with_older_seeds(seeds, &log.seeds);
+    let mut seeds = with_older_seeds(seeds, &log.seeds);
+    if !logged.is_empty() {
+        unrank(cx, &mut seeds, &log.seeds);
+    }
+    log.seeds = seeds;
     freeze_rows(stored, log);
 }
 
@@ -67,6 +72,23 @@ fn with_older_seeds<C: Cell>(mut seeds: Vec<Event<C>>, older: &[Event<C>]) -> Ve
     seeds.extend(repeats);
     seeds.sort_by_key(|it| it.time);
     seeds
+}
+
+/// A version's tie-break may be that of a row from another time, as where a correction started it. So a seed has one
+/// only if it came from a takeover, where no logged row can tell.
+fn unrank<H: Host>(cx: &Context<'_, H>, seeds: &mut [Event<H::Cell>], older: &[Event<H::Cell>]) {
+    let binding = cx.binding;
+    let mut ranks = binding.order.clone();
+    ranks.retain(|&it| Some(it) != binding.time && binding.columns[it].role == Role::Untracked);
+    let none = cx.empty_row();
+    for seed in seeds.iter_mut().filter(|_| binding.position.is_empty()) {
+        let old = older.binary_search_by_key(&seed.time, |it| it.time);
+        copy(
+            &ranks,
+            old.map_or(&none, |it| &older[it].row),
+            &mut seed.row,
+        );
+    }
 }
 
 /// When a first version's first row was dated, where its start is only assumed.

@@ -1,7 +1,6 @@
 //! What the event log holds of one key, and how it is stored.
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -262,23 +261,11 @@ impl<C: Cell> KeyLog<C> {
     /// The rows and the seeds, in order. A row outranks a seed in its place.
     pub fn events<H: Host<Cell = C>>(&self, cx: &Context<'_, H>) -> Vec<&Event<C>> {
         let mut events = Vec::from_iter(self.seeds.iter().chain(&self.rows));
-        if self.seeds.is_empty() {
-            return events;
-        }
-        // A seed's tie-break counts only if a row of that very time gave it one.
-        let bounds = self.corrections.iter().map(|it| &it.correction);
-        let bounds = BTreeSet::from_iter(bounds.flat_map(|it| [Some(it.from), it.to]).flatten());
-        let is_ranked = |event: &Event<C>| {
-            let own = cx.binding.time.and_then(|it| cx.time(&event.row[it]));
-            event.kind != Kind::Seed
-                || (own.is_none_or(|it| it == event.time) && !bounds.contains(&event.time))
-        };
-        match cx.binding.position.is_empty() {
-            true => events.sort_by(|a, b| {
-                let by_time = (a.time, is_ranked(a)).cmp(&(b.time, is_ranked(b)));
-                by_time.then_with(|| order(cx, a, b))
-            }),
-            false => events.sort_by_key(|it| it.time),
+        if !self.seeds.is_empty() {
+            match cx.binding.position.is_empty() {
+                true => events.sort_by(|a, b| order(cx, a, b)),
+                false => events.sort_by_key(|it| it.time),
+            }
         }
         events
     }

@@ -22,7 +22,7 @@ use crate::rules::timeline::events;
 use crate::rules::timeline::{Timeline, Verdicts, Version};
 use history::History;
 pub(crate) use incoming::Dated;
-use log::KeyLog;
+use log::{KeyLog, order};
 
 pub(crate) struct Changes<C> {
     pub versions: Vec<Version<C>>,
@@ -85,9 +85,13 @@ impl<C: crate::data::row::Cell> History<'_, C> {
         let arrivals = Some(&cx.binding.transition.arrivals).filter(|it| !it.is_empty())?;
         let (newest, replayed) = (self.log.newest(), self.replayed.last()?);
         let has_value = |row: &[C]| arrivals.iter().any(|&it| !row[it].is_null());
-        let event = incoming
-            .iter()
-            .find(|it| Some(it.time) > newest || (Some(it.time) == newest && has_value(&it.row)))?;
+        let is_outranked =
+            |event| (self.log.rows.last()).is_some_and(|it| order(cx, event, it).is_lt());
+        let instants = incoming.chunk_by(|a, b| a.time == b.time);
+        let event = (instants
+            .flat_map(<[_]>::last)
+            .filter(|&it| !is_outranked(it)))
+        .find(|it| Some(it.time) > newest || (Some(it.time) == newest && has_value(&it.row)))?;
         let mut timeline = Timeline::new(cx, self.stored.to_vec());
         let live = timeline.versions.last_mut()?;
         live.stamps = replayed.stamps;

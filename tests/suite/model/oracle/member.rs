@@ -42,6 +42,7 @@ pub struct Entry {
     /// The row that it replaced may have stayed.
     pub may_be_repeat: bool,
     pub stamp: Cell,
+    pub born: Option<u8>,
     pub era: u32,
 }
 
@@ -101,6 +102,7 @@ impl Entry {
             is_last_word: true,
             is_void: false,
             may_be_repeat: false,
+            born: row.and_then(Row::given_birth),
             stamp: live.and_then(|row| source.stamp(row)),
             era,
         }

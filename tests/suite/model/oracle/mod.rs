@@ -192,6 +192,12 @@ impl Oracle {
         if let Some(old) = replaced.filter(|it| input == Input::Changes && it.era < self.era) {
             entry.may_repeat(old, roles, old.era >= self.stamps_since);
         }
+        // The row that a marker at the horizon refers to may have been pruned.
+        for claim in entry.claims.iter_mut().filter(|it| **it == Claim::AsBefore) {
+            if Some(instant) <= self.horizon {
+                *claim = Claim::Unknown;
+            }
+        }
         let is_reread = input == Input::Stacked
             && self.instants.contains(&instant)
             && Some(&instant) < self.instants.last();
@@ -267,8 +273,10 @@ impl Oracle {
             && (Some(from) <= self.horizon || member.entries.iter().any(is_later));
         let reach = &mut self.step.reach[key];
         *reach = Some(reach.map_or(from, |it| it.min(from)));
-        member.born = member.born.or(row.and_then(Row::given_birth));
         member.add(source, entry, from);
+        // A value that is stored outlasts the row that gave it.
+        let stored = before.of(key).iter().find_map(|it| it.born);
+        member.born = stored.or(member.entries.iter().find_map(|it| it.born));
     }
 
     pub fn erase(&mut self, source: &Source, key: usize) {
