@@ -24,7 +24,7 @@ pub enum Source {
         types: Vec<(String, String)>,
     },
     /// A relation on another server, whose types count as a relation's do.
-    Foreign(ForeignRelation),
+    Foreign(Box<ForeignRelation>),
 }
 
 /// The arguments of `apply`, and those that `plan`, `register` and `validate` share with it.
@@ -55,7 +55,7 @@ impl Load {
             Source::Rows { reader, types } => (reader, types),
             Source::Foreign(relation) => {
                 let types = known_types(server, relation.types())?;
-                (Box::new(relation), types)
+                (relation, types)
             }
         };
         let outside = outside(&*reader, resolve(server, types)?);

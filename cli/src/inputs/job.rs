@@ -36,7 +36,7 @@ impl Input {
             Input::Remembered => Source::Remembered,
             Input::Relation { name, db: None } => Source::Relation(name),
             Input::Relation { name, db: Some(db) } => {
-                Source::Foreign(ForeignRelation::open(&db, &name, observer)?)
+                Source::Foreign(Box::new(ForeignRelation::open(&db, &name, observer)?))
             }
             Input::File {
                 path,

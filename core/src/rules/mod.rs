@@ -13,6 +13,7 @@ pub mod parent;
 pub mod prune;
 pub mod repair;
 pub mod revision;
+mod source_row;
 pub mod suppression;
 pub(crate) mod timeline;
 pub mod undo;

@@ -167,3 +167,11 @@ fn a_deletion_from_before_the_link_closes_it_with_the_keys_next_row() {
     load(&mut db, "(9, 'Lund', 40, false)", 40);
     assert_eq!(db.lines(VERSIONS), ["1|NULL|20|30|t", "2|Lund|40|NULL|f"]);
 }
+
+#[test]
+fn a_member_that_an_early_row_fills_takes_the_fixed_value() {
+    let mut db = inferred("input: changes, fixed: city", "");
+    load(&mut db, "(9, NULL, 30, true), (9, 'Lund', 40, false)", 40);
+    load(&mut db, "(9, NULL, 25, false)", 40);
+    assert_eq!(db.lines(VERSIONS), ["2|Lund|20|30|f", "3|Lund|40|NULL|f"]);
+}

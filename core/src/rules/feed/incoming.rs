@@ -7,9 +7,10 @@ use crate::data::row::{Cell, Row, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::source_row::late;
 use crate::rules::timeline::events::{Event, Kind};
 use crate::rules::timeline::portion::Correction;
-use crate::rules::timeline::{Stamps, Verdicts, Version, late, live_at};
+use crate::rules::timeline::{Stamps, Verdicts, Version, live_at};
 use crate::spec::{Late, PerLoad};
 use crate::{Code, Error, Result};
 

@@ -209,19 +209,6 @@ impl Load<'_> {
         })
     }
 
-    fn times_read_again<H: Host>(
-        &self,
-        cx: &Context<'_, H>,
-        rows: &[(usize, Row<H::Cell>)],
-    ) -> BTreeSet<Time> {
-        let again = rows
-            .iter()
-            .filter(|(_, row)| self.may_be_read_again(|it| row[it].canonical()));
-        let time =
-            |(_, row): &(usize, Row<H::Cell>)| self.binding.time.and_then(|it| cx.time(&row[it]));
-        again.filter_map(|it| time(it).or(self.as_of)).collect()
-    }
-
     /// Counts and explains what became of a key. Says whether any version changed.
     fn report<H: Host>(
         &mut self,
@@ -282,18 +269,6 @@ impl Load<'_> {
             }));
         }
         has_edits
-    }
-
-    /// Counts a snapshot's new version, if one column alone opened it.
-    fn note_sole_cause<C: Cell>(&mut self, old: &[C], new: &[C]) {
-        let binding = self.binding;
-        if binding.spec.input != Input::Snapshot || binding.stamp.is_some() {
-            return;
-        }
-        let mut causes = binding.opens.iter().filter(|&&it| !old[it].same(&new[it]));
-        if let (Some(&only), None) = (causes.next(), causes.next()) {
-            *self.sole_causes.entry(only).or_default() += 1;
-        }
     }
 
     /// Counts as late the rows that would bring back a suppressed key or a pruned version.

@@ -4,32 +4,35 @@
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
 mod arrivals;
+mod as_of;
 mod condition;
 mod decide;
 mod extracts;
 mod key_map;
 mod refusal;
 mod report;
+mod reread;
 mod seeding;
 mod sift;
 mod snapshots;
+mod warnings;
 mod watermark;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use as_of::{AsOf, resolve_as_of};
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
 pub use key_map::{HoldsKeyMap, KeyEntry, KeyMap, OwnKeyMap};
 pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
+pub(crate) use reread::{digest, forget_digests};
 pub use sift::{Sieve, Sift, Sifted};
-pub(crate) use watermark::{digest, forget_digests};
 pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;
 use crate::binding::state::State;
-use crate::data::canonical::Tag;
 use crate::data::hash::Hash;
 use crate::data::row::{Cell, Row};
 use crate::data::time::{self, Time};
@@ -41,17 +44,6 @@ use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
 use extracts::{Extract, Extracts};
 use refusal::Refusal;
-
-/// One column alone changing this share of at least this many keys earns a warning.
-const NEARLY_ALL: (f64, u64) = (0.9, 10);
-
-/// An `as_of` or another time, as the caller gave it.
-#[derive(Clone, Debug)]
-pub enum AsOf {
-    /// Read as the target's time type.
-    Text(String),
-    Time(Tag, Time),
-}
 
 /// The stored keys that a load must see even where the source has no row for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -327,15 +319,6 @@ impl<'a> Load<'a> {
         is_fit
     }
 
-    /// A watermark that numbers rows reads only the last rows of the newest extract again.
-    fn is_tail_of_extract<'c>(&self, time: Time, cell: impl Fn(usize) -> &'c [u8]) -> bool {
-        let source = |column: Option<usize>| column.map(|it| &self.binding.columns[it].source);
-        self.binding.spec.input == Input::StackedSnapshots
-            && Some(time) == self.state.newest
-            && source(self.binding.watermark) != source(self.binding.time)
-            && self.may_be_read_again(cell)
-    }
-
     /// Counts source rows that were passed over, and the distinct live keys that they matched.
     pub fn count_sifted(&mut self, rows: u64, keys: u64) {
         self.counts.unchanged += rows;
@@ -390,7 +373,7 @@ impl<'a> Load<'a> {
     ) -> Result<()> {
         self.refusal.add(
             cx.show_key(row),
-            crate::rules::timeline::duplicate(self.binding.spec.input)
+            crate::rules::source_row::duplicate(self.binding.spec.input)
                 .blaming(row, &self.binding.key),
         )
     }
@@ -428,75 +411,5 @@ impl<'a> Load<'a> {
             state: self.state,
             edited: self.edited,
         })
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let Counts {
-            late,
-            versioned,
-            updated,
-            unchanged,
-            ..
-        } = self.counts;
-        let mut warnings = self.column_warnings();
-        if late > 0 {
-            warnings.push(format!(
-                "skipped {late} late source row{}",
-                if late == 1 { "" } else { "s" }
-            ));
-        }
-        if let Some((key, column, keys)) = &self.unresolved {
-            let name = &self.binding.columns[*column].name;
-            let others = if *keys > 1 {
-                format!(", as do {} more keys", keys - 1)
-            } else {
-                String::new()
-            };
-            warnings.push(format!("key {key} has the unchanged_marker in column \"{name}\" with no earlier value{others}; NULL stands in until an earlier row is loaded"));
-        }
-        let seen_again = versioned + updated + unchanged;
-        for (&column, &keys) in &self.sole_causes {
-            let is_new = self.binding.transition.arrivals.contains(&column);
-            if !is_new && keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
-                let name = &self.binding.columns[column].name;
-                warnings.push(format!("column \"{name}\" alone opened a version for {keys} of {seen_again} keys; if it changes with every extract, list it under ignore or untracked"));
-            }
-        }
-        warnings
-    }
-}
-
-/// The load's instant on the target's axis. `None` where time is an integer and none was given.
-pub fn resolve_as_of(binding: &Binding, as_of: Option<&AsOf>, now: Time) -> Result<Option<Time>> {
-    match as_of {
-        None => Ok(binding.axis.cast(Tag::Timestamptz, now, &binding.zone)),
-        Some(as_of) => as_of.resolve(binding, "as_of").map(Some),
-    }
-}
-
-impl AsOf {
-    /// The instant on the target's axis, which may be infinite. `name` is the argument's.
-    pub(crate) fn on_axis(&self, binding: &Binding, name: &str) -> Result<Time> {
-        let (axis, zone) = (binding.axis, &binding.zone);
-        Ok(match self {
-            Self::Text(text) => axis.parse(text, zone).map_err(|error| error.about(name))?,
-            Self::Time(tag, time) => axis.cast(*tag, *time, zone).ok_or_else(|| {
-                let ty = &binding.columns[binding.marks.valid_from].ty;
-                Error::new(Code::TypeMismatch, format!("{name} cannot be read as the target's time type, {ty}"))
-                    .hint("Pass a value of that type. A new target counts time in integers under layout.time_type: bigint.")
-            })?,
-        })
-    }
-
-    /// The same, but that it must be finite.
-    pub fn resolve(&self, binding: &Binding, name: &str) -> Result<Time> {
-        let time = self.on_axis(binding, name)?;
-        match time::is_finite(time) {
-            true => Ok(time),
-            false => Err(Error::new(
-                Code::InvalidArgument,
-                format!("{name} must be finite"),
-            )),
-        }
     }
 }

@@ -98,11 +98,9 @@ fn spread_fixed<H: Host>(
             .iter_mut()
             .filter(|it| !it.inferred && it.row[column].is_null())
         {
-            if is_first
-                || version
-                    .origin
-                    .is_none_or(|it| !stored[it].row[column].is_null())
-            {
+            // A stored NULL beside a stored value is from before the column was fixed.
+            let old = version.origin.map(|it| &stored[it]);
+            if is_first || old.is_none_or(|it| it.inferred || !it.row[column].is_null()) {
                 version.row[column] = value.clone();
             }
         }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::events::{self, Event, Kind};
 use super::replay::{Footing, replay};
-use super::{Stamps, Verdicts, Version, late, live_at};
+use super::{Stamps, Verdicts, Version, live_at};
 use crate::Result;
 use crate::binding::Binding;
 use crate::data::row::{Cell, Row, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::source_row::late;
 use crate::spec::{Input, Late};
 
 /// What an old snapshot says of a key: its row, or `None` where it is missing.

@@ -231,6 +231,8 @@ impl Member {
         for left in self.entries.iter_mut().filter(|it| it.era < era) {
             left.is_void |= vacated.contains(&left.time);
         }
+        let drawn = Vec::from_iter(vacated.into_iter().filter(|&time| self.has_boundary(time)));
+        self.draw_boundaries(drawn.into_iter(), 0);
         self.entries.sort_by_key(|it| (it.time, it.place));
     }
 
