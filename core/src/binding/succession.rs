@@ -33,7 +33,13 @@ impl Binding {
         let restamps = (self.stamp)
             .is_some_and(|stamp| self.spec.rehash || is_new_detect || arrivals.contains(&stamp));
 
-        if restamps || is_new_detect || last.is_some_and(|it| self.judges_otherwise(it, &lineage)) {
+        // A column that was ignored for a time may have stored values, which the logged rows lack.
+        let is_back = |&it: &usize| self.columns[it].change != Some(SchemaChange::Add);
+        if restamps
+            || is_new_detect
+            || arrivals.iter().any(is_back)
+            || last.is_some_and(|it| self.judges_otherwise(it, &lineage))
+        {
             lineage.era += 1;
         }
         if restamps {

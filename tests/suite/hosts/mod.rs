@@ -123,6 +123,18 @@ impl Ledger {
         }
     }
 
+    /// Hosts sift repeats by their own estimates, so one may append to a key's log where the other reads it whole.
+    /// Their entries then say the same in other words, and only the keys can be compared.
+    fn forget_other_words(&mut self, other: &mut Self) {
+        let theirs = other.journals.values_mut().flatten();
+        for (ours, theirs) in self.journals.values_mut().flatten().zip(theirs) {
+            let is_appended = |entry: &Json| entry.pointer("/2/2").is_some();
+            if is_appended(ours) != is_appended(theirs) {
+                (*ours, *theirs) = (ours[0].take(), theirs[0].take());
+            }
+        }
+    }
+
     fn add_slot(&mut self, load_id: i64, mut slot: Json) {
         // Memory knows its spec before the first load, and its source has no name.
         slot["before"] = slot["before"]["state"].take();

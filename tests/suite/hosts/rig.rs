@@ -336,6 +336,9 @@ impl<'a> Rig<'a> {
         )?;
         // A fingerprint covers the clock's columns too.
         if self.has_same_limits && self.clock_columns.is_empty() {
+            if let [core, other] = &mut ledgers[..] {
+                core.forget_other_words(other);
+            }
             agreed(
                 "slots",
                 ledgers.iter().map(|it| json!(it.slots).to_string()),

@@ -245,7 +245,7 @@ impl Chapter<'_> {
                 was.is_none_or(|it| *it == now),
                 "the undo took back a registered spec"
             );
-            self.spec_fits = now == self.stored.spec();
+            self.spec_fits = now == before.spec();
             self.registered = Some(now);
         }
         self.previews.retain(|it| it.0 < load_id);

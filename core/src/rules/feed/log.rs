@@ -80,7 +80,9 @@ pub(super) fn order<H: Host>(
     if by_position.is_ne() || binding.position.iter().any(|&it| !a.row[it].is_null()) {
         return by_position;
     }
-    (a.time.cmp(&b.time)).then_with(|| compare_rows(cx.host, &binding.order, &a.row, &b.row))
+    // A seed's time column may hold a later row's time, so it has no say.
+    let tie_break = &binding.order[usize::from(binding.time.is_some())..];
+    (a.time.cmp(&b.time)).then_with(|| compare_rows(cx.host, tie_break, &a.row, &b.row))
 }
 
 /// Under `position`, a row that is dated before its predecessor takes its predecessor's time.

@@ -221,8 +221,13 @@ impl Oracle {
             fills = self.step.arrivals;
         }
         // The source says that the row is unchanged, so what is stored stays.
-        for attribute in (0..ATTRIBUTES).filter(|_| is_unchanged) {
-            let is_stored = stamped.is_some_and(|it| {
+        // A repeated `rehash` stores a snapshot's stamps, though they are of an older era here.
+        let same = previous
+            .as_ref()
+            .filter(|it| it.stamp.is_some() && it.stamp == entry.stamp);
+        let same = same.filter(|_| is_unchanged || source.is_snapshot());
+        for attribute in (0..ATTRIBUTES).filter(|_| same.is_some()) {
+            let is_stored = same.is_some_and(|it| {
                 it.is_shown[attribute] && it.claims[attribute] == entry.claims[attribute]
             });
             let was_null = before
