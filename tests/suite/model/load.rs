@@ -77,6 +77,10 @@ impl Chapter<'_> {
             is_suppressed,
             ..
         } = &mut self.next;
+        // An empty target is read into from the start, where a row and its replacement would be ambiguous.
+        if source.has_watermark() && before.0.is_empty() {
+            source.archive.clear();
+        }
         let sending = Sending::new(source, delivery);
         let Sending {
             extracts, earlier, ..

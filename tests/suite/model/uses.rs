@@ -114,7 +114,7 @@ impl Chapter<'_> {
         };
         let counts = self.rig.prune(&pruning)??;
         self.rig.must_be_sound()?;
-        let after = self.history()?;
+        let (after, kept) = (self.history()?, self.history()?.loaded());
         ensure!(
             history.0.len() - after.0.len() == counts["versions"] as usize
                 && (versions || history == after),
@@ -140,9 +140,7 @@ impl Chapter<'_> {
             source.horizon = source.horizon.max(time + lag);
             source.archive.retain(|row| row.instant >= time + lag);
             state.twin.push(TwinStep::Prune(pruning.clone()));
-            if versions {
-                state.oracle.prune(time);
-            }
+            state.oracle.prune(versions.then_some(time), &kept);
         });
         self.judge()
     }

@@ -3,7 +3,7 @@
 use super::freeze::freeze;
 use super::log::KeyLog;
 use crate::binding::{Binding, Role};
-use crate::data::row::{Cell, differ};
+use crate::data::row::{Cell, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -168,24 +168,33 @@ impl<'a, C: Cell> History<'a, C> {
         let binding = cx.binding;
         let fresh = self.log.rows.iter().filter(|it| it.is_fresh);
         let fresh = Vec::from_iter(fresh.map(|it| it.time));
-        for version in versions.iter_mut() {
+        let is_untracked = |it: &usize| binding.columns[*it].role == Role::Untracked;
+        let untracked = Vec::from_iter(binding.loaded.iter().copied().filter(is_untracked));
+        let mut last: Option<&Version<C>> = None;
+        for version in versions {
             // A new part of a stored version is like it. What a fresh row opens is not.
             let started = self.stored.partition_point(|it| it.from <= version.from);
             let is_part = |&it: &usize| {
-                !self.stored[it].deleted && fresh.binary_search(&version.dated).is_err()
+                !(self.stored[it].deleted || version.deleted)
+                    && fresh.binary_search(&version.dated).is_err()
             };
-            let Some(index) = version.origin.or(started.checked_sub(1).filter(is_part)) else {
-                continue;
-            };
-            let (stored, replayed) = (&self.stored[index], &self.replayed[index].row);
-            let is_tombstone = version.deleted && stored.deleted;
-            for &column in &binding.loaded {
-                if (is_tombstone || binding.columns[column].role == Role::Untracked)
-                    && version.row[column].same(&replayed[column])
-                {
-                    version.row[column] = stored.row[column].clone();
+            let index = version.origin.or(started.checked_sub(1).filter(is_part));
+            if let Some(copied) = last.filter(|_| version.deleted && index.is_none()) {
+                copy(&untracked, &copied.row, &mut version.row);
+            } else if let Some(index) = index {
+                let (stored, replayed) = (&self.stored[index], &self.replayed[index].row);
+                let is_tombstone = version.deleted && stored.deleted;
+                for &column in if is_tombstone {
+                    &binding.loaded
+                } else {
+                    &untracked
+                } {
+                    if version.row[column].same(&replayed[column]) {
+                        version.row[column] = stored.row[column].clone();
+                    }
                 }
             }
+            last = Some(version);
         }
     }
 }

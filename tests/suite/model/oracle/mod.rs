@@ -313,8 +313,14 @@ impl Oracle {
         }
     }
 
-    pub fn prune(&mut self, before: i32) {
-        self.horizon = self.horizon.max(Some(before));
+    /// Takes in a pruning, which removed the versions that had ended by the `horizon`, if it has one.
+    pub fn prune(&mut self, horizon: Option<i32>, stored: &History) {
+        self.horizon = self.horizon.max(horizon);
+        // The rows that told which stamps are stale may be gone, so the versions stand as they are.
+        if self.stamps_since > 0 && self.rules.is_some_and(|it| it.detect != Detect::Values) {
+            self.begin_era(stored);
+            self.heeds_prunings = true;
+        }
     }
 
     /// The new dimension knows only the stored versions, and finds no stamps.
