@@ -9,6 +9,9 @@ use super::story::{Detect, Event, Input, KEYS, Role, Story};
 use crate::hosts::{Correction, Load, Pruning, Rig, Table};
 use crate::support::Session;
 
+/// Ends a spec that was registered, and no other.
+const REGISTERED: &str = "\n# registered";
+
 /// Everything that an undo takes back.
 #[derive(Clone)]
 pub struct State {
@@ -220,7 +223,7 @@ impl Chapter<'_> {
         }
         let spec = recast.spec();
         self.rig.register(&Load {
-            spec: Some(spec.clone()),
+            spec: Some(format!("{spec}{REGISTERED}")),
             ..Load::of(recast.source.table(&[]))
         })??;
         (self.registered, self.has_registered) = (Some(spec), Some(self.rig.last_load_id()));
@@ -240,11 +243,8 @@ impl Chapter<'_> {
         let (load_id, before) = self.undoable.split_off(kept).swap_remove(0);
         self.rig.undo(Some(load_id))??;
         if self.has_registered >= Some(load_id) {
-            let (now, was) = (self.rig.spec(), self.registered.as_ref());
-            ensure!(
-                was.is_none_or(|it| *it == now),
-                "the undo took back a registered spec"
-            );
+            let now = self.rig.spec().strip_suffix(REGISTERED).map(str::to_owned);
+            let now = now.context("the undo took back a registered spec")?;
             self.spec_fits = now == before.spec();
             self.registered = Some(now);
         }
@@ -331,9 +331,9 @@ impl Chapter<'_> {
             history
                 .0
                 .iter_mut()
-                .for_each(|it| (it.id, it.parent) = (None, None));
+                .for_each(|it| (it.id, it.parent, it.rank) = (None, None, None));
             if self.stored.has_inferred {
-                history = history.loaded().starting(FIRST_VALID_FROM);
+                history = history.loaded();
             }
             for (attribute, _) in source.was_ignored.iter().enumerate().filter(|it| *it.1) {
                 history
@@ -342,8 +342,8 @@ impl Chapter<'_> {
                     .for_each(|version| version.values[attribute] = None);
             }
             history = history.since(self.stored.oracle.horizon.unwrap_or(i32::MIN));
-            // The twin no longer knows which of its versions were the first.
-            match prunes && source.setting.first_valid_from {
+            // The twin has no members' starts, and once pruned does not know which versions were the first.
+            match self.stored.has_inferred || (prunes && source.setting.first_valid_from) {
                 true => history.starting(FIRST_VALID_FROM),
                 false => history,
             }

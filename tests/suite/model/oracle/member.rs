@@ -16,11 +16,11 @@ pub enum Claim {
 
 /// Where a row stands among its key's. A row replaces one in the same place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Place {
-    /// The start or end of a version that was taken over. Any row outranks it.
-    Inherited(i32),
+pub struct Place {
     /// Its instant, its instant and tie-break, or its position.
-    Sent(i32),
+    order: i32,
+    /// Or else it is the start or end of a version that was taken over, which a row in its place outranks.
+    is_sent: bool,
 }
 
 /// A row, or a key's absence.
@@ -93,7 +93,10 @@ impl Entry {
             role => role == Role::Track || source.setting.input == Input::Sightings,
         };
         Self {
-            place: Place::Sent(row.map_or(instant, |row| source.place(row))),
+            place: Place {
+                order: row.map_or(instant, |row| source.place(row)),
+                is_sent: true,
+            },
             own_time: instant,
             time: instant,
             sent,
@@ -113,7 +116,7 @@ impl Entry {
     }
 
     fn is_inherited(&self) -> bool {
-        matches!(self.place, Place::Inherited(_))
+        !self.place.is_sent
     }
 
     /// Whether it says what the row in its place did, in all that is loaded.
@@ -249,6 +252,9 @@ impl Member {
 
     /// These attributes may have been filled in, from this time on.
     pub fn doubt(&mut self, from: i32, attributes: [bool; ATTRIBUTES]) {
+        // A correction may have started the version, after its row.
+        let mut times = self.entries.iter().map(|it| it.time);
+        let from = times.rfind(|&time| time <= from).unwrap_or(from);
         for entry in self.entries.iter_mut().filter(|it| it.time >= from) {
             for attribute in (0..ATTRIBUTES).filter(|&it| attributes[it]) {
                 entry.is_shown[attribute] = false;
@@ -287,10 +293,14 @@ impl Member {
         // A first version may hide the time of its row.
         let times = Vec::from_iter(self.entries.iter().map(|it| it.time));
         self.draw_boundaries(times.into_iter(), era + 1);
-        let at = |time| Entry {
-            place: match source.has_intervals() {
-                true => Place::Inherited(time),
-                false => Place::Sent(time),
+        let at = |time: i32, rank: Option<i32>| Entry {
+            place: Place {
+                order: match source.setting.order {
+                    Order::Time => time,
+                    Order::TieBreak => 4 * time + rank.unwrap_or(0),
+                    Order::Position => i32::MIN / 2 + time,
+                },
+                is_sent: !source.has_intervals(),
             },
             is_last_word: false,
             ..Entry::new(source, time, None, era)
@@ -304,9 +314,9 @@ impl Member {
                 sent: (!version.is_tombstone).then_some(claims),
                 claims,
                 is_shown: source.roles().map(|role| role == Role::Track),
-                ..at(version.from)
+                ..at(version.from, version.rank.filter(|_| !version.is_tombstone))
             });
-            self.entries.extend(version.to.map(at));
+            self.entries.extend(version.to.map(|to| at(to, None)));
         }
     }
 
