@@ -92,7 +92,10 @@ impl Binding {
     fn list_logged(&self, lineage: &mut Lineage, last: Option<&Shape>) {
         let earlier = last.iter().flat_map(|it| &it.columns);
         let earlier = earlier.filter(|it| it.role.is_loaded());
-        for name in (earlier.map(|it| it.name.clone())).chain(self.names(&self.loaded)) {
+        // A seed has its version's previous values too.
+        let previous = self.previous.iter().map(|it| it.column);
+        let own = Vec::from_iter(self.loaded.iter().copied().chain(previous));
+        for name in (earlier.map(|it| it.name.clone())).chain(self.names(&own)) {
             lineage.logged.entry(name).or_default();
         }
         for &column in self.order.iter().filter(|&&it| Some(it) != self.time) {

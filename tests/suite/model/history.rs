@@ -14,8 +14,6 @@ pub struct Version {
     pub values: Values,
     pub is_inferred: bool,
     pub id: Option<i32>,
-    /// The tie-break.
-    pub rank: Option<i32>,
     /// The fixed column.
     pub born: Option<u8>,
     /// The surrogate key of its parent.
@@ -42,7 +40,6 @@ impl History {
                 to: end.map(|end| end + i32::from(source.setting.inclusive_end)),
                 is_inferred: is_set("is_inferred"),
                 id: number("version_id"),
-                rank: number("rank"),
                 born: number("born").map(|it| it as u8),
                 parent: number("boss_id"),
                 is_tombstone: is_set("is_deleted"),

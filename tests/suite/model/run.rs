@@ -331,7 +331,7 @@ impl Chapter<'_> {
             history
                 .0
                 .iter_mut()
-                .for_each(|it| (it.id, it.parent, it.rank) = (None, None, None));
+                .for_each(|it| (it.id, it.parent) = (None, None));
             if self.stored.has_inferred {
                 history = history.loaded();
             }

@@ -80,9 +80,13 @@ pub(super) fn order<H: Host>(
     if by_position.is_ne() || binding.position.iter().any(|&it| !a.row[it].is_null()) {
         return by_position;
     }
-    // A seed's time column may hold a later row's time, so it has no say.
-    let tie_break = &binding.order[usize::from(binding.time.is_some())..];
-    (a.time.cmp(&b.time)).then_with(|| compare_rows(cx.host, tie_break, &a.row, &b.row))
+    // A seed's time column may be NULL, or hold a later row's time. Any row of its instant outranks it then.
+    let is_dated = |event: &Event<H::Cell>| {
+        (binding.time).is_none_or(|it| cx.time(&event.row[it]) == Some(event.time))
+    };
+    (a.time.cmp(&b.time))
+        .then_with(|| is_dated(a).cmp(&is_dated(b)))
+        .then_with(|| compare_rows(cx.host, &binding.order, &a.row, &b.row))
 }
 
 /// Under `position`, a row that is dated before its predecessor takes its predecessor's time.

@@ -133,8 +133,7 @@ pub(crate) fn adopt<H: Host>(
     let tracked = &cx.binding.tracked;
     let alike = |a: &Version<H::Cell>, b: &Version<H::Cell>| {
         // A late row may leave a version another stamp, and nothing else.
-        let is_restamped =
-            a.from == b.from && !tracked.is_empty() && !differ(tracked, &a.row, &b.row);
+        let is_restamped = a.from == b.from && !differ(tracked, &a.row, &b.row);
         a.deleted == b.deleted && (a.deleted || is_restamped || cx.continues(b, &a.row, a.stamps))
     };
     let mut taken = vec![false; stored.len()];

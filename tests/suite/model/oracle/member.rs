@@ -293,11 +293,11 @@ impl Member {
         // A first version may hide the time of its row.
         let times = Vec::from_iter(self.entries.iter().map(|it| it.time));
         self.draw_boundaries(times.into_iter(), era + 1);
-        let at = |time: i32, rank: Option<i32>| Entry {
+        let at = |time: i32| Entry {
             place: Place {
                 order: match source.setting.order {
                     Order::Time => time,
-                    Order::TieBreak => 4 * time + rank.unwrap_or(0),
+                    Order::TieBreak => 4 * time,
                     Order::Position => i32::MIN / 2 + time,
                 },
                 is_sent: !source.has_intervals(),
@@ -314,9 +314,9 @@ impl Member {
                 sent: (!version.is_tombstone).then_some(claims),
                 claims,
                 is_shown: source.roles().map(|role| role == Role::Track),
-                ..at(version.from, version.rank.filter(|_| !version.is_tombstone))
+                ..at(version.from)
             });
-            self.entries.extend(version.to.map(|to| at(to, None)));
+            self.entries.extend(version.to.map(at));
         }
     }
 

@@ -154,6 +154,10 @@ impl Oracle {
                 self.recast_after[attribute] = newest;
             }
             let is_overwritten = matches!(role, Role::Overwrite | Role::OverwriteCurrent);
+            // A row that comes while a column is ignored gets no correction in it.
+            for overlay in self.members.iter_mut().flat_map(|it| &mut it.overlays) {
+                overlay.is_shown &= overlay.attribute != attribute || role != Role::Ignore;
+            }
             if role != old && is_overwritten {
                 (self.members.iter_mut()).for_each(|it| it.overwrite(attribute));
             }
