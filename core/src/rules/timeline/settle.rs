@@ -93,7 +93,12 @@ fn spread_fixed<H: Host>(
         let value = |versions: &[Version<H::Cell>]| {
             (versions.iter().rfind(is_real)).map_or(H::Cell::NULL, |it| it.row[column].clone())
         };
-        let (is_first, value) = (value(stored).is_null(), value(versions));
+        let (is_first, mut value) = (value(stored).is_null(), value(versions));
+        // An old snapshot may bring the first value, in a version that is not the newest.
+        if value.is_null() && stored.iter().all(|it| it.row[column].is_null()) {
+            let mut cells = versions.iter().map(|it| &it.row[column]);
+            value = cells.find(|it| !it.is_null()).cloned().unwrap_or(value);
+        }
         for version in versions
             .iter_mut()
             .filter(|it| !it.inferred && it.row[column].is_null())
