@@ -4,7 +4,8 @@ use super::column::Purpose;
 use super::rename::Renamed;
 use super::state::{Shape, State};
 use super::{
-    Binding, SourceColumns, Transition, bookkeeping, evolve, lacking, names, place, resolve, roles,
+    Binding, SourceColumns, Transition, bookkeeping, evolve, lacking, log, names, place, resolve,
+    roles,
 };
 use crate::spec::{Detect, Setting};
 use crate::{Field, Result, Spec};
@@ -33,12 +34,12 @@ impl Binding {
                 is_new_shape: true,
                 ..Transition::default()
             };
-            return resolve::with_log(binding, None);
+            return log::with_log(binding, None);
         };
         (binding.horizon, binding.early_starts) = (state.horizon, state.early_starts.clone());
         binding.continue_lineage(last.as_ref(), state.newest);
         evolve::follow(&mut binding, &source.fields, last.as_ref())?;
-        resolve::with_log(binding, last.as_ref())
+        log::with_log(binding, last.as_ref())
     }
 
     /// Binds to a target alone, for work that has no source. It asks for no schema change.
@@ -74,7 +75,7 @@ impl Binding {
         {
             binding.lineage = last.lineage.clone();
         }
-        resolve::with_log(binding, renamed.last.as_ref())
+        log::with_log(binding, renamed.last.as_ref())
     }
 
     fn bind(

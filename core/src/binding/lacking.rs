@@ -59,9 +59,9 @@ pub(super) fn complete(
             .copied()
             .or(state.began)
             .filter(|_| !source.omits_nulls);
-        let can_be_late = until.is_some() && spec.derives_intervals() && role.is_loaded();
-        let is_dropped = role.is_loaded() && stored().all(|it| it.name != *name);
-        if !is_dropped && ((source.omits_nulls && role.is_loaded()) || can_be_late) {
+        let can_be_late = until.is_some() && spec.derives_intervals();
+        let is_stored = role.is_loaded() && stored().any(|it| it.name == *name);
+        if is_stored && (source.omits_nulls || can_be_late) {
             let field = Field {
                 labels: labels.clone(),
                 ..Field::new(name, ty.clone())

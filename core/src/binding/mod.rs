@@ -9,6 +9,7 @@ mod column;
 mod evolve;
 mod lacking;
 mod lineage;
+mod log;
 mod names;
 mod older;
 mod outside;

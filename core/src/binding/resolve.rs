@@ -1,10 +1,9 @@
 //! From placed columns to the positions that the rules work with.
 
 use super::names::{find, require};
-use super::state::Shape;
 use super::{
-    Binding, Column, Deletion, EventColumns, Follower, Lineage, Log, Marks, ParentLink, Role,
-    Transition, bookkeeping, roles,
+    Binding, Column, Deletion, Follower, Lineage, Marks, ParentLink, Role, Transition, bookkeeping,
+    roles,
 };
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
@@ -398,71 +397,4 @@ fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Opti
         )?;
     }
     Ok(Some(ParentLink { column, key }))
-}
-
-/// Adds the columns of the event log or the notes, where the binding has a use for either.
-pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Binding> {
-    let is_feed = binding.spec.input == Input::Changes;
-    let takes_notes = binding.spec.is_snapshot()
-        && (binding.first_valid_from.is_some()
-            || binding.marks.is_inferred.is_some()
-            || binding.transition.restamps
-            || last.is_some_and(|it| it.has_notes));
-    if !is_feed && !takes_notes {
-        return Ok(binding);
-    }
-    let mut kept = binding.key.clone();
-    if is_feed {
-        // A logged row keeps the columns that it was sent with, though this load may have no use for them.
-        let mut earlier = Vec::new();
-        for (name, ty) in binding.lineage.logged.clone() {
-            match (binding.columns.iter().position(|it| it.name == name), ty) {
-                (Some(column), _) => earlier.push(column),
-                (None, Some(ty)) => {
-                    earlier.push(binding.columns.len());
-                    binding.columns.push(Column::new(&name, ty, Role::Input));
-                }
-                (None, None) => {}
-            }
-        }
-        let previous = binding.previous.iter().map(|it| &it.column);
-        for &column in binding.identity.iter().chain(previous).chain(&earlier) {
-            if !kept.contains(&column) {
-                kept.push(column);
-            }
-        }
-    }
-    let time_type = binding.columns[binding.marks.valid_from].ty.clone();
-    let mut own = |name: &str, ty| {
-        if kept
-            .iter()
-            .any(|&column| binding.columns[column].name == name)
-        {
-            return Err(Error::new(
-                Code::AmbiguousColumn,
-                format!("the event log needs the name \"{name}\" for itself"),
-            )
-            .hint("Rename the source's column in a view."));
-        }
-        kept.push(binding.columns.len());
-        binding.columns.push(Column::new(name, ty, Role::Event));
-        Ok(binding.columns.len() - 1)
-    };
-    let time = own("scd2_time", time_type)?;
-    let event = match is_feed {
-        true => Some(EventColumns {
-            kind: own("scd2_event", SqlType::Text)?,
-            pinned: own("scd2_pinned", SqlType::Boolean)?,
-            unchanged: own("scd2_unchanged", SqlType::Text)?,
-        }),
-        false => None,
-    };
-    let era = own("scd2_era", SqlType::Integer)?;
-    binding.log = Some(Log {
-        columns: kept,
-        time,
-        era,
-        event,
-    });
-    Ok(binding)
 }

@@ -113,11 +113,12 @@ fn purge_journals<'b, T: Tables>(
     let mut names: Vec<String> = binding.columns.iter().enumerate().map(known).collect();
     // Lost if they were edited by hand. Then the first load cannot be undone either.
     let mut rows = Some(rows);
+    let key_row = cx.key_from_json(key)?;
     for load_id in ledger.undoable(0)? {
         let Some(mut slot) = ledger.slot(load_id)? else {
             continue;
         };
-        if forget_digests(binding, &mut slot.before.state, &cx.key_from_json(key)?) {
+        if forget_digests(binding, &mut slot.before.state, &key_row) {
             ledger.replace_slot(load_id, &slot)?;
         }
         let journal = Journal::under_names(binding, &names, &slot, shape.as_ref()).ok();

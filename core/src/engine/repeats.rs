@@ -9,7 +9,7 @@ use super::sift::VersionHashes;
 use crate::Result;
 use crate::data::hash::{Hash, joined_hash, row_hash};
 use crate::data::time::Time;
-use crate::rules::feed::log::is_verbatim;
+use crate::rules::feed::stored::is_verbatim;
 use crate::rules::load::{Load, OwnKeyMap};
 use crate::store::{Carrier, Part, Tables};
 

@@ -30,7 +30,6 @@ pub struct Loaded {
 
 /// A dimension, found and bound to the spec that was passed or else the one that is remembered.
 pub(super) struct Bound<S: Store> {
-    /// A load of a target that has none yet goes by its predecessor's, in which no load stands.
     pub ledger: Option<S::Ledger>,
     /// See [`Store::predecessor`].
     predecessor: Option<S::Ledger>,

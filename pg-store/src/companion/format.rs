@@ -128,14 +128,13 @@ impl Family {
             .query(LACKS, &[Some(&self.member(LEDGER).sql())])?
             .concat();
         let [may_create, is_format_1] = [0, 1].map(|it| facts[it].as_deref() == Some("t"));
-        if may_create && is_format_1 {
+        if !may_create {
+            return Ok(());
+        }
+        if is_format_1 {
             self.key_logs()?;
         }
-        if may_create {
-            self.index_events_by_time()
-        } else {
-            Ok(())
-        }
+        self.index_events_by_time()
     }
 
     fn index_events_by_time(&self) -> Result<()> {

@@ -129,13 +129,13 @@ impl Value {
         })
     }
 
-    /// An integer, date, timestamp or timestamptz.
-    #[inline]
     /// For comparing alone: it has no spelling.
     pub(crate) fn of_canonical(bytes: &[u8]) -> Self {
         Self::build("", |out| out.extend_from_slice(bytes))
     }
 
+    /// An integer, date, timestamp or timestamptz.
+    #[inline]
     pub fn ticks(tag: Tag, ticks: Time) -> Self {
         Self::short(canonical::of_i64(tag, ticks), &[]).unwrap_or_default()
     }

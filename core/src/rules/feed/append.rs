@@ -6,6 +6,7 @@ use super::log::{KeyLog, order};
 use super::{Changes, fixed};
 use crate::Result;
 use crate::data::row::{Cell, Row};
+use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::Revision;
@@ -20,7 +21,7 @@ pub struct Appendix<C> {
     /// What "as before" means to the first.
     before: Row<C>,
     /// The time of the newest logged row.
-    after: crate::data::time::Time,
+    after: Time,
 }
 
 /// `None` unless the rows give what they would with the whole history at hand. `tail` has the newest logged rows.
@@ -40,7 +41,10 @@ pub(crate) fn appendix<H: Host>(
         // An edit by hand may have parted the versions from the log.
         && version.to.unwrap_or(version.from) <= last.time
         && agrees(cx, newest, &[], last, last.time);
-    let mut events = in_order(cx, rows).ok().filter(|_| is_plain)?;
+    if !is_plain {
+        return None;
+    }
+    let mut events = in_order(cx, rows).ok()?;
     events.retain(|event| {
         !(log.rows.iter()).any(|old| order(cx, old, event).is_eq() && is_repeat(cx, old, event))
     });

@@ -35,14 +35,19 @@ pub(crate) fn correct<H: Host>(
     inherit_keys(stored, &mut versions);
     history.keep_uncompared(cx, &mut versions);
     fixed::keep_stored(cx, stored, &mut versions);
+    // A tombstone copies the version before it, but for what every version has.
+    let mut fixed = correction.columns.clone();
+    fixed.retain(|it| cx.binding.fixed.contains(it));
     for version in versions
         .iter_mut()
         .filter(|it| !it.inferred && correction.covers(it))
     {
-        // A tombstone copies the version before it.
-        let is_its = |it: &&usize| !version.deleted || cx.binding.fixed.contains(it);
-        let columns = Vec::from_iter(correction.columns.iter().filter(is_its).copied());
-        copy(&columns, &correction.row, &mut version.row);
+        let columns = if version.deleted {
+            &fixed
+        } else {
+            &correction.columns
+        };
+        copy(columns, &correction.row, &mut version.row);
     }
     Ok(Changes {
         versions,

@@ -7,7 +7,7 @@ use crate::data::row::{Cell, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::timeline::events::{Event, Kind};
+use crate::rules::timeline::events::{Event, Kind, last_of_instants};
 use crate::rules::timeline::replay::{AssumedStart, Footing, Replay, replay};
 use crate::rules::timeline::settle::fix_first_start;
 use crate::rules::timeline::{Version, inferred};
@@ -109,9 +109,7 @@ impl<'a, C: Cell> History<'a, C> {
                 .filter(|_| footing.versions.is_empty());
             let mut replay = replay(cx, footing, &events)?;
             if let Some(member) = member {
-                let instants = events
-                    .chunk_by(|a, b| a.time == b.time)
-                    .flat_map(<[_]>::last);
+                let instants = last_of_instants(events.iter().copied());
                 let deletions = instants.filter_map(|it| Some((it.time, it.ending?)));
                 let member = inferred::member(cx, &member.row, member.time);
                 inferred::graft(cx, member, deletions, &mut replay.versions);
@@ -184,11 +182,11 @@ impl<'a, C: Cell> History<'a, C> {
             } else if let Some(index) = index {
                 let (stored, replayed) = (&self.stored[index], &self.replayed[index].row);
                 let is_tombstone = version.deleted && stored.deleted;
-                for &column in if is_tombstone {
-                    &binding.loaded
-                } else {
-                    &untracked
-                } {
+                let uncompared = match is_tombstone {
+                    true => &binding.loaded,
+                    false => &untracked,
+                };
+                for &column in uncompared {
                     if version.row[column].same(&replayed[column]) {
                         version.row[column] = stored.row[column].clone();
                     }

@@ -9,7 +9,7 @@ use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::source_row::late;
 use crate::rules::timeline::events::{Event, Kind};
-use crate::rules::timeline::portion::Correction;
+use crate::rules::timeline::portion::{Correction, lay_over};
 use crate::rules::timeline::{Stamps, Verdicts, Version, live_at};
 use crate::spec::{Late, PerLoad};
 use crate::{Code, Error, Result};
@@ -196,9 +196,7 @@ pub(super) fn agrees<H: Host>(
     match live_at(versions, time) {
         Some(version) if event.ending.is_none() => {
             let mut row = event.resolved(&version.row);
-            for correction in corrections.iter().filter(|it| it.holds_at(time)) {
-                copy(&correction.columns, &correction.row, &mut row);
-            }
+            lay_over(corrections, time, &mut row);
             match cx.binding.spec.keeps_history() {
                 true => cx.continues(version, &row, Stamps::Comparable),
                 false => !differ(&cx.binding.compared, &version.row, &row),

@@ -10,11 +10,12 @@ mod fixed;
 mod freeze;
 mod history;
 mod incoming;
-pub(crate) mod log;
+mod log;
 pub(crate) mod prune;
+pub(crate) mod stored;
 
 use crate::Result;
-use crate::data::row::Row;
+use crate::data::row::{Cell, Row};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::revision::Revision;
@@ -75,7 +76,7 @@ pub(crate) fn apply<H: Host>(
     })
 }
 
-impl<C: crate::data::row::Cell> History<'_, C> {
+impl<C: Cell> History<'_, C> {
     /// The stored versions with new columns filled in, if the first row that follows on from them does that.
     fn filled_by<H: Host<Cell = C>>(
         &self,
@@ -87,11 +88,9 @@ impl<C: crate::data::row::Cell> History<'_, C> {
         let has_value = |row: &[C]| arrivals.iter().any(|&it| !row[it].is_null());
         let is_outranked =
             |event| (self.log.rows.last()).is_some_and(|it| order(cx, event, it).is_lt());
-        let instants = incoming.chunk_by(|a, b| a.time == b.time);
-        let event = (instants
-            .flat_map(<[_]>::last)
-            .filter(|&it| !is_outranked(it)))
-        .find(|it| Some(it.time) > newest || (Some(it.time) == newest && has_value(&it.row)))?;
+        let event = events::last_of_instants(incoming)
+            .filter(|&it| !is_outranked(it))
+            .find(|it| Some(it.time) > newest || (Some(it.time) == newest && has_value(&it.row)))?;
         let mut timeline = Timeline::new(cx, self.stored.to_vec());
         let live = timeline.versions.last_mut()?;
         live.stamps = replayed.stamps;

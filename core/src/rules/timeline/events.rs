@@ -72,6 +72,20 @@ impl<C: Cell> Event<C> {
     }
 }
 
+/// Of events in order, the last of each instant, which outranks the others.
+pub(crate) fn last_of_instants<'e, C: 'e>(
+    events: impl IntoIterator<Item = &'e Event<C>>,
+) -> impl Iterator<Item = &'e Event<C>> {
+    let mut events = events.into_iter().peekable();
+    std::iter::from_fn(move || {
+        let mut last = events.next()?;
+        while let Some(later) = events.next_if(|it| it.time == last.time) {
+            last = later;
+        }
+        Some(last)
+    })
+}
+
 /// The fewest events that replay as these versions. `era_of` gives the era of a version's stamp.
 pub(crate) fn seeds<H: Host>(
     cx: &Context<'_, H>,

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use super::portion::{Correction, redate};
+use super::portion::{Correction, lay_over, redate};
 use super::{Timeline, Version};
 use crate::Result;
 use crate::data::row::{Cell, copy, differ};
@@ -94,9 +94,7 @@ impl<'a, H: Host> Overlay<'a, H> {
     fn show(&mut self, sent: &Version<H::Cell>, at: Time, pinned: bool) -> Result<()> {
         let (cx, binding) = (self.shown.cx, self.shown.cx.binding);
         let mut row = sent.row.clone();
-        for correction in self.corrections.iter().filter(|it| it.holds_at(at)) {
-            copy(&correction.columns, &correction.row, &mut row);
-        }
+        lay_over(self.corrections, at, &mut row);
         for follower in &binding.previous {
             if (self.corrections.iter()).any(|it| it.columns.contains(&follower.of)) {
                 row[follower.column] = H::Cell::NULL;

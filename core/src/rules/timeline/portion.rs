@@ -37,6 +37,13 @@ impl<C: Cell> Correction<C> {
     }
 }
 
+/// Sets in a row what the corrections say of that time. The later of two wins.
+pub(crate) fn lay_over<C: Cell>(corrections: &[Correction<C>], time: Time, row: &mut [C]) {
+    for correction in corrections.iter().filter(|it| it.holds_at(time)) {
+        copy(&correction.columns, &correction.row, row);
+    }
+}
+
 /// A feed's time column says when its version starts, also where a correction starts it.
 pub(super) fn redate<H: Host>(cx: &Context<'_, H>, row: &mut [H::Cell], time: Time) -> Result<()> {
     if let Some(column) = (cx.binding.time).filter(|_| cx.binding.spec.input == Input::Changes) {
