@@ -2,7 +2,8 @@
 
 #![no_main]
 
-use scd2_core::{Spec, spec::import::import_spec};
+use scd2_core::Spec;
+use scd2_import::import_spec;
 
 libfuzzer_sys::fuzz_target!(|config: &str| {
     for tool in ["dataform", "datavault", "dbt", "dwlab", "kirimana"] {

@@ -5,7 +5,7 @@ use scd2_core::data::row::Cell;
 use scd2_core::engine::{self, Correcting, Loaded, Request};
 use scd2_core::rules::context::Context;
 use scd2_core::rules::host::Host;
-use scd2_core::{Code, Error, Result, Spec, SqlType, spec::document, spec::import};
+use scd2_core::{Code, Error, Result, Spec, SqlType, spec::document};
 use scd2_pg_store::{PgStore, overview, results};
 use serde_json::Value as Json;
 
@@ -290,7 +290,7 @@ pub fn scd2_validate_spec(call: &FunctionCall) -> Result<Reply> {
 }
 
 pub fn scd2_import_spec(call: &FunctionCall) -> Result<Reply> {
-    import::import_spec(
+    scd2_import::import_spec(
         &required(call, 0, "tool")?,
         &document(call, 1).unwrap_or_default(),
     )

@@ -40,7 +40,6 @@ mod native {
         let config = path
             .map_or(Ok(text.into()), |it| Document::read(&it))
             .map_err(raised)?;
-        scd2_core::spec::import::import_spec(tool, &config.text)
-            .map_err(|error| raised(config.locate(error)))
+        scd2_import::import_spec(tool, &config.text).map_err(|error| raised(config.locate(error)))
     }
 }

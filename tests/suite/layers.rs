@@ -120,7 +120,15 @@ fn imports(member: &str) -> BTreeMap<Module, BTreeSet<Module>> {
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let mut circles = Vec::new();
-    for member in ["core", "pg-store", "pg-ext", "pg-client", "files", "wasm"] {
+    for member in [
+        "core",
+        "import",
+        "pg-store",
+        "pg-ext",
+        "pg-client",
+        "files",
+        "wasm",
+    ] {
         let mut left = imports(member);
         assert!(
             left.values().any(|it| !it.is_empty()),

@@ -23,6 +23,7 @@ fn there_is_one_version_number() {
 
     for member in [
         "core",
+        "import",
         "pg-store",
         "pg-ext",
         "pg-client",

@@ -13,7 +13,7 @@ mod values;
 
 use js_sys::Array;
 use scd2_core::data::time::Zone;
-use scd2_core::{Error, Spec, SqlType, data::hash, spec::import};
+use scd2_core::{Error, Spec, SqlType, data::hash};
 use wasm_bindgen::prelude::*;
 
 use cell::Cell;
@@ -53,5 +53,5 @@ pub fn validate_spec(spec: &str) -> Array {
 
 #[wasm_bindgen(js_name = importSpec)]
 pub fn import_spec(tool: &str, config: &str) -> Result<String, Thrown> {
-    Ok(import::import_spec(tool, config)?)
+    Ok(scd2_import::import_spec(tool, config)?)
 }

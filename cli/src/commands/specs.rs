@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use scd2_core::spec::import::import_spec;
 use scd2_core::{Code, Error, Result};
+use scd2_import::import_spec;
 use scd2_pg_client::Observer;
 use serde_json::json;
 

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use scd2_core::spec::import::manifest::{Imported, Manifest};
 use scd2_core::{Code, Error, Result};
+use scd2_import::manifest::{Imported, Manifest};
 
 const NAME: &str = "manifest.json";
 

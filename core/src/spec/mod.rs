@@ -2,7 +2,6 @@
 
 mod choice;
 pub mod document;
-pub mod import;
 mod layout;
 mod link;
 mod lookback;

@@ -57,7 +57,7 @@ fn run(path: &Path, session: Option<&mut Session>) -> Result<()> {
     }
     let spec = match (scenario.spec, scenario.import) {
         (Some(spec), None) => spec,
-        (None, Some(import)) => scd2_core::spec::import::import_spec(&import.tool, &import.config)?,
+        (None, Some(import)) => scd2_import::import_spec(&import.tool, &import.config)?,
         _ => bail!("give either spec or import"),
     };
     let existing = scenario.existing.map(|it| it.read()).transpose()?;

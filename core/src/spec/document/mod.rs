@@ -4,7 +4,7 @@ mod mistake;
 mod parse;
 mod read;
 mod tree;
-pub(crate) mod yaml;
+pub mod yaml;
 
 use serde::de::DeserializeOwned;
 

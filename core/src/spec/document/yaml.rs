@@ -40,7 +40,7 @@ impl Node {
 
 /// Lines of `key: value`, whose values are already YAML.
 #[derive(Default)]
-pub(crate) struct Block(String);
+pub struct Block(String);
 
 impl Block {
     pub fn set(&mut self, key: &str, value: &str) {
@@ -72,7 +72,7 @@ impl Block {
 }
 
 /// A scalar that every YAML reader gives back as this very text.
-pub(crate) fn text(value: &str) -> String {
+pub fn text(value: &str) -> String {
     const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let is_plain = value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && value
@@ -102,7 +102,7 @@ pub(crate) fn text(value: &str) -> String {
 }
 
 /// A list of texts. A list of one is a plain value.
-pub(crate) fn list(values: &[String]) -> String {
+pub fn list(values: &[String]) -> String {
     let items: Vec<_> = values.iter().map(|value| text(value)).collect();
     match items.as_slice() {
         [only] => only.clone(),
@@ -111,7 +111,7 @@ pub(crate) fn list(values: &[String]) -> String {
 }
 
 /// A map on one line, whose values are already YAML.
-pub(crate) fn map(entries: &[(&str, String)]) -> String {
+pub fn map(entries: &[(&str, String)]) -> String {
     let entries: Vec<_> = entries
         .iter()
         .map(|(key, value)| format!("{key}: {value}"))

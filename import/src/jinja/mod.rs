@@ -13,9 +13,9 @@ use minijinja::machinery::ast::{Call, Expr, Stmt};
 
 use super::settings::{CALLS, Result, computed, several};
 use super::sql;
-use crate::data::error::Place;
-use crate::spec::document::{Content, Node};
 use literals::{Scope, callee};
+use scd2_core::data::error::Place;
+use scd2_core::spec::document::{Content, Node};
 use tags::Tag;
 
 /// Statements whose bodies may run any number of times, or in a scope of their own.

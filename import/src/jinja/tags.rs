@@ -2,9 +2,9 @@
 
 use minijinja::machinery::{Token, tokenize};
 
-use crate::data::error::Place;
-use crate::spec::document::{MAX_DEPTH, Mistake};
-use crate::spec::import::settings::typographic_quote;
+use crate::settings::typographic_quote;
+use scd2_core::data::error::Place;
+use scd2_core::spec::document::{MAX_DEPTH, Mistake};
 
 /// The parser recurses for each of these, and sets itself no limit.
 const MAX_OPERATORS: usize = 500;

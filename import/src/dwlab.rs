@@ -1,8 +1,8 @@
 //! The metadata-driven dimension loader: a dbt model that is configured under `meta.dwlab`.
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
-use crate::spec::document::Node;
-use crate::spec::document::yaml::{Block, list, map, text};
+use scd2_core::spec::document::Node;
+use scd2_core::spec::document::yaml::{Block, list, map, text};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[

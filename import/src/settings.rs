@@ -1,9 +1,9 @@
 //! Finds a tool's settings in a pasted document, and reads them under the user's own names.
 
 use super::sql;
-use crate::data::error::{Place, excerpt, nearest};
-use crate::spec::document::yaml::Block;
-use crate::spec::document::{Content, Mistake, Node};
+use scd2_core::data::error::{Place, excerpt, nearest};
+use scd2_core::spec::document::yaml::Block;
+use scd2_core::spec::document::{Content, Mistake, Node};
 
 pub(super) type Result<T> = std::result::Result<T, Mistake>;
 

@@ -1,4 +1,4 @@
-use crate::spec::import::import_spec;
+use crate::import_spec;
 
 const SNAPSHOT: &str = r#"{% snapshot orders %}
 -- the shop's orders
@@ -166,7 +166,7 @@ fn a_call_that_is_cut_short_is_refused() {
 
 const BASICS: &str = "unique_key='id', strategy='check'";
 
-fn import(before: &str, arguments: &str) -> crate::Result<String> {
+fn import(before: &str, arguments: &str) -> scd2_core::Result<String> {
     import_spec(
         "dbt",
         &format!("{{% snapshot s %}}{before}\n{{{{ config\n({BASICS}, {arguments}) }}}} select 1"),

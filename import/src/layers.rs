@@ -2,8 +2,8 @@
 //! from there to the snapshot's own.
 
 use super::settings::{Given, Result, Settings, Vocabulary, several};
-use crate::data::error::excerpt;
-use crate::spec::document::{Content, Mistake, Node};
+use scd2_core::data::error::excerpt;
+use scd2_core::spec::document::{Content, Mistake, Node};
 
 /// Beside any of these, `name` is the project's.
 const MARKS_OF_A_PROJECT: [&str; 3] = ["profile", "config-version", "model-paths"];

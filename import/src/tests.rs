@@ -1,7 +1,7 @@
 use super::import_spec;
 use super::manifest::Manifest;
-use crate::spec::{Detect, Missing, Others};
-use crate::{Code, Spec};
+use scd2_core::spec::{Detect, Missing, Others};
+use scd2_core::{Code, Spec};
 
 fn spec(tool: &str, config: &str) -> Spec {
     Spec::parse(&import_spec(tool, config).unwrap()).unwrap()
@@ -447,8 +447,8 @@ fn names_and_values_stay_text() {
         let column = format!("\"{}\"", odd.replace('"', "\"\""));
         let config = format!(
             "{{surrogate_key: sk, business_key: {}, version_key: since, current_value: {}}}",
-            crate::spec::document::yaml::text(&column),
-            crate::spec::document::yaml::text(odd)
+            scd2_core::spec::document::yaml::text(&column),
+            scd2_core::spec::document::yaml::text(odd)
         );
         let spec = spec("dwlab", &config);
         assert_eq!(spec.key, [odd]);

@@ -2,9 +2,9 @@
 
 use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary, distinct, note_hooks};
 use super::{expression, layers, sql};
-use crate::data::error::excerpt;
-use crate::spec::document::yaml::{Block, list, map, text};
-use crate::spec::document::{Mistake, Node};
+use scd2_core::data::error::excerpt;
+use scd2_core::spec::document::yaml::{Block, list, map, text};
+use scd2_core::spec::document::{Mistake, Node};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[

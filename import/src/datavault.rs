@@ -2,9 +2,9 @@
 
 use super::jinja;
 use super::settings::{DBT_GENERAL, Given, Result, Settings, Vocabulary, note_hooks};
-use crate::data::error::excerpt;
-use crate::spec::document::yaml::{Block, list, map, text};
-use crate::spec::document::{Content, MAX_BYTES, Mistake, Node};
+use scd2_core::data::error::excerpt;
+use scd2_core::spec::document::yaml::{Block, list, map, text};
+use scd2_core::spec::document::{Content, MAX_BYTES, Mistake, Node};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[

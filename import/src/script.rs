@@ -3,8 +3,8 @@
 //! Nothing is evaluated. A computed value is kept as a template, which is refused if its setting matters.
 
 use super::settings::{CALLS, Result, computed, entry_path, typographic_quote};
-use crate::data::error::Place;
-use crate::spec::document::{Content, MAX_DEPTH, Mistake, Node};
+use scd2_core::data::error::Place;
+use scd2_core::spec::document::{Content, MAX_DEPTH, Mistake, Node};
 
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 /// Enough to list every column of the widest table.

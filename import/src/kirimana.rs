@@ -1,8 +1,8 @@
 //! Kirimana's `kiri_scd2_dim` macro.
 
 use super::settings::{DBT_GENERAL, Result, Settings, Vocabulary};
-use crate::spec::document::Node;
-use crate::spec::document::yaml::{Block, list, map, text};
+use scd2_core::spec::document::Node;
+use scd2_core::spec::document::yaml::{Block, list, map, text};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &[

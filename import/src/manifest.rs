@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::settings::HOOKS;
 use super::{import_spec, jinja};
-use crate::spec::document::yaml::{Block, text};
+use scd2_core::spec::document::yaml::{Block, text};
 
 #[derive(Deserialize)]
 pub struct Manifest {

@@ -3,9 +3,9 @@
 use minijinja::machinery::Token;
 
 use super::tags::Tag;
-use crate::spec::document::{Content, Node};
-use crate::spec::import::layers;
-use crate::spec::import::settings::Result;
+use crate::layers;
+use crate::settings::Result;
+use scd2_core::spec::document::{Content, Node};
 
 /// The sections of a YAML file that can hold the same settings.
 const SECTIONS: [&str; 2] = ["snapshots", "models"];

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use minijinja::machinery::ast::{BinOpKind, CallArg, Expr};
 use minijinja::value::ValueKind;
 
-use crate::data::error::Place;
-use crate::spec::document::{Content, MAX_BYTES, MAX_DEPTH, Mistake, Node};
-use crate::spec::import::settings::{Result, computed, entry_path};
+use crate::settings::{Result, computed, entry_path};
+use scd2_core::data::error::Place;
+use scd2_core::spec::document::{Content, MAX_BYTES, MAX_DEPTH, Mistake, Node};
 
 /// Variables can double a value with each line. This many bytes may be copied, with each value counted as some.
 const BUDGET: usize = 16 * MAX_BYTES;

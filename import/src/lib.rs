@@ -1,4 +1,6 @@
-//! Other tools' configurations, as ordinary specs. No other module knows a tool by name.
+//! Other tools' configurations, as ordinary specs. No other crate knows a tool by name.
+
+#![forbid(unsafe_code)]
 
 mod dataform;
 mod datavault;
@@ -15,9 +17,9 @@ mod sql;
 #[cfg(test)]
 mod tests;
 
-use crate::data::error::{excerpt, nearest};
-use crate::spec::document::{self, Mistake, Node};
-use crate::{Code, Error, Result, Spec};
+use scd2_core::data::error::{excerpt, nearest};
+use scd2_core::spec::document::{self, Mistake, Node};
+use scd2_core::{Code, Error, Result, Spec};
 
 type Importer = fn(&Node) -> settings::Result<document::yaml::Block>;
 
@@ -36,7 +38,7 @@ const IMPORTERS: [(&str, Importer); 5] = [
 /// calls the setting what the configuration calls it.
 ///
 /// ```
-/// use scd2_core::spec::import::import_spec;
+/// use scd2_import::import_spec;
 ///
 /// let spec = import_spec("dataform", "{uniqueKey: id, timestamp: updated_at}").unwrap();
 /// assert!(spec.starts_with("key: id\ninput: changes\ntime: updated_at\n"));

@@ -2,8 +2,8 @@
 
 use super::settings::{Given, Result, Settings, Vocabulary};
 use super::sql;
-use crate::spec::document::Node;
-use crate::spec::document::yaml::{Block, list, map, text};
+use scd2_core::spec::document::Node;
+use scd2_core::spec::document::yaml::{Block, list, map, text};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     known: &["uniqueKey", "timestamp", "hash"],

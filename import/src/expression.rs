@@ -2,7 +2,7 @@
 
 use super::settings::distinct;
 use super::sql::{self, is_time_type};
-use crate::spec::document::MAX_DEPTH;
+use scd2_core::spec::document::MAX_DEPTH;
 
 const TEXT_TYPES: [&str; 6] = [
     "text",
