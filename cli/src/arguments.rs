@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 use scd2_files::{Format, Options};
-
-use crate::inputs::{Input, Occasion, delimiter};
+use scd2_jobs::{Input, Occasion, delimiter};
 
 const EXAMPLES: &str = "Examples:
   scd2 apply mart.dimemployee --source staging.employee --spec employee.yaml

@@ -1,10 +1,11 @@
-//! The `scd2` command, and what the Python package shares with it: spec files and projects.
+//! The `scd2` command: it parses arguments, runs a job and prints the result.
+//!
+//! It is a library with one function, so that the Python wheel can ship the command without a second program.
 
 #![forbid(unsafe_code)]
 
 mod arguments;
 mod commands;
-pub mod inputs;
 mod output;
 
 use std::ffi::OsString;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use scd2_cli::inputs::{Document, Input, Job, Occasion, delimiter};
 use scd2_core::Result;
 use scd2_files::Options;
+use scd2_jobs::{Document, Input, Job, Occasion, delimiter};
 
 use crate::arrow;
 

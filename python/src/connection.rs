@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use scd2_cli::inputs::{Job, Link, Occasion, Project};
 use scd2_core::engine::Correcting;
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
+use scd2_jobs::{Job, LinkJob, Occasion, Project};
 use scd2_pg_client::{Client, Observer, Record, Show, closed};
 
 use crate::arguments::{JobArguments, OccasionArguments};
@@ -263,7 +263,7 @@ impl Connection {
     ) -> Reply<'py> {
         self.on_job(py, job, |Job { target, spec, .. }, client| {
             let spec = spec.unwrap_or_else(|| String::new().into());
-            let link = Link { fact, target, spec };
+            let link = LinkJob { fact, target, spec };
             link.require_sound().and_then(|()| link.run(client, rescan))
         })
     }

@@ -13,7 +13,7 @@ mod native {
     use std::path::PathBuf;
 
     use pyo3::prelude::*;
-    use scd2_cli::inputs::Document;
+    use scd2_jobs::Document;
 
     use crate::arguments::JobArguments;
     #[pymodule_export]
@@ -23,6 +23,7 @@ mod native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Runs the `scd2` command, which the wheel installs as a script.
     #[pyfunction]
     fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
         py.detach(|| scd2_cli::main(words))
@@ -40,6 +41,6 @@ mod native {
         let config = path
             .map_or(Ok(text.into()), |it| Document::read(&it))
             .map_err(raised)?;
-        scd2_import::import_spec(tool, &config.text).map_err(|error| raised(config.locate(error)))
+        scd2_jobs::import_spec(tool, &config).map_err(raised)
     }
 }

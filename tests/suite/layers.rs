@@ -127,6 +127,7 @@ fn no_files_import_each_other_in_a_circle() {
         "pg-ext",
         "pg-client",
         "files",
+        "jobs",
         "wasm",
     ] {
         let mut left = imports(member);

@@ -28,6 +28,7 @@ fn there_is_one_version_number() {
         "pg-ext",
         "pg-client",
         "files",
+        "jobs",
         "cli",
         "python",
         "wasm",

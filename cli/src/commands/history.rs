@@ -3,11 +3,11 @@
 use scd2_core::Result;
 use scd2_core::engine::Correcting;
 use scd2_core::rules::load::AsOf;
+use scd2_jobs::{Document, LinkJob};
 use serde_json::{Value as Json, json};
 
 use super::runner::Runner;
 use crate::arguments::{self, Correct, Prune};
-use crate::inputs::{Document, Link};
 use crate::output::{self, plural};
 
 impl Runner<'_> {
@@ -24,7 +24,7 @@ impl Runner<'_> {
     }
 
     pub fn link(&mut self, flags: arguments::Link) -> Result<()> {
-        let link = Link {
+        let link = LinkJob {
             fact: flags.fact,
             target: flags.target.target,
             spec: Document::read(&flags.spec)?,

@@ -1,11 +1,11 @@
 //! The subcommands that load, or take a load back.
 
 use scd2_core::Result;
+use scd2_jobs::{Job, Occasion, Project};
 use scd2_pg_client::Client;
 
 use super::runner::{Runner, spec_file};
 use crate::arguments::{self, Load, Run, Source, Target};
-use crate::inputs::{Job, Occasion, Project};
 use crate::output;
 
 fn job(Target { target }: Target, spec: arguments::Spec, source: Source) -> Result<Job> {

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use scd2_core::Result;
 use scd2_core::store::Limits;
+use scd2_jobs::Document;
 use scd2_pg_client::{Client, Record, Show};
 
 use crate::arguments::{self, Common};
-use crate::inputs::Document;
 use crate::output::{self, Printer, Status, Tally, Terminal};
 
 pub struct Runner<'a> {

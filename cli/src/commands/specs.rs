@@ -3,23 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use scd2_core::{Code, Error, Result};
-use scd2_import::import_spec;
+use scd2_jobs::{Document, Input, Job, Project, dbt_snapshots, import_spec};
+
 use scd2_pg_client::Observer;
 use serde_json::json;
 
 use super::runner::{Runner, verdict};
 use crate::arguments;
-use crate::inputs::{Document, Input, Job, Project, manifest};
 use crate::output::{self, Status, plural};
 
 impl Runner<'_> {
     pub fn import(&mut self, (tool, path): (String, PathBuf)) -> Result<Status> {
         let project = tool
             .eq_ignore_ascii_case("dbt")
-            .then(|| manifest::snapshots(&path));
+            .then(|| dbt_snapshots(&path));
         let Some(snapshots) = project.transpose()?.flatten() else {
-            let config = Document::read(&path)?;
-            let spec = import_spec(&tool, &config.text).map_err(|error| config.locate(error))?;
+            let spec = import_spec(&tool, &Document::read(&path)?)?;
             let record = json!({"scd2_import_spec": spec});
             self.printer
                 .record(&record, |_| spec.trim_end().to_owned())?;

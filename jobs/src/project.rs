@@ -10,9 +10,9 @@ use scd2_pg_client::{Client, Record, Show};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::document::Document;
-use super::job::{Input, Job, Occasion, delimiter};
-use super::link::Link;
+use crate::document::Document;
+use crate::job::{Input, Job, Occasion, delimiter};
+use crate::link::LinkJob;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -113,7 +113,7 @@ pub struct Project {
     /// Those of the project's own keys. Each job's spec has its own.
     mistakes: Vec<Mistake>,
     jobs: Vec<Job>,
-    links: Vec<Link>,
+    links: Vec<LinkJob>,
 }
 
 impl Project {
@@ -148,7 +148,7 @@ impl Project {
         };
         let link = |(WrittenLink { fact, target, .. }, node)| {
             let spec = spec_of(node)?.unwrap_or_else(|| String::new().into());
-            Ok(Link { fact, target, spec })
+            Ok(LinkJob { fact, target, spec })
         };
         let links = links.into_iter().flatten().zip(nodes("links"));
         let (links, mut jobs) = (links.map(link).collect::<Result<_>>()?, Vec::new());
@@ -178,7 +178,7 @@ impl Project {
             .document
             .refuse(Code::InvalidConfig, &project.mistakes)?;
         project.jobs.iter().try_for_each(Job::require_sound)?;
-        project.links.iter().try_for_each(Link::require_sound)?;
+        project.links.iter().try_for_each(LinkJob::require_sound)?;
         Ok(project)
     }
 
@@ -192,7 +192,7 @@ impl Project {
                 None => job.mistakes(None)?,
             });
         }
-        all.extend(self.links.iter().flat_map(Link::mistakes));
+        all.extend(self.links.iter().flat_map(LinkJob::mistakes));
         Ok(all)
     }
 

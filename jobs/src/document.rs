@@ -74,7 +74,7 @@ impl Document {
     }
 
     /// A spec that is written inside this document.
-    pub(super) fn part(&self, node: &Node) -> Self {
+    pub(crate) fn part(&self, node: &Node) -> Self {
         Self {
             text: node.text().map_or_else(|| node.to_yaml(), str::to_owned),
             file: self.file.clone(),
@@ -97,7 +97,7 @@ impl Document {
     }
 
     /// One error for all these mistakes, if there are any.
-    pub(super) fn refuse(&self, code: Code, mistakes: &[Mistake]) -> Result<()> {
+    pub(crate) fn refuse(&self, code: Code, mistakes: &[Mistake]) -> Result<()> {
         let mut lines = mistakes.iter().map(|it| match self.location(&it.place) {
             Some(location) => format!("{location}: {}", it.message),
             None => it.with_line(),
@@ -135,7 +135,7 @@ impl Document {
     }
 
     /// A row of `scd2_validate_spec`, with the file, line and column.
-    pub(super) fn record(&self, place: Option<&Place>, message: &str) -> Record {
+    pub(crate) fn record(&self, place: Option<&Place>, message: &str) -> Record {
         let in_file = place.map(|it| self.in_file(it));
         json!({
             "path": place.map_or("", |it| &it.path),
@@ -146,7 +146,7 @@ impl Document {
         })
     }
 
-    pub(super) fn records(&self, mistakes: &[Mistake]) -> Vec<Record> {
+    pub(crate) fn records(&self, mistakes: &[Mistake]) -> Vec<Record> {
         let record = |it: &Mistake| self.record(Some(&it.place), &it.message);
         mistakes.iter().map(record).collect()
     }

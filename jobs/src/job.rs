@@ -10,7 +10,7 @@ use scd2_core::{Code, Error, Result, Spec, SqlType};
 use scd2_files::Options;
 use scd2_pg_client::{Client, ForeignRelation, Load, Observer, Record, Source, outside};
 
-use super::document::Document;
+use crate::document::Document;
 
 pub enum Input {
     Remembered,

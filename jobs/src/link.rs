@@ -4,15 +4,15 @@ use scd2_core::spec::LinkSpec;
 use scd2_core::{Code, Result};
 use scd2_pg_client::{Client, Record};
 
-use super::document::Document;
+use crate::document::Document;
 
-pub struct Link {
+pub struct LinkJob {
     pub fact: String,
     pub target: String,
     pub spec: Document,
 }
 
-impl Link {
+impl LinkJob {
     pub fn mistakes(&self) -> Vec<Record> {
         self.spec.records(&LinkSpec::mistakes(&self.spec.text))
     }

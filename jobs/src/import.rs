@@ -1,4 +1,4 @@
-//! A dbt project's `manifest.json`.
+//! Other tools' configurations, read from files and translated into specs.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -7,10 +7,17 @@ use std::path::Path;
 use scd2_core::{Code, Error, Result};
 use scd2_import::manifest::{Imported, Manifest};
 
+use crate::document::Document;
+
 const NAME: &str = "manifest.json";
 
-/// The snapshots of the project that this folder or manifest is of. `None` for any other file.
-pub fn snapshots(path: &Path) -> Result<Option<Vec<Imported>>> {
+/// The text of the spec for a tool's configuration. An error names the configuration's file and line.
+pub fn import_spec(tool: &str, config: &Document) -> Result<String> {
+    scd2_import::import_spec(tool, &config.text).map_err(|error| config.locate(error))
+}
+
+/// The snapshots of the dbt project that this folder or manifest is of. `None` for any other file.
+pub fn dbt_snapshots(path: &Path) -> Result<Option<Vec<Imported>>> {
     let path = match path {
         _ if path.ends_with(NAME) => path.to_owned(),
         _ if path.join(NAME).is_file() => path.join(NAME),
