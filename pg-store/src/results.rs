@@ -1,6 +1,7 @@
 //! The rows that the SQL functions return, as JSON objects with their columns in order.
 
 use scd2_core::Result;
+use scd2_core::data::row::ColumnChange;
 use scd2_core::engine::{Linked, Loaded};
 use scd2_core::rules::context::Context;
 use scd2_core::rules::history::Difference;
@@ -30,10 +31,10 @@ pub type Spell<'a, H> = &'a dyn Fn(&Context<'_, H>, usize, &<H as Host>::Cell) -
 
 fn changes<H: Host>(
     cx: &Context<'_, H>,
-    changes: &[(usize, H::Cell, H::Cell)],
+    changes: &[ColumnChange<H::Cell>],
     spell: Spell<'_, H>,
 ) -> Result<Json> {
-    let change = |(column, old, new): &(usize, _, _)| {
+    let change = |ColumnChange { column, old, new }: &ColumnChange<_>| {
         let pair = vec![spell(cx, *column, old)?, spell(cx, *column, new)?];
         Ok((cx.binding.columns[*column].name.clone(), pair))
     };

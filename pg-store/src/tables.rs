@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use scd2_core::Result;
+use scd2_core::data::key_map::KeyMap;
 use scd2_core::data::row::Row;
 use scd2_core::data::writers::Writers;
-use scd2_core::rules::load::{Condition, KeyMap, Sieve};
+use scd2_core::rules::load::{Condition, Sieve};
 use scd2_core::store::{Filter, Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
 
 use crate::columns::{Columns, column_list};

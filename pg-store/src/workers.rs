@@ -1,8 +1,9 @@
 //! Work for Postgres's own parallel workers, through the extension's `scd2_sift` and `scd2_bundle`.
 
 use scd2_core::Result;
+use scd2_core::data::key_map::{HoldsKeyMap, KeyMap};
 use scd2_core::engine::SiftHelper;
-use scd2_core::rules::load::{HoldsKeyMap, KeyMap, Sieve};
+use scd2_core::rules::load::Sieve;
 use scd2_core::store::SourceRelation;
 
 use crate::columns::Columns;

@@ -125,7 +125,7 @@ fn flag_name(setting: &Setting<Flag>) -> Option<&str> {
 
 /// The names of the columns that are surely not the source's.
 pub(super) fn names(spec: &Spec) -> Vec<&str> {
-    let followers = spec
+    let derived = spec
         .previous
         .keys()
         .chain(spec.latest.keys())
@@ -135,7 +135,7 @@ pub(super) fn names(spec: &Spec) -> Vec<&str> {
         .filter(|mark| mark.if_absent != IfAbsent::Skip);
     marks
         .map(|mark| mark.name)
-        .chain(followers.map(String::as_str))
+        .chain(derived.map(String::as_str))
         .collect()
 }
 
@@ -229,11 +229,11 @@ pub(super) fn surround(
             IfAbsent::Add,
         )?;
     }
-    for (list, role, followers) in [
+    for (list, role, derived) in [
         ("previous", Role::Previous, &spec.previous),
         ("latest", Role::Latest, &spec.latest),
     ] {
-        for (name, of) in followers {
+        for (name, of) in derived {
             let path = format!("{list}.{name}");
             add(&path, name, role, type_of(&path, of)?, IfAbsent::Add)?;
         }

@@ -93,8 +93,8 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
     });
     let moves_open_end = last.is_some_and(|last| last.open_end != now.open_end);
     let rewrites_flag = last.is_some_and(|last| last.current != now.current);
-    let (arrivals, restamps) = (
-        binding.transition.arrivals.clone(),
+    let (new_columns, restamps) = (
+        binding.transition.new_columns.clone(),
         binding.transition.restamps,
     );
     let is_stale = match last {
@@ -102,7 +102,7 @@ pub(super) fn follow(binding: &mut Binding, source: &[Field], last: Option<&Shap
         None => derives,
     };
     binding.transition = Transition {
-        arrivals,
+        new_columns,
         restamps,
         is_new_shape: restamps
             || !binding.renames.is_empty()

@@ -97,13 +97,13 @@ pub struct EventColumns {
 
 /// A column worked out from another.
 #[derive(Clone, Copy, Debug)]
-pub struct Follower {
+pub struct DerivedColumn {
     pub column: usize,
     pub of: usize,
 }
 
 #[derive(Clone, Debug)]
-pub struct ParentLink {
+pub struct ParentColumns {
     pub column: usize,
     pub key: Vec<usize>,
 }
@@ -112,7 +112,7 @@ pub struct ParentLink {
 #[derive(Clone, Debug, Default)]
 pub struct Transition {
     /// The loaded columns that the last load did not load: new ones, and those that were ignored.
-    pub arrivals: Vec<usize>,
+    pub new_columns: Vec<usize>,
     /// The time or hash that `detect` goes by has another meaning from this load on.
     pub restamps: bool,
     /// The columns, their roles or the layout are not what they were.
@@ -159,13 +159,13 @@ pub struct Binding {
     pub fixed: Vec<usize>,
     /// Two source rows that agree in these are exact duplicates.
     pub identity: Vec<usize>,
-    /// What a version takes from its rows: the loaded columns and their followers.
+    /// What a version takes from its rows: the loaded columns and those derived from them.
     pub data: Vec<usize>,
     pub managed: Vec<usize>,
     pub unmanaged: Vec<usize>,
-    pub previous: Vec<Follower>,
-    pub latest: Vec<Follower>,
-    pub parent: Option<ParentLink>,
+    pub previous: Vec<DerivedColumn>,
+    pub latest: Vec<DerivedColumn>,
+    pub parent: Option<ParentColumns>,
     pub scope: Vec<usize>,
     pub deleted: Option<Deletion>,
     /// Each column's own marker, or else the `unchanged_marker` where the column's type can hold it.

@@ -90,7 +90,7 @@ pub(super) fn in_target(
         }
     }
     if purpose == Purpose::Load {
-        fit_followers(spec, &mut columns)?;
+        fit_derived(spec, &mut columns)?;
     }
     Ok(columns)
 }
@@ -159,20 +159,20 @@ fn fit(column: Column, stored: &Field, last: Option<&Shape>) -> Result<Column> {
 }
 
 /// A `previous` or `latest` column takes the type of the column that it follows, and widens with it.
-fn fit_followers(spec: &Spec, columns: &mut [Column]) -> Result<()> {
+fn fit_derived(spec: &Spec, columns: &mut [Column]) -> Result<()> {
     for (name, of) in spec.previous.iter().chain(&spec.latest) {
         let names = columns.iter().map(|column| column.name.as_str());
-        let (Some(follower), Some(of)) = (find(name, names.clone())?, find(of, names)?) else {
+        let (Some(derived), Some(of)) = (find(name, names.clone())?, find(of, names)?) else {
             continue;
         };
         let (ty, widens) = (
             columns[of].ty.clone(),
             columns[of].change == Some(SchemaChange::Widen),
         );
-        let follower = &mut columns[follower];
-        if follower.change.is_some() || (widens && !follower.ty.holds(&ty)) {
-            follower.ty = ty;
-            follower.change.get_or_insert(SchemaChange::Widen);
+        let derived = &mut columns[derived];
+        if derived.change.is_some() || (widens && !derived.ty.holds(&ty)) {
+            derived.ty = ty;
+            derived.change.get_or_insert(SchemaChange::Widen);
         }
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 use super::names::{find, require};
 use super::{
-    Binding, Column, Deletion, Follower, Lineage, Marks, ParentLink, Role, Transition, bookkeeping,
-    roles,
+    Binding, Column, Deletion, DerivedColumn, Lineage, Marks, ParentColumns, Role, Transition,
+    bookkeeping, roles,
 };
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
@@ -66,7 +66,7 @@ impl Placed<'_> {
         names.iter().map(|name| self.stored(path, name)).collect()
     }
 
-    fn followers(&self, path: &str, role: Role, pairs: &Derived) -> Result<Vec<Follower>> {
+    fn derived(&self, path: &str, role: Role, pairs: &Derived) -> Result<Vec<DerivedColumn>> {
         let names = self.all.iter().map(|column| {
             if column.role == role {
                 column.name.as_str()
@@ -74,12 +74,12 @@ impl Placed<'_> {
                 ""
             }
         });
-        let mut followers = Vec::new();
+        let mut derived = Vec::new();
         for (name, of) in pairs {
             let of = self.stored(&format!("{path}.{name}"), of)?;
-            followers.extend(find(name, names.clone())?.map(|column| Follower { column, of }));
+            derived.extend(find(name, names.clone())?.map(|column| DerivedColumn { column, of }));
         }
-        Ok(followers)
+        Ok(derived)
     }
 
     fn expect(
@@ -153,7 +153,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
     let loaded = columns.with(Role::is_loaded);
     let unstored_order = order.iter().copied().filter(|&column| column >= width);
     let identity: Vec<usize> = loaded.iter().copied().chain(unstored_order).collect();
-    let previous = columns.followers("previous", Role::Previous, &spec.previous)?;
+    let previous = columns.derived("previous", Role::Previous, &spec.previous)?;
     let time_setting = |path: &str, text: Option<&String>| {
         let time = text.map(|text| axis.parse(text, &zone)).transpose();
         time.map_err(|error| error.about(path).at(spec.place(path)))
@@ -172,7 +172,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         }),
         managed: columns.with(Role::is_managed),
         unmanaged: columns.with(|role| role == Role::Unmanaged),
-        latest: columns.followers("latest", Role::Latest, &spec.latest)?,
+        latest: columns.derived("latest", Role::Latest, &spec.latest)?,
         parent: parent(&columns, &key, &marks)?,
         scope: columns.all_stored("scope", &spec.scope)?,
         unchanged_markers: markers(
@@ -376,7 +376,7 @@ fn markers(
     Ok(candidates.into_iter().filter_map(of_column).collect())
 }
 
-fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Option<ParentLink>> {
+fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Option<ParentColumns>> {
     let (Some(parent), Some(column), Some(_)) = (
         &columns.spec.parent,
         columns.only(Role::Parent),
@@ -396,5 +396,5 @@ fn parent(columns: &Placed<'_>, own_key: &[usize], marks: &Marks) -> Result<Opti
             &format!("{own}, like the key that it names"),
         )?;
     }
-    Ok(Some(ParentLink { column, key }))
+    Ok(Some(ParentColumns { column, key }))
 }

@@ -2,7 +2,7 @@
 
 use super::lineage::Lineage;
 use super::state::Shape;
-use super::{Binding, Follower, Role, SchemaChange};
+use super::{Binding, DerivedColumn, Role, SchemaChange};
 use crate::data::time::Time;
 use crate::spec::{Detect, Input};
 
@@ -26,18 +26,18 @@ impl Binding {
             let was = last.map_or(Some(now.role), |it| Some(it.column(&now.name)?.role));
             was.filter(|role| role.is_loaded() && now.change != Some(SchemaChange::Add))
         };
-        let arrivals = self.loaded.iter().filter(|&&it| role_before(it).is_none());
-        let arrivals = Vec::from_iter(arrivals.copied());
+        let new_columns = self.loaded.iter().filter(|&&it| role_before(it).is_none());
+        let new_columns = Vec::from_iter(new_columns.copied());
         let detect_before = last.map_or(&self.spec.detect, |it| &it.detect);
         let is_new_detect = *detect_before != self.spec.detect;
         let restamps = (self.stamp)
-            .is_some_and(|stamp| self.spec.rehash || is_new_detect || arrivals.contains(&stamp));
+            .is_some_and(|stamp| self.spec.rehash || is_new_detect || new_columns.contains(&stamp));
 
         // A column that was ignored for a time may have stored values, which the logged rows lack.
         let is_back = |&it: &usize| self.columns[it].change != Some(SchemaChange::Add);
         if restamps
             || is_new_detect
-            || arrivals.iter().any(is_back)
+            || new_columns.iter().any(is_back)
             || last.is_some_and(|it| self.judges_otherwise(it, &lineage))
         {
             lineage.era += 1;
@@ -65,7 +65,7 @@ impl Binding {
             _ => lineage.former_names.clear(),
         }
         self.lineage = lineage;
-        (self.transition.arrivals, self.transition.restamps) = (arrivals, restamps);
+        (self.transition.new_columns, self.transition.restamps) = (new_columns, restamps);
     }
 
     /// Whether rows that were logged under that shape could give other versions now. A new column cannot
@@ -77,7 +77,7 @@ impl Binding {
         };
         let mut loaded = last.columns.iter().filter(|it| it.role.is_loaded());
         let previous = last.columns.iter().filter(|it| it.role == Role::Previous);
-        let follows = |it: &Follower| (&self.columns[it.column].name, self.names(&[it.of]));
+        let follows = |it: &DerivedColumn| (&self.columns[it.column].name, self.names(&[it.of]));
         !loaded.all(|it| keeps_role(&it.name, it.role))
             || !(self.previous.iter().map(follows)).all(|now| {
                 previous

@@ -82,3 +82,25 @@ pub(crate) fn copy<C: Cell>(columns: &[usize], from: &[C], to: &mut [C]) {
         to[column] = from[column].clone();
     }
 }
+
+/// How two rows differ in one column.
+#[derive(Clone, Debug)]
+pub struct ColumnChange<C> {
+    pub column: usize,
+    pub old: C,
+    pub new: C,
+}
+
+/// Lists the differences in these columns. An absent `old` row is NULL in all of them.
+pub fn column_changes<C: Cell>(
+    columns: impl Iterator<Item = usize>,
+    old: Option<&Row<C>>,
+    new: &Row<C>,
+) -> Vec<ColumnChange<C>> {
+    let change = |column: usize| ColumnChange {
+        column,
+        old: old.map_or(C::NULL, |row| row[column].clone()),
+        new: new[column].clone(),
+    };
+    Vec::from_iter(columns.map(change).filter(|it| !it.old.same(&it.new)))
+}

@@ -15,6 +15,28 @@ pub type Time = i64;
 pub const INFINITY: Time = Time::MAX;
 pub const MINUS_INFINITY: Time = Time::MIN;
 
+/// The half-open interval `[from, to)`. It has no end if `to` is `None`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub from: Time,
+    pub to: Option<Time>,
+}
+
+impl Span {
+    pub fn contains(self, time: Time) -> bool {
+        self.from <= time && self.to.is_none_or(|to| time < to)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.to.is_none_or(|to| other.from < to) && other.to.is_none_or(|to| self.from < to)
+    }
+
+    /// Whether all of the other lies in this one.
+    pub fn covers(self, other: Self) -> bool {
+        self.from <= other.from && (self.to).is_none_or(|to| other.to.is_some_and(|it| it <= to))
+    }
+}
+
 const SECOND: i64 = 1_000_000;
 const DAY: i64 = 86_400 * SECOND;
 const EPOCH: DateTime = date(2000, 1, 1).at(0, 0, 0, 0);

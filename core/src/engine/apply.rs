@@ -8,8 +8,8 @@ use super::read;
 use super::request::{Bound, Loaded, Request, reading};
 use super::writer::Writer;
 use crate::rules::context::Context;
-use crate::rules::load::{Key, Load, Stamp, Step, resolve_as_of};
-use crate::rules::revision::Decision;
+use crate::rules::edits::Decision;
+use crate::rules::load::{Audit, Key, Load, Step, resolve_as_of};
 use crate::rules::undo::{self, Slot};
 use crate::store::{
     Access, CellOf, HostOf, Ledger, LoadKind, Part, Record, SourceRelation, Store, Tables,
@@ -115,7 +115,7 @@ pub fn plan<S: Store>(
 
 fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Result<Load<'a>> {
     let (binding, as_of) = (&*bound.binding, request.as_of.as_ref());
-    let stamp = Stamp {
+    let audit = Audit {
         run_id: request.run_id,
         now: store.environment().clock(),
     };
@@ -124,11 +124,11 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         .iter()
         .map(|it| it.name().to_owned())
         .collect();
-    let started = Load::new(binding, &bound.head.remembered.state, as_of, stamp, names);
+    let started = Load::new(binding, &bound.head.remembered.state, as_of, audit, names);
     let mut load = match (
         started,
         &bound.ledger,
-        resolve_as_of(binding, as_of, stamp.now),
+        resolve_as_of(binding, as_of, audit.now),
     ) {
         (Err(error), Some(ledger), Ok(Some(as_of))) if error.code == Code::LateInput => {
             let undo = ledger
@@ -181,7 +181,7 @@ fn decide<T: Tables>(
         (groups.iter_mut()).for_each(|group| load.drop_replaced(cx, &mut group.rows));
         groups.retain(|group| {
             let is_left = group.is_marked() || !group.rows.is_empty();
-            (group.is_doubted && !group.rows.is_empty())
+            (group.needs_recheck && !group.rows.is_empty())
                 || (is_left && !load.settles(cx, &group.tags, &group.rows))
         });
         let keys = if is_blank {
@@ -223,9 +223,9 @@ fn fetch<'b, T: Tables>(
     let window = batch.job.limits.window;
     let (mut found, mut wide) = (batch.fetch_newest(&rows, Some(window))?, Vec::new());
     for (position, (key, group)) in found.iter_mut().zip(groups).enumerate() {
-        let is_doubted = group.is_doubted || group.tags.len() > 1;
+        let needs_recheck = group.needs_recheck || group.tags.len() > 1;
         if key.stored.len().max(key.logged.len()) >= window
-            && (is_doubted || !load.narrow(&batch.cx, key, &group.rows, window)?)
+            && (needs_recheck || !load.narrow(&batch.cx, key, &group.rows, window)?)
         {
             wide.push(position);
         }

@@ -12,9 +12,9 @@ use crate::binding::state::Shape;
 use crate::binding::{Binding, Column, Rename};
 use crate::data::hash::Hash;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::{Host, Spelling};
 use crate::rules::load::{Step, recount};
-use crate::rules::revision::Revision;
 use crate::rules::undo::{self as rules, Entry, Journal, Slot, Standing};
 use crate::store::{CellOf, Chunk, HostOf, Ledger, Opening, Part, Store, Tables};
 use crate::{Code, Error, Field, Result};
@@ -87,13 +87,13 @@ pub fn changes<S: Store>(
                     if is_wanted(tag) {
                         steps.extend(recount(cx, &rows, &reversal, wanted.load.kind));
                     }
-                    rows = cx.revised(rows, reversal);
+                    rows = cx.edited(rows, reversal);
                 }
                 if wanted.slot.fill.is_some() {
                     steps = recount(
                         cx,
                         &[],
-                        &Revision::whole(rows, Vec::new()),
+                        &KeyEdits::whole(rows, Vec::new()),
                         wanted.load.kind,
                     );
                 }

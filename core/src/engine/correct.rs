@@ -44,11 +44,11 @@ pub fn correct<S: Store>(
         let (mut early_starts, mut corrected_rows) = (Vec::new(), Vec::new());
         let inherited = rules::inherited(binding, &store.fields().unwrap_or_default());
         let job = bound.open_to_edit(store, request.dry_run)?;
-        let (stamp, mut warnings) = (job.stamp(request.run_id), Vec::new());
+        let (audit, mut warnings) = (job.audit(request.run_id), Vec::new());
         let mut work = |writer: Option<&mut Writer<'_, '_, S::Tables>>| {
             job.batch(|batch| {
                 let (cx, mut counts) = (&batch.cx, Counts::default());
-                let correction = Correction::new(cx, (&request.key, &request.new_values), span)?;
+                let correction = Correction::new(cx, &request.key, &request.new_values, span)?;
                 let key = batch.fetch(&[&correction.row])?.pop().unwrap_or_default();
                 if key.stored.iter().all(|row| cx.is_placeholder(row)) {
                     warnings.push(format!(
@@ -56,13 +56,13 @@ pub fn correct<S: Store>(
                         cx.show_key(&correction.row)
                     ));
                 }
-                let (decision, steps) = rules::correct(cx, (&correction, &inherited), key, stamp)?;
+                let (decision, steps) = rules::correct(cx, &correction, &inherited, key, audit)?;
                 early_starts = rules::early_starts(
                     cx,
                     &correction,
                     &decision.target,
                     state.newest,
-                    stamp.now,
+                    audit.now,
                 )?;
                 corrected_rows = rules::corrected_rows(cx, &correction, &decision.target);
                 writer.map_or(Ok(()), |it| it.write_numbered(batch, &mut [decision]))?;
@@ -76,9 +76,9 @@ pub fn correct<S: Store>(
         if request.dry_run {
             work(None)?;
         } else {
-            stamp.require_run_id(binding)?;
+            audit.require_run_id(binding)?;
             let ledger = store.provide_ledger()?;
-            bound.edit((&job, &ledger), (LoadKind::Correct, stamp), |writer| {
+            bound.edit((&job, &ledger), (LoadKind::Correct, audit), |writer| {
                 writer.also_insert(&inherited);
                 work(Some(writer))
             })?;

@@ -45,7 +45,7 @@ pub fn diff<S: Store>(
             Ok(span.contains(&start) || end.is_some_and(|end| span.contains(&end)))
         };
         job.each_key_of(&binding.managed, may_differ, |batch, rows| {
-            difference(&batch.cx, rows, (from, to)).map_or(Ok(()), |it| show(&batch.cx, it))
+            difference(&batch.cx, rows, from, to).map_or(Ok(()), |it| show(&batch.cx, it))
         })
     })
 }

@@ -4,7 +4,7 @@ use super::job::Job;
 use super::journal::Recorder;
 use super::request::Bound;
 use super::writer::Writer;
-use crate::rules::load::{Counts, Stamp};
+use crate::rules::load::{Audit, Counts};
 use crate::rules::undo::Slot;
 use crate::store::{Ledger, LoadKind, Opening, Record, Store, Tables};
 use crate::{Code, Error, Result};
@@ -31,7 +31,7 @@ impl<S: Store> Bound<S> {
     pub fn edit(
         &self,
         (job, ledger): (&Job<S::Tables>, &S::Ledger),
-        (kind, stamp): (LoadKind, Stamp),
+        (kind, audit): (LoadKind, Audit),
         work: impl FnOnce(&mut Writer<'_, '_, S::Tables>) -> Result<Counts>,
     ) -> Result<Counts> {
         let (before, has_triggers) = (
@@ -45,8 +45,8 @@ impl<S: Store> Bound<S> {
         job.tables.complete()?;
         if writer.finish()? {
             let record = Record {
-                run_id: stamp.run_id,
-                ..recorder.record(kind, counts, stamp.now)
+                run_id: audit.run_id,
+                ..recorder.record(kind, counts, audit.now)
             };
             recorder.close(&record, true)?;
         }
@@ -57,12 +57,12 @@ impl<S: Store> Bound<S> {
     pub fn record_for_good(
         &self,
         (job, ledger): (&Job<S::Tables>, &S::Ledger),
-        (kind, stamp): (LoadKind, Stamp),
+        (kind, audit): (LoadKind, Audit),
         (counts, bars): (Counts, bool),
     ) -> Result<()> {
         let slot = Slot::new(&job.binding, Default::default(), &self.spec, None, false);
         let recorder = Recorder::new(job, ledger, slot, false)?;
-        let record = recorder.record(kind, counts, stamp.now);
+        let record = recorder.record(kind, counts, audit.now);
         recorder.close(&record, bars)?;
         let lost = if bars {
             ledger.undoable(0)?

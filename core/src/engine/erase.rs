@@ -9,9 +9,9 @@ use super::request::Bound;
 use super::writer::Writer;
 use crate::binding::Column;
 use crate::binding::state::Shape;
+use crate::rules::edits::Decision;
 use crate::rules::host::{Host, Spelling, compare_rows};
 use crate::rules::load::{Counts, forget_digests};
-use crate::rules::revision::Decision;
 use crate::rules::suppression::{describe_key, hash_key, require_same_key};
 use crate::rules::undo::{Entry, Journal, Slot};
 use crate::store::{Access, Head, Ledger, LoadKind, Opening, RowOf, Store, Tables};
@@ -27,7 +27,7 @@ pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Res
         ..Opening::default()
     };
     let job = bound.open(store, opening)?;
-    let stamp = job.stamp(None);
+    let audit = job.audit(None);
     if let Some(suppress) = suppress {
         set_suppressed(&job, (&ledger, &mut head), key, suppress)?;
     }
@@ -54,7 +54,7 @@ pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Res
             removed,
             ..Counts::default()
         };
-        bound.record_for_good((&job, &ledger), (LoadKind::Erase, stamp), (counts, false))?;
+        bound.record_for_good((&job, &ledger), (LoadKind::Erase, audit), (counts, false))?;
     }
     Ok(removed)
 }
@@ -128,7 +128,7 @@ fn purge_journals<'b, T: Tables>(
                 .and_then(|([stored, logged], journal)| {
                     let reverse = || journal.reverse(cx, &entry, stored.clone(), logged.clone());
                     let Decision { target, log } = cx.host.spelling(spelling, reverse).ok()?;
-                    Some([cx.revised(stored, target), cx.revised_log(logged, log)])
+                    Some([cx.edited(stored, target), cx.edited_log(logged, log)])
                 });
         }
         if let (Some(fill), Some(journal), Some([stored, logged])) =

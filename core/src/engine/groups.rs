@@ -18,7 +18,7 @@ pub(super) struct Group<C> {
     marked: Option<Row<C>>,
     /// See [`Origin::Tagged`].
     pub tags: Vec<Hash>,
-    pub is_doubted: bool,
+    pub needs_recheck: bool,
 }
 
 impl<C> Group<C> {
@@ -35,7 +35,7 @@ impl<C> Group<C> {
             Origin::Source(source) => return self.rows.push((source, row)),
             Origin::Key => {}
             Origin::Tagged(hash) => self.tags.push(hash),
-            Origin::Doubt => self.is_doubted = true,
+            Origin::Recheck => self.needs_recheck = true,
         }
         self.marked = Some(row);
     }
@@ -148,7 +148,7 @@ impl<T: Tables> Groups<T> {
                         rows: Vec::with_capacity(1),
                         marked: None,
                         tags: Vec::new(),
-                        is_doubted: false,
+                        needs_recheck: false,
                     };
                     group.add(origin, row);
                     groups.push(group);
@@ -166,8 +166,8 @@ impl<T: Tables> Groups<T> {
         }
         if let Some(key) = &group.marked {
             let tags = group.tags.iter().map(|&hash| Origin::Tagged(hash));
-            let mark = if group.is_doubted {
-                Origin::Doubt
+            let mark = if group.needs_recheck {
+                Origin::Recheck
             } else {
                 Origin::Key
             };

@@ -1,7 +1,8 @@
 //! The part of a sift that another process can take on, given a shared map and some of the source's rows.
 
 use super::encoded::Encoded;
-use crate::rules::load::{KeyMap, Sieve, Sift};
+use crate::data::key_map::KeyMap;
+use crate::rules::load::{Sieve, Sift};
 use crate::store::Scanned;
 
 pub struct SiftHelper {

@@ -6,9 +6,9 @@ use super::batch::Batch;
 use super::job::Job;
 use crate::Result;
 use crate::data::time::Time;
+use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::host::{Host, Spelling};
 use crate::rules::load::Counts;
-use crate::rules::revision::{Decision, Revision};
 use crate::rules::undo::{Entry, Fill, Journal, Slot, Standing};
 use crate::store::{CellOf, Chunk, Environment, Ledger, LoadKind, Record, RowOf, Tables};
 
@@ -90,7 +90,7 @@ impl<'a> Recorder<'a> {
                 entry()?.map_or(Ok(()), |entry| self.append(&entry))?;
                 continue;
             };
-            let [stored, logged] = [&decision.target, &decision.log].map(Revision::inserts);
+            let [stored, logged] = [&decision.target, &decision.log].map(KeyEdits::inserts);
             first.fill += self.journal.fill(cx, stored, logged)?;
             first
                 .entries

@@ -91,7 +91,7 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         let mut linked = Linked::default();
         match spec.unmatched {
             Unmatched::Unknown if !has_unknown(batch, id)? => {
-                let (row, columns) = members::unknown(&batch.cx, id, job.stamp(None))?;
+                let (row, columns) = members::unknown(&batch.cx, id, job.audit(None))?;
                 job.tables.insert(Part::Target, &columns, &[&row])?;
             }
             Unmatched::Infer => linked.inferred = infer((&bound, &job, &ledger), &facts, &scopes)?,
@@ -220,7 +220,7 @@ fn infer<S: Store>(
     facts: &impl Facts<S::Tables>,
     scopes: &[FactScope<'_, CellOf<'_, S::Tables>>],
 ) -> Result<u64> {
-    let (binding, stamp, suppressed) = (&*job.binding, job.stamp(None), bound.suppressed()?);
+    let (binding, audit, suppressed) = (&*job.binding, job.audit(None), bound.suppressed()?);
     let mut strangers = Groups::new(job, &[binding.marks.valid_from])?;
     for scope in scopes {
         facts.strangers(scope, |row| {
@@ -231,7 +231,7 @@ fn infer<S: Store>(
     // For facts that have no time.
     let clock = binding
         .axis
-        .cast(Tag::Timestamptz, stamp.now, &binding.zone);
+        .cast(Tag::Timestamptz, audit.now, &binding.zone);
     let present = bound
         .head
         .remembered
@@ -239,7 +239,7 @@ fn infer<S: Store>(
         .newest
         .or(clock)
         .unwrap_or_default();
-    let counts = bound.edit((job, ledger), (LoadKind::Infer, stamp), |writer| {
+    let counts = bound.edit((job, ledger), (LoadKind::Infer, audit), |writer| {
         let mut counts = Counts::default();
         strangers.drain(job, |batch, groups| {
             // A fact's key may be a stored one once it has the key's type.
@@ -258,7 +258,7 @@ fn infer<S: Store>(
                         cx,
                         group.key(),
                         earliest.unwrap_or(present),
-                        stamp,
+                        audit,
                     )?);
                 }
             }

@@ -9,16 +9,16 @@ use super::batch::Batch;
 use super::groups::{Groups, keys};
 use super::job::Job;
 use crate::Result;
-use crate::binding::ParentLink;
+use crate::binding::ParentColumns;
 use crate::data::row::Cell;
+use crate::rules::edits::Decision;
 use crate::rules::parent;
-use crate::rules::revision::Decision;
 use crate::store::{CellOf, Lookup, Origin, Part, RowOf, Tables};
 
 /// The keys whose parents may have changed.
 pub(super) struct Orphans<T: Tables> {
     keys: Groups<T>,
-    link: ParentLink,
+    link: ParentColumns,
     pub seeks_children: bool,
 }
 
@@ -89,7 +89,7 @@ pub(super) fn repoint<T: Tables>(
     })
 }
 
-fn name_of_parent(link: &ParentLink, row: &[impl Cell]) -> Vec<u8> {
+fn name_of_parent(link: &ParentColumns, row: &[impl Cell]) -> Vec<u8> {
     link.key
         .iter()
         .flat_map(|&column| row[column].canonical())
@@ -100,7 +100,7 @@ fn name_of_parent(link: &ParentLink, row: &[impl Cell]) -> Vec<u8> {
 /// The surrogate key of each parent that these rows name. Each is looked up once, at its newest end.
 fn current_ids<'r, 'b, T: Tables>(
     batch: &Batch<'_, 'b, T>,
-    link: &ParentLink,
+    link: &ParentColumns,
     rows: impl Iterator<Item = &'r RowOf<'b, T>>,
 ) -> Result<HashMap<Vec<u8>, CellOf<'b, T>>>
 where

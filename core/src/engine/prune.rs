@@ -6,7 +6,7 @@ use super::writer::Writer;
 use crate::Result;
 use crate::rules::history::require_versions;
 use crate::rules::load::{AsOf, Counts};
-use crate::rules::prune::Pruned;
+use crate::rules::prune::{Cutoff, Pruned};
 use crate::store::{Ledger, LoadKind, Part, Store, Tables};
 
 /// Returns what it removed, or with `dry_run` what it would, and any warnings.
@@ -24,7 +24,7 @@ pub fn prune<S: Store>(
             return Ok((pruned, vec![warning.to_owned()]));
         }
         let job = bound.open_to_edit(store, dry_run)?;
-        let (stamp, mut has_edits) = (job.stamp(None), false);
+        let (audit, mut has_edits) = (job.audit(None), false);
         job.enter("pruning");
         let mut all = Groups::new(&job, &[])?;
         all.mark_all_keys(&job, Part::Target)?;
@@ -33,7 +33,16 @@ pub fn prune<S: Store>(
             let members = batch.fetch(&keys(groups))?;
             groups.drain(..members.len());
             job.advance(members.len() as u64);
-            let decide = |key| pruned.prune(&batch.cx, key, (before, with_versions));
+            let decide = |key| {
+                pruned.prune(
+                    &batch.cx,
+                    key,
+                    Cutoff {
+                        before,
+                        with_versions,
+                    },
+                )
+            };
             let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
             has_edits |= decisions.iter().any(|it| !it.is_empty());
             if dry_run {
@@ -52,7 +61,7 @@ pub fn prune<S: Store>(
                 removed: pruned.versions,
                 ..Counts::default()
             };
-            bound.record_for_good((&job, &ledger), (LoadKind::Prune, stamp), (counts, true))?;
+            bound.record_for_good((&job, &ledger), (LoadKind::Prune, audit), (counts, true))?;
         }
         Ok((pruned, Vec::new()))
     })

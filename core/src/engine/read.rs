@@ -6,7 +6,8 @@ use super::job::Job;
 use super::{repeats, sift};
 use crate::Result;
 use crate::data::canonical;
-use crate::rules::load::{HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep};
+use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
+use crate::rules::load::{Load, Sift, Sifted, Sweep};
 use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
 
 /// Gives every key that needs deciding, with its source rows.
@@ -201,9 +202,9 @@ fn source<T: Tables>(
             match sifted {
                 Sifted::Unchanged => {}
                 Sifted::Passed => groups.put(Origin::Source(position), row),
-                Sifted::Doubtful => {
+                Sifted::Recheck => {
                     groups.put(Origin::Source(position), row);
-                    groups.put(Origin::Doubt, row);
+                    groups.put(Origin::Recheck, row);
                 }
                 Sifted::Duplicate => job.batch(|batch| {
                     load.refuse_duplicate(

@@ -5,9 +5,9 @@ use super::groups::{Groups, keys};
 use super::request::Bound;
 use crate::Result;
 use crate::rules::context::Context;
+use crate::rules::edits::Decision;
 use crate::rules::load::Counts;
 use crate::rules::repair::{self as rules, Fix};
-use crate::rules::revision::Decision;
 use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store};
 
 /// Shows each fix, with a row that holds its key, and makes them unless `dry_run`. Returns any warnings.
@@ -23,12 +23,12 @@ pub fn repair<S: Store>(
 ) -> Result<Vec<String>> {
     Bound::run(store, (spec, dry_run), |store, bound| {
         let job = open(store, &bound)?;
-        let stamp = job.stamp(None);
+        let audit = job.audit(None);
         let (mut mendable, mut has_work) = (Groups::new(&job, &[])?, false);
         let warnings = inspect(store, &job, |batch, rows| {
             let key = rows[0].clone();
-            let repair = rules::repair(&batch.cx, rows, stamp)?;
-            if !dry_run && !repair.revision.is_empty() {
+            let repair = rules::repair(&batch.cx, rows, audit)?;
+            if !dry_run && !repair.edits.is_empty() {
                 mendable.mark(&key);
                 has_work = true;
             }
@@ -42,16 +42,13 @@ pub fn repair<S: Store>(
         }
 
         let ledger = store.provide_ledger()?;
-        bound.edit((&job, &ledger), (LoadKind::Repair, stamp), |writer| {
+        bound.edit((&job, &ledger), (LoadKind::Repair, audit), |writer| {
             let mut counts = Counts::default();
             mendable.drain(&job, |batch, groups| {
                 let members = batch.versions(&keys(groups), None)?;
                 groups.drain(..members.len());
-                let decide = |rows| {
-                    Ok(Decision::from(
-                        rules::repair(&batch.cx, rows, stamp)?.revision,
-                    ))
-                };
+                let decide =
+                    |rows| Ok(Decision::from(rules::repair(&batch.cx, rows, audit)?.edits));
                 let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
                 decisions
                     .iter()

@@ -8,9 +8,10 @@ use super::job::Job;
 use super::sift::VersionHashes;
 use crate::Result;
 use crate::data::hash::{Hash, joined_hash, row_hash};
+use crate::data::key_map::OwnKeyMap;
 use crate::data::time::Time;
 use crate::rules::feed::stored::is_verbatim;
-use crate::rules::load::{Load, OwnKeyMap};
+use crate::rules::load::Load;
 use crate::store::{Carrier, Part, Tables};
 
 /// The sift reads the whole target and log, which pays only if much of them may be sent again.

@@ -10,10 +10,9 @@ use crate::Result;
 use crate::binding::Binding;
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::{Hash, row_hash};
+use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
 use crate::data::row::Cell;
-use crate::rules::load::{
-    Comparison, Condition, HoldsKeyMap, KeyMap, Load, OwnKeyMap, Sift, Sifted, Sweep,
-};
+use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
 use crate::store::{Origin, Pairing, Part, Scanned, ScannedOf, Selection, Tables};
 
 /// Looking a key up costs about as much as sifting this many rows.
@@ -130,8 +129,8 @@ pub(super) fn of_live_versions<T: Tables>(
         };
         job.tables.scan(&behind, |note| {
             encoded.fill(note)?;
-            if !own.map().doubt(encoded.parts()[0]) {
-                groups.put(Origin::Doubt, note);
+            if !own.map().force_recheck(encoded.parts()[0]) {
+                groups.put(Origin::Recheck, note);
             }
             Ok(())
         })
@@ -155,8 +154,8 @@ pub(super) fn mark_missing<T: Tables>(
             && load.can_be_missing(|column| encoded.cell(column))
         {
             groups.put(
-                if sifted == Sifted::Doubtful {
-                    Origin::Doubt
+                if sifted == Sifted::Recheck {
+                    Origin::Recheck
                 } else {
                     Origin::Key
                 },
@@ -204,7 +203,7 @@ pub(super) fn in_place<T: Tables>(
                     leftovers.put(Origin::Source(0), row);
                 }
                 if !is_alone {
-                    groups.put(Origin::Doubt, row);
+                    groups.put(Origin::Recheck, row);
                 }
             }
             Pairing::LiveVersions(live) => {

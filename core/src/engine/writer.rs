@@ -9,7 +9,7 @@ use super::journal::Recorder;
 use super::parents::{self, Orphans};
 use crate::Result;
 use crate::data::row::Row;
-use crate::rules::revision::{Decision, Revision};
+use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::timeline::surrogate;
 use crate::rules::undo::fingerprint;
 use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables, altered, miscounted};
@@ -130,7 +130,7 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
 fn write_part<'b, T: Tables>(
     batch: &Batch<'_, 'b, T>,
     part: Part,
-    revisions: &[&Revision<CellOf<'b, T>>],
+    all_edits: &[&KeyEdits<CellOf<'b, T>>],
     inserted: &[usize],
 ) -> Result<()> {
     let (cx, tables) = (&batch.cx, &batch.job.tables);
@@ -142,14 +142,14 @@ fn write_part<'b, T: Tables>(
         }
         Err(miscounted(planned as u64, done))
     };
-    let with_deletes = revisions.iter().filter(|it| it.has_deletes());
+    let with_deletes = all_edits.iter().filter(|it| it.has_deletes());
     let deletes: Vec<_> = with_deletes.flat_map(|it| it.deletes()).collect();
     expect(deletes.len(), &|| tables.delete(part, &deletes))?;
 
     // Closing a version is kept apart from changing its values, so that it sets only its few columns.
     let mut rounds: BTreeMap<(usize, bool), (BTreeSet<usize>, Vec<_>)> = BTreeMap::new();
-    for revision in revisions.iter().filter(|it| it.updates().next().is_some()) {
-        for (update, round) in revision.updates().zip(cx.update_rounds(revision)) {
+    for edits in all_edits.iter().filter(|it| it.updates().next().is_some()) {
+        for (update, round) in edits.updates().zip(cx.update_rounds(edits)) {
             let changes_values = update
                 .changed
                 .iter()
@@ -163,18 +163,18 @@ fn write_part<'b, T: Tables>(
         let columns = Vec::from_iter(columns);
         expect(rows.len(), &|| tables.update(part, &columns, &rows))?;
     }
-    let inserts: Vec<_> = revisions.iter().flat_map(|it| it.inserts()).collect();
+    let inserts: Vec<_> = all_edits.iter().flat_map(|it| it.inserts()).collect();
     expect(inserts.len(), &|| tables.insert(part, inserted, &inserts))
 }
 
 /// Reads the keys back, and refuses the load if a trigger changed anything that the timeline rests on.
 fn verify<'b, T: Tables>(
     batch: &Batch<'_, 'b, T>,
-    revisions: &[&Revision<CellOf<'b, T>>],
+    all_edits: &[&KeyEdits<CellOf<'b, T>>],
 ) -> Result<()> {
     let (cx, binding) = (&batch.cx, batch.cx.binding);
     let essential = binding.essential();
-    let keys: Vec<&Row<_>> = revisions.iter().filter_map(|it| it.any_row()).collect();
+    let keys: Vec<&Row<_>> = all_edits.iter().filter_map(|it| it.any_row()).collect();
     let mut found: Vec<Vec<Row<_>>> = vec![Vec::new(); keys.len()];
     let columns = &[&essential[..], &binding.outline()].concat();
     let lookup = Lookup {
@@ -187,24 +187,24 @@ fn verify<'b, T: Tables>(
     };
     let mut start = Vec::new();
     batch.job.tables.look_up(&lookup, |position, row| {
-        // Versions under the floor are dropped as they come, so that they take no room in the batch.
+        // Older versions are dropped as they come, so that they take no room in the batch.
         start.clear();
         row.encode(binding.marks.valid_from, &mut start)?;
-        let floor = revisions[position].floor;
-        if floor.is_none() || binding.axis.read(&start, &binding.zone) > floor {
+        let newer_than = all_edits[position].newer_than;
+        if newer_than.is_none() || binding.axis.read(&start, &binding.zone) > newer_than {
             found[position].push(T::Carrier::keep(cx.host, row, columns)?);
         }
         Ok(ControlFlow::Continue(()))
     })?;
-    for ((mut stored, revision), key) in found.into_iter().zip(revisions).zip(keys) {
+    for ((mut stored, edits), key) in found.into_iter().zip(all_edits).zip(keys) {
         cx.keep_versions(&mut stored, None);
         let differs = |columns: &[usize]| {
             fingerprint(columns, stored.iter())
-                != fingerprint(columns, revision.after.iter().map(|it| &it.row))
+                != fingerprint(columns, edits.after.iter().map(|it| &it.row))
         };
         if differs(&essential) {
             let what = match essential.iter().find(|&&column| differs(&[column])) {
-                Some(&column) if stored.len() == revision.after.len() => {
+                Some(&column) if stored.len() == edits.after.len() => {
                     format!("column \"{}\"", binding.columns[column].name)
                 }
                 _ => "the rows".to_owned(),

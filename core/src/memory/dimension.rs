@@ -15,6 +15,7 @@ use super::view::{KeyTimeline, Members, field, key_members};
 use crate::binding::{Binding, Role};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
+use crate::data::row::ColumnChange;
 use crate::data::time::Time;
 use crate::engine::{self, Correcting, Loaded, Request};
 use crate::rules::history::require_versions;
@@ -72,8 +73,8 @@ impl PlanRow {
     }
 }
 
-fn named(binding: &Binding, changes: Vec<(usize, Value, Value)>) -> Vec<(Field, Value, Value)> {
-    let change = |(column, old, new)| (field(binding, column), old, new);
+fn named(binding: &Binding, changes: Vec<ColumnChange<Value>>) -> Vec<(Field, Value, Value)> {
+    let change = |ColumnChange { column, old, new }| (field(binding, column), old, new);
     changes.into_iter().map(change).collect()
 }
 

@@ -11,9 +11,10 @@ use super::data::Data;
 use super::rows::Rows;
 use super::shaped::Shaped;
 use super::source::Named;
+use crate::data::key_map::OwnKeyMap;
 use crate::data::row::{Address, Cell, Row, copy};
 use crate::rules::host::Host;
-use crate::rules::load::{Comparison, Condition, OwnKeyMap};
+use crate::rules::load::{Comparison, Condition};
 use crate::store::{Filter, Lookup, Nature, Part, Selection, Tables};
 use crate::{Code, Error, Result, Value};
 

@@ -7,12 +7,12 @@ use crate::binding::{Binding, Role, find};
 use crate::data::canonical::Tag;
 use crate::data::error::nearest;
 use crate::data::row::{Cell, copy};
-use crate::data::time::{MINUS_INFINITY, Time};
+use crate::data::time::{MINUS_INFINITY, Span, Time};
 use crate::rules::context::Context;
+use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::host::Host;
 use crate::rules::kind::LoadKind;
-use crate::rules::load::{AsOf, Key, Stamp, Step, digest, steps};
-use crate::rules::revision::{Decision, Revision};
+use crate::rules::load::{AsOf, Audit, Key, Step, digest, steps};
 use crate::rules::timeline::portion::portion;
 use crate::rules::timeline::{Version, live_at, settle};
 use crate::rules::{feed, integrity};
@@ -24,11 +24,7 @@ fn refusal(message: String, hint: &str) -> Error {
 }
 
 /// A correction's start and end. An end that the target takes for open is none.
-pub fn span(
-    binding: &Binding,
-    from: Option<&AsOf>,
-    to: Option<&AsOf>,
-) -> Result<(Time, Option<Time>)> {
+pub fn span(binding: &Binding, from: Option<&AsOf>, to: Option<&AsOf>) -> Result<Span> {
     let from = from
         .map(|it| it.on_axis(binding, "valid_from"))
         .transpose()?;
@@ -41,15 +37,17 @@ pub fn span(
             "Leave it out to start at the first version.",
         ));
     }
-    Ok((from, to.filter(|&to| to < binding.open_from)))
+    let to = to.filter(|&to| to < binding.open_from);
+    Ok(Span { from, to })
 }
 
 impl<C: Cell> Correction<C> {
     /// Takes the key and the values as `{"column": value}`.
     pub fn new<H: Host<Cell = C>>(
         cx: &Context<'_, H>,
-        (key, values): (&Json, &Json),
-        (from, to): (Time, Option<Time>),
+        key: &Json,
+        values: &Json,
+        Span { from, to }: Span,
     ) -> Result<Self> {
         if to.is_some_and(|to| to <= from) {
             let message = "valid_to must be later than valid_from".to_owned();
@@ -132,9 +130,10 @@ pub type Corrected<C> = (Decision<C>, Vec<Step<C>>);
 
 pub fn correct<H: Host>(
     cx: &Context<'_, H>,
-    (correction, inherited): (&Correction<H::Cell>, &[usize]),
+    correction: &Correction<H::Cell>,
+    inherited: &[usize],
     key: Key<H::Cell>,
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<Corrected<H::Cell>> {
     let stored = cx.versions(key.stored);
     integrity::require_sound(cx, &stored)?;
@@ -147,15 +146,15 @@ pub fn correct<H: Host>(
             let changes = feed::correct::correct(cx, &stored, key.logged, correction)?;
             (changes.versions, changes.log)
         }
-        None => (portion(cx, &stored, correction)?, Revision::default()),
+        None => (portion(cx, &stored, correction)?, KeyEdits::default()),
     };
     integrity::require_valid(cx, &versions)?;
-    settle::settle(cx, &stored, &mut versions, stamp)?;
+    settle::settle(cx, &stored, &mut versions, audit)?;
     for part in versions.iter_mut().filter(|it| it.origin.is_none()) {
         live_at(&stored, part.from).inspect(|whole| copy(inherited, &whole.row, &mut part.row));
     }
     let steps = steps(cx, &stored, &versions, LoadKind::Correct);
-    let target = settle::revision(stored, versions);
+    let target = settle::edits(stored, versions);
     Ok((Decision { target, log }, steps))
 }
 
@@ -163,7 +162,7 @@ pub fn correct<H: Host>(
 pub fn corrected_rows<H: Host>(
     cx: &Context<'_, H>,
     correction: &Correction<H::Cell>,
-    edits: &Revision<H::Cell>,
+    edits: &KeyEdits<H::Cell>,
 ) -> Vec<String> {
     let mut stored = cx.versions(edits.before.clone());
     stored.retain(|it| {
@@ -177,7 +176,7 @@ pub fn corrected_rows<H: Host>(
 pub fn early_starts<H: Host>(
     cx: &Context<'_, H>,
     correction: &Correction<H::Cell>,
-    edits: &Revision<H::Cell>,
+    edits: &KeyEdits<H::Cell>,
     newest: Option<Time>,
     now: Time,
 ) -> Result<Vec<Time>> {

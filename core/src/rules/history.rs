@@ -1,7 +1,7 @@
 //! Reading a history: what held at a time, and how two times differ.
 
 use crate::binding::{Binding, Role};
-use crate::data::row::{Cell, Row};
+use crate::data::row::{ColumnChange, Row, column_changes};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
@@ -38,30 +38,24 @@ pub struct Difference<C> {
     pub key: Row<C>,
     /// `added`, `changed` or `closed`.
     pub action: &'static str,
-    /// Each column with its old and new value.
-    pub changes: Vec<(usize, C, C)>,
+    pub changes: Vec<ColumnChange<C>>,
 }
 
 /// `rows` are a key's, and include those that hold at either time.
 pub fn difference<H: Host>(
     cx: &Context<'_, H>,
     rows: Vec<Row<H::Cell>>,
-    (from, to): (Time, Option<Time>),
+    from: Time,
+    to: Option<Time>,
 ) -> Option<Difference<H::Cell>> {
     let (binding, marks, versions) = (cx.binding, &cx.binding.marks, cx.versions(rows));
     let [old, new] = [Some(from), to].map(|time| cx.held(&versions, time).map(|it| &it.row));
     let dating = [binding.time, marks.valid_to, marks.is_current];
-    let is_shown = |&&column: &&usize| {
+    let is_shown = |&column: &usize| {
         binding.columns[column].role != Role::Untracked && !dating.contains(&Some(column))
     };
-    let change = |&column: &usize| {
-        let (old, new) = (
-            old.map_or(H::Cell::NULL, |row| row[column].clone()),
-            &new?[column],
-        );
-        (!old.same(new)).then(|| (column, old, new.clone()))
-    };
-    let changes = Vec::from_iter(binding.loaded.iter().filter(is_shown).filter_map(change));
+    let shown = binding.loaded.iter().copied().filter(is_shown);
+    let changes = new.map_or(Vec::new(), |new| column_changes(shown, old, new));
     let action = match (old, new) {
         (None, Some(_)) => "added",
         (Some(_), None) => "closed",

@@ -4,10 +4,10 @@ use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::Context;
+use crate::rules::edits::Decision;
 use crate::rules::host::Host;
 use crate::rules::integrity;
-use crate::rules::load::Stamp;
-use crate::rules::revision::Decision;
+use crate::rules::load::Audit;
 use crate::rules::timeline::{Version, inferred, settle};
 
 /// The surrogate key of the unknown member.
@@ -18,27 +18,27 @@ pub fn inferred<H: Host>(
     cx: &Context<'_, H>,
     key: &[H::Cell],
     earliest: Time,
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<Decision<H::Cell>> {
     let from = (cx.binding.first_valid_from)
         .unwrap_or(earliest - earliest.rem_euclid(cx.binding.axis.step));
     let mut versions = vec![inferred::member(cx, key, from)];
     integrity::require_valid(cx, &versions)?;
-    settle::settle(cx, &[], &mut versions, stamp)?;
-    Ok(settle::revision(Vec::new(), versions).into())
+    settle::settle(cx, &[], &mut versions, audit)?;
+    Ok(settle::edits(Vec::new(), versions).into())
 }
 
 /// The unknown member, which has no key or values, and the columns that it sets. `id` is the surrogate key's.
 pub fn unknown<H: Host>(
     cx: &Context<'_, H>,
     id: usize,
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<(Row<H::Cell>, Vec<usize>)> {
     let binding = cx.binding;
     let has_infinity = binding.columns[binding.marks.valid_from].ty.is_calendar();
     let from = (binding.first_valid_from).unwrap_or(if has_infinity { MINUS_INFINITY } else { 0 });
     let mut versions = [Version::new(cx.empty_row(), from)];
-    settle::settle(cx, &[], &mut versions, stamp)?;
+    settle::settle(cx, &[], &mut versions, audit)?;
     let [Version { mut row, .. }] = versions;
     row[id] = cx.integer_cell(id, UNKNOWN)?;
     let set = (binding.managed.iter().copied()).filter(|&column| !row[column].is_null());

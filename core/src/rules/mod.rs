@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod correct;
+pub mod edits;
 pub(crate) mod feed;
 pub mod history;
 pub mod host;
@@ -12,7 +13,6 @@ pub mod members;
 pub mod parent;
 pub mod prune;
 pub mod repair;
-pub mod revision;
 mod source_row;
 pub mod suppression;
 pub(crate) mod timeline;

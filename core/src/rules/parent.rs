@@ -5,8 +5,8 @@
 use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::revision::Revision;
 
 /// The surrogate key that a member's children get: that of its live version, else NULL.
 pub fn current_id<H: Host>(cx: &Context<'_, H>, rows: Vec<Row<H::Cell>>) -> Result<H::Cell> {
@@ -35,21 +35,21 @@ pub fn repoint<H: Host>(
     cx: &Context<'_, H>,
     rows: Vec<Row<H::Cell>>,
     id_for: impl Fn(&[H::Cell]) -> H::Cell,
-) -> Revision<H::Cell> {
-    let mut revision = Revision::keeping(rows);
+) -> KeyEdits<H::Cell> {
+    let mut edits = KeyEdits::keeping(rows);
     let Some(parent) = &cx.binding.parent else {
-        return revision;
+        return edits;
     };
-    for revised in &mut revision.after {
-        let id = if names_parent(cx, &revised.row) {
-            id_for(&revised.row)
+    for edited in &mut edits.after {
+        let id = if names_parent(cx, &edited.row) {
+            id_for(&edited.row)
         } else {
             H::Cell::NULL
         };
-        if !revised.row[parent.column].same(&id) {
-            revised.row[parent.column] = id;
-            revised.changed.push(parent.column);
+        if !edited.row[parent.column].same(&id) {
+            edited.row[parent.column] = id;
+            edited.changed.push(parent.column);
         }
     }
-    revision
+    edits
 }

@@ -4,12 +4,20 @@ use crate::Result;
 use crate::binding::Binding;
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::host::Host;
 use crate::rules::load::Key;
-use crate::rules::revision::{Decision, Revision};
 use crate::rules::timeline::settle;
 use crate::rules::{feed, integrity};
 use crate::spec::Input;
+
+/// What a pruning is to remove.
+#[derive(Clone, Copy, Debug)]
+pub struct Cutoff {
+    pub before: Time,
+    /// The versions that had ended by then go too, and not only a feed's logged rows.
+    pub with_versions: bool,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pruned {
@@ -35,7 +43,10 @@ impl Pruned {
         &mut self,
         cx: &Context<'_, H>,
         key: Key<H::Cell>,
-        (before, with_versions): (Time, bool),
+        Cutoff {
+            before,
+            with_versions,
+        }: Cutoff,
     ) -> Result<Decision<H::Cell>> {
         let stored = cx.versions(key.stored);
         integrity::require_sound(cx, &stored)?;
@@ -47,7 +58,7 @@ impl Pruned {
         let removed = ended.count().min(most);
         let log = match cx.binding.event_log() {
             Some(_) => feed::prune::prune(cx, &stored, removed, key.logged, before)?,
-            None => Revision::default(),
+            None => KeyEdits::default(),
         };
         self.events += log.before.len().saturating_sub(log.after.len()) as u64;
         self.versions += removed as u64;
@@ -55,7 +66,7 @@ impl Pruned {
             .horizon
             .max(stored[..removed].last().and_then(|it| it.to));
         let kept = stored[removed..].to_vec();
-        let target = settle::revision(stored, kept);
+        let target = settle::edits(stored, kept);
         Ok(Decision { target, log })
     }
 }

@@ -4,11 +4,11 @@ use crate::Result;
 use crate::data::row::Row;
 use crate::data::time::INFINITY;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::{Host, compare_rows};
 use crate::rules::integrity::{self, Rule, Violation};
-use crate::rules::revision::Revision;
 use crate::rules::timeline::Version;
-use crate::rules::timeline::settle::{self, Stamp};
+use crate::rules::timeline::settle::{self, Audit};
 use crate::spec::Input;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,13 +45,13 @@ pub struct Fix {
 
 pub struct Repair<C> {
     pub fixes: Vec<Fix>,
-    pub revision: Revision<C>,
+    pub edits: KeyEdits<C>,
 }
 
 pub fn repair<H: Host>(
     cx: &Context<'_, H>,
     rows: Vec<Row<H::Cell>>,
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<Repair<H::Cell>> {
     let stored = cx.versions(rows);
     let mut versions = stored.clone();
@@ -74,7 +74,7 @@ pub fn repair<H: Host>(
     if !undecided.is_empty() {
         return Ok(Repair {
             fixes: undecided,
-            revision: Revision::default(),
+            edits: KeyEdits::default(),
         });
     }
     // Flags that merely follow a closing are not worth a fix of their own.
@@ -88,13 +88,13 @@ pub fn repair<H: Host>(
     if fixes.is_empty() {
         return Ok(Repair {
             fixes,
-            revision: Revision::default(),
+            edits: KeyEdits::default(),
         });
     }
-    settle::settle(cx, &stored, &mut versions, stamp)?;
+    settle::settle(cx, &stored, &mut versions, audit)?;
     Ok(Repair {
         fixes,
-        revision: settle::revision(stored, versions),
+        edits: settle::edits(stored, versions),
     })
 }
 

@@ -52,7 +52,7 @@ pub enum Origin {
     /// The key comes with these bytes: the hash of a live version, or the place of a journal's entry.
     Tagged(Hash),
     /// The key is to be decided on its whole history.
-    Doubt,
+    Recheck,
 }
 
 /// Sorts rows by key, NULLs last. All are put in before the first is taken.

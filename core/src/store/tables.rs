@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
+use crate::data::key_map::{HoldsKeyMap, KeyMap};
 use crate::data::row::Row;
 use crate::data::writers::Writers;
-use crate::rules::load::{Condition, HoldsKeyMap, KeyMap, Sieve};
+use crate::rules::load::{Condition, Sieve};
 use crate::{Code, Error, Result};
 
 pub type HostOf<'b, T> = <<T as Tables>::Carrier as Carrier>::Host<'b>;

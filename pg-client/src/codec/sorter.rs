@@ -122,7 +122,7 @@ impl ExternalSort {
             }
             Origin::Tagged(hash) => record.extend([b'L'].into_iter().chain(hash)),
             Origin::Key => record.push(b'K'),
-            Origin::Doubt => record.push(b'D'),
+            Origin::Recheck => record.push(b'D'),
         }
         carried
             .iter()
@@ -246,10 +246,10 @@ fn split_origin(record: &[u8]) -> (Origin, &[u8]) {
         ),
         [b'L', rest @ ..] => rest
             .split_first_chunk()
-            .map_or((Origin::Doubt, rest), |(hash, rest)| {
+            .map_or((Origin::Recheck, rest), |(hash, rest)| {
                 (Origin::Tagged(*hash), rest)
             }),
         [b'K', rest @ ..] => (Origin::Key, rest),
-        _ => (Origin::Doubt, record.get(1..).unwrap_or_default()),
+        _ => (Origin::Recheck, record.get(1..).unwrap_or_default()),
     }
 }

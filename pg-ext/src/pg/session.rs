@@ -6,8 +6,9 @@ use std::rc::Rc;
 use pgrx::pg_sys;
 use scd2_core::Result;
 use scd2_core::binding::Binding;
+use scd2_core::data::key_map::KeyMap;
 use scd2_core::data::time::Time;
-use scd2_core::rules::load::{KeyMap, Sieve};
+use scd2_core::rules::load::Sieve;
 use scd2_core::store::{Environment, Limits};
 use scd2_pg_store::session::{
     Db, Driver, Listing, Mode, Name, Oid, Published, Relation, Session, Texts, TypeFacts, TypeId,

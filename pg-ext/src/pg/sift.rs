@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use scd2_core::Result;
+use scd2_core::data::key_map::{HoldsKeyMap, KeyMap};
 use scd2_core::engine::SiftHelper;
-use scd2_core::rules::load::{HoldsKeyMap, KeyMap, Sieve};
+use scd2_core::rules::load::Sieve;
 use scd2_core::store::Scanned;
 use scd2_pg_store::session::Published;
 
@@ -21,8 +22,8 @@ impl SharedMap {
     pub fn create(sieve: &Sieve, map: KeyMap<'_>) -> Option<Self> {
         let sieve = serde_json::to_vec(sieve).ok()?;
         // SAFETY: an entry has no padding, and no other process has this map.
-        let (entries, slots) = unsafe { (as_bytes(map.entries), as_bytes(map.slots)) };
-        Segment::create(MAGIC, [entries, slots, map.keys, &sieve]).map(Self)
+        let (entries, buckets) = unsafe { (as_bytes(map.entries), as_bytes(map.buckets)) };
+        Segment::create(MAGIC, [entries, buckets, map.keys, &sieve]).map(Self)
     }
 
     fn sieve(&self) -> Option<Sieve> {
@@ -38,7 +39,7 @@ impl HoldsKeyMap for SharedMap {
         unsafe {
             KeyMap {
                 entries: self.0.part(0),
-                slots: self.0.part(1),
+                buckets: self.0.part(1),
                 keys: self.0.part(2),
             }
         }

@@ -17,7 +17,7 @@ use super::packed::Packer;
 use super::spi::{Tuple, fill};
 
 const KEY: i32 = -1;
-const DOUBT: i32 = -2;
+const RECHECK: i32 = -2;
 
 pub struct Tuplesort {
     state: *mut pg_sys::Tuplesortstate,
@@ -101,7 +101,7 @@ impl Tuplesort {
                     None,
                 ],
                 Origin::Key => [Some(KEY.into()), None, None],
-                Origin::Doubt => [Some(DOUBT.into()), None, None],
+                Origin::Recheck => [Some(RECHECK.into()), None, None],
                 Origin::Tagged(hash) => [None, None, Some(hash.as_ptr().into())],
             };
             fill(
@@ -170,7 +170,7 @@ impl Tuplesort {
                     Origin::Source(source.value() as i32 as usize)
                 }
                 [_, _, Some(hash)] => Origin::Tagged(hash.cast_mut_ptr::<Hash>().read()),
-                [Some(mark), ..] if mark.value() as i32 == DOUBT => Origin::Doubt,
+                [Some(mark), ..] if mark.value() as i32 == RECHECK => Origin::Recheck,
                 _ => Origin::Key,
             };
             Ok(Some((origin, row)))

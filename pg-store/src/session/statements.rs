@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use scd2_core::rules::load::{HoldsKeyMap, KeyMap, Sieve};
+use scd2_core::data::key_map::{HoldsKeyMap, KeyMap};
+use scd2_core::rules::load::Sieve;
 use scd2_core::store::Environment;
 use scd2_core::{Code, Error, Result};
 

@@ -8,8 +8,8 @@ use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::revision::Revision;
 use crate::rules::timeline::Version;
 use crate::rules::timeline::events::{Event, Kind};
 use crate::rules::timeline::replay::{Footing, replay};
@@ -109,9 +109,9 @@ impl<C: Cell> Appendix<C> {
         };
         Ok(Changes {
             versions: replay.versions,
-            log: Revision {
-                floor: Some(self.after),
-                ..log.revise(cx, Vec::new())?
+            log: KeyEdits {
+                newer_than: Some(self.after),
+                ..log.to_edits(cx, Vec::new())?
             },
             effective: replay.effective,
         })

@@ -51,7 +51,7 @@ pub(crate) fn correct<H: Host>(
     }
     Ok(Changes {
         versions,
-        log: history.log.revise(cx, logged)?,
+        log: history.log.to_edits(cx, logged)?,
         effective: 0,
     })
 }

@@ -72,8 +72,8 @@ impl<'a, C: Cell> History<'a, C> {
             return Ok(true);
         };
         let of_role = |role| {
-            let followers = binding.previous.iter().map(|it| (it.column, it.of));
-            let all = binding.loaded.iter().map(|&it| (it, it)).chain(followers);
+            let derived = binding.previous.iter().map(|it| (it.column, it.of));
+            let all = binding.loaded.iter().map(|&it| (it, it)).chain(derived);
             let found = all.filter(move |&(_, of)| binding.columns[of].role == role);
             Vec::from_iter(found.map(|(column, _)| column))
         };

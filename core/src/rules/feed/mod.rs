@@ -17,8 +17,8 @@ pub(crate) mod stored;
 use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::revision::Revision;
 use crate::rules::timeline::events;
 use crate::rules::timeline::{Timeline, Verdicts, Version};
 use history::History;
@@ -27,7 +27,7 @@ use log::{KeyLog, order};
 
 pub(crate) struct Changes<C> {
     pub versions: Vec<Version<C>>,
-    pub log: Revision<C>,
+    pub log: KeyEdits<C>,
     /// How many source rows changed something, provided that the versions change at all.
     pub effective: u64,
 }
@@ -36,7 +36,7 @@ impl<C: Clone> Changes<C> {
     fn none(stored: &[Version<C>]) -> Self {
         Self {
             versions: stored.to_vec(),
-            log: Revision::default(),
+            log: KeyEdits::default(),
             effective: 0,
         }
     }
@@ -71,7 +71,7 @@ pub(crate) fn apply<H: Host>(
     verdicts.unresolved = replay.unresolved;
     Ok(Changes {
         versions: replay.versions,
-        log: history.log.revise(cx, logged)?,
+        log: history.log.to_edits(cx, logged)?,
         effective: replay.effective,
     })
 }
@@ -83,7 +83,7 @@ impl<C: Cell> History<'_, C> {
         cx: &Context<'_, H>,
         incoming: &[events::Event<C>],
     ) -> Option<Vec<Version<C>>> {
-        let arrivals = Some(&cx.binding.transition.arrivals).filter(|it| !it.is_empty())?;
+        let arrivals = Some(&cx.binding.transition.new_columns).filter(|it| !it.is_empty())?;
         let (newest, replayed) = (self.log.newest(), self.replayed.last()?);
         let has_value = |row: &[C]| arrivals.iter().any(|&it| !row[it].is_null());
         let is_outranked =

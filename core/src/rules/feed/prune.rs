@@ -6,8 +6,8 @@ use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::revision::Revision;
 use crate::rules::timeline::Version;
 use crate::rules::timeline::events::{Event, Kind};
 use crate::rules::timeline::replay::replay;
@@ -20,11 +20,11 @@ pub(crate) fn prune<H: Host>(
     removed: usize,
     logged: Vec<Row<H::Cell>>,
     before: Time,
-) -> Result<Revision<H::Cell>> {
+) -> Result<KeyEdits<H::Cell>> {
     let log = KeyLog::read(cx, &logged);
     // A key with no version may yet get a first one, from any time.
     if stored.is_empty() || (removed == 0 && log.events(cx).iter().all(|it| it.time >= before)) {
-        return Ok(Revision::default());
+        return Ok(KeyEdits::default());
     }
     let history = History::new(cx, stored, log)?;
     let times = Vec::from_iter(history.log.events(cx).iter().map(|it| it.time));
@@ -32,7 +32,7 @@ pub(crate) fn prune<H: Host>(
     let end = stored[..removed].last().and_then(|it| it.to);
     let last = times.iter().copied().rfind(|&it| it < before);
     let Some(floor) = last.max(end).max(history.log.floor) else {
-        return Ok(Revision::default());
+        return Ok(KeyEdits::default());
     };
     // Until its first row, a first version's start is only assumed, and no event there could stand for it.
     if removed == 0
@@ -42,7 +42,7 @@ pub(crate) fn prune<H: Host>(
             .first_row(cx, Time::MIN)
             .is_none_or(|it| floor < it)
     {
-        return Ok(Revision::default());
+        return Ok(KeyEdits::default());
     }
     let stand_in = (!times.contains(&floor)).then(|| seed_at(cx, &history, floor));
     let stand_in = stand_in.transpose()?;
@@ -60,7 +60,7 @@ pub(crate) fn prune<H: Host>(
     log.floor = Some(floor);
     History::new(cx, &stored[removed..], log)?
         .log
-        .revise(cx, logged)
+        .to_edits(cx, logged)
 }
 
 /// What the rows say at a time that has none, such as where a correction split a version.

@@ -9,8 +9,8 @@ use crate::data::canonical::{self, Tag};
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::{EditedRow, KeyEdits};
 use crate::rules::host::Host;
-use crate::rules::revision::{Revised, Revision};
 use crate::rules::timeline::events::{Event, Kind};
 use crate::rules::timeline::portion::Correction;
 use crate::spec::Ending;
@@ -189,13 +189,13 @@ impl<C: Cell> KeyLog<C> {
     }
 
     /// The edits that make the rows that it was read from say what it says now.
-    pub fn revise<H: Host<Cell = C>>(
+    pub fn to_edits<H: Host<Cell = C>>(
         self,
         cx: &Context<'_, H>,
         before: Vec<Row<C>>,
-    ) -> Result<Revision<C>> {
+    ) -> Result<KeyEdits<C>> {
         let Some(layout) = Layout::of(cx.binding) else {
-            return Ok(Revision::default());
+            return Ok(KeyEdits::default());
         };
         let mut after = Vec::with_capacity(self.rows.len() + self.seeds.len());
         for event in self.seeds.into_iter().chain(self.rows) {
@@ -212,7 +212,7 @@ impl<C: Cell> KeyLog<C> {
         for logged in self.corrections {
             after.push(correction_row(cx, layout, logged)?);
         }
-        Ok(Revision::whole(before, after))
+        Ok(KeyEdits::whole(before, after))
     }
 }
 
@@ -222,10 +222,10 @@ fn event_row<H: Host>(
     layout: Layout<'_>,
     event: Event<H::Cell>,
     word: &str,
-) -> Result<Revised<H::Cell>> {
+) -> Result<EditedRow<H::Cell>> {
     let (log, own) = (layout.log, layout.own);
-    let mut revised = Revised::new(event.row, event.origin);
-    let Revised { row, changed, .. } = &mut revised;
+    let mut edited = EditedRow::new(event.row, event.origin);
+    let EditedRow { row, changed, .. } = &mut edited;
     let is_new = event.origin.is_none();
     if is_new {
         row[log.era] = era_cell(cx, log, event.era)?;
@@ -254,14 +254,14 @@ fn event_row<H: Host>(
         };
         note(own.pinned);
     }
-    Ok(revised)
+    Ok(edited)
 }
 
 fn correction_row<H: Host>(
     cx: &Context<'_, H>,
     layout: Layout<'_>,
     logged: LoggedCorrection<H::Cell>,
-) -> Result<Revised<H::Cell>> {
+) -> Result<EditedRow<H::Cell>> {
     let Correction {
         mut row,
         columns,
@@ -285,7 +285,7 @@ fn correction_row<H: Host>(
         row[log.time] = cx.time_cell(log.time, cx.binding.axis, logged.time)?;
         row[log.era] = era_cell(cx, log, era)?;
     }
-    Ok(Revised::new(row, logged.origin))
+    Ok(EditedRow::new(row, logged.origin))
 }
 
 fn era_cell<H: Host>(cx: &Context<'_, H>, log: &Log, era: u32) -> Result<H::Cell> {

@@ -12,7 +12,7 @@ impl<'a> Load<'a> {
     fn new_columns(&self) -> &'a [usize] {
         match self.is_first_fill {
             true => &self.binding.loaded,
-            false => &self.binding.transition.arrivals,
+            false => &self.binding.transition.new_columns,
         }
     }
 
@@ -50,7 +50,7 @@ impl<'a> Load<'a> {
 
     /// Counts a version that follows another, if only new columns opened it.
     pub(super) fn note_opening<C: Cell>(&mut self, old: &[C], new: &[C]) {
-        let (binding, arrivals) = (self.binding, &self.binding.transition.arrivals);
+        let (binding, arrivals) = (self.binding, &self.binding.transition.new_columns);
         let causes = binding.opens.iter().filter(|&&it| !old[it].same(&new[it]));
         if !arrivals.is_empty()
             && binding.stamp.is_none()

@@ -8,11 +8,11 @@ use super::report::{Action, Step, changed_values, findings};
 use crate::data::row::{Cell, Row, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::feed::append::Appendix;
 use crate::rules::feed::{self, Dated};
 use crate::rules::host::Host;
 use crate::rules::integrity::{self, broken_history};
-use crate::rules::revision::{Decision, Revision};
 use crate::rules::timeline::snapshot::no_as_of;
 use crate::rules::timeline::{Verdicts, Version, settle, sightings, versions};
 use crate::spec::{Input, Missing, NullKeys};
@@ -46,7 +46,7 @@ impl<C> Default for Key<C> {
 /// What an input's rules made of a key.
 struct Ruling<C> {
     versions: Vec<Version<C>>,
-    log: Revision<C>,
+    log: KeyEdits<C>,
     verdicts: Verdicts,
     /// In a feed, how many source rows changed something, provided that the versions change at all.
     effective: Option<u64>,
@@ -134,7 +134,7 @@ impl Load<'_> {
         if !is_idle || (binding.transition.refresh && damage.is_none()) {
             integrity::require_valid(cx, &ruling.versions)
                 .map_err(|error| damage.as_ref().map_or(error, broken_history))?;
-            settle::settle(cx, &stored, &mut ruling.versions, self.stamp)?;
+            settle::settle(cx, &stored, &mut ruling.versions, self.audit)?;
         }
         let has_edits = self.report(cx, &stored, &ruling, plan, key_row);
         let taken = rows - ruling.verdicts.late.len() as u64;
@@ -144,7 +144,7 @@ impl Load<'_> {
             None => ruling.verdicts.unchanged,
         };
 
-        let target = settle::revision(stored, ruling.versions);
+        let target = settle::edits(stored, ruling.versions);
         // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
         let is_dated_by_clock = binding.time.is_none() && self.dated_by_clock;
         match target.is_empty() && binding.spec.input == Input::Changes && is_dated_by_clock {
@@ -172,7 +172,7 @@ impl Load<'_> {
         } = key;
         let read_again = self.times_read_again(cx, &incoming);
         let (mut verdicts, mut log, mut effective) =
-            (Verdicts::default(), Revision::default(), None);
+            (Verdicts::default(), KeyEdits::default(), None);
         self.skip_the_barred(cx, stored, &mut incoming, &mut verdicts);
         let versions = match self.binding.spec.input {
             Input::Changes => {
@@ -252,7 +252,7 @@ impl Load<'_> {
                     key: key_row(),
                     action: finding.action,
                     valid_from: finding.at,
-                    changes: finding.changes(cx).collect(),
+                    changes: finding.changes(cx),
                 });
             }
         });

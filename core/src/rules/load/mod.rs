@@ -8,7 +8,6 @@ mod as_of;
 mod condition;
 mod decide;
 mod extracts;
-mod key_map;
 mod refusal;
 mod report;
 mod reread;
@@ -24,7 +23,6 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use as_of::{AsOf, resolve_as_of};
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
-pub use key_map::{HoldsKeyMap, KeyEntry, KeyMap, OwnKeyMap};
 pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
 pub(crate) use reread::{digest, forget_digests};
@@ -39,7 +37,7 @@ use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::suppression::Suppressed;
-pub use crate::rules::timeline::settle::Stamp;
+pub use crate::rules::timeline::settle::Audit;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
 use extracts::{Extract, Extracts};
@@ -60,7 +58,7 @@ pub struct Load<'a> {
     pub sieve: Sieve,
     pub suppressed: Suppressed,
     state: State,
-    stamp: Stamp,
+    audit: Audit,
     as_of: Option<Time>,
     dated_by_clock: bool,
     source_names: Vec<String>,
@@ -114,7 +112,7 @@ impl<'a> Load<'a> {
         binding: &'a Binding,
         state: &State,
         as_of: Option<&AsOf>,
-        stamp: Stamp,
+        audit: Audit,
         source_names: Vec<String>,
     ) -> Result<Self> {
         let mut state = state.clone();
@@ -126,8 +124,8 @@ impl<'a> Load<'a> {
             sieve: Sieve::new(binding),
             suppressed: Suppressed::default(),
             state,
-            stamp,
-            as_of: resolve_as_of(binding, as_of, stamp.now)?,
+            audit,
+            as_of: resolve_as_of(binding, as_of, audit.now)?,
             dated_by_clock: as_of.is_none(),
             source_names,
             instants: Vec::new(),
@@ -176,7 +174,7 @@ impl<'a> Load<'a> {
 
     /// A plan needs none.
     pub fn require_run_id(&self) -> Result<()> {
-        self.stamp.require_run_id(self.binding)
+        self.audit.require_run_id(self.binding)
     }
 
     /// Rule 9 of `docs/spec.md`: a snapshot older than the newest one loaded.

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::binding::{Binding, Role};
-use crate::data::row::{Cell, Row};
+use crate::data::row::{Cell, ColumnChange, Row, column_changes};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
 use crate::rules::kind::LoadKind;
-use crate::rules::revision::Revision;
 use crate::rules::timeline::{Stamps, Version};
 use crate::spec::Input;
 
@@ -89,15 +89,15 @@ impl Counts {
     }
 
     /// Counts what an undo or a repair did to a key: versions put back, changed in place, or removed.
-    pub fn count_mending<C: Cell>(&mut self, binding: &Binding, revision: &Revision<C>) {
+    pub fn count_mending<C: Cell>(&mut self, binding: &Binding, edits: &KeyEdits<C>) {
         let is_own = |&column: &usize| binding.columns[column].role != Role::Parent;
-        self.versioned += revision.inserts().count() as u64;
+        self.versioned += edits.inserts().count() as u64;
         self.updated += u64::from(
-            revision
+            edits
                 .updates()
                 .any(|update| update.changed.iter().any(is_own)),
         );
-        self.removed += revision.deletes().count() as u64;
+        self.removed += edits.deletes().count() as u64;
     }
 }
 
@@ -109,8 +109,7 @@ pub struct Step<C> {
     pub action: Action,
     /// The start of the version concerned; for `closed`, the instant of the deletion.
     pub valid_from: Time,
-    /// Each column with its old and new value.
-    pub changes: Vec<(usize, C, C)>,
+    pub changes: Vec<ColumnChange<C>>,
 }
 
 /// A step, with the rows that explain it.
@@ -122,10 +121,7 @@ pub(super) struct Finding<'a, C> {
 }
 
 impl<C: Cell> Finding<'_, C> {
-    pub fn changes<H: Host<Cell = C>>(
-        &self,
-        cx: &Context<'_, H>,
-    ) -> impl Iterator<Item = (usize, C, C)> {
+    pub fn changes<H: Host<Cell = C>>(&self, cx: &Context<'_, H>) -> Vec<ColumnChange<C>> {
         let binding = cx.binding;
         let shown = move |&column: &usize| match binding.columns[column].role {
             Role::Untracked => self.action == Action::Updated,
@@ -135,18 +131,8 @@ impl<C: Cell> Finding<'_, C> {
                         && matches!(role, Role::ValidFrom | Role::ValidTo))
             }
         };
-        binding
-            .managed
-            .iter()
-            .copied()
-            .filter(shown)
-            .filter_map(move |column| {
-                let (old, new) = (
-                    self.old.map_or(C::NULL, |row| row[column].clone()),
-                    &self.new?[column],
-                );
-                (!old.same(new)).then(|| (column, old, new.clone()))
-            })
+        let shown = binding.managed.iter().copied().filter(shown);
+        (self.new).map_or(Vec::new(), |new| column_changes(shown, self.old, new))
     }
 }
 
@@ -166,7 +152,7 @@ pub(super) fn changed_values<H: Host>(
         .chain(stamp)
         .filter(move |_| is_change);
     (opening.chain(binding.in_place.iter().copied()))
-        .filter(move |it| !old[*it].same(&new[*it]) && !transition.arrivals.contains(it))
+        .filter(move |it| !old[*it].same(&new[*it]) && !transition.new_columns.contains(it))
 }
 
 /// Compares settled versions with the stored ones.
@@ -287,7 +273,7 @@ pub(crate) fn steps<H: Host>(
             key: cx.key_only(&any.row),
             action: finding.action,
             valid_from: finding.at,
-            changes: finding.changes(cx).collect(),
+            changes: finding.changes(cx),
         }))
     };
     match kind {
@@ -297,11 +283,11 @@ pub(crate) fn steps<H: Host>(
     steps
 }
 
-/// The plan of a load that left a key these rows, given the revision that takes it back.
+/// The plan of a load that left a key these rows, given the edits that take it back.
 pub fn recount<H: Host>(
     cx: &Context<'_, H>,
     rows: &[Row<H::Cell>],
-    reversal: &Revision<H::Cell>,
+    reversal: &KeyEdits<H::Cell>,
     kind: LoadKind,
 ) -> Vec<Step<H::Cell>> {
     // A row's address pairs it with the same row on the other side.
@@ -312,7 +298,7 @@ pub fn recount<H: Host>(
     };
     let untouched = rows
         .iter()
-        .filter(|row| reversal.floor.is_some() && cx.start(row) <= reversal.floor);
+        .filter(|row| reversal.newer_than.is_some() && cx.start(row) <= reversal.newer_than);
     let untouched = (reversal.before.len()..).zip(untouched);
     let old = reversal
         .after

@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::key_map::{KeyEntry, KeyMap, Mark};
 use crate::binding::{Binding, Deletion};
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::row_hash;
+use crate::data::key_map::{KeyEntry, KeyMap, Status};
 use crate::data::time::is_finite;
 use crate::spec::{Input, NullKeys};
 
@@ -19,7 +19,7 @@ pub enum Sifted {
     /// To be decided.
     Passed,
     /// To be decided on the key's whole history.
-    Doubtful,
+    Recheck,
     /// An earlier row of this key was settled, and this one differs from it.
     Duplicate,
 }
@@ -85,11 +85,11 @@ pub struct Sift {
 /// Enough to step over a key that has moved or gone.
 const LOOKAHEAD: usize = 2;
 
-/// The mark that a row leaves if it can settle the entry.
+/// The status that a row leaves if it can settle the entry.
 #[inline]
-fn settling(entry: &KeyEntry, [_, hashed, rest]: [&[u8]; 3], is_plain: bool) -> Option<Mark> {
+fn settling(entry: &KeyEntry, [_, hashed, rest]: [&[u8]; 3], is_plain: bool) -> Option<Status> {
     (is_plain && entry.hash == row_hash(hashed))
-        .then(|| Mark::Settled((xxh3_64(rest) as u32).max(Mark::SETTLED)))
+        .then(|| Status::Settled((xxh3_64(rest) as u32).max(Status::SETTLED)))
 }
 
 impl Sift {
@@ -97,7 +97,7 @@ impl Sift {
     fn find<'m>(&mut self, map: &KeyMap<'m>, key: &[u8]) -> Option<&'m KeyEntry> {
         // The second entry of a key is never unseen.
         let is_it = |&position: &usize| {
-            map.entries[position].mark() == Mark::Unseen && map.key(position) == key
+            map.entries[position].status() == Status::Unseen && map.key(position) == key
         };
         let mut ahead = (self.next..map.entries.len()).take(LOOKAHEAD);
         let position = ahead.find(is_it).or_else(|| map.find(key))?;
@@ -109,7 +109,8 @@ impl Sift {
     #[inline]
     pub fn settles(&mut self, map: &KeyMap<'_>, row: [&[u8]; 3], is_plain: bool) -> bool {
         self.find(map, row[0]).is_some_and(|entry| {
-            settling(entry, row, is_plain).is_some_and(|mark| entry.change(Mark::Unseen, mark))
+            settling(entry, row, is_plain)
+                .is_some_and(|status| entry.change(Status::Unseen, status))
         })
     }
 
@@ -119,14 +120,14 @@ impl Sift {
             return Sifted::Passed;
         };
         let settled = settling(entry, row, is_plain);
-        let is_first = entry.change(Mark::Unseen, settled.unwrap_or(Mark::Passed));
-        match entry.mark() {
-            mark if Some(mark) == settled => {
+        let is_first = entry.change(Status::Unseen, settled.unwrap_or(Status::Passed));
+        match entry.status() {
+            status if Some(status) == settled => {
                 self.rows += 1;
                 self.keys += u64::from(is_first);
                 Sifted::Unchanged
             }
-            Mark::Settled(_) => Sifted::Duplicate,
+            Status::Settled(_) => Sifted::Duplicate,
             _ => pass(entry),
         }
     }
@@ -134,21 +135,21 @@ impl Sift {
     /// How to pass this key on, if the source lacked it. Says so once for each.
     pub fn take_unseen(&mut self, map: &KeyMap<'_>, key: &[u8]) -> Option<Sifted> {
         // Most keys are settled by now, and none of those is a second entry.
-        let is_settled = |entry: &KeyEntry| matches!(entry.mark(), Mark::Settled(_));
+        let is_settled = |entry: &KeyEntry| matches!(entry.status(), Status::Settled(_));
         if map.entries.get(self.next).is_some_and(is_settled) && map.key(self.next) == key {
             self.next += 1;
             return None;
         }
         let entry = self.find(map, key)?;
-        matches!(entry.mark(), Mark::Unseen | Mark::Doubtful).then(|| pass(entry))
+        matches!(entry.status(), Status::Unseen | Status::Recheck).then(|| pass(entry))
     }
 }
 
 fn pass(entry: &KeyEntry) -> Sifted {
-    let is_doubtful = entry.mark() == Mark::Doubtful;
-    entry.set(Mark::Passed);
-    if is_doubtful {
-        Sifted::Doubtful
+    let needs_recheck = entry.status() == Status::Recheck;
+    entry.set(Status::Passed);
+    if needs_recheck {
+        Sifted::Recheck
     } else {
         Sifted::Passed
     }

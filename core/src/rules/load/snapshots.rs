@@ -10,8 +10,8 @@ use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::revision::Revision;
 use crate::rules::timeline::note::{Note, hidden_start};
 use crate::rules::timeline::settle::fix_first_start;
 use crate::rules::timeline::snapshot::{Effect, When};
@@ -23,7 +23,7 @@ use crate::spec::{Ending, Input, Late};
 type Stored<'a, C> = (&'a [Version<C>], Vec<Row<C>>);
 
 /// A key's versions after the load, and the edits to its note.
-type Walked<C> = (Vec<Version<C>>, Revision<C>);
+type Walked<C> = (Vec<Version<C>>, KeyEdits<C>);
 
 impl Load<'_> {
     pub(super) fn snapshots<H: Host>(
@@ -78,7 +78,7 @@ impl Load<'_> {
             }
             first => note.first_seen.filter(|_| first.is_some()),
         };
-        Ok((versions, note.revise(cx, noted, key)?))
+        Ok((versions, note.to_edits(cx, noted, key)?))
     }
 
     /// When each deletion among these rows would close an inferred member.
@@ -319,7 +319,7 @@ impl Load<'_> {
 
     /// New columns are filled from the newest snapshot if that is read again with values, and else from the next.
     fn fill<H: Host>(&self, timeline: &mut Timeline<'_, H>, rows: &[(Time, Row<H::Cell>)]) -> bool {
-        if self.binding.transition.arrivals.is_empty() {
+        if self.binding.transition.new_columns.is_empty() {
             return false;
         }
         let start = self.state.newest.map_or(Bound::Unbounded, Bound::Included);

@@ -46,7 +46,7 @@ impl Load<'_> {
         }
         let seen_again = versioned + updated + unchanged;
         for (&column, &keys) in &self.sole_causes {
-            let is_new = self.binding.transition.arrivals.contains(&column);
+            let is_new = self.binding.transition.new_columns.contains(&column);
             if !is_new && keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
                 let name = &self.binding.columns[column].name;
                 warnings.push(format!("column \"{name}\" alone opened a version for {keys} of {seen_again} keys; if it changes with every extract, list it under ignore or untracked"));

@@ -21,7 +21,7 @@ impl Load<'_> {
         let axis = Axis::of(ty).filter(|_| ty.is_calendar())?;
         Some((
             axis,
-            axis.cast(Tag::Timestamptz, self.stamp.now, &self.binding.zone)?,
+            axis.cast(Tag::Timestamptz, self.audit.now, &self.binding.zone)?,
         ))
     }
 

@@ -80,9 +80,9 @@ fn reaches_every_version<H: Host>(
         {
             return Ok(true);
         }
-        for follower in &binding.latest {
-            let latest = cx.convert(follower.of, follower.column, &row[follower.of])?;
-            if !latest.same(&anchor.row[follower.column]) {
+        for derived in &binding.latest {
+            let latest = cx.convert(derived.of, derived.column, &row[derived.of])?;
+            if !latest.same(&anchor.row[derived.column]) {
                 return Ok(true);
             }
         }

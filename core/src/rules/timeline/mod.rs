@@ -19,7 +19,7 @@ mod tests;
 pub(crate) mod versions;
 
 use crate::Result;
-use crate::binding::{Follower, Role};
+use crate::binding::{DerivedColumn, Role};
 use crate::data::row::{Cell, Row, differ};
 use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::{Context, FlagCells};
@@ -277,7 +277,7 @@ impl<'a, H: Host> Timeline<'a, H> {
     /// `new_columns: fill`, or where its stamp says that it is unchanged. Says whether that changed the version.
     pub fn fill(&mut self, row: &[H::Cell]) -> bool {
         let (cx, binding) = (self.cx, self.cx.binding);
-        let arrivals = &binding.transition.arrivals;
+        let arrivals = &binding.transition.new_columns;
         let Some(live) = self
             .versions
             .last_mut()
@@ -319,12 +319,12 @@ impl<'a, H: Host> Timeline<'a, H> {
             return Ok(false);
         };
         carry_previous(self.cx, &last.row, row)?;
-        for follower in binding
+        for derived in binding
             .previous
             .iter()
             .filter(|it| binding.in_place.contains(&it.of))
         {
-            last.row[follower.column] = row[follower.column].clone();
+            last.row[derived.column] = row[derived.column].clone();
         }
         let stamp = binding.stamp.filter(|&column| {
             // Where the time column is itself the start, a later time would move the version.
@@ -358,13 +358,13 @@ fn carry_previous<H: Host>(
     old: &[H::Cell],
     new: &mut [H::Cell],
 ) -> Result<()> {
-    for follower in &cx.binding.previous {
+    for derived in &cx.binding.previous {
         let in_place = matches!(
-            cx.binding.columns[follower.of].role,
+            cx.binding.columns[derived.of].role,
             Role::Overwrite | Role::OverwriteCurrent
         );
-        if in_place && new[follower.column].is_null() {
-            new[follower.column] = follow_previous(cx, *follower, old, new)?;
+        if in_place && new[derived.column].is_null() {
+            new[derived.column] = follow_previous(cx, *derived, old, new)?;
         }
     }
     Ok(())
@@ -372,13 +372,13 @@ fn carry_previous<H: Host>(
 
 fn follow_previous<H: Host>(
     cx: &Context<'_, H>,
-    follower: Follower,
+    derived: DerivedColumn,
     old: &[H::Cell],
     new: &[H::Cell],
 ) -> Result<H::Cell> {
-    if old[follower.of].same(&new[follower.of]) {
-        Ok(old[follower.column].clone())
+    if old[derived.of].same(&new[derived.of]) {
+        Ok(old[derived.column].clone())
     } else {
-        cx.convert(follower.of, follower.column, &old[follower.of])
+        cx.convert(derived.of, derived.column, &old[derived.of])
     }
 }

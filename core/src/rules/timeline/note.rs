@@ -6,8 +6,8 @@ use crate::binding::Role;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::{EditedRow, KeyEdits};
 use crate::rules::host::Host;
-use crate::rules::revision::{Revised, Revision};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Note {
@@ -29,19 +29,19 @@ impl Note {
     }
 
     /// The edits that leave this as the only note of the key that `key` holds.
-    pub fn revise<H: Host>(
+    pub fn to_edits<H: Host>(
         self,
         cx: &Context<'_, H>,
         before: Vec<Row<H::Cell>>,
         key: impl FnOnce() -> Row<H::Cell>,
-    ) -> Result<Revision<H::Cell>> {
+    ) -> Result<KeyEdits<H::Cell>> {
         let Some(log) = cx
             .binding
             .log
             .as_ref()
             .filter(|_| self != Self::read(cx, &before))
         else {
-            return Ok(Revision::default());
+            return Ok(KeyEdits::default());
         };
         let mut after = Vec::new();
         if self != Self::default() {
@@ -52,9 +52,9 @@ impl Note {
             if self.is_stale {
                 row[log.era] = cx.integer_cell(log.era, 0)?;
             }
-            after.push(Revised::new(row, None));
+            after.push(EditedRow::new(row, None));
         }
-        Ok(Revision::whole(before, after))
+        Ok(KeyEdits::whole(before, after))
     }
 }
 

@@ -95,9 +95,9 @@ impl<'a, H: Host> Overlay<'a, H> {
         let (cx, binding) = (self.shown.cx, self.shown.cx.binding);
         let mut row = sent.row.clone();
         lay_over(self.corrections, at, &mut row);
-        for follower in &binding.previous {
-            if (self.corrections.iter()).any(|it| it.columns.contains(&follower.of)) {
-                row[follower.column] = H::Cell::NULL;
+        for derived in &binding.previous {
+            if (self.corrections.iter()).any(|it| it.columns.contains(&derived.of)) {
+                row[derived.column] = H::Cell::NULL;
             }
         }
         // A column that is the same in every version cannot tell two apart.

@@ -5,20 +5,20 @@ use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
 use crate::rules::context::Context;
+use crate::rules::edits::{EditedRow, KeyEdits};
 use crate::rules::host::Host;
-use crate::rules::revision::{Revised, Revision};
 use crate::spec::Input;
 use crate::{Code, Error, Result};
 
 /// What the audit columns record.
 #[derive(Clone, Copy, Debug)]
-pub struct Stamp {
+pub struct Audit {
     pub run_id: Option<i64>,
     /// The clock, as a timestamptz.
     pub now: Time,
 }
 
-impl Stamp {
+impl Audit {
     /// Refuses to write audit columns with no run to name.
     pub fn require_run_id(&self, binding: &Binding) -> Result<()> {
         let marks = &binding.marks;
@@ -50,7 +50,7 @@ pub(crate) fn settle<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
     versions: &mut [Version<H::Cell>],
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<()> {
     spread_fixed(cx, stored, versions);
     derive(cx, stored, versions)?;
@@ -61,24 +61,24 @@ pub(crate) fn settle<H: Host>(
         if let Some(column) = cx.binding.marks.row_hash {
             version.row[column] = cx.hash_cell(column, cx.row_hash(&version.row))?;
         }
-        audit(cx, old, version, stamp)?;
+        write_audit(cx, old, version, audit)?;
     }
     surrogate::assign(cx, stored, versions)
 }
 
 /// The edits from the stored versions to the settled ones. An anchor is no part of them.
-pub(crate) fn revision<C>(stored: Vec<Version<C>>, versions: Vec<Version<C>>) -> Revision<C> {
-    let floor = stored.first().filter(|it| it.is_anchor).map(|it| it.from);
-    let skipped = usize::from(floor.is_some());
-    let revised = |version: Version<C>| Revised {
+pub(crate) fn edits<C>(stored: Vec<Version<C>>, versions: Vec<Version<C>>) -> KeyEdits<C> {
+    let newer_than = stored.first().filter(|it| it.is_anchor).map(|it| it.from);
+    let skipped = usize::from(newer_than.is_some());
+    let edited = |version: Version<C>| EditedRow {
         row: version.row,
         origin: version.origin.map(|origin| origin - skipped),
         changed: version.changed,
     };
-    Revision {
+    KeyEdits {
         before: stored.into_iter().skip(skipped).map(|it| it.row).collect(),
-        after: versions.into_iter().skip(skipped).map(revised).collect(),
-        floor,
+        after: versions.into_iter().skip(skipped).map(edited).collect(),
+        newer_than,
     }
 }
 
@@ -137,21 +137,20 @@ fn derive<H: Host>(
             continue;
         }
         copy(&binding.overwrite, &newest, &mut version.row);
-        for follower in &binding.latest {
-            version.row[follower.column] =
-                cx.convert(follower.of, follower.column, &newest[follower.of])?;
+        for derived in &binding.latest {
+            version.row[derived.column] =
+                cx.convert(derived.of, derived.column, &newest[derived.of])?;
         }
-        for &follower in &binding.previous {
-            version.row[follower.column] = match (binding.columns[follower.of].role, earlier.last())
-            {
-                (Role::Overwrite, _) => newest[follower.column].clone(),
+        for &derived in &binding.previous {
+            version.row[derived.column] = match (binding.columns[derived.of].role, earlier.last()) {
+                (Role::Overwrite, _) => newest[derived.column].clone(),
                 (Role::OverwriteCurrent, _) if binding.spec.input != Input::Versions => continue,
-                (_, Some(before)) => follow_previous(cx, follower, &before.row, &version.row)?,
+                (_, Some(before)) => follow_previous(cx, derived, &before.row, &version.row)?,
                 // The version that it was worked out from may have been pruned.
                 (_, None) => (version
                     .origin
                     .filter(|&it| it == 0 && binding.horizon.is_some()))
-                .map_or(H::Cell::NULL, |it| stored[it].row[follower.column].clone()),
+                .map_or(H::Cell::NULL, |it| stored[it].row[derived.column].clone()),
             };
         }
     }
@@ -247,11 +246,11 @@ fn write_interval<H: Host>(
     Ok(())
 }
 
-fn audit<H: Host>(
+fn write_audit<H: Host>(
     cx: &Context<'_, H>,
     old: Option<&Version<H::Cell>>,
     version: &mut Version<H::Cell>,
-    stamp: Stamp,
+    audit: Audit,
 ) -> Result<()> {
     let (binding, marks) = (cx.binding, &cx.binding.marks);
     let changes = |old: &Version<H::Cell>, row: &[H::Cell]| -> Vec<usize> {
@@ -283,12 +282,12 @@ fn audit<H: Host>(
     }
     for (column, run_id) in runs
         .into_iter()
-        .filter_map(|column| column.zip(stamp.run_id))
+        .filter_map(|column| column.zip(audit.run_id))
     {
         version.row[column] = cx.integer_cell(column, run_id)?;
     }
     for column in clocks.into_iter().flatten() {
-        version.row[column] = cx.time_cell(column, Axis::TIMESTAMPTZ, stamp.now)?;
+        version.row[column] = cx.time_cell(column, Axis::TIMESTAMPTZ, audit.now)?;
     }
     if let Some(old) = old.filter(|_| {
         runs.iter()

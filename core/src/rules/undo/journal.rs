@@ -14,8 +14,8 @@ use crate::data::hash::with_joined;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
+use crate::rules::edits::{Decision, EditedRow, KeyEdits};
 use crate::rules::host::Host;
-use crate::rules::revision::{Decision, Revised, Revision};
 use crate::{Code, Error, Field, Result, Spec};
 
 type Text = Option<String>;
@@ -32,7 +32,7 @@ pub struct Entry(
 );
 
 /// A fingerprint of the key's rows after the load, its edits unless it had no rows before, and their
-/// [`Revision::floor`].
+/// [`KeyEdits::newer_than`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Side(
     u64,
@@ -198,7 +198,7 @@ impl Journal {
         let edited = [&decision.target, &decision.log]
             .into_iter()
             .find(|revision| !revision.is_empty());
-        let Some(row) = edited.and_then(Revision::any_row) else {
+        let Some(row) = edited.and_then(KeyEdits::any_row) else {
             return Ok(None);
         };
         let key = key_columns(cx.binding)
@@ -250,7 +250,7 @@ impl Journal {
         cx: &Context<'_, H>,
         entry: &Entry,
         mut stored: Vec<Row<H::Cell>>,
-    ) -> Result<Revision<H::Cell>> {
+    ) -> Result<KeyEdits<H::Cell>> {
         cx.keep_versions(&mut stored, entry.1.as_ref().and_then(|side| side.2));
         self.reverse_side(cx, entry, &entry.1, stored, &self.checked)
     }
@@ -262,9 +262,9 @@ impl Journal {
         side: &Option<Side>,
         rows: Vec<Row<H::Cell>>,
         checked: &[usize],
-    ) -> Result<Revision<H::Cell>> {
+    ) -> Result<KeyEdits<H::Cell>> {
         let Some(Side(expected, edits, floor)) = side else {
-            return Ok(Revision::default());
+            return Ok(KeyEdits::default());
         };
         let all_added = Edits((0..rows.len()).collect(), Vec::new(), Vec::new());
         let Edits(added, changed, removed) = edits.as_deref().unwrap_or(&all_added);
@@ -280,9 +280,9 @@ impl Journal {
                 "Put them back as the load left them, or correct the history with another load.",
             ));
         }
-        let mut revision = Revision {
-            floor: *floor,
-            ..Revision::keeping(rows)
+        let mut revision = KeyEdits {
+            newer_than: *floor,
+            ..KeyEdits::keeping(rows)
         };
         for (rank, image) in changed {
             let revised = &mut revision.after[order[*rank].1];
@@ -295,7 +295,7 @@ impl Journal {
         for image in removed {
             let mut row = cx.empty_row();
             self.restore(cx, image, &mut row)?;
-            revision.after.push(Revised::new(row, None));
+            revision.after.push(EditedRow::new(row, None));
         }
         Ok(revision)
     }
@@ -398,7 +398,7 @@ fn text<H: Host>(cx: &Context<'_, H>, column: usize, row: &[H::Cell]) -> Result<
 
 fn side<H: Host>(
     cx: &Context<'_, H>,
-    revision: &Revision<H::Cell>,
+    revision: &KeyEdits<H::Cell>,
     checked: &[usize],
     stored: &[usize],
 ) -> Result<Option<Side>> {
@@ -413,7 +413,7 @@ fn side<H: Host>(
     };
     let (sum, order) = ranked(revision.after.iter().map(|it| hash_row(checked, &it.row)));
     // The stored array can leave out only its last fields, so a floor needs edits before it.
-    if revision.before.is_empty() && revision.floor.is_none() {
+    if revision.before.is_empty() && revision.newer_than.is_none() {
         return Ok(Some(Side(sum, None, None)));
     }
     let (mut added, mut changed) = (Vec::new(), Vec::new());
@@ -436,6 +436,6 @@ fn side<H: Host>(
     Ok(Some(Side(
         sum,
         Some(Box::new(Edits(added, changed, removed))),
-        revision.floor,
+        revision.newer_than,
     )))
 }

@@ -1,7 +1,7 @@
 //! The order of a key's updates, in which no constraint sees an overlap.
 
 use super::fixture::Fixture;
-use crate::rules::timeline::settle::revision;
+use crate::rules::timeline::settle::edits;
 
 /// The round of each update that gives the stored versions these spans.
 fn rounds(stored: &str, after: &str) -> Vec<usize> {
@@ -11,7 +11,7 @@ fn rounds(stored: &str, after: &str) -> Vec<usize> {
         version.origin = Some(origin);
     }
     let after = it.settle(&stored, after, 2);
-    it.cx.update_rounds(&revision(stored, after))
+    it.cx.update_rounds(&edits(stored, after))
 }
 
 #[test]

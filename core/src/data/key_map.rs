@@ -9,23 +9,23 @@ use crate::data::hash::Hash;
 
 /// What has become of a key so far.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(crate) enum Status {
     Unseen,
     /// The key was added twice, or its stamp is stale, so its rows must be decided.
-    Doubtful,
+    Recheck,
     Passed,
-    /// By a row with this digest of its other columns, which is at least [`Mark::SETTLED`].
+    /// By a row with this digest of its other columns, which is at least [`Status::SETTLED`].
     Settled(u32),
 }
 
-impl Mark {
+impl Status {
     pub const SETTLED: u32 = 3;
 
     #[inline]
     fn code(self) -> u32 {
         match self {
             Self::Unseen => 0,
-            Self::Doubtful => 1,
+            Self::Recheck => 1,
             Self::Passed => 2,
             Self::Settled(digest) => digest,
         }
@@ -35,33 +35,33 @@ impl Mark {
 /// Any bytes are a valid entry.
 #[repr(C)]
 pub struct KeyEntry {
-    pub(super) hash: Hash,
+    pub(crate) hash: Hash,
     key_end: u32,
-    mark: AtomicU32,
+    status: AtomicU32,
 }
 
 impl KeyEntry {
     #[inline]
-    pub(super) fn mark(&self) -> Mark {
-        match self.mark.load(Relaxed) {
-            0 => Mark::Unseen,
-            1 => Mark::Doubtful,
-            2 => Mark::Passed,
-            digest => Mark::Settled(digest),
+    pub(crate) fn status(&self) -> Status {
+        match self.status.load(Relaxed) {
+            0 => Status::Unseen,
+            1 => Status::Recheck,
+            2 => Status::Passed,
+            digest => Status::Settled(digest),
         }
     }
 
-    /// Says whether the mark was still `from`. Another process may have met the key meanwhile.
+    /// Says whether the status was still `from`. Another process may have met the key meanwhile.
     #[inline]
-    pub(super) fn change(&self, from: Mark, to: Mark) -> bool {
+    pub(crate) fn change(&self, from: Status, to: Status) -> bool {
         let changed = self
-            .mark
+            .status
             .compare_exchange(from.code(), to.code(), Relaxed, Relaxed);
         changed.is_ok()
     }
 
-    pub(super) fn set(&self, mark: Mark) {
-        self.mark.store(mark.code(), Relaxed);
+    pub(crate) fn set(&self, status: Status) {
+        self.status.store(status.code(), Relaxed);
     }
 }
 
@@ -71,9 +71,9 @@ pub struct KeyMap<'a> {
     pub entries: &'a [KeyEntry],
     /// Their keys' canonical bytes, end to end.
     pub keys: &'a [u8],
-    /// An open hash table, half empty. A slot's low bits are an entry's position plus one, and the rest are
+    /// An open hash table, half empty. A bucket's low bits are an entry's position plus one, and the rest are
     /// bits of its key's hash.
-    pub slots: &'a [u32],
+    pub buckets: &'a [u32],
 }
 
 pub trait HoldsKeyMap {
@@ -82,11 +82,11 @@ pub trait HoldsKeyMap {
 
 impl<'a> KeyMap<'a> {
     pub fn bytes(&self) -> usize {
-        size_of_val(self.entries) + size_of_val(self.keys) + size_of_val(self.slots)
+        size_of_val(self.entries) + size_of_val(self.keys) + size_of_val(self.buckets)
     }
 
     #[inline]
-    pub(super) fn key(&self, position: usize) -> &'a [u8] {
+    pub(crate) fn key(&self, position: usize) -> &'a [u8] {
         let start = position
             .checked_sub(1)
             .map_or(0, |before| self.entries[before].key_end);
@@ -94,61 +94,61 @@ impl<'a> KeyMap<'a> {
     }
 
     #[inline]
-    fn first_slot(&self, hash: u64) -> usize {
-        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+    fn first_bucket(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
 
-    /// The key's position; or else the slot for it, and the bits of its hash that go there.
+    /// The key's position; or else the bucket for it, and the bits of its hash that go there.
     #[inline]
     fn probe(&self, key: &[u8], hash: u64) -> Result<usize, (usize, u32)> {
         let positions = u32::MAX >> (self.entries.len() as u32 | 1).leading_zeros();
-        let (mut slot, tag) = (self.first_slot(hash), hash as u32 & !positions);
-        while let Some(&taken @ 1..) = self.slots.get(slot) {
+        let (mut bucket, tag) = (self.first_bucket(hash), hash as u32 & !positions);
+        while let Some(&taken @ 1..) = self.buckets.get(bucket) {
             let position = (taken & positions) as usize - 1;
             if taken & !positions == tag && self.key(position) == key {
                 return Ok(position);
             }
-            slot = if slot + 1 == self.slots.len() {
+            bucket = if bucket + 1 == self.buckets.len() {
                 0
             } else {
-                slot + 1
+                bucket + 1
             };
         }
-        Err((slot, tag))
+        Err((bucket, tag))
     }
 
     #[inline]
-    pub(super) fn find(&self, key: &[u8]) -> Option<usize> {
+    pub(crate) fn find(&self, key: &[u8]) -> Option<usize> {
         self.probe(key, xxh3_64(key)).ok()
     }
 
     /// Has a key decided whatever its hash. Returns false if it does not hold the key.
-    pub fn doubt(&self, key: &[u8]) -> bool {
+    pub fn force_recheck(&self, key: &[u8]) -> bool {
         let known = self.find(key);
         known
-            .inspect(|&position| self.entries[position].set(Mark::Doubtful))
+            .inspect(|&position| self.entries[position].set(Status::Recheck))
             .is_some()
     }
 
     /// How many keys are settled, and whether any has not been met.
     pub fn tally(&self) -> (u64, bool) {
-        let marks = self.entries.iter().map(KeyEntry::mark);
-        marks.fold((0, false), |(settled, has_unseen), mark| match mark {
-            Mark::Settled(_) => (settled + 1, has_unseen),
-            Mark::Passed => (settled, has_unseen),
-            Mark::Unseen | Mark::Doubtful => (settled, true),
+        let marks = self.entries.iter().map(KeyEntry::status);
+        marks.fold((0, false), |(settled, has_unseen), status| match status {
+            Status::Settled(_) => (settled + 1, has_unseen),
+            Status::Passed => (settled, has_unseen),
+            Status::Unseen | Status::Recheck => (settled, true),
         })
     }
 }
 
-const SLOTS_PER_KEY: usize = 2;
+const BUCKETS_PER_KEY: usize = 2;
 
 /// A map in this process's own memory.
 pub struct OwnKeyMap {
     entries: Vec<KeyEntry>,
     keys: Vec<u8>,
     /// Empty until no more will be added.
-    slots: Vec<u32>,
+    buckets: Vec<u32>,
     budget: usize,
     is_whole: bool,
 }
@@ -159,7 +159,7 @@ impl HoldsKeyMap for OwnKeyMap {
         KeyMap {
             entries: &self.entries,
             keys: &self.keys,
-            slots: &self.slots,
+            buckets: &self.buckets,
         }
     }
 }
@@ -169,7 +169,7 @@ impl OwnKeyMap {
         Self {
             entries: Vec::new(),
             keys: Vec::new(),
-            slots: Vec::new(),
+            buckets: Vec::new(),
             budget: budget.min(u32::MAX as usize),
             is_whole: true,
         }
@@ -178,18 +178,18 @@ impl OwnKeyMap {
     /// Returns false if the budget is spent, and the map does not hold the key.
     #[inline]
     pub fn add(&mut self, key: &[u8], hash: Hash) -> bool {
-        const BYTES_PER_KEY: usize = size_of::<KeyEntry>() + SLOTS_PER_KEY * size_of::<u32>();
+        const BYTES_PER_KEY: usize = size_of::<KeyEntry>() + BUCKETS_PER_KEY * size_of::<u32>();
         let used = self.entries.len() * BYTES_PER_KEY + self.keys.len();
         self.is_whole &= used + key.len() < self.budget;
         if !self.is_whole {
             self.index();
-            return self.map().doubt(key);
+            return self.map().force_recheck(key);
         }
         self.keys.extend_from_slice(key);
         self.entries.push(KeyEntry {
             hash,
             key_end: self.keys.len() as u32,
-            mark: Mark::Unseen.code().into(),
+            status: Status::Unseen.code().into(),
         });
         true
     }
@@ -202,25 +202,25 @@ impl OwnKeyMap {
     /// Ends the adding. No key is found before this.
     pub fn index(&mut self) {
         const AT_ONCE: usize = 32;
-        if !self.slots.is_empty() {
+        if !self.buckets.is_empty() {
             return;
         }
-        self.slots.resize(SLOTS_PER_KEY * self.entries.len(), 0);
+        self.buckets.resize(BUCKETS_PER_KEY * self.entries.len(), 0);
         for first in (0..self.entries.len()).step_by(AT_ONCE) {
             let (positions, mut hashes) = (first..self.entries.len(), [0; AT_ONCE]);
-            // Reading these slots first lets their cache misses overlap.
+            // Reading these buckets first lets their cache misses overlap.
             for (hash, position) in hashes.iter_mut().zip(positions.clone()) {
                 *hash = xxh3_64(self.map().key(position));
             }
-            let slots = hashes.map(|hash| self.slots[self.map().first_slot(hash)]);
-            black_box(slots);
+            let buckets = hashes.map(|hash| self.buckets[self.map().first_bucket(hash)]);
+            black_box(buckets);
             for (hash, position) in hashes.into_iter().zip(positions) {
                 match self.map().probe(self.map().key(position), hash) {
                     Ok(first) => {
-                        self.entries[first].set(Mark::Doubtful);
-                        self.entries[position].set(Mark::Passed);
+                        self.entries[first].set(Status::Recheck);
+                        self.entries[position].set(Status::Passed);
                     }
-                    Err((slot, tag)) => self.slots[slot] = tag | (position as u32 + 1),
+                    Err((bucket, tag)) => self.buckets[bucket] = tag | (position as u32 + 1),
                 }
             }
         }
@@ -245,14 +245,14 @@ mod tests {
     }
 
     #[test]
-    fn a_key_that_comes_twice_is_doubted_even_past_the_budget() {
+    fn a_key_that_comes_twice_is_rechecked_even_past_the_budget() {
         let mut own = OwnKeyMap::new(3 * 33);
         let added = [b"a", b"a", b"b", b"c", b"b"].map(|key| own.add(key, [0; 16]));
         assert_eq!(added, [true, true, true, false, true]);
         assert!(!own.is_whole());
         for key in [b"a", b"b"] {
             let position = own.map().find(key).unwrap();
-            assert!(own.entries[position].mark() == Mark::Doubtful);
+            assert!(own.entries[position].status() == Status::Recheck);
         }
     }
 }

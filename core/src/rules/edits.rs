@@ -10,15 +10,15 @@ use crate::rules::host::Host;
 
 /// A key's rows before and after. A row before that no row after stems from is deleted.
 #[derive(Clone, Debug)]
-pub struct Revision<C> {
+pub struct KeyEdits<C> {
     pub before: Vec<Row<C>>,
-    pub after: Vec<Revised<C>>,
+    pub after: Vec<EditedRow<C>>,
     /// If set, these are only the versions that start, or the events that lie, later than this. The others stay.
-    pub floor: Option<Time>,
+    pub newer_than: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Revised<C> {
+pub struct EditedRow<C> {
     pub row: Row<C>,
     /// The row before that this one is, or `None` if it is new.
     pub origin: Option<usize>,
@@ -26,7 +26,7 @@ pub struct Revised<C> {
     pub changed: Vec<usize>,
 }
 
-impl<C> Revised<C> {
+impl<C> EditedRow<C> {
     /// A row that is new, or is its origin unchanged.
     pub fn new(row: Row<C>, origin: Option<usize>) -> Self {
         Self {
@@ -46,37 +46,37 @@ pub struct Update<'a, C> {
 /// The edits to one key: in the target, and in the event log or the notes.
 #[derive(Clone, Debug)]
 pub struct Decision<C> {
-    pub target: Revision<C>,
-    pub log: Revision<C>,
+    pub target: KeyEdits<C>,
+    pub log: KeyEdits<C>,
 }
 
-impl<C> Default for Revision<C> {
+impl<C> Default for KeyEdits<C> {
     fn default() -> Self {
         Self::whole(Vec::new(), Vec::new())
     }
 }
 
-impl<C> Revision<C> {
-    pub fn whole(before: Vec<Row<C>>, after: Vec<Revised<C>>) -> Self {
+impl<C> KeyEdits<C> {
+    pub fn whole(before: Vec<Row<C>>, after: Vec<EditedRow<C>>) -> Self {
         Self {
             before,
             after,
-            floor: None,
+            newer_than: None,
         }
     }
 }
 
 impl<C> Default for Decision<C> {
     fn default() -> Self {
-        Revision::default().into()
+        KeyEdits::default().into()
     }
 }
 
-impl<C> From<Revision<C>> for Decision<C> {
-    fn from(target: Revision<C>) -> Self {
+impl<C> From<KeyEdits<C>> for Decision<C> {
+    fn from(target: KeyEdits<C>) -> Self {
         Self {
             target,
-            log: Revision::default(),
+            log: KeyEdits::default(),
         }
     }
 }
@@ -89,7 +89,7 @@ impl<C: Cell> Decision<C> {
         logged: Vec<Row<C>>,
     ) -> Self {
         cx.keep_versions(&mut stored, None);
-        let emptied = |before| Revision::whole(before, Vec::new());
+        let emptied = |before| KeyEdits::whole(before, Vec::new());
         Self {
             target: emptied(stored),
             log: emptied(logged),
@@ -101,10 +101,10 @@ impl<C: Cell> Decision<C> {
     }
 }
 
-impl<C: Cell> Revision<C> {
+impl<C: Cell> KeyEdits<C> {
     /// Keeps every row as it is.
     pub fn keeping(rows: Vec<Row<C>>) -> Self {
-        let kept = |(origin, row): (usize, &Row<C>)| Revised::new(row.clone(), Some(origin));
+        let kept = |(origin, row): (usize, &Row<C>)| EditedRow::new(row.clone(), Some(origin));
         let after = rows.iter().enumerate().map(kept).collect();
         Self::whole(rows, after)
     }
@@ -125,7 +125,7 @@ impl<C: Cell> Revision<C> {
         if self.is_empty() {
             return rows;
         }
-        rows.retain(|row| self.floor.is_some() && time_of(row) <= self.floor);
+        rows.retain(|row| self.newer_than.is_some() && time_of(row) <= self.newer_than);
         rows.extend(self.after.into_iter().map(|it| it.row));
         rows
     }
@@ -134,7 +134,7 @@ impl<C: Cell> Revision<C> {
     pub fn any_row(&self) -> Option<&Row<C>> {
         self.before
             .first()
-            .or(self.after.first().map(|revised| &revised.row))
+            .or(self.after.first().map(|edited| &edited.row))
     }
 
     pub fn has_deletes(&self) -> bool {
@@ -143,7 +143,7 @@ impl<C: Cell> Revision<C> {
 
     pub fn deletes(&self) -> impl Iterator<Item = &Row<C>> {
         let mut kept = vec![false; self.before.len()];
-        for origin in self.after.iter().filter_map(|revised| revised.origin) {
+        for origin in self.after.iter().filter_map(|edited| edited.origin) {
             kept[origin] = true;
         }
         self.before
@@ -157,12 +157,12 @@ impl<C: Cell> Revision<C> {
         let changed = self
             .after
             .iter()
-            .filter(|revised| !revised.changed.is_empty());
-        changed.filter_map(|revised| {
+            .filter(|edited| !edited.changed.is_empty());
+        changed.filter_map(|edited| {
             Some(Update {
-                old: &self.before[revised.origin?],
-                new: &revised.row,
-                changed: &revised.changed,
+                old: &self.before[edited.origin?],
+                new: &edited.row,
+                changed: &edited.changed,
             })
         })
     }
@@ -170,51 +170,47 @@ impl<C: Cell> Revision<C> {
     pub fn inserts(&self) -> impl Iterator<Item = &Row<C>> {
         self.after
             .iter()
-            .filter(|revised| revised.origin.is_none())
-            .map(|revised| &revised.row)
+            .filter(|edited| edited.origin.is_none())
+            .map(|edited| &edited.row)
     }
 }
 
 impl<H: Host> Context<'_, H> {
-    /// Keeps those of a key's stored rows that a revision with this floor is about.
-    pub fn keep_versions(&self, rows: &mut Vec<Row<H::Cell>>, floor: Option<Time>) {
+    /// Keeps those of a key's stored rows that edits with this [`KeyEdits::newer_than`] are about.
+    pub fn keep_versions(&self, rows: &mut Vec<Row<H::Cell>>, newer_than: Option<Time>) {
         rows.retain(|row| {
-            !self.is_placeholder(row) && (floor.is_none() || self.start(row) > floor)
+            !self.is_placeholder(row) && (newer_than.is_none() || self.start(row) > newer_than)
         });
     }
 
     /// The same for its logged rows.
-    pub fn keep_logged(&self, rows: &mut Vec<Row<H::Cell>>, floor: Option<Time>) {
-        rows.retain(|row| floor.is_none() || self.logged_time(row) > floor);
+    pub fn keep_logged(&self, rows: &mut Vec<Row<H::Cell>>, newer_than: Option<Time>) {
+        rows.retain(|row| newer_than.is_none() || self.logged_time(row) > newer_than);
     }
 
     pub(crate) fn logged_time(&self, row: &[H::Cell]) -> Option<Time> {
         self.time(&row[self.binding.log.as_ref()?.time])
     }
 
-    /// A key's versions once a revision of some of them is made.
-    pub fn revised(
-        &self,
-        rows: Vec<Row<H::Cell>>,
-        revision: Revision<H::Cell>,
-    ) -> Vec<Row<H::Cell>> {
-        revision.made_to(rows, |row| self.start(row))
+    /// A key's versions once some of them are edited.
+    pub fn edited(&self, rows: Vec<Row<H::Cell>>, edits: KeyEdits<H::Cell>) -> Vec<Row<H::Cell>> {
+        edits.made_to(rows, |row| self.start(row))
     }
 
     /// The same for its logged rows.
-    pub fn revised_log(
+    pub fn edited_log(
         &self,
         rows: Vec<Row<H::Cell>>,
-        revision: Revision<H::Cell>,
+        edits: KeyEdits<H::Cell>,
     ) -> Vec<Row<H::Cell>> {
-        revision.made_to(rows, |row| self.logged_time(row))
+        edits.made_to(rows, |row| self.logged_time(row))
     }
 
     /// For each of a target's updates, the round in which to write it.
     ///
     /// Versions shrink before others grow, and a start is vacated before it is taken. So with deletes
     /// first and inserts last, no unique or exclusion constraint sees an overlap on the way.
-    pub fn update_rounds(&self, revision: &Revision<H::Cell>) -> Vec<usize> {
+    pub fn update_rounds(&self, edits: &KeyEdits<H::Cell>) -> Vec<usize> {
         let start = |row: &Row<H::Cell>| self.start(row).unwrap_or(INFINITY);
         let reach = |row: &Row<H::Cell>| {
             (
@@ -224,7 +220,7 @@ impl<H: Host> Context<'_, H> {
                     .is_some_and(|flag| flag.is_set(row)),
             )
         };
-        let moves: BTreeMap<Time, Time> = revision
+        let moves: BTreeMap<Time, Time> = edits
             .updates()
             .map(|it| (start(it.old), start(it.new)))
             .filter(|(old, new)| old != new)
@@ -237,14 +233,14 @@ impl<H: Host> Context<'_, H> {
             let waits = chain.take(moves.len() + 1).count() - 1;
             if waits > 0 { 1 + waits } else { grows.into() }
         };
-        let rounds: Vec<usize> = revision.updates().map(round).collect();
+        let rounds: Vec<usize> = edits.updates().map(round).collect();
         if self.binding.marks.valid_to.is_none()
             || rounds.iter().filter(|&&round| round > 0).count() < 2
         {
             return rounds;
         }
         let span = |row| start(row)..reach(row).0;
-        let spans = revision.updates().map(|it| (span(it.old), span(it.new)));
+        let spans = edits.updates().map(|it| (span(it.old), span(it.new)));
         after_those_in_the_way(&spans.collect::<Vec<_>>(), rounds.clone()).unwrap_or(rounds)
     }
 }
