@@ -3,6 +3,7 @@
 pub mod canonical;
 pub mod error;
 pub mod hash;
+pub mod literal;
 pub mod page;
 pub mod row;
 pub mod time;

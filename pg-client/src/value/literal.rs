@@ -2,6 +2,7 @@
 
 use scd2_core::data::canonical::{self as put, Tag};
 use scd2_core::data::error::excerpt;
+use scd2_core::data::literal::{self, Item, Range};
 use scd2_core::data::time::Zone;
 use scd2_core::{Code, Error, Result};
 
@@ -13,159 +14,100 @@ use super::plain::utf8;
 pub fn encode(form: &Form, wire: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
     match (form, wire) {
         (Form::Plain(plain), Some(wire)) => plain.encode(wire, out),
-        _ => encode_text(form, wire, out),
+        _ => encode_text(form, wire.map(utf8).as_deref(), out),
     }
 }
 
-fn encode_text(form: &Form, text: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
+fn encode_text(form: &Form, text: Option<&str>, out: &mut Vec<u8>) -> Result<()> {
     let Some(text) = text else {
         put::put_null(out);
         return Ok(());
     };
-    let mut rest = Literal { whole: text, at: 0 };
+    let malformed = || {
+        let message = format!("\"{}\" is not a value of its type", excerpt(text));
+        Error::new(Code::InvalidValue, message)
+    };
     match form {
         Form::Plain(plain) => {
             let mut wire = Vec::new();
-            plain.parse(&utf8(text), &plain.widest(), &Zone::UTC, &mut wire)?;
+            plain.parse(text, &plain.widest(), &Zone::UTC, &mut wire)?;
             plain.encode(&wire, out)
         }
         Form::Printed(_) => {
-            put::put_sized(out, Tag::Text, text);
+            put::put_sized(out, Tag::Text, text.as_bytes());
             Ok(())
         }
-        Form::Array(element, delimiter) if rest.peek() == Some(b'[') => {
-            put::put_nested(out, Tag::ShiftedArray, |out| {
-                while rest.take(b'[') {
-                    let lower = rest.item(b":", false).and_then(|it| utf8(&it).parse().ok());
-                    put::put_i64(out, Tag::Integer, lower.ok_or_else(|| rest.malformed())?);
-                    rest.item(b"]", false);
-                    rest.expect(b']')?;
+        Form::Array(element, delimiter) => {
+            let (lower_bounds, rest) = literal::lower_bounds(text).ok_or_else(malformed)?;
+            let items = literal::array(rest, *delimiter).ok_or_else(malformed)?;
+            encode_array(element, &lower_bounds, &items, out)
+        }
+        Form::Vector(element) => {
+            let items = text.split_whitespace().map(|it| Item::Text(it.into()));
+            encode_array(element, &[0], &Vec::from_iter(items), out)
+        }
+        Form::Composite(fields) => {
+            let mut parts = literal::composite(text).ok_or_else(malformed)?.into_iter();
+            put::put_nested(out, Tag::Composite, |out| {
+                for field in fields {
+                    encode_text(field, parts.next().flatten().as_deref(), out)?;
                 }
-                rest.expect(b'=')?;
-                rest.array(element, *delimiter, 1, out)
+                parts
+                    .all(|it| it.is_none())
+                    .then_some(())
+                    .ok_or_else(malformed)
             })
         }
-        Form::Array(element, delimiter) => rest.array(element, *delimiter, 1, out),
-        Form::Vector(element) => put::put_nested(out, Tag::ShiftedArray, |out| {
-            put::put_i64(out, Tag::Integer, 0);
-            let mut items = text.split(|&byte| byte == b' ').filter(|it| !it.is_empty());
+        Form::Range(bound) => {
+            encode_range(bound, &literal::range(text).ok_or_else(malformed)?, out)
+        }
+        Form::Multirange(bound) => {
+            let ranges = literal::multirange(text).ok_or_else(malformed)?;
             put::put_nested(out, Tag::Array, |out| {
-                items.try_for_each(|it| encode_text(element, Some(it), out))
+                ranges
+                    .iter()
+                    .try_for_each(|it| encode_range(bound, it, out))
             })
-        }),
-        Form::Composite(fields) => put::put_nested(out, Tag::Composite, |out| {
-            rest.expect(b'(')?;
-            for field in fields {
-                encode_text(field, rest.item(b",)", true).as_deref(), out)?;
-                rest.take(b',');
-            }
-            rest.expect(b')')
-        }),
-        Form::Range(_) if text == b"empty" => put::put_nested(out, Tag::Range, |_| Ok(())),
-        Form::Range(bound) => rest.range(bound, out),
-        Form::Multirange(bound) => put::put_nested(out, Tag::Array, |out| {
-            rest.expect(b'{')?;
-            while !rest.take(b'}') {
-                rest.range(bound, out)?;
-                rest.take(b',');
-            }
-            Ok(())
-        }),
+        }
     }
 }
 
-struct Literal<'a> {
-    whole: &'a [u8],
-    at: usize,
+/// `lower_bounds` is empty for an array that counts from 1.
+fn encode_array(
+    element: &Form,
+    lower_bounds: &[i64],
+    items: &[Item<'_>],
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    if lower_bounds.is_empty() {
+        return encode_items(element, items, out);
+    }
+    put::put_nested(out, Tag::ShiftedArray, |out| {
+        for &bound in lower_bounds {
+            put::put_i64(out, Tag::Integer, bound);
+        }
+        encode_items(element, items, out)
+    })
 }
 
-impl Literal<'_> {
-    fn peek(&self) -> Option<u8> {
-        self.whole.get(self.at).copied()
-    }
-
-    fn take(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == Some(byte);
-        self.at += usize::from(is_next);
-        is_next
-    }
-
-    fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.take(byte) {
-            Ok(())
-        } else {
-            Err(self.malformed())
-        }
-    }
-
-    fn malformed(&self) -> Error {
-        Error::new(
-            Code::InvalidValue,
-            format!(
-                "\"{}\" is not a value of its type",
-                excerpt(&utf8(self.whole))
-            ),
-        )
-    }
-
-    /// The text up to one of `ends`, unquoted. `None` if there is none at all.
-    fn item(&mut self, ends: &[u8], doubles_quotes: bool) -> Option<Vec<u8>> {
-        let (start, mut text, mut is_quoted) = (self.at, Vec::new(), false);
-        while let Some(byte) = self.peek().filter(|it| is_quoted || !ends.contains(it)) {
-            self.at += 1;
-            match byte {
-                b'\\' => {
-                    text.extend(self.peek());
-                    self.at += 1;
-                }
-                b'"' if is_quoted && doubles_quotes && self.take(b'"') => text.push(b'"'),
-                b'"' => is_quoted = !is_quoted,
-                _ => text.push(byte),
-            }
-        }
-        (self.at > start).then_some(text)
-    }
-
-    fn array(
-        &mut self,
-        element: &Form,
-        delimiter: u8,
-        depth: usize,
-        out: &mut Vec<u8>,
-    ) -> Result<()> {
-        const MAX_DIMENSIONS: usize = 6;
-        self.expect(b'{')?;
-        put::put_nested(out, Tag::Array, |out| {
-            while !self.take(b'}') {
-                if self.peek() == Some(b'{') && depth < MAX_DIMENSIONS {
-                    self.array(element, delimiter, depth + 1, out)?;
-                } else {
-                    let is_quoted = self.peek() == Some(b'"');
-                    let item = self
-                        .item(&[delimiter, b'}'], false)
-                        .ok_or_else(|| self.malformed())?;
-                    encode_text(
-                        element,
-                        Some(&item[..]).filter(|it| is_quoted || it != b"NULL"),
-                        out,
-                    )?;
-                }
-                self.take(delimiter);
-            }
-            Ok(())
+fn encode_items(element: &Form, items: &[Item<'_>], out: &mut Vec<u8>) -> Result<()> {
+    put::put_nested(out, Tag::Array, |out| {
+        items.iter().try_for_each(|item| match item {
+            Item::Null => encode_text(element, None, out),
+            Item::Text(text) => encode_text(element, Some(text), out),
+            Item::Array(inner) => encode_items(element, inner, out),
         })
-    }
+    })
+}
 
-    fn range(&mut self, bound: &Form, out: &mut Vec<u8>) -> Result<()> {
-        put::put_nested(out, Tag::Range, |out| {
-            let has_lower = self.take(b'[') || self.expect(b'(').map(|()| false)?;
-            encode_text(bound, self.item(b",", true).as_deref(), out)?;
-            self.expect(b',')?;
-            encode_text(bound, self.item(b"])", true).as_deref(), out)?;
-            let has_upper = self.take(b']') || self.expect(b')').map(|()| false)?;
-            put::put_bool(out, has_lower);
-            put::put_bool(out, has_upper);
-            Ok(())
-        })
-    }
+fn encode_range(bound: &Form, range: &Range<'_>, out: &mut Vec<u8>) -> Result<()> {
+    put::put_nested(out, Tag::Range, |out| {
+        if let Range::Between { lower, upper } = range {
+            encode_text(bound, lower.text.as_deref(), out)?;
+            encode_text(bound, upper.text.as_deref(), out)?;
+            put::put_bool(out, lower.is_inclusive);
+            put::put_bool(out, upper.is_inclusive);
+        }
+        Ok(())
+    })
 }

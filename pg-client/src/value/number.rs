@@ -3,6 +3,7 @@
 use std::fmt::{Display, LowerExp, Write};
 
 use scd2_core::data::canonical::{self, Sign};
+use scd2_core::data::literal::{self, MAX_SCALE, MAX_WHOLE_DIGITS};
 use smallvec::SmallVec;
 
 const SIGNS: [(Sign, u16); 5] = [
@@ -56,67 +57,81 @@ impl Numeric {
             .for_each(|word| out.extend_from_slice(&word.to_be_bytes()));
     }
 
-    /// Reads digits with no exponent that need no rounding to fit a precision and scale.
+    /// Reads a number that has no exponent, and needs no rounding to fit a precision and scale.
     #[inline]
     pub fn parse(text: &str, size: Option<(i32, i32)>) -> Option<Self> {
-        let special = |sign| {
-            Some(Self {
-                sign,
-                weight: 0,
-                scale: 0,
-                digits: SmallVec::new(),
-            })
+        let Some(number) = literal::number(text) else {
+            return Self::special(text).filter(|it| size.is_none() || it.sign == Sign::NaN);
         };
-        let (sign, unsigned) = match (text, text.strip_prefix('-')) {
-            ("NaN", _) => return special(Sign::NaN),
-            ("Infinity", _) if size.is_none() => return special(Sign::PlusInfinity),
-            ("-Infinity", _) if size.is_none() => return special(Sign::MinusInfinity),
-            (_, Some(rest)) => (Sign::Minus, rest),
-            _ => (Sign::Plus, text),
+        let (whole, fraction) = (number.whole.trim_start_matches('0'), number.fraction);
+        let (most_whole, most_fraction) = match size {
+            Some((precision, scale)) => ((precision - scale).into(), scale.into()),
+            None => (MAX_WHOLE_DIGITS, MAX_SCALE),
         };
-        let (written, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-        let whole = written.trim_start_matches('0');
-        let (most_whole, most_fraction) = size.map_or((131_072, 16_383), |(precision, scale)| {
-            (precision - scale, scale)
-        });
-        if written.is_empty()
-            || whole.len() as i64 > most_whole.into()
-            || fraction.len() as i64 > most_fraction.into()
+        if number.exponent != 0
+            || whole.len() as i64 > most_whole
+            || fraction.len() as i64 > most_fraction
         {
             return None;
         }
+        let sign = if number.is_negative {
+            Sign::Minus
+        } else {
+            Sign::Plus
+        };
+        let scale = size.map_or(fraction.len() as u16, |(_, scale)| scale as u16);
+        Some(Self::from_digits(sign, whole, fraction, scale))
+    }
+
+    fn special(text: &str) -> Option<Self> {
+        let sign = match text {
+            "NaN" => Sign::NaN,
+            "Infinity" => Sign::PlusInfinity,
+            "-Infinity" => Sign::MinusInfinity,
+            _ => return None,
+        };
+        Some(Self {
+            sign,
+            weight: 0,
+            scale: 0,
+            digits: SmallVec::new(),
+        })
+    }
+
+    /// `whole` and `fraction` are the decimal digits on each side of the point.
+    #[inline]
+    fn from_digits(sign: Sign, whole: &str, fraction: &str, scale: u16) -> Self {
         let group = |digits: &[u8]| {
-            digits.iter().try_fold(0, |sum, it| {
-                it.is_ascii_digit().then(|| sum * 10 + u16::from(it - b'0'))
-            })
+            digits
+                .iter()
+                .fold(0, |sum, it| sum * 10 + u16::from(it - b'0'))
         };
         let mut digits = SmallVec::<[u16; 16]>::new();
         for chunk in whole.as_bytes().rchunks(4).rev() {
-            digits.push(group(chunk)?);
+            digits.push(group(chunk));
         }
         let weight = digits.len() as i32 - 1;
         for chunk in fraction.as_bytes().chunks(4) {
-            digits.push(group(chunk)? * 10u16.pow(4 - chunk.len() as u32));
+            digits.push(group(chunk) * 10u16.pow(4 - chunk.len() as u32));
         }
-        let scale = size.map_or(fraction.len() as u16, |(_, scale)| scale as u16);
         while digits.last() == Some(&0) {
             digits.pop();
         }
         let Some(zeros) = digits.iter().position(|&it| it != 0) else {
-            return Some(Self {
+            return Self {
                 sign: Sign::Plus,
                 weight: 0,
                 scale,
                 digits,
-            });
+            };
         };
         digits.drain(..zeros);
-        Some(Self {
+        Self {
             sign,
             weight: (weight - zeros as i32) as i16,
             scale,
             digits,
-        })
+        }
     }
 
     #[inline]

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use scd2_core::data::canonical::{self as put, Tag};
-use scd2_core::data::error::excerpt;
 use scd2_core::data::hash::to_uuid;
+use scd2_core::data::literal;
 use scd2_core::data::row::Cell;
 use scd2_core::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone, is_finite};
-use scd2_core::{Code, Error, Result, SqlType, Value};
+use scd2_core::{Result, SqlType, Value};
 
 use super::calendar;
 use super::form::Plain;
@@ -31,13 +31,6 @@ fn unpadded(wire: &[u8]) -> &[u8] {
         .iter()
         .rposition(|&byte| byte != b' ')
         .map_or(0, |last| last + 1)]
-}
-
-fn invalid(text: &str, ty: &SqlType) -> Error {
-    Error::new(
-        Code::InvalidValue,
-        format!("\"{}\" is not a valid {ty}", excerpt(text)),
-    )
 }
 
 impl Plain {
@@ -180,28 +173,25 @@ impl Plain {
                 out.extend_from_slice(text.as_bytes());
                 Some(())
             }
-            (Self::Bool, _) if matches!(text, "t" | "f" | "true" | "false") => {
-                out.push(text.starts_with('t').into());
-                Some(())
-            }
+            (Self::Bool, _) => literal::boolean(text).map(|it| out.push(it.into())),
             (Self::Date | Self::Timestamp | Self::Timestamptz, _) => {
                 let time = calendar::parse(Axis::of(ty).unwrap_or(self.axis()), text, zone)?;
-                return self.put_ticks(time, out).ok_or_else(|| invalid(text, ty));
+                return self
+                    .put_ticks(time, out)
+                    .ok_or_else(|| ty.invalid_text(text));
             }
             (Self::Money, _) => {
                 return parse_money(text)
                     .map(|it| out.extend(it.to_be_bytes()))
-                    .ok_or_else(|| invalid(text, ty));
+                    .ok_or_else(|| ty.invalid_text(text));
             }
             _ => None,
         };
-        is_done.map_or_else(
-            || {
-                self.put_value(&Value::parse(text, ty, zone)?, ty, out)
-                    .ok_or_else(|| invalid(text, ty))
-            },
-            Ok,
-        )
+        if is_done.is_some() {
+            return Ok(());
+        }
+        self.put_value(&Value::parse(text, ty, zone)?, ty, out)
+            .ok_or_else(|| ty.invalid_text(text))
     }
 
     fn put_value(self, value: &Value, ty: &SqlType, out: &mut Vec<u8>) -> Option<()> {
@@ -256,7 +246,7 @@ impl Plain {
                     .and_then(|axis| axis.cast(self.axis().tag, self.ticks(wire), zone));
                 return time
                     .and_then(|time| to.put_ticks(time, out))
-                    .ok_or_else(|| invalid(&self.text(wire, zone), ty));
+                    .ok_or_else(|| ty.invalid_text(&self.text(wire, zone)));
             }
             Self::Numeric if to.is_integer() => {
                 let whole = Value::parse(

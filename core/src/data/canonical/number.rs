@@ -1,6 +1,7 @@
 //! Numbers of every type, spelled so that equal values get equal bytes.
 
 use super::{Tag, put_i64, put_nested};
+use crate::data::literal::{self, Number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -63,12 +64,13 @@ pub fn put_number(out: &mut Vec<u8>, text: &str) -> Option<()> {
         put_decimal(out, special, 0, &[]);
         return Some(());
     }
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    if whole.is_empty() && fraction.is_empty() {
-        return None;
-    }
-    let first_power = i64::from(exponent.parse::<i32>().ok()?) + whole.len() as i64 - 1;
+    let Number {
+        whole,
+        fraction,
+        exponent,
+        ..
+    } = literal::number(text)?;
+    let first_power = i64::from(exponent) + whole.len() as i64 - 1;
     let weight = first_power.div_euclid(4);
     let mut digits: smallvec::SmallVec<[u16; 8]> =
         smallvec::smallvec![0; (whole.len() + fraction.len()) / 4 + 2];

@@ -1,16 +1,11 @@
-//! Arrays and ranges, and Postgres's literals for them.
-
-use std::iter::Peekable;
-use std::str::Chars;
+//! Arrays and ranges as values.
 
 use super::Value;
 use crate::data::canonical::{self, Tag};
+use crate::data::literal::{self, Bound, Item, MAX_DIMENSIONS, Range};
 use crate::data::row::Cell;
 use crate::data::time::{self, Zone};
 use crate::{Result, SqlType};
-
-/// Postgres's limit.
-const MAX_DIMENSIONS: usize = 6;
 
 impl SqlType {
     /// The type of one item of an array of this type: the array again, if it has more dimensions.
@@ -62,39 +57,32 @@ impl Value {
 
     /// The items of an array of `element`; none for any other value.
     pub fn elements(&self, element: &SqlType) -> Vec<Value> {
-        let mut rest = self.spelling().unwrap_or_default().chars().peekable();
-        array_items(&mut rest, element, &Zone::UTC, 1)
-            .ok()
-            .flatten()
+        let items = self.spelling().and_then(|text| literal::array(text, b','));
+        items
+            .and_then(|items| parse_items(&items, element, &Zone::UTC).ok()?)
             .unwrap_or_default()
     }
 
+    /// `None` if the text is no array, and an error if an item is no value of `element`.
     pub(super) fn parse_array(text: &str, element: &SqlType, zone: &Zone) -> Result<Option<Self>> {
-        let mut rest = text.chars().peekable();
-        let items = array_items(&mut rest, element, zone, 1)?;
-        Ok(items
-            .filter(|_| rest.peek().is_none())
-            .and_then(|items| Self::checked_array(&items)))
+        literal::array(text, b',').map_or(Ok(None), |items| array_of(&items, element, zone))
     }
 
+    /// `None` if the text is no range, and an error if a bound is no value of `element`.
     pub(super) fn parse_range(text: &str, element: &SqlType, zone: &Zone) -> Result<Option<Self>> {
         let empty = Self::nested(Tag::Range, &[], "empty");
-        if text.eq_ignore_ascii_case("empty") {
-            return Ok(Some(empty));
-        }
-        let inside = text
-            .strip_prefix(['[', '('])
-            .and_then(|rest| rest.strip_suffix([']', ')']));
-        let Some((lower, upper)) = inside.and_then(|inside| inside.split_once(',')) else {
-            return Ok(None);
+        let (lower, upper) = match literal::range(text) {
+            Some(Range::Between { lower, upper }) => (lower, upper),
+            Some(Range::Empty) => return Ok(Some(empty)),
+            None => return Ok(None),
         };
         // Postgres keeps a range of whole steps as [lower, upper).
         let discrete = element.is_integer() || *element == SqlType::Date;
-        let bound = |text: &str, inclusive: bool, kept_inclusive: bool| -> Result<(Value, bool)> {
-            if text.is_empty() {
+        let bound = |bound: Bound<'_>, kept_inclusive: bool| -> Result<(Value, bool)> {
+            let (Some(text), inclusive) = (bound.text, bound.is_inclusive) else {
                 return Ok((Self::NULL, false));
-            }
-            let value = Self::parse(text.trim().trim_matches('"'), element, zone)?;
+            };
+            let value = Self::parse(text.trim(), element, zone)?;
             Ok(match value.time() {
                 Some((axis, ticks))
                     if discrete && time::is_finite(ticks) && inclusive != kept_inclusive =>
@@ -104,8 +92,8 @@ impl Value {
                 _ => (value, inclusive),
             })
         };
-        let (lower, has_lower) = bound(lower, text.starts_with('['), true)?;
-        let (upper, has_upper) = bound(upper, text.ends_with(']'), false)?;
+        let (lower, has_lower) = bound(lower, true)?;
+        let (upper, has_upper) = bound(upper, false)?;
         if !lower.is_null() && !upper.is_null() {
             match lower.compare(&upper, element) {
                 std::cmp::Ordering::Greater => return Ok(None),
@@ -170,61 +158,16 @@ fn joined(fields: &[Value]) -> String {
     texts.collect::<Vec<_>>().join(",")
 }
 
-/// Reads `{a,"b c",NULL}`. `None` if the text is no array literal.
-fn array_items(
-    rest: &mut Peekable<Chars<'_>>,
-    element: &SqlType,
-    zone: &Zone,
-    depth: usize,
-) -> Result<Option<Vec<Value>>> {
-    let skip_space =
-        |rest: &mut Peekable<Chars<'_>>| while rest.next_if(char::is_ascii_whitespace).is_some() {};
-    let mut items = Vec::new();
-    if depth > MAX_DIMENSIONS || rest.next() != Some('{') {
-        return Ok(None);
-    }
-    loop {
-        skip_space(rest);
-        if items.is_empty() && rest.next_if_eq(&'}').is_some() {
-            return Ok(Some(items));
-        }
-        let item = if rest.peek() == Some(&'{') {
-            array_items(rest, element, zone, depth + 1)?
-                .and_then(|inner| Value::checked_array(&inner))
-        } else {
-            match array_item(rest) {
-                Some((text, false)) if text.eq_ignore_ascii_case("null") => Some(Value::NULL),
-                Some((text, _)) => Some(Value::parse(&text, element, zone)?),
-                None => None,
-            }
-        };
-        let Some(item) = item else { return Ok(None) };
-        items.push(item);
-        skip_space(rest);
-        match rest.next() {
-            Some(',') => {}
-            Some('}') => return Ok(Some(items)),
-            _ => return Ok(None),
-        }
-    }
+fn array_of(items: &[Item<'_>], element: &SqlType, zone: &Zone) -> Result<Option<Value>> {
+    Ok(parse_items(items, element, zone)?.and_then(|values| Value::checked_array(&values)))
 }
 
-/// One item's text, and whether it was quoted.
-fn array_item(rest: &mut Peekable<Chars<'_>>) -> Option<(String, bool)> {
-    let quoted = rest.next_if_eq(&'"').is_some();
-    let mut text = String::new();
-    while let Some(next) = rest.next_if(|&c| {
-        if quoted {
-            c != '"'
-        } else {
-            c != ',' && c != '}'
-        }
-    }) {
-        text.push(if next == '\\' { rest.next()? } else { next });
-    }
-    if quoted {
-        rest.next().map(|_| (text, true))
-    } else {
-        (!text.is_empty()).then(|| (text.trim_ascii_end().to_owned(), false))
-    }
+/// `None` if an inner array's items differ in shape.
+fn parse_items(items: &[Item<'_>], element: &SqlType, zone: &Zone) -> Result<Option<Vec<Value>>> {
+    let parse = |item: &Item<'_>| match item {
+        Item::Null => Ok(Some(Value::NULL)),
+        Item::Text(text) => Value::parse(text, element, zone).map(Some),
+        Item::Array(inner) => array_of(inner, element, zone),
+    };
+    items.iter().map(parse).collect()
 }

@@ -1,21 +1,17 @@
-//! `numeric`'s syntax and limits, around `bigdecimal`'s arithmetic.
+//! `numeric`'s limits and rounding, around `bigdecimal`'s arithmetic.
 
 use bigdecimal::{BigDecimal, RoundingMode, Zero};
 
-/// Postgres's limits on a numeric's digits before and after the point.
-const MAX_WHOLE_DIGITS: i64 = 131_072;
-const MAX_SCALE: i64 = 16_383;
+use crate::data::literal::{self, MAX_SCALE, MAX_WHOLE_DIGITS};
 
 /// Reads a finite number, with or without an exponent.
 ///
 /// The limits are checked on the text, since arithmetic costs the square of a number's length.
 pub(super) fn parse(text: &str) -> Option<BigDecimal> {
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let written = [whole, fraction].concat();
-    let scale = fraction.len() as i64 - i64::from(exponent.parse::<i32>().ok()?);
-    if written.is_empty() || !written.bytes().all(|it| it.is_ascii_digit()) || scale > MAX_SCALE {
+    let number = literal::number(text)?;
+    let written = [number.whole, number.fraction].concat();
+    let scale = number.fraction.len() as i64 - i64::from(number.exponent);
+    if scale > MAX_SCALE {
         return None;
     }
     let digits = written.trim_start_matches('0');
@@ -34,7 +30,7 @@ pub(super) fn parse(text: &str) -> Option<BigDecimal> {
         kept.parse().ok()?,
         scale - (digits.len() - kept.len()) as i64,
     );
-    Some(if text.starts_with('-') { -size } else { size })
+    Some(if number.is_negative { -size } else { size })
 }
 
 /// The number as `numeric(precision, scale)` stores it, if it fits.

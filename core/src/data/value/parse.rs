@@ -3,9 +3,9 @@
 use std::fmt::{Display, LowerExp};
 
 use super::{Value, decimal};
-use crate::data::canonical;
 use crate::data::error::excerpt;
 use crate::data::time::{Axis, Zone};
+use crate::data::{canonical, literal};
 use crate::{Code, Error, Result, SqlType};
 
 impl Value {
@@ -32,7 +32,7 @@ impl Value {
     pub fn parse(text: &str, ty: &SqlType, zone: &Zone) -> Result<Self> {
         let word = text.trim();
         let value = match ty {
-            SqlType::Boolean => boolean(word),
+            SqlType::Boolean => literal::boolean(word).map(Self::from),
             SqlType::SmallInt => word.parse::<i16>().ok().map(i64::from).map(Self::from),
             SqlType::Integer => word.parse::<i32>().ok().map(i64::from).map(Self::from),
             SqlType::BigInt => word.parse::<i64>().ok().map(Self::from),
@@ -70,26 +70,21 @@ impl Value {
                 None => Some(text.into()),
             },
         };
-        value.ok_or_else(|| {
-            Error::new(
-                Code::InvalidValue,
-                format!("\"{}\" is not a valid {ty}", excerpt(text)),
-            )
-        })
+        value.ok_or_else(|| ty.invalid_text(text))
+    }
+}
+
+impl SqlType {
+    /// The error for text that is no value of this type.
+    pub fn invalid_text(&self, text: &str) -> Error {
+        let message = format!("\"{}\" is not a valid {self}", excerpt(text));
+        Error::new(Code::InvalidValue, message)
     }
 }
 
 impl From<f64> for Value {
     fn from(value: f64) -> Self {
         number(&Self::float_text(value)).unwrap_or_default()
-    }
-}
-
-fn boolean(word: &str) -> Option<Value> {
-    match word.to_ascii_lowercase().as_str() {
-        "t" | "true" | "y" | "yes" | "on" | "1" => Some(true.into()),
-        "f" | "false" | "n" | "no" | "off" | "0" => Some(false.into()),
-        _ => None,
     }
 }
 
