@@ -1,6 +1,6 @@
 //! The command line. The comments here are its help.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 use scd2_files::{Format, Options};
@@ -37,6 +37,9 @@ pub struct Common {
     /// Memory for comparing and sorting, past which a load uses temporary files [default: 192]
     #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     pub memory: Option<u32>,
+    /// Why, in your own words. It is kept with any load or undo that this makes
+    #[arg(long, global = true, value_name = "TEXT")]
+    pub note: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -110,6 +113,22 @@ A project file:
         /// Keep later loads from bringing the key back; with false, no longer
         #[arg(long, default_missing_value = "true", num_args = 0..=1)]
         suppress: Option<bool>,
+    },
+    /// Print the versions as they are, or as they stood earlier
+    #[command(after_help = "Examples:
+  scd2 show mart.dimemployee --key '{\"employee_id\": 7}'
+  scd2 show mart.dimemployee --at 2024-03-31 --known-at '2024-04-10 09:00' --csv > march.csv")]
+    Show(Show),
+    /// Tell what each load and undo did to one key
+    #[command(
+        after_help = "Example:\n  scd2 history mart.dimemployee --key '{\"employee_id\": 7}'"
+    )]
+    History {
+        #[command(flatten)]
+        target: Target,
+        /// The key's columns and their values
+        #[arg(long, value_name = "JSON", value_parser = json)]
+        key: serde_json::Value,
     },
     /// Show each key that differs between two times
     #[command(
@@ -229,6 +248,24 @@ pub struct Run {
     /// Your scheduler's number for the run
     #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
     pub run_id: Option<i64>,
+}
+
+#[derive(Args)]
+pub struct Show {
+    #[command(flatten)]
+    pub target: Target,
+    /// Only the versions that hold at this time
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    pub at: Option<String>,
+    /// As the table stood at this moment. Without a zone, it is in the spec's [default: now]
+    #[arg(long, value_name = "CLOCK")]
+    pub known_at: Option<String>,
+    /// Only the key with these columns and values
+    #[arg(long, value_name = "JSON", value_parser = json)]
+    pub key: Option<serde_json::Value>,
+    /// Print CSV, for a spreadsheet
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
 }
 
 #[derive(Args)]
@@ -418,11 +455,12 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn tool_and_config(self) -> (String, PathBuf) {
-        (
-            self.first.or(self.tool).unwrap_or_default(),
-            self.second.or(self.config).unwrap_or_default(),
-        )
+    pub fn tool(&self) -> &str {
+        (self.first.as_deref().or(self.tool.as_deref())).unwrap_or_default()
+    }
+
+    pub fn config(&self) -> &Path {
+        (self.second.as_deref().or(self.config.as_deref())).unwrap_or(Path::new(""))
     }
 }
 

@@ -119,7 +119,7 @@ pub(super) fn time_constant(written: &str) -> Option<String> {
 fn formatted_time(value: &str, format: &str) -> Option<String> {
     let mut format = format
         .to_ascii_uppercase()
-        .replace("HH24", "crate::")
+        .replace("HH24", "@@")
         .replace("US", "######");
     let same_width = format.len() == value.len();
     let mut field = |name: &str| {
@@ -128,7 +128,7 @@ fn formatted_time(value: &str, format: &str) -> Option<String> {
         value.get(start..start + name.len())
     };
     let mut iso = format!("{}-{}-{}", field("YYYY")?, field("MM")?, field("DD")?);
-    for (separator, name) in [(' ', "crate::"), (':', "MI"), (':', "SS"), ('.', "######")] {
+    for (separator, name) in [(' ', "@@"), (':', "MI"), (':', "SS"), ('.', "######")] {
         let Some(digits) = field(name) else { break };
         iso.push(separator);
         iso += digits;

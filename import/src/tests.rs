@@ -452,7 +452,7 @@ fn names_and_values_stay_text() {
         );
         let spec = spec("dwlab", &config);
         assert_eq!(spec.key, [odd]);
-        assert_eq!(spec.layout.is_current.given().unwrap().values().0, odd);
+        assert_eq!(spec.layout.is_current.given().unwrap().values().yes, odd);
     }
 }
 

@@ -1,25 +1,26 @@
 //! A relation on another server, read over a connection of its own.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use scd2_core::data::page::{Heading, Page, Reader, Wanted};
 use scd2_core::data::time::Zone;
 use scd2_core::data::writers::Writers;
 use scd2_core::store::Limits;
-use scd2_core::{Code, Error, Result};
-use scd2_pg_store::session::Session;
+use scd2_core::{Code, Error, Result, SqlType};
+use scd2_pg_store::session::{Relation, Session};
 use scd2_pg_store::sql::{self, quote};
 
-use crate::link::Link;
+use crate::executor::Executor;
 use crate::observer::Observer;
 use crate::pq::{self, Connection, Statement};
-use crate::server::Server;
-use crate::value::{Plain, utf8};
+use crate::server::{Restart, Server};
+use crate::value::{BinaryType, utf8};
 
 struct Column {
     type_name: String,
     expression: String,
-    plain: Option<Plain>,
+    binary: Option<BinaryType>,
 }
 
 pub struct ForeignRelation {
@@ -34,6 +35,53 @@ pub struct ForeignRelation {
     rows_read: Option<u64>,
 }
 
+/// What is learnt of the relation before any row is read.
+struct Description {
+    relation: Relation,
+    columns: Vec<Column>,
+    writers: Writers,
+}
+
+impl Column {
+    /// A value as a file's cell would spell it, for a column of type `wanted`.
+    fn text<'w>(&self, wire: &'w [u8], wanted: &SqlType) -> Cow<'w, str> {
+        match self.binary {
+            Some(BinaryType::Bool) if wanted.is_text() => (wire == [1]).to_string().into(),
+            Some(BinaryType::Text) | None => utf8(wire),
+            Some(binary) => binary.text(wire, &Zone::UTC).into(),
+        }
+    }
+}
+
+/// Also pins the settings that the columns' text follows, for the rest of the transaction.
+fn describe(server: &Server, name: &str) -> Result<Description> {
+    let absent = || {
+        Error::new(
+            Code::UnknownRelation,
+            format!("source {name} does not exist"),
+        )
+    };
+    let listing = server.resolve(name)?.ok_or_else(absent)?;
+    let relation = server.open(listing.oid)?.ok_or_else(absent)?;
+    let (mut columns, mut pins) = (Vec::new(), Vec::new());
+    for attribute in &relation.attributes {
+        let ty = server.types.describe(attribute.ty)?;
+        pins.extend(ty.pins());
+        columns.push(Column {
+            type_name: ty.sql.to_string(),
+            expression: ty.wire_expression(&quote(&attribute.field.name)),
+            binary: ty.format.binary(),
+        });
+    }
+    let writers = scd2_pg_store::writers(server)?;
+    server.executor.texts(&pins, "SELECT", &[])?;
+    Ok(Description {
+        relation,
+        columns,
+        writers,
+    })
+}
+
 fn at_source(error: Error) -> Error {
     error.about("the source's server")
 }
@@ -42,34 +90,20 @@ impl ForeignRelation {
     /// Finds and locks the relation, in a read-only transaction that ends with this value.
     pub fn open(target: &str, name: &str, observer: Arc<dyn Observer>) -> Result<Self> {
         let connection = pq::connect(target, || None).map_err(at_source)?;
-        let (connection, described) = Link::lend(connection, &observer, |link| {
-            let server = Server::enter(link.clone(), "BEGIN READ ONLY", false, Limits::LEAST)?;
-            let found = server
-                .resolve(name)?
-                .map(|it| server.open(it.oid))
-                .transpose()?
-                .flatten();
-            let relation = found.ok_or_else(|| {
-                Error::new(
-                    Code::UnknownRelation,
-                    format!("source {name} does not exist"),
-                )
-            })?;
-            let (mut columns, mut pins) = (Vec::new(), Vec::new());
-            for attribute in &relation.attributes {
-                let ty = server.types.describe(attribute.ty)?;
-                pins.extend(ty.pins());
-                columns.push(Column {
-                    type_name: ty.sql.to_string(),
-                    expression: ty.travelling(&quote(&attribute.field.name)),
-                    plain: ty.form.plain(),
-                });
-            }
-            let writers = scd2_pg_store::writers(&server)?;
-            link.texts(&pins, "SELECT", &[])
-                .map(|_| (relation, columns, writers))
+        let (connection, described) = Executor::lend(connection, &observer, |executor| {
+            let server = Server::enter(
+                executor.clone(),
+                "BEGIN READ ONLY",
+                Restart::Forbidden,
+                Limits::LEAST,
+            )?;
+            describe(&server, name)
         });
-        let (relation, columns, writers) = described.map_err(at_source)?;
+        let Description {
+            relation,
+            columns,
+            writers,
+        } = described.map_err(at_source)?;
         Ok(Self {
             connection: connection.ok_or_else(|| at_source(pq::closed()))?,
             observer,
@@ -120,15 +154,7 @@ impl ForeignRelation {
                 *rows_read += 1;
                 page.start_row(*rows_read);
                 for (place, (column, ty)) in wanted.iter().enumerate() {
-                    let text = |wire| -> std::borrow::Cow<'_, str> {
-                        match self.columns[*column].plain {
-                            Some(Plain::Bool) if ty.is_text() => (wire == [1]).to_string().into(),
-                            Some(plain) if plain != Plain::Text => {
-                                plain.text(wire, &Zone::UTC).into()
-                            }
-                            _ => utf8(wire),
-                        }
-                    };
+                    let text = |wire| self.columns[*column].text(wire, ty);
                     page.push(chunk.get(row, place).map(text).as_deref());
                 }
             }

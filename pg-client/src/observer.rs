@@ -14,11 +14,16 @@ pub struct Progress<'a> {
     pub share: Option<f64>,
 }
 
+/// Hears from a call while it runs. The methods are called on the caller's thread, in any order and any number of
+/// times, and never after the call has returned.
 pub trait Observer: Send + Sync {
+    /// Something to look into. It does not say whether the call will succeed.
     fn warn(&self, message: &str);
 
+    /// A remark that needs no action, from scd2 or from the server.
     fn notice(&self, _message: &str) {}
 
+    /// How far the current phase has come.
     fn progress(&self, _progress: Progress<'_>) {}
 
     /// Asked often. Once it says yes, the call is cancelled, on the server too, and rolled back.

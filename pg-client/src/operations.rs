@@ -1,18 +1,17 @@
 //! What the SQL functions do, with their arguments and their columns.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use scd2_core::engine::{self, Correcting, Loaded, Request};
-use scd2_core::rules::context::Context;
-use scd2_core::rules::host::Host;
+use scd2_core::engine::{self, Correcting, Loaded, Pruning, Request, Showing};
+use scd2_core::results::{self, AsJson, DiffRow, FixRow, HistoryRow, PlanRow, Timed, ViolationRow};
 use scd2_core::rules::load::AsOf;
 use scd2_core::{Code, Result};
-use scd2_pg_store::results::{self, COUNTS};
 use scd2_pg_store::{PgStore, overview};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::Value as Json;
 
-use crate::codec::{Pending, Remote};
-use crate::source::{Load, Source};
+use crate::codec::{ClientDriver, PendingRows};
+use crate::source::{Load, Prepared, Source};
 use crate::transaction::{Client, Intent};
 
 /// A row of a result: an object with the SQL function's column names, and values as `to_json` gives them.
@@ -21,23 +20,12 @@ pub type Record = Json;
 /// Takes each row of a result as it comes. An error from it fails the call.
 pub type Show<'a> = &'a mut dyn FnMut(Record) -> Result<()>;
 
-fn interval(duration: Duration) -> String {
-    let seconds = duration.as_secs();
-    format!(
-        "{:02}:{:02}:{:02}.{:06}",
-        seconds / 3600,
-        seconds / 60 % 60,
-        seconds % 60,
-        duration.subsec_micros()
-    )
+fn timed(result: impl Serialize, started: Instant) -> Record {
+    AsJson::row(Timed::new(result, started.elapsed().as_micros() as i64))
 }
 
 fn time(text: &str) -> AsOf {
     AsOf::Text(text.to_owned())
-}
-
-fn spelled<H: Host>(cx: &Context<'_, H>, column: usize, cell: &H::Cell) -> Result<Json> {
-    cx.json(column, cell)
 }
 
 impl Intent {
@@ -50,26 +38,42 @@ impl Client {
     fn on_store<T>(
         &mut self,
         intent: Intent,
-        (target, load): (&str, Load),
-        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
+        target: &str,
+        load: Load,
+        work: impl FnOnce(&mut PgStore<ClientDriver>, &Request) -> Result<T>,
     ) -> Result<T> {
         self.call(intent, |server| {
-            let (request, outside, reader) = load.prepare(server)?;
+            let Prepared {
+                request,
+                outside,
+                rows,
+            } = load.prepare(server)?;
             let server = server.clone();
-            let store = PgStore::new(Remote { server, reader }, target);
+            let store = PgStore::new(ClientDriver { server, rows }, target);
             work(&mut store.with_outside(outside), &request)
         })
     }
 
-    /// Runs an operation on a target, which is named in any error.
+    /// Runs an operation that reads no source. The target is named in any error.
     fn on_target<T>(
         &mut self,
         intent: Intent,
-        (target, load): (&str, Load),
-        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<T>,
+        target: &str,
+        work: impl FnOnce(&mut PgStore<ClientDriver>) -> Result<T>,
+    ) -> Result<T> {
+        self.on_load(intent, target, Load::default(), |store, _| work(store))
+    }
+
+    /// Runs an operation that reads a source. The target is named in any error.
+    fn on_load<T>(
+        &mut self,
+        intent: Intent,
+        target: &str,
+        load: Load,
+        work: impl FnOnce(&mut PgStore<ClientDriver>, &Request) -> Result<T>,
     ) -> Result<T> {
         let has_own_types = !matches!(load.source, Source::Rows { .. });
-        let done = self.on_store(intent, (target, load), work);
+        let done = self.on_store(intent, target, load, work);
         done.map_err(|error| match &error.hint {
             Some(hint)
                 if !has_own_types
@@ -84,11 +88,11 @@ impl Client {
         })
     }
 
-    fn on_all<T>(&mut self, work: impl FnOnce(&Remote) -> Result<T>) -> Result<T> {
+    fn on_all<T>(&mut self, work: impl FnOnce(&ClientDriver) -> Result<T>) -> Result<T> {
         self.call(Intent::Read, |server| {
-            work(&Remote {
+            work(&ClientDriver {
                 server: server.clone(),
-                reader: Pending::default(),
+                rows: PendingRows::default(),
             })
         })
     }
@@ -100,31 +104,28 @@ impl Client {
         }
     }
 
-    fn counted(
-        &mut self,
-        arguments: (&str, Load),
-        work: impl FnOnce(&mut PgStore<Remote>, &Request) -> Result<Loaded>,
-    ) -> Result<Record> {
-        let (started, target) = (Instant::now(), arguments.0);
-        let loaded = self.on_target(Intent::Write, arguments, work)?;
+    /// Passes on a finished load's warnings, and gives its counts.
+    fn counts(&self, target: &str, loaded: &Loaded, started: Instant) -> Record {
         self.warn(Some(target), &loaded.warnings);
-        Ok(results::loaded(&loaded, interval(started.elapsed())))
+        timed(loaded, started)
     }
 
     pub fn apply(&mut self, target: &str, load: Load) -> Result<Record> {
-        self.counted((target, load), engine::apply)
+        let started = Instant::now();
+        let loaded = self.on_load(Intent::Write, target, load, engine::apply)?;
+        Ok(self.counts(target, &loaded, started))
     }
 
     pub fn undo(&mut self, target: &str, load_id: Option<i64>) -> Result<Record> {
-        self.counted((target, Load::default()), |store, _| {
-            engine::undo(store, load_id)
-        })
+        let started = Instant::now();
+        let loaded = self.on_target(Intent::Write, target, |store| engine::undo(store, load_id))?;
+        Ok(self.counts(target, &loaded, started))
     }
 
     pub fn plan(&mut self, target: &str, load: Load, show: Show<'_>) -> Result<()> {
-        let warnings = self.on_target(Intent::Read, (target, load), |store, request| {
+        let warnings = self.on_load(Intent::Read, target, load, |store, request| {
             engine::plan(store, request, |cx, step| {
-                show(results::step(cx, &step, &spelled)?)
+                show(AsJson::row(PlanRow::new(&AsJson, cx, &step)?))
             })
         })?;
         self.warn(Some(target), &warnings);
@@ -132,24 +133,28 @@ impl Client {
     }
 
     pub fn register(&mut self, target: &str, load: Load) -> Result<()> {
-        self.on_target(Intent::Write, (target, load), engine::register)
+        self.on_load(Intent::Write, target, load, engine::register)
     }
 
     /// Fails unless the spec fits the source's columns, and the target's if one is given. It reads no row.
     pub fn validate(&mut self, target: Option<&str>, load: Load) -> Result<()> {
         const ABSENT: &str = "pg_catalog.scd2_new_target";
-        let arguments = (target.unwrap_or(ABSENT), load);
-        self.on_store(Intent::Read, arguments, engine::validate)
-            .map_err(|error| match target {
-                Some(target) => error.about(target),
-                None => error,
-            })
+        self.on_store(
+            Intent::Read,
+            target.unwrap_or(ABSENT),
+            load,
+            engine::validate,
+        )
+        .map_err(|error| match target {
+            Some(target) => error.about(target),
+            None => error,
+        })
     }
 
     pub fn check(&mut self, target: &str, spec: Option<&str>, show: Show<'_>) -> Result<()> {
-        let warnings = self.on_target(Intent::Read, (target, Load::default()), |store, _| {
+        let warnings = self.on_target(Intent::Read, target, |store| {
             engine::check(store, spec, |cx, key, found| {
-                show(results::violation(cx, key, &found)?)
+                show(AsJson::row(ViolationRow::new(&AsJson, cx, key, found)?))
             })
         })?;
         self.warn(None, &warnings);
@@ -164,9 +169,9 @@ impl Client {
         show: Show<'_>,
     ) -> Result<()> {
         let intent = Intent::unless_dry(dry_run);
-        let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
+        let warnings = self.on_target(intent, target, |store| {
             engine::repair(store, spec, dry_run, |cx, key, fix| {
-                show(results::fix(cx, key, &fix)?)
+                show(AsJson::row(FixRow::new(&AsJson, cx, key, fix)?))
             })
         })?;
         self.warn(None, &warnings);
@@ -175,7 +180,7 @@ impl Client {
 
     /// Returns how many versions the key had.
     pub fn erase(&mut self, target: &str, key: &Json, suppress: Option<bool>) -> Result<u64> {
-        self.on_target(Intent::Write, (target, Load::default()), |store, _| {
+        self.on_target(Intent::Write, target, |store| {
             engine::erase(store, key, suppress)
         })
     }
@@ -188,35 +193,52 @@ impl Client {
         show: Show<'_>,
     ) -> Result<()> {
         let (from, to) = (time(from_time), to_time.map(time));
-        self.on_target(Intent::Read, (target, Load::default()), |store, _| {
-            engine::diff(store, (&from, to.as_ref()), |cx, it| {
-                show(results::difference(cx, &it, &spelled)?)
+        self.on_target(Intent::Read, target, |store| {
+            engine::diff(store, &from, to.as_ref(), |cx, it| {
+                show(AsJson::row(DiffRow::new(&AsJson, cx, &it)?))
             })
         })
     }
 
     pub fn changes(&mut self, target: &str, load_id: Option<i64>, show: Show<'_>) -> Result<()> {
-        self.on_target(Intent::Read, (target, Load::default()), |store, _| {
+        self.on_target(Intent::Read, target, |store| {
             engine::changes(store, load_id, |cx, step| {
-                show(results::step(cx, &step, &spelled)?)
+                show(AsJson::row(PlanRow::new(&AsJson, cx, &step)?))
+            })
+        })
+    }
+
+    pub fn history(&mut self, target: &str, key: &Json, show: Show<'_>) -> Result<()> {
+        self.on_target(Intent::Read, target, |store| {
+            engine::history(store, key, |cx, it| {
+                show(AsJson::row(HistoryRow::new(&AsJson, cx, it)?))
+            })
+        })
+    }
+
+    /// Returns the names of the columns, which a caller needs even if there is no row.
+    pub fn show(&mut self, target: &str, request: &Showing, show: Show<'_>) -> Result<Vec<String>> {
+        self.on_target(Intent::Read, target, |store| {
+            engine::show(store, request, |cx, row| {
+                show(results::version(&AsJson, cx, row)?)
             })
         })
     }
 
     pub fn link(&mut self, fact: &str, target: &str, spec: &str, rescan: bool) -> Result<Record> {
         let started = Instant::now();
-        let linked = self.on_target(Intent::Write, (target, Load::default()), |store, _| {
+        let linked = self.on_target(Intent::Write, target, |store| {
             engine::link(store, fact, spec, rescan)
         })?;
-        Ok(results::linked(linked, interval(started.elapsed())))
+        Ok(timed(linked, started))
     }
 
     /// The edits, once they are made.
     pub fn correct(&mut self, target: &str, request: &Correcting) -> Result<Vec<Record>> {
         let (intent, mut rows) = (Intent::unless_dry(request.dry_run), Vec::new());
-        let warnings = self.on_target(intent, (target, Load::default()), |store, _| {
+        let warnings = self.on_target(intent, target, |store| {
             engine::correct(store, request, |cx, step| {
-                results::step(cx, &step, &spelled).map(|row| rows.push(row))
+                PlanRow::new(&AsJson, cx, &step).map(|row| rows.push(AsJson::row(row)))
             })
         })?;
         self.warn(Some(target), &warnings);
@@ -230,13 +252,16 @@ impl Client {
         versions: bool,
         dry_run: bool,
     ) -> Result<Record> {
-        let (pruned, warnings) = self.on_target(
-            Intent::unless_dry(dry_run),
-            (target, Load::default()),
-            |store, _| engine::prune(store, &time(before), (versions, dry_run)),
-        )?;
+        let request = Pruning {
+            before: time(before),
+            versions,
+            dry_run,
+        };
+        let (pruned, warnings) = self.on_target(Intent::unless_dry(dry_run), target, |store| {
+            engine::prune(store, &request)
+        })?;
         self.warn(Some(target), &warnings);
-        Ok(results::pruned(pruned))
+        Ok(AsJson::row(pruned))
     }
 
     /// Shows every dimension, and then with `raise` fails unless all are sound.
@@ -245,7 +270,7 @@ impl Client {
         let audited =
             self.on_all(|remote| overview::audit(remote, |warning| observer.warn(warning)))?;
         for it in &audited {
-            show(results::audited(it))?;
+            show(AsJson::row(it))?;
         }
         if raise {
             overview::require_sound(&audited)
@@ -255,48 +280,14 @@ impl Client {
     }
 
     pub fn dimensions(&mut self) -> Result<Vec<Record>> {
-        let mut all = Vec::new();
-        self.on_all(|remote| {
-            overview::dimensions(remote, |target, it| {
-                all.push(json!({"target": target, "source": it.source, "spec": it.spec}))
-            })
-        })?;
-        Ok(all)
+        let all = self.on_all(overview::dimensions)?;
+        Ok(all.into_iter().map(AsJson::row).collect())
     }
 
     /// Those of one target, or of all.
     pub fn loads(&mut self, target: Option<&str>) -> Result<Vec<Record>> {
-        let before = ["target", "load_id", "kind", "as_of", "run_id"];
-        let after = [
-            "duration",
-            "loaded_by",
-            "started_at",
-            "finished_at",
-            "undoable",
-            "undone_at",
-        ];
-        let value = |(name, text): (&'static str, Option<String>)| {
-            let typed = |text: String| match name {
-                "undoable" => (text == "t").into(),
-                _ if name.ends_with("_at") => format!("{}:00", text.replace(' ', "T")).into(),
-                _ if name.ends_with("_id") || COUNTS.contains(&name) => {
-                    text.parse::<i64>().ok().into()
-                }
-                _ => text.into(),
-            };
-            (name, text.map_or(Json::Null, typed))
-        };
         let mut all = Vec::new();
-        let record = |load: Vec<_>| {
-            before
-                .into_iter()
-                .chain(COUNTS)
-                .chain(after)
-                .zip(load)
-                .map(value)
-                .collect()
-        };
-        self.on_all(|remote| overview::loads(remote, target, |load| all.push(record(load))))?;
+        self.on_all(|remote| overview::loads(remote, target, |load| all.push(AsJson::row(load))))?;
         Ok(all)
     }
 }

@@ -12,8 +12,8 @@ use scd2_pg_store::session::{Listing, Name, Oid, Relation, Session, Texts, TypeF
 use scd2_pg_store::sql::{self, quote};
 
 use crate::catalog::{Relations, Types};
-use crate::link::settings::{self, CATALOG};
-use crate::link::{Link, text_argument};
+use crate::executor::settings::{self, CATALOG};
+use crate::executor::{Executor, text_argument};
 use crate::observer::Progress;
 use crate::pq::Statement;
 
@@ -25,15 +25,26 @@ const WATCH_THE_CLIENT: &str =
     "SELECT pg_catalog.set_config('client_connection_check_interval', '500ms', true)
     WHERE pg_catalog.texticlike(pg_catalog.version(), '%linux%')";
 
+/// Whether a call's transaction may be begun again: only if it is the call's own, and writes nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Restart {
+    Allowed,
+    Forbidden,
+}
+
+/// The server's clock, kept running by ours. Loads from anywhere are then dated by one clock.
+struct Clock {
+    server_time: Time,
+    read_at: Instant,
+}
+
 pub struct Server {
-    pub link: Rc<Link>,
+    pub executor: Rc<Executor>,
     pub types: Rc<Types>,
     relations: Relations,
     limits: Limits,
-    /// The transaction is the call's own and writes nothing, so it can be begun again.
-    can_restart: bool,
-    /// The server's clock, and ours when it was read. Loads from anywhere are then dated by one clock.
-    clock: (Time, Instant),
+    restart: Restart,
+    clock: Clock,
     user: String,
     /// Text has the same order bytewise in the database's encoding as here.
     pub sorts_as_utf8: bool,
@@ -44,14 +55,20 @@ pub struct Server {
 
 impl Server {
     /// `begin` starts the call's transaction or savepoint.
-    pub fn enter(link: Rc<Link>, begin: &str, can_restart: bool, limits: Limits) -> Result<Self> {
+    pub fn enter(
+        executor: Rc<Executor>,
+        begin: &str,
+        restart: Restart,
+        limits: Limits,
+    ) -> Result<Self> {
         let own =
             sql::list(settings::NAMES.map(|name| format!("pg_catalog.current_setting('{name}')")));
         let first = format!(
             "{begin}; {FAITHFUL_INPUT}; {WATCH_THE_CLIENT}; SELECT {own}, pg_catalog.getdatabaseencoding(), current_user, EXTRACT(epoch FROM pg_catalog.clock_timestamp())"
         );
         let mut own = Vec::from_iter(
-            link.texts(&[], &first, &[])?
+            executor
+                .texts(&[], &first, &[])?
                 .into_iter()
                 .flatten()
                 .flatten(),
@@ -61,17 +78,20 @@ impl Server {
             .and_then(|seconds| seconds.replace('.', "").parse().ok());
         let user = own.pop().unwrap_or_default();
         let sorts_as_utf8 = matches!(own.pop().as_deref(), Some("UTF8" | "LATIN1" | "SQL_ASCII"));
-        link.settings.borrow_mut().own = own;
-        let types = Rc::new(Types::new(link.clone()));
+        executor.settings.borrow_mut().own = own;
+        let types = Rc::new(Types::new(executor.clone()));
         Ok(Self {
-            relations: Relations::new(link.clone(), types.clone()),
-            clock: (from_unix_micros(micros.unwrap_or_default()), Instant::now()),
+            relations: Relations::new(executor.clone(), types.clone()),
+            clock: Clock {
+                server_time: from_unix_micros(micros.unwrap_or_default()),
+                read_at: Instant::now(),
+            },
             keywords: OnceCell::new(),
             share: Cell::new(None),
-            link,
+            executor,
             types,
             limits,
-            can_restart,
+            restart,
             user,
             sorts_as_utf8,
         })
@@ -84,7 +104,7 @@ impl Server {
 
 impl Environment for Server {
     fn clock(&self) -> Time {
-        self.clock.0 + self.clock.1.elapsed().as_micros() as Time
+        self.clock.server_time + self.clock.read_at.elapsed().as_micros() as Time
     }
 
     fn limits(&self) -> Limits {
@@ -92,7 +112,7 @@ impl Environment for Server {
     }
 
     fn show_progress(&self, phase: &str, rows: u64) {
-        self.link.observer.progress(Progress {
+        self.executor.observer.progress(Progress {
             phase,
             rows,
             share: self.share.get(),
@@ -100,7 +120,7 @@ impl Environment for Server {
     }
 
     fn checkpoint(&self) -> Result<()> {
-        self.link.checkpoint()
+        self.executor.checkpoint()
     }
 }
 
@@ -166,17 +186,17 @@ impl Session for Server {
     }
 
     fn query(&self, sql: &str, params: &[Option<&str>]) -> Result<Vec<Texts>> {
-        self.link.texts(CATALOG, sql, params)
+        self.executor.texts(CATALOG, sql, params)
     }
 
     fn post(&self, sql: &str, params: &[Option<&str>]) -> Result<()> {
         let arguments = Vec::from_iter(params.iter().copied().map(text_argument));
-        self.link
+        self.executor
             .post(CATALOG, Statement::Text(sql, &arguments), None)
     }
 
     fn select(&self, sql: &str) -> Result<Vec<Texts>> {
-        self.link.texts(&[], sql, &[])
+        self.executor.texts(&[], sql, &[])
     }
 
     fn command(&self, sql: &str) -> Result<Vec<Texts>> {
@@ -186,7 +206,7 @@ impl Session for Server {
 
     fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
         self.relations.forget();
-        self.link
+        self.executor
             .texts(&settings::formats(zone), sql, &[])
             .map(drop)
     }
@@ -212,20 +232,20 @@ impl Session for Server {
     }
 
     fn notice(&self, message: &str) {
-        self.link.observer.notice(message);
+        self.executor.observer.notice(message);
     }
 
     /// Only a new transaction can take one snapshot for all its statements. `LOCK TABLE` takes none, so
     /// the tables that were found are locked again first.
     fn with_new_snapshot(&self, work: &mut dyn FnMut()) {
-        if self.can_restart {
+        if self.restart == Restart::Allowed {
             let lock = |name| format!("; LOCK TABLE ONLY {name} IN ACCESS SHARE MODE");
             let locks = String::from_iter(self.relations.take_lockable().iter().map(lock));
             // A failure is kept, for the first statement of the work.
-            drop(self.link.texts_as_set(&format!(
+            drop(self.executor.run_script(&format!(
                 "ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {FAITHFUL_INPUT}{locks}; {WATCH_THE_CLIENT}"
             )));
-            self.link.settings.borrow_mut().forget_pins();
+            self.executor.settings.borrow_mut().forget_pins();
             self.relations.forget();
         }
         work();
@@ -239,14 +259,14 @@ impl Session for Server {
             return work();
         };
         let outer = self
-            .link
+            .executor
             .settings
             .borrow_mut()
             .role
-            .replace(("role", role.into()));
+            .replace(settings::as_role(role));
         self.relations.forget();
         work();
-        self.link.settings.borrow_mut().role = outer;
+        self.executor.settings.borrow_mut().role = outer;
         self.relations.forget();
     }
 }

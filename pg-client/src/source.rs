@@ -7,9 +7,9 @@ use scd2_core::rules::load::AsOf;
 use scd2_core::{Result, SqlType};
 use scd2_pg_store::sql;
 
-use crate::codec::{Pending, Unread};
+use crate::codec::{OutsideRows, PendingRows};
+use crate::executor::settings::CATALOG;
 use crate::foreign::ForeignRelation;
-use crate::link::settings::CATALOG;
 use crate::server::Server;
 
 #[derive(Default)]
@@ -37,8 +37,21 @@ pub struct Load {
     pub overrides: Option<String>,
 }
 
+/// A load's arguments as the engine and the store take them.
+pub(crate) struct Prepared {
+    pub request: Request,
+    /// The source's columns, unless it is a relation of this server.
+    pub outside: Option<Outside>,
+    pub rows: PendingRows,
+}
+
 impl Load {
-    pub(crate) fn prepare(self, server: &Server) -> Result<(Request, Option<Outside>, Pending)> {
+    pub(crate) fn prepare(self, server: &Server) -> Result<Prepared> {
+        let on_server = |request| Prepared {
+            request,
+            outside: None,
+            rows: PendingRows::default(),
+        };
         let mut request = Request {
             source: None,
             spec: self.spec,
@@ -47,10 +60,10 @@ impl Load {
             overrides: self.overrides,
         };
         let (reader, types): (Box<dyn Reader>, _) = match self.source {
-            Source::Remembered => return Ok((request, None, Pending::default())),
+            Source::Remembered => return Ok(on_server(request)),
             Source::Relation(name) => {
                 request.source = Some(name);
-                return Ok((request, None, Pending::default()));
+                return Ok(on_server(request));
             }
             Source::Rows { reader, types } => (reader, types),
             Source::Foreign(relation) => {
@@ -61,11 +74,11 @@ impl Load {
         let outside = outside(&*reader, resolve(server, types)?);
         let chosen = outside.chosen_headings()?;
         request.source = Some(outside.name.clone());
-        Ok((
+        Ok(Prepared {
             request,
-            Some(outside),
-            Pending::new(Some(Unread { reader, chosen }).into()),
-        ))
+            outside: Some(outside),
+            rows: PendingRows::new(Some(OutsideRows { reader, chosen }).into()),
+        })
     }
 }
 
@@ -90,7 +103,10 @@ fn known_types(server: &Server, mut types: Vec<(String, String)>) -> Result<Vec<
     let names = serde_json::Value::from_iter(types.iter().map(|it| it.1.as_str())).to_string();
     let query = "SELECT name FROM json_array_elements_text($1::json) name
                  WHERE CASE WHEN to_regnamespace(coalesce(substring(name FROM '^(.*)[.]'), 'pg_catalog')) IS NOT NULL THEN to_regtype(name) IS NOT NULL END";
-    let known = server.link.texts(CATALOG, query, &[Some(&names)])?.concat();
+    let known = server
+        .executor
+        .texts(CATALOG, query, &[Some(&names)])?
+        .concat();
     types.retain(|(_, name)| known.iter().flatten().any(|it| it == name));
     Ok(types)
 }
@@ -104,7 +120,7 @@ fn resolve(server: &Server, types: Vec<(String, String)>) -> Result<Vec<(String,
     // This refuses any text that is more than a type's name, before that goes into a statement.
     let checks =
         sql::list((1..=names.len()).map(|number| format!("${number}::pg_catalog.regtype")));
-    server.link.texts(
+    server.executor.texts(
         &[],
         &format!("SELECT {checks}"),
         &Vec::from_iter(names.iter().map(|it| Some(it.as_str()))),
@@ -113,6 +129,6 @@ fn resolve(server: &Server, types: Vec<(String, String)>) -> Result<Vec<(String,
     columns
         .into_iter()
         .zip(ids)
-        .map(|(column, id)| Ok((column, server.types.sql_type((id.oid, id.typmod))?)))
+        .map(|(column, id)| Ok((column, server.types.sql_type(id.into())?)))
         .collect()
 }

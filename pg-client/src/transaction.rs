@@ -5,21 +5,62 @@ use std::sync::Arc;
 
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
+use scd2_pg_store::session::Session;
 
-use crate::link::Link;
+use crate::executor::Executor;
 use crate::observer::Observer;
 use crate::pq::{self, Connection, closed};
-use crate::server::Server;
+use crate::server::{Restart, Server};
 
 /// For the sift, the sort and a batch together.
 const DEFAULT_MEMORY: usize = 192 << 20;
 
 const BEGIN_WRITING: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
+/// Whether a call may change anything.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Intent {
     Read,
     Write,
+}
+
+/// What one call runs in.
+#[derive(Clone, Copy)]
+enum Scope {
+    ReadTransaction,
+    WriteTransaction,
+    /// Inside the transaction of [`Client::begin`].
+    Savepoint,
+}
+
+impl Scope {
+    fn enter(self, executor: &Rc<Executor>, limits: Limits) -> Result<Server> {
+        let (begin, restart) = match self {
+            Self::ReadTransaction => (
+                "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY",
+                Restart::Allowed,
+            ),
+            Self::WriteTransaction => (BEGIN_WRITING, Restart::Forbidden),
+            Self::Savepoint => ("SAVEPOINT scd2_call", Restart::Forbidden),
+        };
+        Server::enter(executor.clone(), begin, restart, limits)
+    }
+
+    /// Ends a call that succeeded.
+    fn finish(self, executor: &Executor) -> Result<()> {
+        match self {
+            Self::ReadTransaction => executor.run_script("ROLLBACK").map(drop),
+            Self::WriteTransaction => commit(executor),
+            Self::Savepoint => executor.texts(&[], "RELEASE scd2_call", &[]).map(drop),
+        }
+    }
+
+    fn rollback_statement(self) -> &'static str {
+        match self {
+            Self::ReadTransaction | Self::WriteTransaction => "ROLLBACK",
+            Self::Savepoint => "ROLLBACK TO scd2_call; RELEASE scd2_call",
+        }
+    }
 }
 
 /// A connection to a server, which needs no extension. Each call commits, unless [`Client::begin`] came before.
@@ -30,6 +71,7 @@ pub struct Client {
     limits: Limits,
     /// How many calls of `begin` have yet to be ended.
     depth: usize,
+    note: Option<String>,
 }
 
 impl Client {
@@ -44,6 +86,7 @@ impl Client {
             observer,
             limits: Limits::within(DEFAULT_MEMORY),
             depth: 0,
+            note: None,
         })
     }
 
@@ -51,13 +94,23 @@ impl Client {
         Self { limits, ..self }
     }
 
+    /// Says why the calls that follow are made. It is kept with each load and undo.
+    pub fn set_note(&mut self, note: Option<String>) -> Result<()> {
+        if note.as_ref().is_some_and(|it| it.contains('\0')) {
+            let message = "a note cannot hold a NUL character";
+            return Err(Error::new(Code::InvalidArgument, message));
+        }
+        self.note = note;
+        Ok(())
+    }
+
     pub fn observer(&self) -> Arc<dyn Observer> {
         self.observer.clone()
     }
 
-    fn with_link<T>(&mut self, work: impl FnOnce(&Rc<Link>) -> Result<T>) -> Result<T> {
+    fn with_executor<T>(&mut self, work: impl FnOnce(&Rc<Executor>) -> Result<T>) -> Result<T> {
         let result;
-        (self.connection, result) = Link::lend(
+        (self.connection, result) = Executor::lend(
             self.connection.take().ok_or_else(closed)?,
             &self.observer,
             work,
@@ -73,91 +126,96 @@ impl Client {
             "SAVEPOINT scd2_nested"
         };
         // An interrupt could leave it unknown whether the transaction has begun.
-        self.with_link(|link| {
-            link.recover();
-            link.texts_as_set(statement)
+        self.with_executor(|executor| {
+            executor.recover();
+            executor.run_script(statement)
         })?;
         self.depth += 1;
         Ok(())
     }
 
     pub fn commit(&mut self) -> Result<()> {
-        let (is_nested, undo) = self.leave();
-        self.with_link(|link| {
+        let undo = self.leave();
+        let is_nested = self.depth > 0;
+        self.with_executor(|executor| {
             let ended = if is_nested {
-                link.texts_as_set("RELEASE scd2_nested").map(drop)
+                executor.run_script("RELEASE scd2_nested").map(drop)
             } else {
-                commit(link)
+                commit(executor)
             };
-            ended.inspect_err(|_| roll_back(link, undo))
+            ended.inspect_err(|_| roll_back(executor, undo))
         })
     }
 
     /// It cannot fail: a server that is out of reach rolls back by itself.
     pub fn rollback(&mut self) {
-        let (_, undo) = self.leave();
-        drop(self.with_link(|link| {
-            roll_back(link, undo);
+        let undo = self.leave();
+        drop(self.with_executor(|executor| {
+            roll_back(executor, undo);
             Ok(())
         }));
     }
 
-    /// Whether another transaction is open around the innermost, and what takes that one back.
-    fn leave(&mut self) -> (bool, &'static str) {
+    /// Counts the innermost `begin` as ended, and gives the statement that takes it back.
+    fn leave(&mut self) -> &'static str {
         self.depth = self.depth.saturating_sub(1);
         match self.depth {
-            0 => (false, "ROLLBACK"),
-            _ => (true, "ROLLBACK TO scd2_nested; RELEASE scd2_nested"),
+            0 => "ROLLBACK",
+            _ => "ROLLBACK TO scd2_nested; RELEASE scd2_nested",
         }
     }
 
+    /// Runs the work whole or not at all.
     pub(crate) fn call<T>(
         &mut self,
         intent: Intent,
         work: impl FnOnce(&Rc<Server>) -> Result<T>,
     ) -> Result<T> {
-        let (is_own, limits) = (self.depth == 0, self.limits);
-        let (begin, undo) = match intent {
-            _ if !is_own => (
-                "SAVEPOINT scd2_call",
-                "ROLLBACK TO scd2_call; RELEASE scd2_call",
-            ),
-            Intent::Read => ("BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY", "ROLLBACK"),
-            Intent::Write => (BEGIN_WRITING, "ROLLBACK"),
+        let limits = self.limits;
+        let note = self.note.clone().filter(|_| intent == Intent::Write);
+        let scope = match intent {
+            _ if self.depth > 0 => Scope::Savepoint,
+            Intent::Read => Scope::ReadTransaction,
+            Intent::Write => Scope::WriteTransaction,
         };
-        self.with_link(|link| {
+        self.with_executor(|executor| {
             // Or else there would be no savepoint to go back to.
-            link.checkpoint()?;
+            executor.checkpoint()?;
             let run = || {
-                let server = Server::enter(
-                    link.clone(),
-                    begin,
-                    is_own && intent == Intent::Read,
-                    limits,
-                )?;
-                let done = work(&Rc::new(server));
-                // What the engine made of a failed statement is only a consequence.
-                let done = match (done, link.check()) {
-                    (Err(error), Err(first)) if error.sqlstate == first.sqlstate => {
-                        return Err(error);
-                    }
-                    (done, first) => first.and(done)?,
-                };
-                match intent {
-                    _ if !is_own => link.texts(&[], "RELEASE scd2_call", &[]).map(drop),
-                    Intent::Read => link.texts_as_set("ROLLBACK").map(drop),
-                    Intent::Write => commit(link),
-                }
-                .map(|()| done)
+                let server = Rc::new(scope.enter(executor, limits)?);
+                let done = with_root_cause(noting(&server, note.as_deref(), work), executor)?;
+                scope.finish(executor).map(|()| done)
             };
-            run().inspect_err(|_| roll_back(link, undo))
+            run().inspect_err(|_| roll_back(executor, scope.rollback_statement()))
         })
     }
 }
 
+/// Sets the note as a caller in SQL would, but for this call alone: its transaction may go on to others.
+fn noting<T>(
+    server: &Rc<Server>,
+    note: Option<&str>,
+    work: impl FnOnce(&Rc<Server>) -> Result<T>,
+) -> Result<T> {
+    if note.is_none() {
+        return work(server);
+    }
+    server.query("SELECT set_config('scd2.note', $1, true)", &[note])?;
+    let done = work(server)?;
+    (server.query("SET LOCAL scd2.note TO DEFAULT", &[])).map(|_| done)
+}
+
+/// After a failed statement, what the engine returns is only a consequence, unless it is that error with more context.
+fn with_root_cause<T>(done: Result<T>, executor: &Executor) -> Result<T> {
+    match (done, executor.check()) {
+        (Err(error), Err(first)) if error.sqlstate == first.sqlstate => Err(error),
+        (done, first) => first.and(done),
+    }
+}
+
 /// Deferred triggers run at the commit, under the caller's own settings.
-fn commit(link: &Link) -> Result<()> {
-    let id = link
+fn commit(executor: &Executor) -> Result<()> {
+    let id = executor
         .texts(
             &[],
             "SELECT pg_catalog.pg_current_xact_id_if_assigned()",
@@ -166,7 +224,7 @@ fn commit(link: &Link) -> Result<()> {
         .concat()
         .pop()
         .flatten();
-    link.texts_as_set("COMMIT").map(drop).map_err(|error| match id.filter(|_| error.code == Code::ConnectionFailed) {
+    executor.run_script("COMMIT").map(drop).map_err(|error| match id.filter(|_| error.code == Code::ConnectionFailed) {
         Some(id) => Error::new(Code::OutcomeUnknown, "the connection was lost during the commit, so its outcome is unknown")
             .detail("Either all of it was stored, or none of it.")
             .hint(format!("SELECT pg_xact_status('{id}') says which, and scd2 loads lists the loads that were stored.")),
@@ -175,10 +233,10 @@ fn commit(link: &Link) -> Result<()> {
 }
 
 /// If even that fails, the connection is closed, which rolls back too.
-fn roll_back(link: &Link, statement: &str) {
-    link.recover();
+fn roll_back(executor: &Executor, statement: &str) {
+    executor.recover();
     // A commit that fails ends the transaction.
-    if link.is_in_transaction() && link.texts_as_set(statement).is_err() {
-        link.close();
+    if executor.is_in_transaction() && executor.run_script(statement).is_err() {
+        executor.close();
     }
 }

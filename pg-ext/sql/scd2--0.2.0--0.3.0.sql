@@ -1,1 +1,22 @@
 \echo Use "ALTER EXTENSION scd2 UPDATE" to load this file. \quit
+
+CREATE FUNCTION scd2_history(target text, key jsonb)
+    RETURNS TABLE (
+        load_id bigint, kind text, finished_at timestamptz, loaded_by text, note text,
+        action text, valid_from text, changes jsonb)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_history IS 'What each load and undo did to one key';
+
+-- The function scd2_loads keeps its columns, so the view gets its two new ones from another.
+CREATE FUNCTION scd2_load_rows()
+    RETURNS TABLE (
+        target text, load_id bigint, kind text, as_of text, run_id bigint,
+        source_rows bigint, added bigint, versioned bigint, updated bigint, closed bigint,
+        removed bigint, unchanged bigint, late bigint, duration interval,
+        loaded_by text, started_at timestamptz, finished_at timestamptz,
+        undoable boolean, undone_at timestamptz, source text, note text)
+    AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION scd2_load_rows IS 'The rows of the view scd2_loads';
+COMMENT ON FUNCTION scd2_loads IS 'The rows of the view scd2_loads, less source and note';
+
+CREATE OR REPLACE VIEW scd2_loads AS SELECT * FROM scd2_load_rows();

@@ -32,6 +32,7 @@ export! {
     scd2_erase pg_finfo_scd2_erase
     scd2_diff pg_finfo_scd2_diff
     scd2_changes pg_finfo_scd2_changes
+    scd2_history pg_finfo_scd2_history
     scd2_link pg_finfo_scd2_link
     scd2_correct pg_finfo_scd2_correct
     scd2_prune pg_finfo_scd2_prune
@@ -39,4 +40,5 @@ export! {
     scd2_import_spec pg_finfo_scd2_import_spec
     scd2_dimensions pg_finfo_scd2_dimensions
     scd2_loads pg_finfo_scd2_loads
+    scd2_load_rows pg_finfo_scd2_load_rows
 }

@@ -1,12 +1,11 @@
 //! The SQL functions, as `sql/` declares them: arguments in, rows out.
 
 use scd2_core::data::hash::row_hash;
-use scd2_core::data::row::Cell;
-use scd2_core::engine::{self, Correcting, Loaded, Request};
-use scd2_core::rules::context::Context;
-use scd2_core::rules::host::Host;
-use scd2_core::{Code, Error, Result, Spec, SqlType, spec::document};
-use scd2_pg_store::{PgStore, overview, results};
+use scd2_core::engine::{self, Correcting, Loaded, Pruning, Request};
+use scd2_core::results::{AsJson, DiffRow, FixRow, HistoryRow, PlanRow, Timed, ViolationRow};
+use scd2_core::{Code, Error, Result, Spec, spec::document};
+use scd2_pg_store::{PgStore, overview};
+use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::pg::{self, FunctionCall, InServer, Progress, Reply};
@@ -33,8 +32,9 @@ fn required_json(call: &FunctionCall, index: usize, name: &str) -> Result<Json> 
     Ok(serde_json::from_str(&text).unwrap_or_default())
 }
 
-/// A row of [`results`], as the text of each column.
-fn cells(row: Json) -> Vec<Option<String>> {
+/// A row of a result, as the text of each column.
+fn cells(row: impl Serialize) -> Vec<Option<String>> {
+    let row = AsJson::row(row);
     let text = |value: &Json| match value {
         Json::Null => None,
         Json::String(text) => Some(text.clone()),
@@ -87,14 +87,11 @@ fn counted(target: &str, work: impl FnOnce() -> Result<Loaded>) -> Result<Reply>
     let started = pg::clock();
     let loaded = work()?;
     warn_about(target, &loaded.warnings);
-    Ok(Reply::Record(cells(results::loaded(
-        &loaded,
-        since(started),
-    ))))
+    Ok(timed(loaded, started))
 }
 
-fn since(started: i64) -> String {
-    format!("{} microseconds", pg::clock() - started)
+fn timed(result: impl Serialize, started: i64) -> Reply {
+    Reply::Record(cells(Timed::new(result, pg::clock() - started)))
 }
 
 #[inline]
@@ -124,17 +121,6 @@ pub fn scd2_apply(call: &FunctionCall) -> Result<Reply> {
     })
 }
 
-/// A value for a jsonb result. A json one that jsonb cannot hold is given as a string.
-fn jsonb<H: Host>(cx: &Context<'_, H>, column: usize, cell: &H::Cell) -> Result<Json> {
-    if cx.binding.columns[column].ty == SqlType::Json && !cell.is_null() {
-        let text = cx.host.text(column, cell)?;
-        if !pg::is_jsonb(&text) {
-            return Ok(text.into());
-        }
-    }
-    cx.json(column, cell)
-}
-
 pub fn scd2_plan(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, target| {
         let (rows, request) = (
@@ -146,7 +132,7 @@ pub fn scd2_plan(call: &FunctionCall) -> Result<Reply> {
             },
         );
         let warnings = engine::plan(store, &request, |cx, step| {
-            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
+            PlanRow::new(&AsJson, cx, &step).map(|row| rows.push(&cells(row)))
         })?;
         warn_about(target, &warnings);
         Ok(Reply::Nothing)
@@ -163,7 +149,7 @@ pub fn scd2_check(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
         let rows = call.rows();
         let warnings = engine::check(store, document(call, 1).as_deref(), |cx, key, found| {
-            results::violation(cx, key, &found).map(|row| rows.push(&cells(row)))
+            ViolationRow::new(&AsJson, cx, key, found).map(|row| rows.push(&cells(row)))
         })?;
         warnings.iter().for_each(|warning| pg::warn(warning));
         Ok(Reply::Nothing)
@@ -176,7 +162,7 @@ pub fn scd2_audit(call: &FunctionCall) -> Result<Reply> {
         overview::require_sound(&audited)?;
     }
     for it in &audited {
-        rows.push(&cells(results::audited(it)));
+        rows.push(&cells(it));
     }
     Ok(Reply::Nothing)
 }
@@ -188,7 +174,7 @@ pub fn scd2_repair(call: &FunctionCall) -> Result<Reply> {
             store,
             document(call, 1).as_deref(),
             dry_run,
-            |cx, key, fix| results::fix(cx, key, &fix).map(|row| rows.push(&cells(row))),
+            |cx, key, fix| FixRow::new(&AsJson, cx, key, fix).map(|row| rows.push(&cells(row))),
         )?;
         warnings.iter().for_each(|warning| pg::warn(warning));
         Ok(Reply::Nothing)
@@ -216,8 +202,8 @@ pub fn scd2_diff(call: &FunctionCall) -> Result<Reply> {
             .time(1, "from_time")?
             .ok_or_else(|| missing("from_time"))?;
         let (rows, to) = (call.rows(), call.time(2, "to_time")?);
-        engine::diff(store, (&from, to.as_ref()), |cx, it| {
-            results::difference(cx, &it, &jsonb).map(|row| rows.push(&cells(row)))
+        engine::diff(store, &from, to.as_ref(), |cx, it| {
+            DiffRow::new(&AsJson, cx, &it).map(|row| rows.push(&cells(row)))
         })?;
         Ok(Reply::Nothing)
     })
@@ -227,7 +213,17 @@ pub fn scd2_changes(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, _| {
         let rows = call.rows();
         engine::changes(store, call.integer(1), |cx, step| {
-            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
+            PlanRow::new(&AsJson, cx, &step).map(|row| rows.push(&cells(row)))
+        })?;
+        Ok(Reply::Nothing)
+    })
+}
+
+pub fn scd2_history(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, _| {
+        let (key, rows) = (required_json(call, 1, "key")?, call.rows());
+        engine::history(store, &key, |cx, it| {
+            HistoryRow::new(&AsJson, cx, it).map(|row| rows.push(&cells(row)))
         })?;
         Ok(Reply::Nothing)
     })
@@ -241,10 +237,7 @@ pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
         );
         let (fact, rescan) = (required(call, 0, "fact")?, switch(call, 3, "rescan")?);
         let linked = engine::link(store, &fact, &spec, rescan)?;
-        Ok(Reply::Record(cells(results::linked(
-            linked,
-            since(started),
-        ))))
+        Ok(timed(linked, started))
     })
 }
 
@@ -260,7 +253,7 @@ pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
         };
         let rows = call.rows();
         let warnings = engine::correct(store, &request, |cx, step| {
-            results::step(cx, &step, &jsonb).map(|row| rows.push(&cells(row)))
+            PlanRow::new(&AsJson, cx, &step).map(|row| rows.push(&cells(row)))
         })?;
         warn_about(target, &warnings);
         Ok(Reply::Nothing)
@@ -270,10 +263,14 @@ pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
 pub fn scd2_prune(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |store, target| {
         let before = call.time(1, "before")?.ok_or_else(|| missing("before"))?;
-        let (versions, dry_run) = (switch(call, 2, "versions")?, switch(call, 3, "dry_run")?);
-        let (pruned, warnings) = engine::prune(store, &before, (versions, dry_run))?;
+        let request = Pruning {
+            before,
+            versions: switch(call, 2, "versions")?,
+            dry_run: switch(call, 3, "dry_run")?,
+        };
+        let (pruned, warnings) = engine::prune(store, &request)?;
         warn_about(target, &warnings);
-        Ok(Reply::Record(cells(results::pruned(pruned))))
+        Ok(Reply::Record(cells(pruned)))
     })
 }
 
@@ -299,14 +296,22 @@ pub fn scd2_import_spec(call: &FunctionCall) -> Result<Reply> {
 
 pub fn scd2_dimensions(call: &FunctionCall) -> Result<Reply> {
     let rows = call.rows();
-    overview::dimensions(&InServer, |target, it| {
-        rows.push(&[Some(target.to_owned()), it.source.clone(), it.spec.clone()])
-    })?;
+    for it in overview::dimensions(&InServer)? {
+        rows.push(&cells(it));
+    }
     Ok(Reply::Nothing)
 }
 
+/// A function keeps the columns that it was released with, and the view of this name has gained two since.
 pub fn scd2_loads(call: &FunctionCall) -> Result<Reply> {
+    const COLUMNS: usize = 19;
     let rows = call.rows();
-    overview::loads(&InServer, None, |load| rows.push(&load))?;
+    overview::loads(&InServer, None, |load| rows.push(&cells(load)[..COLUMNS]))?;
+    Ok(Reply::Nothing)
+}
+
+pub fn scd2_load_rows(call: &FunctionCall) -> Result<Reply> {
+    let rows = call.rows();
+    overview::loads(&InServer, None, |load| rows.push(&cells(load)))?;
     Ok(Reply::Nothing)
 }

@@ -13,6 +13,13 @@ pub struct Columns {
     pub types: Vec<TypeFacts>,
 }
 
+/// A session, with all that it takes to read and write one binding's values.
+pub struct Typed<C> {
+    pub db: Db,
+    pub columns: Rc<Columns>,
+    pub codec: Rc<C>,
+}
+
 impl Columns {
     /// A column has the type that the target stores, else the one that the source brings, else the binding's.
     pub fn new(

@@ -6,13 +6,13 @@ use scd2_core::binding::{self, Binding};
 use scd2_core::data::error::{excerpt, nearest};
 use scd2_core::rules::members::UNKNOWN;
 use scd2_core::spec::{Early, LinkSpec};
-use scd2_core::store::{FactScope, Facts, Ledger};
+use scd2_core::store::{FactScope, Facts, Ledger, Names};
 use scd2_core::{Code, Error, Result, SqlType};
 
-use crate::companion::{JOURNAL, PgLedger};
+use crate::companion::{PgLedger, has_namesake_ledger};
 use crate::fact_column::{FactColumn, column_id};
 use crate::intervals::{Instant, Intervals};
-use crate::session::{Attribute, Codec, Db, Item, Kind, Relation, TypeId};
+use crate::session::{Attribute, Codec, Db, Item, Kind, Query, Relation, TypeId};
 use crate::sql::{self, builtin, quote};
 use crate::statement::Params;
 use crate::tables::PgTables;
@@ -95,8 +95,15 @@ fn mismatch(ours: &Attribute, theirs: &Attribute) -> Error {
 
 impl<'t, C: Codec> PgFacts<'t, C> {
     pub(crate) fn open(tables: &'t PgTables<C>, name: &str, spec: &LinkSpec) -> Result<Self> {
-        let (db, binding, target) = (&tables.db, &*tables.columns.binding, tables.target()?);
-        let (relation, intervals) = (find(db, name)?, Intervals::new(db, binding, target, false)?);
+        let (db, binding, target) = (
+            &tables.typed.db,
+            &*tables.typed.columns.binding,
+            tables.target()?,
+        );
+        let (relation, intervals) = (
+            find(db, name)?,
+            Intervals::new(db, binding, target, Names::AsFound)?,
+        );
         let (mut key, mut key_items, mut read) = (Vec::new(), Vec::new(), Vec::new());
         for (part, &column) in binding.key.iter().enumerate() {
             let ours = attribute(
@@ -187,12 +194,9 @@ impl<'t, C: Codec> PgFacts<'t, C> {
                 &intervals.stored(id).1.declaration,
             )?,
         };
-        let companion = relation
-            .name
-            .sibling(sql::fitted(&relation.name.name, JOURNAL));
         let column = FactColumn::open(db, relation.oid, column)?;
-        let is_steady = ledger.is_none()
-            && db.named(&companion)?.is_none()
+        let stays_put = ledger.is_none()
+            && !has_namesake_ledger(db, &relation.name)?
             && !relation.hides_rows
             && !column.has_rival(target.owner)?;
         let mut parts = vec![target.oid.to_string(), column.id.clone()];
@@ -200,7 +204,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             parts.push(column_id(db, relation.oid, name)?);
         }
         Ok(Self {
-            identity: is_steady.then(|| parts.join(" ")),
+            identity: stays_put.then(|| parts.join(" ")),
             takes_first: spec.early == Early::First,
             tables,
             relation,
@@ -214,7 +218,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
     }
 
     fn binding(&self) -> &Binding {
-        &self.tables.columns.binding
+        &self.tables.typed.columns.binding
     }
 
     fn pointer(&self) -> String {
@@ -291,7 +295,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         items: &[Item],
         mut each: impl FnMut(i64, &C::Scanned<'_>) -> Result<()>,
     ) -> Result<u64> {
-        let (mut params, pointer) = (Params::new(&self.tables.columns), self.pointer());
+        let (mut params, pointer) = (Params::new(&self.tables.typed.columns), self.pointer());
         let condition = match scope {
             FactScope::Unlinked => format!("{pointer} IS NULL"),
             FactScope::Unknown => self.is_unknown(),
@@ -314,9 +318,12 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         let sql = statement(&self.relation.name.sql(), &condition);
         let items = Vec::from_iter(items.iter().copied().enumerate());
         let each = |number, row: &C::Scanned<'_>| each(number, row).map(ControlFlow::Continue);
-        self.tables
-            .codec
-            .stream((&sql, &params.list), true, &items, each)
+        let query = Query {
+            sql: &sql,
+            params: &params.list,
+            is_forwarded: true,
+        };
+        self.tables.typed.codec.stream(query, &items, each)
     }
 
     fn count_where(&self, scope: &FactScope<'_, C::Cell<'_>>, condition: &str) -> Result<u64> {
@@ -364,7 +371,7 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn has_links_outside(&self, files: &[u32]) -> Result<bool> {
-        let (db, all) = (&self.tables.db, &self.column.files);
+        let (db, all) = (&self.tables.typed.db, &self.column.files);
         let new = Vec::from_iter(all.iter().filter(|it| !files.contains(&it.number)));
         if new.is_empty() {
             return Ok(false);
@@ -394,7 +401,7 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
         let (pointer, fact) = (self.pointer(), self.relation.name.sql());
         let counts =
             format!("SELECT pg_catalog.count(*), pg_catalog.count({pointer}) FROM {fact} f");
-        let counts = self.tables.db.select(&counts)?.concat();
+        let counts = self.tables.typed.db.select(&counts)?.concat();
         let [all, linked] = [0, 1].map(|it| {
             counts[it]
                 .as_ref()
@@ -505,6 +512,7 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
         };
         Ok(self
             .tables
+            .typed
             .db
             .select(&query)?
             .into_iter()

@@ -3,6 +3,7 @@
 use scd2_core::binding::Binding;
 use scd2_core::data::time::{Axis, INFINITY, Time};
 use scd2_core::spec::{Input, NullKeys};
+use scd2_core::store::Names;
 use scd2_core::{Code, Error, Result, SqlType};
 
 use crate::session::{Attribute, Db, Relation, TypeFacts};
@@ -23,22 +24,11 @@ pub struct Intervals<'a> {
 }
 
 impl<'a> Intervals<'a> {
-    /// `is_prepared` says that the target has the binding's names by now.
-    pub fn new(
-        db: &Db,
-        binding: &'a Binding,
-        target: &'a Relation,
-        is_prepared: bool,
-    ) -> Result<Self> {
+    pub fn new(db: &Db, binding: &'a Binding, target: &'a Relation, names: Names) -> Result<Self> {
         let mut columns = vec![None; binding.width];
         for column in binding.outline() {
             let own = binding.columns[column].name.as_str();
-            let name = if is_prepared {
-                Some(own)
-            } else {
-                binding.stored_name(column)
-            };
-            let attribute = name
+            let attribute = (names.in_target(binding, column))
                 .and_then(|name| target.attribute(name))
                 .ok_or_else(|| {
                     Error::new(
@@ -53,6 +43,15 @@ impl<'a> Intervals<'a> {
             table: target.name.sql(),
             columns,
         })
+    }
+
+    /// The same, of rows that this relation or function gives in the target's columns.
+    pub fn of(&self, table: String) -> Self {
+        Self {
+            binding: self.binding,
+            columns: self.columns.clone(),
+            table,
+        }
     }
 
     pub fn table(&self) -> &str {
@@ -146,7 +145,7 @@ impl<'a> Intervals<'a> {
     }
 
     fn is_set(&self, alias: &str, flag: usize) -> String {
-        let yes = literal(self.binding.flag_values(flag).0);
+        let yes = literal(self.binding.flag_values(flag).yes);
         format!(
             "({} {} {yes})",
             self.column(alias, flag),

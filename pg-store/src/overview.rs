@@ -1,65 +1,100 @@
 //! All the dimensions that the caller owns: listing them and their loads, and auditing them.
 
-use scd2_core::binding::state::Remembered;
+use scd2_core::results::{AsJson, LoadRow};
 use scd2_core::store::{Access, Ledger};
 use scd2_core::{Code, Error, Result, engine};
+use serde::Serialize;
 
 use crate::companion::PgLedger;
-use crate::session::{Db, Driver, Listing, Mode, Texts};
+use crate::session::{Db, Driver, Listing, Mode};
 use crate::store::PgStore;
 use crate::target;
 
-/// Each named as `regclass` would name it, in order.
-fn owned(db: &Db) -> Result<Vec<(String, Listing, PgLedger)>> {
-    let named =
-        |(target, ledger): (Listing, _)| Ok((db.as_regclass(&target.name)?, target, ledger));
-    let mut all: Vec<_> = PgLedger::all(db)?
-        .into_iter()
-        .map(named)
-        .collect::<Result<_>>()?;
-    all.sort_by(|a, b| a.0.cmp(&b.0));
+/// One of the caller's dimensions.
+struct Owned {
+    /// As `regclass` would name it.
+    name: String,
+    target: Listing,
+    ledger: PgLedger,
+}
+
+/// In order of name.
+fn owned(db: &Db) -> Result<Vec<Owned>> {
+    let mut all = Vec::new();
+    for (target, ledger) in PgLedger::all(db)? {
+        let name = db.as_regclass(&target.name)?;
+        all.push(Owned {
+            name,
+            target,
+            ledger,
+        });
+    }
+    all.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(all)
 }
 
-/// Shows each dimension that remembers a spec.
-pub fn dimensions(driver: &impl Driver, mut show: impl FnMut(&str, &Remembered)) -> Result<()> {
-    for (name, _, ledger) in owned(&driver.session(Mode::ReadOnly))? {
-        let mut remembered = ledger.head().remembered.clone();
-        // Only a session that makes it again can load from it.
-        remembered.source.take_if(|it| it.starts_with("pg_temp."));
-        if remembered.spec.is_some() {
-            show(&name, &remembered);
-        }
-    }
-    Ok(())
+/// A row of `scd2_dimensions`.
+#[derive(Serialize)]
+pub struct DimensionRow {
+    pub target: String,
+    pub source: Option<String>,
+    pub spec: String,
 }
 
-/// Shows each row of `scd2_loads`, or `only` those of one target.
-pub fn loads(driver: &impl Driver, only: Option<&str>, mut show: impl FnMut(Texts)) -> Result<()> {
+/// Each dimension that remembers a spec.
+pub fn dimensions(driver: &impl Driver) -> Result<Vec<DimensionRow>> {
+    let row = |it: Owned| {
+        let remembered = it.ledger.head().remembered.clone();
+        Some(DimensionRow {
+            target: it.name,
+            // Only a session that makes it again can load from it.
+            source: remembered.source.filter(|it| !it.starts_with("pg_temp.")),
+            spec: remembered.spec?,
+        })
+    };
+    let all = owned(&driver.session(Mode::ReadOnly))?;
+    Ok(all.into_iter().filter_map(row).collect())
+}
+
+/// A row of `scd2_loads`.
+#[derive(Serialize)]
+pub struct TargetLoad<'a> {
+    pub target: &'a str,
+    #[serde(flatten)]
+    pub load: LoadRow,
+}
+
+/// Shows the loads of every dimension, or `only` those of one target.
+pub fn loads(
+    driver: &impl Driver,
+    only: Option<&str>,
+    mut show: impl FnMut(TargetLoad<'_>),
+) -> Result<()> {
     let db = driver.session(Mode::ReadOnly);
-    let only = only
-        .map(|name| target::find(&db, name, None, Access::Own))
-        .transpose()?;
-    if only
-        .as_ref()
-        .is_some_and(|(_, relation)| relation.is_none())
-    {
-        return Err(target::absent());
-    }
-    let mut dimensions = owned(&db)?;
-    dimensions.retain(|(_, target, _)| only.as_ref().is_none_or(|(name, _)| *name == target.name));
-    for (name, target, ledger) in dimensions {
-        for load in db.reading_as(target.owner, || ledger.loads())? {
-            show([vec![Some(name.clone())], load].concat());
+    let only = only.map(|name| target::find(&db, name, None, Access::Own));
+    let only = match only.transpose()? {
+        Some((_, None)) => return Err(target::absent()),
+        found => found.map(|(name, _)| name),
+    };
+    let is_wanted = |it: &Owned| only.as_ref().is_none_or(|name| *name == it.target.name);
+    for it in owned(&db)?.into_iter().filter(is_wanted) {
+        for load in db.reading_as(it.target.owner, || it.ledger.loads())? {
+            show(TargetLoad {
+                target: &it.name,
+                load: LoadRow::new(load, AsJson::clock),
+            });
         }
     }
     Ok(())
 }
 
+/// A row of `scd2_audit`.
+#[derive(Serialize)]
 pub struct Audited {
     pub target: String,
+    pub ok: bool,
     pub violations: u64,
-    /// The first fault, or why the check failed. `None` if it is sound.
+    /// The first fault, or why the check failed.
     pub detail: Option<String>,
 }
 
@@ -68,7 +103,7 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
     const MOST_NAMED: usize = 5;
     let db = driver.session(Mode::ReadOnly);
     let mut dimensions = owned(&db)?;
-    dimensions.retain(|(.., ledger)| ledger.head().remembered.spec.is_some());
+    dimensions.retain(|it| it.ledger.head().remembered.spec.is_some());
     if dimensions.is_empty() {
         warn("the audit checked nothing, since the caller owns no dimension that it can read");
     }
@@ -83,11 +118,11 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
             "the audit left out the dimensions of {names}{more}; audit them as their owner, or call scd2_check for the reason"
         ));
     }
-    let audit = |(target, found, _): (String, Listing, _)| {
+    let audit = |Owned { name, target, .. }| {
         let (mut violations, mut first) = (0, None);
         // In full, since `$user` on `search_path` is about to mean the owner.
-        let mut store = PgStore::new(driver.clone(), &found.name.sql());
-        let checked = db.reading_as(found.owner, || {
+        let mut store = PgStore::new(driver.clone(), &target.name.sql());
+        let checked = db.reading_as(target.owner, || {
             engine::check(&mut store, None, |cx, key, violation| {
                 violations += 1;
                 if first.is_none() {
@@ -97,10 +132,12 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
             })
         });
         checked.iter().flatten().for_each(|warning| warn(warning));
+        let detail = checked.err().map(|error| error.message.clone()).or(first);
         Audited {
-            target,
+            target: name,
+            ok: detail.is_none(),
             violations,
-            detail: checked.err().map(|error| error.message.clone()).or(first),
+            detail,
         }
     };
     Ok(dimensions.into_iter().map(audit).collect())

@@ -14,8 +14,8 @@ use scd2_core::rules::load::Condition;
 use scd2_core::store::Pairing;
 
 use crate::citus::{self, Spread};
-use crate::columns::Columns;
-use crate::session::{Codec, Db, Item, Param};
+use crate::columns::{Columns, Typed};
+use crate::session::{Codec, Item, Param};
 use crate::source::PgSource;
 use crate::sql;
 use crate::statement::Params;
@@ -35,10 +35,11 @@ pub struct Pushdown<'a, C> {
 impl<'a, C: Codec> Pushdown<'a, C> {
     /// `None` unless the workers would settle only rows that the ordinary sift settles.
     pub fn new(
-        (db, columns, codec): (&Db, &'a Columns, &C),
+        typed: &'a Typed<C>,
         target: &'a SqlTable<C>,
         source: &'a PgSource,
     ) -> Result<Option<Self>> {
+        let Typed { db, columns, codec } = typed;
         let binding = &columns.binding;
         let (Some(of_source), Some(of_target)) = (
             Spread::of(db, &source.relation)?,
@@ -99,7 +100,8 @@ impl<'a, C: Codec> Pushdown<'a, C> {
         let deletion = mark.map(|mark| params.whole(Param::Uuid(row_hash(mark))));
         let items = self.feeds.iter().map(|(column, _)| Item::Column(*column));
         target.stream(
-            (&self.anti_join(&is_live, deletion)?, &params),
+            &self.anti_join(&is_live, deletion)?,
+            &params,
             [Item::Number].into_iter().chain(items),
             |side, row| {
                 let pairing = if side < 0 {
@@ -127,7 +129,7 @@ impl<'a, C: Codec> Pushdown<'a, C> {
             .into_iter()
             .chain(binding.scope.iter().copied().map(Item::Column));
         target
-            .stream((&sql, &params), items, |count, scope| {
+            .stream(&sql, &params, items, |count, scope| {
                 each(Pairing::LiveVersions(count as u64), scope).map(ControlFlow::Continue)
             })
             .map(drop)

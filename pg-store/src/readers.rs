@@ -2,17 +2,19 @@
 
 use scd2_core::binding::Binding;
 use scd2_core::data::hash::{hash_cells, to_uuid};
+use scd2_core::store::Names;
 use scd2_core::{Code, Error, Result, SqlType, Value};
 
 use crate::intervals::{Instant, Intervals};
-use crate::session::{Db, Name, Relation};
+use crate::known_at::KnownAt;
+use crate::session::{Db, Name, Relation, Texts};
 use crate::sql::{self, literal, quote};
 use crate::times;
 
 /// Begins a reader's comment, which goes on with a digest of its definition.
 const MARK: &str = "scd2: a reader, ";
 
-/// The target's readers: schema, name, the argument's type unless it is the view, and comment.
+/// The target's readers: schema, name, the arguments unless it is the view, and comment.
 const OURS: &str = "
     SELECT nspname, name, argument, comment
     FROM pg_class target, LATERAL (
@@ -21,9 +23,9 @@ const OURS: &str = "
         JOIN pg_class view ON view.oid = ev_class
         WHERE (refclassid, refobjid) = (target.tableoid, target.oid) AND view.relkind = 'v'
         UNION ALL
-        SELECT pronamespace, proname, format_type(proargtypes[0], NULL), proowner, obj_description(pg_proc.oid, 'pg_proc')
+        SELECT pronamespace, proname, pg_get_function_identity_arguments(pg_proc.oid), proowner, obj_description(pg_proc.oid, 'pg_proc')
         FROM pg_depend JOIN pg_proc ON (classid, objid) = (pg_proc.tableoid, pg_proc.oid)
-        WHERE (refclassid, refobjid) = ('pg_type'::regclass, target.reltype) AND prorettype = target.reltype AND pronargs = 1
+        WHERE (refclassid, refobjid) = ('pg_type'::regclass, target.reltype) AND prorettype = target.reltype
     ) reader (schema, name, argument, owner, comment)
     JOIN pg_namespace ON pg_namespace.oid = schema
     WHERE target.oid = $1::oid AND owner = target.relowner AND starts_with(comment, $2)";
@@ -33,72 +35,117 @@ const FUNCTIONS_NAMED: &str = "
 
 struct Reader {
     name: Name,
-    /// A function's one argument's type, as `format_type` spells it.
-    argument: Option<String>,
+    /// A function's, with their names, as Postgres spells them.
+    arguments: Option<String>,
     comment: String,
 }
 
 impl Reader {
     /// As `ALTER` and `DROP` would name it under this name.
     fn sql(&self, name: &Name) -> String {
-        match &self.argument {
+        match &self.arguments {
             None => format!("VIEW {}", name.sql()),
-            Some(ty) => format!("FUNCTION {}({})", name.sql(), type_sql(ty)),
+            Some(arguments) => format!("FUNCTION {}({})", name.sql(), qualified(arguments)),
         }
     }
 }
 
 /// The other arguments' types are SQL's own words, which take no schema.
-fn type_sql(argument: &str) -> String {
-    match argument {
-        "text" | "date" => format!("pg_catalog.{argument}"),
-        _ => argument.to_owned(),
+fn qualified(arguments: &str) -> String {
+    arguments
+        .replace(" text", " pg_catalog.text")
+        .replace(" date", " pg_catalog.date")
+}
+
+/// A reader that the spec asks for.
+struct Wanted {
+    reader: Reader,
+    /// What follows `CREATE`.
+    definition: String,
+}
+
+impl Wanted {
+    fn new(name: &Name, arguments: Option<String>, definition: String) -> Self {
+        let digest = to_uuid(hash_cells([&Value::from(definition.as_str())]));
+        let reader = Reader {
+            name: name.clone(),
+            arguments,
+            comment: format!("{MARK}{digest}"),
+        };
+        Self { reader, definition }
+    }
+
+    fn function(name: &Name, arguments: String, target: &Relation, query: &str) -> Self {
+        let definition = format!(
+            "FUNCTION {}({}) RETURNS SETOF {} LANGUAGE sql STABLE PARALLEL SAFE AS {}",
+            name.sql(),
+            qualified(&arguments),
+            target.name.sql(),
+            literal(query)
+        );
+        Self::new(name, Some(arguments), definition)
     }
 }
 
-/// Creates, moves, replaces or drops the readers, and leaves those alone that are as they should be.
-pub fn provide(db: &Db, binding: &Binding, target: &Relation, is_prepared: bool) -> Result<()> {
-    let mut existing = Vec::new();
-    for row in db.query(OURS, &[Some(&target.oid.to_string()), Some(MARK)])? {
-        if let Ok([Some(schema), Some(name), argument, Some(comment)]) = <[_; 4]>::try_from(row) {
-            let name = Name { schema, name };
-            existing.push(Reader {
-                name,
-                argument,
-                comment,
-            });
-        }
-    }
-    let wanted = match binding.spec.readers.is_asked() {
-        true => wanted(db, binding, target, is_prepared)?,
-        false => Vec::new(),
+fn existing(db: &Db, target: &Relation) -> Result<Vec<Reader>> {
+    let reader = |row: Texts| {
+        let [schema, name, arguments, comment] = <[_; 4]>::try_from(row).ok()?;
+        Some(Reader {
+            name: Name {
+                schema: schema?,
+                name: name?,
+            },
+            arguments,
+            comment: comment?,
+        })
     };
-    for (reader, _) in &wanted {
-        require_free(db, reader, &existing)?;
-    }
-    for (reader, definition) in wanted {
+    let rows = db.query(OURS, &[Some(&target.oid.to_string()), Some(MARK)])?;
+    Ok(rows.into_iter().filter_map(reader).collect())
+}
+
+fn drop_each(db: &Db, readers: &[Reader]) -> Result<()> {
+    (readers.iter()).try_for_each(|it| db.define(&format!("DROP {}", it.sql(&it.name))))
+}
+
+pub fn drop_all(db: &Db, target: &Relation) -> Result<()> {
+    drop_each(db, &existing(db, target)?)
+}
+
+/// Creates, moves or replaces the readers, and leaves those alone that are as they should be.
+pub fn provide(
+    db: &Db,
+    binding: &Binding,
+    target: &Relation,
+    revisions: &Relation,
+    names: Names,
+) -> Result<()> {
+    let intervals = Intervals::new(db, binding, target, names)?;
+    let known_at = KnownAt {
+        db,
+        binding,
+        target,
+        revisions,
+        intervals: &intervals,
+        names,
+    };
+    let (mut existing, wanted) = (existing(db, target)?, wanted(&known_at)?);
+    (wanted.iter()).try_for_each(|it| require_free(db, &it.reader, &existing))?;
+    for Wanted { reader, definition } in wanted {
         let old = existing
             .iter()
-            .position(|it| it.argument == reader.argument);
+            .position(|it| it.arguments == reader.arguments);
         let old = old.map(|it| existing.swap_remove(it));
         if let Some(old) = &old {
             db.relocate(|name| old.sql(name), &old.name, &reader.name)?;
-        }
-        if old
-            .as_ref()
-            .is_some_and(|old| old.comment == reader.comment)
-        {
-            continue;
-        }
-        if old.is_some() && reader.argument.is_none() {
-            follow_names(db, &reader.name, target)?;
+            if old.comment == reader.comment {
+                continue;
+            }
+            if reader.arguments.is_none() {
+                follow_names(db, &reader.name, target)?;
+            }
         }
         let (object, owner) = (reader.sql(&reader.name), db.role_sql(target.owner)?);
-        let creation = if old.is_some() {
-            "CREATE OR REPLACE"
-        } else {
-            "CREATE"
-        };
+        let creation = old.map_or("CREATE", |_| "CREATE OR REPLACE");
         db.define(&format!("{creation} {definition}"))?;
         db.define(&format!("ALTER {object} OWNER TO {owner}"))?;
         db.define(&format!(
@@ -106,87 +153,78 @@ pub fn provide(db: &Db, binding: &Binding, target: &Relation, is_prepared: bool)
             literal(&reader.comment)
         ))?;
     }
-    existing
-        .iter()
-        .try_for_each(|it| db.define(&format!("DROP {}", it.sql(&it.name))))
+    drop_each(db, &existing)
 }
 
-/// Each with what follows `CREATE`.
-fn wanted(
-    db: &Db,
-    binding: &Binding,
-    target: &Relation,
-    is_prepared: bool,
-) -> Result<Vec<(Reader, String)>> {
-    let (intervals, table) = (
-        Intervals::new(db, binding, target, is_prepared)?,
-        target.name.sql(),
-    );
-    let names = binding.spec.readers.given().cloned().unwrap_or_default();
+/// In an order in which they can be created.
+fn wanted(known_at: &KnownAt<'_>) -> Result<Vec<Wanted>> {
+    const CLOCK: &str = "timestamp with time zone";
+    let KnownAt {
+        db,
+        binding,
+        target,
+        intervals,
+        ..
+    } = *known_at;
+    let given = binding.spec.readers.given().cloned().unwrap_or_default();
     let suffix = binding
         .spec
         .layout
         .table_suffix
         .as_deref()
         .unwrap_or_default();
-    let stem = target
-        .name
-        .name
-        .strip_suffix(suffix)
-        .unwrap_or(&target.name.name);
+    let stem = (target.name.name.strip_suffix(suffix)).unwrap_or(&target.name.name);
     let name = |given: Option<String>, suffix| match given {
         Some(given) if given.contains('.') => db.place_for(&given),
         Some(given) => db.place_for(&format!("{}.{given}", target.name.schema_sql())),
         None => Ok(target.name.sibling(sql::fitted(stem, suffix))),
     };
-    let reader = |name: &Name, argument: Option<&str>, definition: String| {
-        let digest = to_uuid(hash_cells([&Value::from(definition.as_str())]));
-        let reader = Reader {
-            name: name.clone(),
-            argument: argument.map(str::to_owned),
-            comment: format!("{MARK}{digest}"),
-        };
-        (reader, definition)
-    };
+    let current = name(given.current, "_current")?;
+    let (as_of, known) = (
+        name(given.as_of, "_as_of")?,
+        name(given.known_at, "_known_at")?,
+    );
 
-    let (current, as_of) = (
-        name(names.current, "_current")?,
-        name(names.as_of, "_as_of")?,
-    );
-    let columns = sql::list(
-        target
-            .attributes
-            .iter()
-            .map(|it| format!("t.{}", quote(&it.field.name))),
-    );
+    let columns = target
+        .attributes
+        .iter()
+        .map(|it| format!("t.{}", quote(&it.field.name)));
     let view = format!(
-        "VIEW {} WITH (security_invoker) AS SELECT {columns} FROM {table} t WHERE {}",
+        "VIEW {} WITH (security_invoker) AS SELECT {} FROM {} t WHERE {}",
         current.sql(),
+        sql::list(columns),
+        intervals.table(),
         intervals.is_live("t")
     );
-    let function = |(argument, time): (&str, Instant)| {
-        let body = format!(
-            "SELECT t.* FROM {table} t WHERE {}",
-            intervals.holds("t", &time)
-        );
-        let definition = format!(
-            "FUNCTION {}(as_of {}) RETURNS SETOF {table} LANGUAGE sql STABLE PARALLEL SAFE AS {}",
-            as_of.sql(),
-            type_sql(argument),
-            literal(&body)
-        );
-        reader(&as_of, Some(argument), definition)
-    };
-    let functions = arguments(binding).into_iter().map(function);
-    Ok([reader(&current, None, view)]
-        .into_iter()
-        .chain(functions)
-        .collect())
+    let mut wanted = vec![
+        Wanted::new(&current, None, view),
+        Wanted::function(&known, format!("clock {CLOCK}"), target, &known_at.query()?),
+    ];
+    let then = intervals.of(format!("{}($2)", known.sql()));
+    for (ty, time) in time_arguments(binding) {
+        for (rows, more) in [
+            (intervals, String::new()),
+            (&then, format!(", known_at {CLOCK}")),
+        ] {
+            let query = format!(
+                "SELECT t.* FROM {} t WHERE {}",
+                rows.table(),
+                rows.holds("t", &time)
+            );
+            wanted.push(Wanted::function(
+                &as_of,
+                format!("as_of {ty}{more}"),
+                target,
+                &query,
+            ));
+        }
+    }
+    Ok(wanted)
 }
 
 /// Each time type has its own overload, since Postgres would convert in the session's zone. A bare literal
 /// goes to the one for text, which Postgres prefers to all.
-fn arguments(binding: &Binding) -> Vec<(&'static str, Instant)> {
+fn time_arguments(binding: &Binding) -> Vec<(&'static str, Instant)> {
     let given = |name, ty| {
         (
             name,
@@ -219,7 +257,7 @@ fn arguments(binding: &Binding) -> Vec<(&'static str, Instant)> {
 
 fn require_free(db: &Db, reader: &Reader, ours: &[Reader]) -> Result<()> {
     let name = &reader.name;
-    let namesakes = match reader.argument {
+    let namesakes = match reader.arguments {
         None => usize::from(db.named(name)?.is_some()),
         Some(_) => (db
             .numbers(FUNCTIONS_NAMED, &[Some(&name.schema), Some(&name.name)])?
@@ -227,7 +265,7 @@ fn require_free(db: &Db, reader: &Reader, ours: &[Reader]) -> Result<()> {
         .unwrap_or(0),
     };
     let is_namesake =
-        |it: &&Reader| it.name == *name && it.argument.is_some() == reader.argument.is_some();
+        |it: &&Reader| it.name == *name && it.arguments.is_some() == reader.arguments.is_some();
     if namesakes <= ours.iter().filter(is_namesake).count() {
         return Ok(());
     }
@@ -236,7 +274,7 @@ fn require_free(db: &Db, reader: &Reader, ours: &[Reader]) -> Result<()> {
         db.display(name)
     );
     Err(Error::new(Code::UnsupportedRelation, message).hint(
-        "Rename it, or give other names under readers: {current, as_of}. A reader belongs to the target's owner, and keeps its comment.",
+        "Rename it, or give other names under readers: {current, as_of, known_at}. A reader belongs to the target's owner, and keeps its comment.",
     ))
 }
 

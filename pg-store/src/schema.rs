@@ -1,13 +1,13 @@
 //! The DDL that a load may need: a new target, and renamed, new and wider columns.
 
 use scd2_core::Result;
-use scd2_core::binding::{Binding, Rename, SchemaChange};
+use scd2_core::binding::{Binding, Column, Rename, SchemaChange};
 use scd2_core::spec::NullKeys;
 
 use crate::citus::{self, Spread};
 use crate::columns::{Columns, column_list};
 use crate::sequence::Sequence;
-use crate::session::{Db, Name, Relation};
+use crate::session::{Db, Name, Relation, TypeFacts};
 use crate::source::PgSource;
 use crate::sql::{self, quote};
 use crate::views::{dependent_views, rename_in_view};
@@ -153,51 +153,68 @@ pub fn alter_target(db: &Db, columns: &Columns, mut target: Relation) -> Result<
     if columns.binding.spec.null_keys == NullKeys::Allow {
         admit_null_keys(db, &columns.binding, &target)?;
     }
-    let changed = |change| {
-        (0..columns.binding.width)
-            .filter(move |&column| columns.binding.columns[column].change == Some(change))
+    let binding = &columns.binding;
+    let alteration = |(column, ty): (&Column, &TypeFacts)| {
+        Some(match column.change? {
+            SchemaChange::Add => Alteration::Add(column.name.clone(), ty.clone()),
+            SchemaChange::Widen => Alteration::Retype(column.name.clone(), ty.clone()),
+        })
     };
+    let alterations = binding
+        .target_columns()
+        .iter()
+        .zip(&columns.types)
+        .filter_map(alteration);
     alter(
         db,
-        columns,
         target,
-        &changed(SchemaChange::Add).collect::<Vec<_>>(),
-        &changed(SchemaChange::Widen).collect::<Vec<_>>(),
+        &Vec::from_iter(alterations),
+        binding.spec.zone_name(),
     )
 }
 
-pub fn alter(
-    db: &Db,
-    columns: &Columns,
-    table: Relation,
-    added: &[usize],
-    retyped: &[usize],
-) -> Result<Relation> {
-    if added.is_empty() && retyped.is_empty() {
+/// What to do to the column of this name.
+pub enum Alteration {
+    Add(String, TypeFacts),
+    Retype(String, TypeFacts),
+    /// It holds only NULLs, so it needs no cast.
+    RetypeEmpty(String, TypeFacts),
+    Drop(String),
+}
+
+/// Values are converted in the spec's `zone`, as the source's would be.
+pub fn alter(db: &Db, table: Relation, alterations: &[Alteration], zone: &str) -> Result<Relation> {
+    if alterations.is_empty() {
         return Ok(table);
     }
-    let retype = |&column: &usize| {
-        let (name, ty) = (
-            quote(&columns.binding.columns[column].name),
-            &columns.types[column],
-        );
-        format!(
-            "ALTER {name} TYPE {} USING {name}::{}",
-            ty.declaration, ty.cast_name
-        )
-    };
-    let actions = added
-        .iter()
-        .map(|&column| format!("ADD {}", columns.definition(column)))
-        .chain(retyped.iter().map(retype));
-    let alter = format!("ALTER TABLE {} {}", table.name.sql(), sql::list(actions));
-    let views = dependent_views(db, &table, &columns.binding.names(retyped))?;
-    views
-        .iter()
-        .rev()
-        .try_for_each(|view| db.define(&view.drop))?;
-    // Stored values are converted as the source's would be.
-    db.command_in_zone(&alter, columns.binding.spec.zone_name())?;
+    let (mut actions, mut retyped) = (Vec::new(), Vec::new());
+    for alteration in alterations {
+        actions.push(match alteration {
+            Alteration::Add(name, ty) => format!("ADD {} {}", quote(name), ty.declaration),
+            Alteration::Drop(name) => format!("DROP {}", quote(name)),
+            Alteration::Retype(name, ty) | Alteration::RetypeEmpty(name, ty) => {
+                retyped.push(name.clone());
+                let is_empty = matches!(alteration, Alteration::RetypeEmpty(..));
+                let value = if is_empty {
+                    "NULL".to_owned()
+                } else {
+                    quote(name)
+                };
+                format!(
+                    "ALTER {} TYPE {} USING {value}::{}",
+                    quote(name),
+                    ty.declaration,
+                    ty.cast_name
+                )
+            }
+        });
+    }
+    let views = dependent_views(db, &table, &retyped)?;
+    (views.iter().rev()).try_for_each(|view| db.define(&view.drop))?;
+    db.command_in_zone(
+        &format!("ALTER TABLE {} {}", table.name.sql(), sql::list(actions)),
+        zone,
+    )?;
     views.iter().try_for_each(|view| view.restore(db))?;
     db.reopen(&table.name)
 }

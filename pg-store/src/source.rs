@@ -8,8 +8,8 @@ use scd2_core::store::{Greatest, SourceRelation};
 use scd2_core::{Code, Error, Field, Result, binding};
 
 use crate::citus;
-use crate::columns::Columns;
-use crate::session::{Attribute, Codec, Db, Item, Kind, Name, Oid, Relation};
+use crate::columns::{Columns, Typed};
+use crate::session::{Attribute, Codec, Db, Item, Kind, Name, Oid, Query, Relation};
 use crate::sql::quote;
 use crate::statement::Params;
 
@@ -26,6 +26,13 @@ pub struct PgSource {
 impl SourceRelation for PgSource {
     fn name(&self) -> &str {
         &self.label
+    }
+
+    fn recorded_name(&self) -> &str {
+        match self.outside {
+            Some(_) => &self.relation.name.name,
+            None => &self.label,
+        }
     }
 
     fn fields(&self) -> Vec<Field> {
@@ -146,10 +153,11 @@ impl PgSource {
     /// The greatest value in the watermark's column that meets a condition, as text. An index finds it at once.
     pub(crate) fn greatest_mark<C: Codec>(
         &self,
-        (db, columns, codec): (&Db, &Columns, &C),
+        typed: &Typed<C>,
         position: usize,
         fit: Option<&Condition<C::Cell<'_>>>,
     ) -> Result<Option<String>> {
+        let Typed { db, columns, codec } = typed;
         let is_mark = |feed: &(usize, usize)| Some(feed.0) == columns.binding.watermark;
         let Some((column, attribute)) = self.feeds(columns, position)?.into_iter().find(is_mark)
         else {
@@ -167,8 +175,11 @@ impl PgSource {
             citus::is_distributed(db, &self.relation)?,
         );
         codec.stream(
-            (&sql, &params.list),
-            is_remote,
+            Query {
+                sql: &sql,
+                params: &params.list,
+                is_forwarded: is_remote,
+            },
             &[(0, Item::Column(column))],
             |_, row| {
                 greatest.offer(row);
@@ -181,12 +192,13 @@ impl PgSource {
     /// `query` may give a statement of its own for the values that are read.
     pub(crate) fn scan<C: Codec>(
         &self,
-        (db, columns, codec): (&Db, &Columns, &C),
+        typed: &Typed<C>,
         position: usize,
         condition: Option<&Condition<C::Cell<'_>>>,
         query: impl FnOnce(&[String]) -> Option<String>,
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
+        let Typed { db, columns, codec } = typed;
         let feeds = self.feeds(columns, position)?;
         if !self.lasts() {
             return codec.read_outside(&feeds, condition, each);
@@ -225,11 +237,13 @@ impl PgSource {
             let (values, name) = (values.join(", "), self.relation.name.sql());
             format!("SELECT {values} FROM {name} s WHERE {conditions}")
         });
-        let is_remote = citus::is_distributed(db, &self.relation)?;
+        let query = Query {
+            sql: &sql,
+            params: &params.list,
+            is_forwarded: citus::is_distributed(db, &self.relation)?,
+        };
         codec
-            .stream((&sql, &params.list), is_remote, &items, |_, row| {
-                each(row).map(ControlFlow::Continue)
-            })
+            .stream(query, &items, |_, row| each(row).map(ControlFlow::Continue))
             .map(drop)
     }
 }

@@ -83,9 +83,9 @@ impl<'r, C: Cell> Params<'r, C> {
             let name = name_of(*column);
             // Nearly every row has a real surrogate key, so its index must not tempt the planner.
             let is_id = Some(*column) == self.columns.binding.sequence_column();
-            let is_veiled = is_id && *or_null && !value.is_null();
+            let hides_index = is_id && *or_null && !value.is_null();
             let mut alternatives =
-                Vec::from_iter((*or_null && !is_veiled).then(|| sql::is_null(&name)));
+                Vec::from_iter((*or_null && !hides_index).then(|| sql::is_null(&name)));
             if !value.is_null() {
                 let symbol = match comparison {
                     Comparison::Equal => "=",
@@ -100,8 +100,8 @@ impl<'r, C: Cell> Params<'r, C> {
                     self.whole(Param::Cell(*column, value))
                 ));
             }
-            let veil = if is_veiled { " IS NOT FALSE" } else { "" };
-            all.push(format!("({}){veil}", alternatives.join(" OR ")));
+            let test = if hides_index { " IS NOT FALSE" } else { "" };
+            all.push(format!("({}){test}", alternatives.join(" OR ")));
         }
         Ok(all.join(" AND "))
     }

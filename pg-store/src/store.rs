@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
-use scd2_core::binding::{Binding, Outside};
+use scd2_core::binding::{Binding, NewName, Outside};
+use scd2_core::revisions::Side;
 use scd2_core::spec::LinkSpec;
-use scd2_core::store::{Access, Environment, FactStore, Facts, Head, Ledger, Opening, Store};
+use scd2_core::store::{
+    Access, Environment, FactStore, Facts, Head, Ledger, Names, Opening, Part, Store,
+};
 use scd2_core::{Code, Error, Field, Result, Spec};
 
-use crate::columns::Columns;
-use crate::companion::PgLedger;
+use crate::columns::{Columns, Typed};
+use crate::companion::{Family, Followed, PgLedger};
 use crate::facts::PgFacts;
 use crate::sequence::Sequence;
 use crate::session::{Db, Driver, Kind, Mode, Name, Relation};
 use crate::source::PgSource;
-use crate::table::SqlTable;
 use crate::tables::PgTables;
 use crate::{readers, schema, target, views};
 
@@ -28,6 +30,14 @@ pub struct PgStore<D> {
     relation: Option<Relation>,
     ledger: Option<PgLedger>,
     outside: Option<Outside>,
+}
+
+/// Those that have the target's columns, as far as a call opens them.
+#[derive(Default)]
+struct Companions {
+    log: Option<Relation>,
+    revisions: Option<Relation>,
+    log_revisions: Option<Relation>,
 }
 
 impl<D: Driver> PgStore<D> {
@@ -59,46 +69,57 @@ impl<D: Driver> PgStore<D> {
         )
     }
 
-    /// `is_altered` says that the tables have the binding's names by now.
+    fn target(&self) -> Result<&Relation> {
+        self.relation.as_ref().ok_or_else(target::absent)
+    }
+
     fn tables(
         &self,
         columns: Columns,
-        log: Option<Relation>,
-        (is_altered, may_be_damaged): (bool, bool),
+        companions: Companions,
+        names: Names,
     ) -> Result<PgTables<D::Codec>> {
-        let binding = columns.binding.clone();
-        let codec = Rc::new(self.driver.codec(self.mode, &binding, &columns.ids())?);
-        let columns = Rc::new(columns);
-        let typed = (&columns, &codec);
-        let own = |column: usize| is_altered.then(|| binding.columns[column].name.as_str());
-        let is_logged = |column: &usize| binding.log.iter().any(|log| log.columns.contains(column));
-        let stored = |column| {
-            own(column)
-                .or(binding.stored_name(column))
-                .filter(|_| column < binding.width)
+        let typed = Typed {
+            db: self.db.clone(),
+            codec: Rc::new(
+                self.driver
+                    .codec(self.mode, &columns.binding, &columns.ids())?,
+            ),
+            columns: Rc::new(columns),
         };
-        let logged = |column| {
-            own(column)
-                .or(binding.logged_name(column))
-                .filter(|_| is_logged(&column))
-        };
-        let mut target = self
-            .relation
-            .clone()
-            .map(|it| SqlTable::new(&self.db, typed, it, stored))
-            .transpose()?;
-        target
-            .iter_mut()
-            .filter(|_| may_be_damaged)
-            .for_each(SqlTable::tell_duplicates_apart);
+        let Companions {
+            log,
+            revisions,
+            log_revisions,
+        } = companions;
+        PgTables::new(
+            typed,
+            [self.relation.clone(), log, revisions, log_revisions],
+            names,
+        )
+    }
+
+    /// Gives the log its columns, and it and the target their revisions.
+    fn fit(
+        &self,
+        family: &Family,
+        columns: &Columns,
+        log: Option<Relation>,
+        names: Names,
+    ) -> Result<Companions> {
+        let (binding, zone) = (&*columns.binding, columns.binding.spec.zone_name());
         let log = log
-            .map(|it| SqlTable::new(&self.db, typed, it, logged))
+            .map(|it| family.fit_log(columns, it, names))
             .transpose()?;
-        Ok(PgTables::new(
-            self.db.clone(),
-            (columns, codec),
-            [target, log],
-        ))
+        let fit = |followed| family.fit_revisions(&followed, names, zone);
+        Ok(Companions {
+            revisions: Some(fit(Followed::target(binding, self.target()?, names))?),
+            log_revisions: (log
+                .as_ref()
+                .map(|it| fit(Followed::log(binding, it, names))))
+            .transpose()?,
+            log: log.clone(),
+        })
     }
 
     /// Creates or alters the target to fit. Says whether it is new, and so has no index yet.
@@ -154,6 +175,12 @@ impl<D: Driver> Store for PgStore<D> {
             _ => None,
         };
         (self.place, self.relation) = (Some(place), relation);
+        if let Some(old) =
+            (self.ledger.as_mut()).filter(|it| it.has_journal && access == Access::Write)
+        {
+            old.convert_layout()?;
+            old.clone().convert_journal(self)?;
+        }
         Ok(self.ledger.clone())
     }
 
@@ -206,43 +233,56 @@ impl<D: Driver> Store for PgStore<D> {
     }
 
     fn open(&self, binding: &Rc<Binding>, opening: Opening<'_, PgSource>) -> Result<Self::Tables> {
-        let ledger = self
-            .ledger
-            .as_ref()
-            .filter(|_| opening.with_log && binding.log.is_some());
-        let log = ledger
-            .map(|ledger| ledger.family.log(binding))
-            .transpose()?
-            .flatten();
-        let columns = self.columns(binding, opening.source)?;
-        let tables = self.tables(columns, log, (false, opening.may_be_damaged))?;
-        match opening.adds_versions {
-            true => tables.numbering(),
-            false => Ok(tables),
+        let mut companions = Companions::default();
+        if let Some(PgLedger { family, .. }) = &self.ledger {
+            let has_log = opening.with_log && binding.log.is_some();
+            if has_log {
+                companions.log = family.log(binding)?;
+            }
+            if opening.with_revisions {
+                companions.revisions = family.revisions(Side::Target)?;
+            }
+            if opening.with_revisions && has_log {
+                companions.log_revisions = family.revisions(Side::Log)?;
+            }
         }
+        let mut tables = self.tables(
+            self.columns(binding, opening.source)?,
+            companions,
+            Names::AsFound,
+        )?;
+        if opening.may_be_damaged {
+            tables.tell_duplicates_apart();
+        }
+        if opening.adds_versions {
+            tables.open_sequence()?;
+        }
+        Ok(tables)
     }
 
     fn prepare(&mut self, binding: &Rc<Binding>, source: &PgSource) -> Result<Self::Tables> {
         let columns = self.columns(binding, Some(source))?;
-        let is_new = self.shape_target(&columns, source)?;
+        let mut new_parts =
+            Vec::from_iter(self.shape_target(&columns, source)?.then_some(Part::Target));
         let family = self.provide_ledger()?.family;
-        family.rename_logged(
-            binding,
-            &Vec::from_iter(
-                binding
-                    .renames
-                    .iter()
-                    .map(|it| (it.known.clone(), it.name.clone())),
-            ),
-        )?;
-        let (log, is_new_log) = binding
-            .log
-            .as_ref()
-            .map(|log| family.provide_log(&columns, log))
-            .transpose()?
-            .unzip();
-        self.tables(columns, log, (true, false))?
-            .for_load([is_new, is_new_log == Some(true)])
+        family.rename_columns(binding, &binding.renames_in_companions())?;
+        if new_parts.is_empty() {
+            family.drop_returning_columns(binding)?;
+        }
+        let log = match &binding.log {
+            None => None,
+            Some(log) => match family.log(binding)? {
+                Some(found) => Some(found),
+                None => {
+                    new_parts.push(Part::Log);
+                    Some(family.create_log(&columns, log)?)
+                }
+            },
+        };
+        let companions = self.fit(&family, &columns, log, Names::AsBound)?;
+        let mut tables = self.tables(columns, companions, Names::AsBound)?;
+        new_parts.into_iter().for_each(|part| tables.mark_new(part));
+        tables.open_sequence().map(|()| tables)
     }
 
     fn create_target(&mut self, binding: &Rc<Binding>, source: &PgSource) -> Result<()> {
@@ -256,9 +296,13 @@ impl<D: Driver> Store for PgStore<D> {
         )
     }
 
-    fn provide_readers(&mut self, binding: &Binding, is_prepared: bool) -> Result<()> {
-        let target = self.relation.as_ref().ok_or_else(target::absent)?;
-        readers::provide(&self.db, binding, target, is_prepared)
+    fn provide_readers(&mut self, binding: &Binding, names: Names) -> Result<()> {
+        if !binding.spec.readers.is_asked() {
+            return readers::drop_all(&self.db, self.target()?);
+        }
+        let (family, target) = (self.provide_ledger()?.family, self.target()?);
+        let revisions = family.provide_revisions(&Followed::target(binding, target, names))?;
+        readers::provide(&self.db, binding, target, &revisions, names)
     }
 
     fn provide_ledger(&mut self) -> Result<PgLedger> {
@@ -269,32 +313,32 @@ impl<D: Driver> Store for PgStore<D> {
         Ok(self.ledger.insert(ledger).clone())
     }
 
-    fn retype_log(&mut self, binding: &Rc<Binding>) -> Result<()> {
-        if let Some((ledger, log)) = self.ledger.as_ref().zip(binding.log.as_ref())
-            && let Some(relation) = ledger.family.log(binding)?
-        {
-            ledger
-                .family
-                .fit_log(&self.columns(binding, None)?, log, relation)?;
-        }
-        Ok(())
+    fn fit_companions(&mut self, binding: &Rc<Binding>) -> Result<()> {
+        let family = self.provide_ledger()?.family;
+        let log = binding
+            .log
+            .as_ref()
+            .map(|_| family.log(binding))
+            .transpose()?
+            .flatten();
+        self.fit(&family, &self.columns(binding, None)?, log, Names::AsFound)
+            .map(drop)
     }
 
-    fn rename(
-        &mut self,
-        binding: &Binding,
-        stored: &[(String, String)],
-        logged: &[(String, String)],
-    ) -> Result<()> {
+    fn drop_revisions(&mut self) -> Result<()> {
+        self.provide_ledger()?.family.drop_revisions()
+    }
+
+    fn rename(&mut self, binding: &Binding, stored: &[NewName], logged: &[NewName]) -> Result<()> {
         let relation = self.relation.as_mut().ok_or_else(target::absent)?;
-        for (from, to) in stored {
+        for NewName { from, to } in stored {
             self.db.rename_column(relation, from, to)?;
             views::rename_in_view(&self.db, binding, relation, from, to)?;
         }
         *relation = self.db.reopen(&relation.name)?;
-        self.ledger
-            .iter()
-            .try_for_each(|ledger| ledger.family.rename_logged(binding, logged))
+        self.provide_ledger()?
+            .family
+            .rename_columns(binding, logged)
     }
 }
 
@@ -316,7 +360,8 @@ impl<D: Driver> FactStore for PgStore<D> {
             (head != *ledger.head()).then_some(head)
         };
         for (target, ledger) in PgLedger::all(db)? {
-            if Some(target.oid) == own || edited(&ledger).is_none() {
+            // What an older release remembered of its links is not relied on.
+            if Some(target.oid) == own || ledger.has_journal || edited(&ledger).is_none() {
                 continue;
             }
             // A call that is under way would save the head that it found.

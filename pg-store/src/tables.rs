@@ -1,21 +1,22 @@
-//! A target and its log in Postgres, as the engine works on them.
+//! A target, its log and their revisions in Postgres, as the engine works on them.
 
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
-use std::rc::Rc;
 
 use scd2_core::Result;
 use scd2_core::data::key_map::KeyMap;
 use scd2_core::data::row::Row;
 use scd2_core::data::writers::Writers;
 use scd2_core::rules::load::{Condition, Sieve};
-use scd2_core::store::{Filter, Lookup, Nature, Pairing, Part, Selection, SourceRelation, Tables};
+use scd2_core::store::{
+    Estimates, Filter, Lookup, Names, Nature, Pairing, Part, Selection, SourceRelation, Tables,
+};
 
-use crate::columns::{Columns, column_list};
+use crate::columns::{Typed, column_list};
 use crate::companion::{ROW_NUMBER, index_log};
 use crate::pushdown::Pushdown;
 use crate::sequence::Sequence;
-use crate::session::{Codec, Db, Relation};
+use crate::session::{BulkInsert, Codec, Relation};
 use crate::source::PgSource;
 use crate::table::{SqlTable, in_pieces};
 use crate::workers::SharedSift;
@@ -25,60 +26,85 @@ use crate::{citus, schema, target, writers};
 const WORTH_AN_INDEX: usize = 100_000;
 
 /// A table that the load has just created. It gets its indexes once it is filled, which is faster.
-struct Newborn<B> {
+struct NewTable<B> {
     /// Opened at the first insert, when the sources can no longer run anything.
     bulk: Option<Option<B>>,
 }
 
 pub struct PgTables<C: Codec> {
-    pub(crate) db: Db,
-    pub(crate) columns: Rc<Columns>,
-    pub(crate) codec: Rc<C>,
-    /// The target, then the log.
-    parts: [Option<SqlTable<C>>; 2],
-    newborn: [RefCell<Option<Newborn<C::Bulk>>>; 2],
+    pub(crate) typed: Typed<C>,
+    /// In the order of [`Part::ALL`], as is the next.
+    parts: [Option<SqlTable<C>>; 4],
+    new: [RefCell<Option<NewTable<C::Bulk>>>; 4],
     sequence: Option<Sequence>,
     /// The log's greatest [`ROW_NUMBER`], once it is needed.
     last_logged: Cell<Option<i64>>,
     looked_up: Cell<usize>,
-    /// Then the tables have the binding's names.
-    is_load: bool,
+    /// Only a load's tables have the binding's own.
+    names: Names,
 }
 
 impl<C: Codec> PgTables<C> {
+    /// `relations` are in the order of [`Part::ALL`].
     pub(crate) fn new(
-        db: Db,
-        (columns, codec): (Rc<Columns>, Rc<C>),
-        parts: [Option<SqlTable<C>>; 2],
-    ) -> Self {
-        Self {
-            db,
-            columns,
-            codec,
+        typed: Typed<C>,
+        relations: [Option<Relation>; 4],
+        names: Names,
+    ) -> Result<Self> {
+        let (binding, mut parts) = (&*typed.columns.binding, [const { None }; 4]);
+        let is_logged = |column: usize| binding.log.iter().any(|log| log.columns.contains(&column));
+        for (part, relation) in Part::ALL.into_iter().zip(relations) {
+            let name = |column: usize| {
+                let is_own = part.is_revisions() && column >= binding.row_width();
+                match part {
+                    Part::Target => names
+                        .in_target(binding, column)
+                        .filter(|_| column < binding.width),
+                    Part::Revisions => names
+                        .in_companions(binding, column)
+                        .filter(|_| is_own || column < binding.width),
+                    _ => names
+                        .in_companions(binding, column)
+                        .filter(|_| is_own || is_logged(column)),
+                }
+            };
+            parts[part as usize] = relation
+                .map(|it| SqlTable::new(&typed, part, it, name))
+                .transpose()?;
+        }
+        Ok(Self {
+            typed,
             parts,
-            newborn: Default::default(),
+            new: Default::default(),
             sequence: None,
             last_logged: Cell::new(None),
             looked_up: Cell::new(0),
-            is_load: false,
+            names,
+        })
+    }
+
+    /// Says that the load has just created a part.
+    pub(crate) fn mark_new(&mut self, part: Part) {
+        self.new[part as usize] = Some(NewTable { bulk: None }).into();
+        if let Some(table) = self.parts[part as usize]
+            .as_mut()
+            .filter(|_| part == Part::Target)
+        {
+            table.nature.is_indexed |= !table.nature.is_remote;
         }
     }
 
-    /// Readies them for a load, given whether it has just created each.
-    pub(crate) fn for_load(mut self, are_new: [bool; 2]) -> Result<Self> {
-        self.is_load = true;
-        self.newborn = are_new.map(|is_new| is_new.then_some(Newborn { bulk: None }).into());
-        if let Some(target) = &mut self.parts[Part::Target as usize] {
-            target.nature.is_indexed |= are_new[Part::Target as usize] && !target.nature.is_remote;
-        }
-        self.numbering()
+    /// For work on a damaged target.
+    pub(crate) fn tell_duplicates_apart(&mut self) {
+        let target = self.parts[Part::Target as usize].iter_mut();
+        target.for_each(SqlTable::tell_duplicates_apart);
     }
 
     /// Readies them to number new versions.
-    pub(crate) fn numbering(mut self) -> Result<Self> {
-        let (binding, has_triggers) = (&self.columns.binding, self.nature().has_triggers);
-        self.sequence = Sequence::open(&self.db, binding, self.target()?, has_triggers)?;
-        Ok(self)
+    pub(crate) fn open_sequence(&mut self) -> Result<()> {
+        let (binding, has_triggers) = (&self.typed.columns.binding, self.nature().has_triggers);
+        self.sequence = Sequence::open(&self.typed.db, binding, self.target()?, has_triggers)?;
+        Ok(())
     }
 
     pub(crate) fn target(&self) -> Result<&Relation> {
@@ -93,11 +119,11 @@ impl<C: Codec> PgTables<C> {
     /// A load meets each key once, so a log that it has created holds nothing that it needs.
     fn readable(&self, part: Part) -> Option<&SqlTable<C>> {
         self.part(part)
-            .filter(|_| part == Part::Target || self.newborn[part as usize].borrow().is_none())
+            .filter(|_| part == Part::Target || self.new[part as usize].borrow().is_none())
     }
 
     fn statement_bytes(&self) -> usize {
-        (self.db.limits().memory / 2).min(256 << 20)
+        (self.typed.db.limits().memory / 2).min(256 << 20)
     }
 
     /// Takes numbers for these many rows of the log, and returns the first. `None` if it is not numbered.
@@ -108,6 +134,7 @@ impl<C: Codec> PgTables<C> {
         let last = match self.last_logged.get() {
             Some(last) => last,
             None => self
+                .typed
                 .db
                 .numbers(
                     &format!("SELECT max({ROW_NUMBER}) FROM {}", log.name.sql()),
@@ -123,6 +150,7 @@ impl<C: Codec> PgTables<C> {
     /// The planner's guess at a relation's rows.
     fn estimate(&self, relation: &Relation) -> Result<f64> {
         let plan = self
+            .typed
             .db
             .command(&format!(
                 "EXPLAIN (FORMAT JSON) SELECT FROM {}",
@@ -147,7 +175,7 @@ impl<C: Codec> Tables for PgTables<C> {
     type Shared = SharedSift;
 
     fn carrier(&self) -> &C {
-        &self.codec
+        &self.typed.codec
     }
 
     fn nature(&self) -> Nature {
@@ -158,7 +186,7 @@ impl<C: Codec> Tables for PgTables<C> {
 
     fn is_empty(&self, part: Part) -> Result<bool> {
         let first = |table: &SqlTable<C>| {
-            self.db.select(&format!(
+            self.typed.db.select(&format!(
                 "SELECT 1 FROM {} LIMIT 1",
                 table.relation.name.sql()
             ))
@@ -170,12 +198,15 @@ impl<C: Codec> Tables for PgTables<C> {
             .is_none_or(|rows| rows.is_empty()))
     }
 
-    fn estimates(&self, source: &PgSource) -> Result<(f64, f64)> {
+    fn estimates(&self, source: &PgSource) -> Result<Estimates> {
         let target = self
             .part(Part::Target)
             .map_or(Ok(0.0), |it| self.estimate(&it.relation));
         let source = source.lasts().then(|| self.estimate(&source.relation));
-        Ok((source.unwrap_or(Ok(f64::INFINITY))?, target?))
+        Ok(Estimates {
+            source_rows: source.unwrap_or(Ok(f64::INFINITY))?,
+            target_rows: target?,
+        })
     }
 
     fn scan(
@@ -184,39 +215,40 @@ impl<C: Codec> Tables for PgTables<C> {
         each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         self.readable(selection.part)
-            .map_or(Ok(()), |table| table.scan(&self.db, selection, each))
+            .map_or(Ok(()), |table| table.scan(&self.typed.db, selection, each))
     }
 
     fn scan_source(
         &self,
-        (position, source): (usize, &PgSource),
+        source: &PgSource,
+        position: usize,
         filter: Filter<'_, C::Cell<'_>, SharedSift>,
         each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
-        let reader = (&self.db, &*self.columns, &*self.codec);
+        let reader = &self.typed;
         let Filter::Unsettled(shared) = filter else {
             return source.scan(reader, position, filter.condition(), |_| None, each);
         };
         let query = |values: &[String]| Some(shared.query(source, values));
-        (self.db).gathering_freely(|| source.scan(reader, position, None, query, each))
+        (self.typed.db).gathering_freely(|| source.scan(reader, position, None, query, each))
     }
 
     fn writers(
         &self,
-        (position, source): (usize, &PgSource),
+        source: &PgSource,
+        position: usize,
         fit: Option<&Condition<C::Cell<'_>>>,
     ) -> Result<Option<Writers>> {
         if let Some(outside) = &source.outside {
             return Ok(outside.writers.clone());
         }
-        if !self.is_load {
+        if self.names == Names::AsFound {
             return Ok(None);
         }
-        let greatest =
-            source.greatest_mark((&self.db, &*self.columns, &*self.codec), position, fit)?;
+        let greatest = source.greatest_mark(&self.typed, position, fit)?;
         Ok(Some(Writers {
             greatest,
-            ..writers(&*self.db)?
+            ..writers(&*self.typed.db)?
         }))
     }
 
@@ -226,7 +258,7 @@ impl<C: Codec> Tables for PgTables<C> {
         sieve: &Sieve,
         map: KeyMap<'_>,
     ) -> Result<Option<SharedSift>> {
-        SharedSift::new((&self.db, &self.columns), source, sieve, map)
+        SharedSift::new(&self.typed.db, &self.typed.columns, source, sieve, map)
     }
 
     fn pair(
@@ -237,7 +269,7 @@ impl<C: Codec> Tables for PgTables<C> {
     ) -> Result<bool> {
         let pushdown = self
             .part(Part::Target)
-            .map(|target| Pushdown::new((&self.db, &self.columns, &*self.codec), target, source));
+            .map(|target| Pushdown::new(&self.typed, target, source));
         pushdown
             .transpose()?
             .flatten()
@@ -269,7 +301,8 @@ impl<C: Codec> Tables for PgTables<C> {
         self.part(part).map_or(Ok(0), |table| {
             in_pieces(
                 rows,
-                (columns, self.statement_bytes()),
+                columns,
+                self.statement_bytes(),
                 |[_, new]| new,
                 |rows| table.update(columns, rows),
             )
@@ -288,24 +321,32 @@ impl<C: Codec> Tables for PgTables<C> {
             }
         };
         let is_numbered = part == Part::Log && table.relation.attribute(ROW_NUMBER).is_some();
-        let open_bulk = |is_newborn| {
-            let can = self.is_load && !table.nature.is_remote;
-            can.then(|| (self.codec).bulk(&table.relation, (columns, is_numbered), is_newborn))?
+        let open_bulk = |is_new_table| {
+            let insert = BulkInsert {
+                table: &table.relation,
+                columns,
+                is_numbered,
+                is_new_table,
+            };
+            let can = self.names == Names::AsBound && !table.nature.is_remote;
+            can.then(|| (self.typed.codec).bulk(insert))?
         };
-        let (mut newborn, mut own) = (self.newborn[part as usize].borrow_mut(), None);
-        let bulk = match &mut *newborn {
-            Some(newborn) => newborn.bulk.get_or_insert_with(|| open_bulk(true)),
+        let (mut new, mut own) = (self.new[part as usize].borrow_mut(), None);
+        let bulk = match &mut *new {
+            Some(new) => new.bulk.get_or_insert_with(|| open_bulk(true)),
             None => own.insert(open_bulk(false)),
         };
         if let Some(bulk) = bulk {
             let cells: Vec<&[_]> = rows.iter().map(|row| &***row).collect();
-            self.codec
+            self.typed
+                .codec
                 .fill(bulk, &cells, first_number(rows.len())?.unwrap_or_default())?;
             return Ok(rows.len() as u64);
         }
         in_pieces(
             rows,
-            (columns, self.statement_bytes()),
+            columns,
+            self.statement_bytes(),
             |row| row,
             |rows| {
                 table.insert(
@@ -325,15 +366,19 @@ impl<C: Codec> Tables for PgTables<C> {
 
     fn retire_ids(&self) -> Result<()> {
         let retire = |target: &SqlTable<C>| {
-            Sequence::retire_keys(&self.db, &self.columns.binding, &target.relation)
+            Sequence::retire_keys(
+                &self.typed.db,
+                &self.typed.columns.binding,
+                &target.relation,
+            )
         };
         self.part(Part::Target).map_or(Ok(()), retire)
     }
 
     fn complete(&self) -> Result<()> {
-        let (db, binding) = (&self.db, &*self.columns.binding);
+        let (db, binding) = (&self.typed.db, &*self.typed.columns.binding);
         // The bulk writers let go of the tables here, so that those can be altered.
-        let [is_new, is_new_log] = self.newborn.each_ref().map(|it| it.take().is_some());
+        let [is_new, is_new_log, ..] = self.new.each_ref().map(|it| it.take().is_some());
         self.sequence.as_ref().map_or(Ok(()), Sequence::finish)?;
         match self.part(Part::Target) {
             Some(target) if is_new => {

@@ -1,7 +1,7 @@
 //! Zones and time literals, as SQL that no setting of a session bears on.
 
 use scd2_core::SqlType;
-use scd2_core::data::time::Zone;
+use scd2_core::data::time::{Axis, Time, Zone, from_unix_micros};
 
 use crate::sql::{self, builtin, literal};
 
@@ -70,4 +70,21 @@ pub fn parse(text: &str, start: &SqlType, zone_name: &str) -> String {
          FROM pg_catalog.regexp_match({text} COLLATE pg_catalog.\"C\", {}) m)",
         literal(PATTERN)
     )
+}
+
+/// A clock, as a constant.
+pub fn clock(time: Time) -> String {
+    format!(
+        "{}::pg_catalog.timestamptz",
+        literal(&Axis::TIMESTAMPTZ.iso_text(time, "Z"))
+    )
+}
+
+/// A timestamptz, as a number for [`from_micros`].
+pub fn micros(clock: &str) -> String {
+    format!("(extract(epoch FROM {clock}) * 1e6)::int8")
+}
+
+pub fn from_micros(text: &str) -> Option<Time> {
+    text.parse().ok().map(from_unix_micros)
 }

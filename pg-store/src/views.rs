@@ -72,10 +72,11 @@ pub fn dependent_views(db: &Db, table: &Relation, columns: &[String]) -> Result<
 
 /// Under `layout.table_suffix`: creates the view, or gives it the table's new columns.
 pub fn provide_view(db: &Db, binding: &Binding, target: &Relation) -> Result<()> {
-    let Some((name, (start, end))) = view_name(binding, target).zip(binding.spec.view_interval())
+    let Some((name, interval)) = view_name(binding, target).zip(binding.spec.view_interval())
     else {
         return Ok(());
     };
+    let (start, end) = (interval.start, interval.end);
     let stored = binding
         .target_columns()
         .iter()

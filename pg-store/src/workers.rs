@@ -58,7 +58,8 @@ impl HoldsKeyMap for SharedSift {
 impl SharedSift {
     /// `None` unless the workers would hash each value just as the load does.
     pub(crate) fn new(
-        (db, columns): (&Db, &Columns),
+        db: &Db,
+        columns: &Columns,
         source: &PgSource,
         sieve: &Sieve,
         map: KeyMap<'_>,

@@ -1,10 +1,10 @@
 //! The transactions that are open in this database, which any role may list.
 
 use scd2_core::Result;
-use scd2_core::data::time::from_unix_micros;
 use scd2_core::data::writers::Writers;
 
 use crate::session::Session;
+use crate::times;
 
 /// One that has written nothing counts too, since `now()` will give its rows the time at which it began.
 /// Autovacuum has no role.
@@ -29,11 +29,7 @@ pub fn writers(session: &dyn Session) -> Result<Writers> {
         }
     }
     let clocks = session.query(CLOCKS, &[])?.concat();
-    let clock = |column: usize| {
-        Some(from_unix_micros(
-            clocks.get(column)?.as_ref()?.parse().ok()?,
-        ))
-    };
+    let clock = |column: usize| times::from_micros(clocks.get(column)?.as_ref()?);
     Ok(Writers {
         looked_at: clock(0).unwrap_or_default(),
         snapshot_at: clock(1),

@@ -8,7 +8,20 @@ from . import _native
 from ._arguments import ArrowStream, Source, SourceOptions, Spec, Time
 from ._connection import Connection, connect
 from ._errors import Error, LoadWarning
-from ._results import Audit, Counts, Difference, Dimension, Edit, Fault, Fix, Linked, Load, Mistake, Pruned
+from ._results import (
+    Audit,
+    Counts,
+    Difference,
+    Dimension,
+    Edit,
+    Fault,
+    Fix,
+    HistoryEntry,
+    Linked,
+    Load,
+    Mistake,
+    Pruned,
+)
 from ._specs import import_spec, validate
 
 __version__ = _native.VERSION
@@ -24,6 +37,7 @@ __all__ = [
     "Error",
     "Fault",
     "Fix",
+    "HistoryEntry",
     "Linked",
     "Load",
     "LoadWarning",

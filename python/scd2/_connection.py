@@ -5,11 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _native
 from ._arguments import Source, SourceOptions, Spec, Time, job, occasion, text_of, time_text
-from ._results import Audit, Counts, Difference, Dimension, Edit, Fault, Fix, Linked, Load, Mistake, Pruned, timed
+from ._results import (
+    Audit,
+    Counts,
+    Difference,
+    Dimension,
+    Edit,
+    Fault,
+    Fix,
+    HistoryEntry,
+    Linked,
+    Load,
+    Mistake,
+    Pruned,
+    dated,
+    timed,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -28,6 +43,11 @@ class Connection:
 
     def __init__(self, native: _native.Connection) -> None:
         self._native = native
+
+    def _writer(self, note: str | None) -> _native.Connection:
+        """For a call that may store a load, which keeps the note."""
+        self._native.set_note(note)
+        return self._native
 
     def __enter__(self) -> Self:
         return self
@@ -57,10 +77,12 @@ class Connection:
         as_of: Time | None = None,
         run_id: int | None = None,
         override: str | Mapping[str, object] | None = None,
+        *,
+        note: str | None = None,
         **options: Unpack[SourceOptions],
     ) -> Counts:
         """Creates the target if it is absent, and loads it. Source and spec default to the remembered ones."""
-        counts = self._native.apply(job(target, source, spec, options), occasion(as_of, run_id, override))
+        counts = self._writer(note).apply(job(target, source, spec, options), occasion(as_of, run_id, override))
         return Counts(target, **timed(counts))
 
     def plan(
@@ -84,6 +106,7 @@ class Connection:
         plan: Literal[False] = ...,
         as_of: Time | None = ...,
         run_id: int | None = ...,
+        note: str | None = ...,
     ) -> list[Counts | Linked]: ...
 
     @overload
@@ -96,9 +119,10 @@ class Connection:
         plan: bool = False,
         as_of: Time | None = None,
         run_id: int | None = None,
+        note: str | None = None,
     ) -> list[Counts | Linked] | list[Edit]:
         """Runs a project file's loads and links in one transaction, or with `plan` says what the loads would do."""
-        rows = self._native.run(file, plan, occasion(as_of, run_id, None))
+        rows = self._writer(note).run(file, plan, occasion(as_of, run_id, None))
         if plan:
             return [Edit(**row) for row in rows]
         return [Linked(**timed(row)) if "fact" in row else Counts(**timed(row)) for row in rows]
@@ -126,13 +150,15 @@ class Connection:
         has_columns = target or source is not None
         return [Mistake(**row) for row in (self._native.validate if has_columns else _native.mistakes)(arguments)]
 
-    def undo(self, target: str, load_id: int | None = None) -> Counts:
+    def undo(self, target: str, load_id: int | None = None, *, note: str | None = None) -> Counts:
         """Takes back the newest load that changed something, or every load from `load_id` on."""
-        return Counts(target, **timed(self._native.undo(target, load_id)))
+        return Counts(target, **timed(self._writer(note).undo(target, load_id)))
 
-    def erase(self, target: str, key: str | Mapping[str, object], suppress: bool | None = None) -> int:
+    def erase(
+        self, target: str, key: str | Mapping[str, object], suppress: bool | None = None, *, note: str | None = None
+    ) -> int:
         """Removes a key for good, and returns how many versions it had. `suppress` bars it from later loads."""
-        return self._native.erase(target, text_of(key), suppress)
+        return self._writer(note).erase(target, text_of(key), suppress)
 
     def diff(self, target: str, from_time: Time, to_time: Time | None = None) -> list[Difference]:
         """Each key that differs between two times, or between one and the open versions."""
@@ -142,9 +168,24 @@ class Connection:
         """What a load did; by default, the newest that changed something."""
         return [Edit(target, **row) for row in self._native.changes(target, load_id)]
 
-    def link(self, fact: str, target: str, spec: Spec, rescan: bool = False) -> Linked:
+    def history(self, target: str, key: str | Mapping[str, object]) -> list[HistoryEntry]:
+        """What each load and undo did to one key, oldest first, as far back as the revisions go."""
+        return [HistoryEntry(**dated(row)) for row in self._native.history(target, text_of(key))]
+
+    def show(
+        self,
+        target: str,
+        *,
+        at: Time | None = None,
+        known_at: Time | None = None,
+        key: str | Mapping[str, object] | None = None,
+    ) -> list[dict[str, Any]]:
+        """The versions: all, or those that hold `at` a time; as they are, or as they stood at the clock `known_at`."""
+        return self._native.show(target, time_text(at), time_text(known_at), None if key is None else text_of(key))
+
+    def link(self, fact: str, target: str, spec: Spec, rescan: bool = False, *, note: str | None = None) -> Linked:
         """Points each fact at the version that held at its time."""
-        return Linked(fact, target, **timed(self._native.link(fact, job(target, None, spec, {}), rescan)))
+        return Linked(fact, target, **timed(self._writer(note).link(fact, job(target, None, spec, {}), rescan)))
 
     def correct(
         self,
@@ -155,22 +196,28 @@ class Connection:
         valid_to: Time | None = None,
         run_id: int | None = None,
         dry_run: bool = False,
+        *,
+        note: str | None = None,
     ) -> list[Edit]:
         """Sets columns of one key over a span of time, as a load that can be undone."""
         documents, span = [text_of(key), text_of(new_values)], [time_text(valid_from), time_text(valid_to)]
-        return [Edit(target, **row) for row in self._native.correct(target, documents, span, run_id, dry_run)]
+        return [Edit(target, **row) for row in self._writer(note).correct(target, documents, span, run_id, dry_run)]
 
-    def prune(self, target: str, before: Time, versions: bool = False, dry_run: bool = False) -> Pruned:
+    def prune(
+        self, target: str, before: Time, versions: bool = False, dry_run: bool = False, *, note: str | None = None
+    ) -> Pruned:
         """Removes a change feed's old logged rows, and with `versions` the versions that had ended, for good."""
-        return Pruned(**self._native.prune(target, str(before), versions, dry_run))
+        return Pruned(**self._writer(note).prune(target, str(before), versions, dry_run))
 
     def check(self, target: str, spec: Spec | None = None) -> list[Fault]:
         """The faults in a history, and none for a sound one."""
         return [Fault(**row) for row in self._native.check(job(target, None, spec, {}))]
 
-    def repair(self, target: str, spec: Spec | None = None, dry_run: bool = True) -> list[Fix]:
+    def repair(
+        self, target: str, spec: Spec | None = None, dry_run: bool = True, *, note: str | None = None
+    ) -> list[Fix]:
         """Lists the fixes for a broken history, and makes them if `dry_run` is false."""
-        return [Fix(**row) for row in self._native.repair(job(target, None, spec, {}), dry_run)]
+        return [Fix(**row) for row in self._writer(note).repair(job(target, None, spec, {}), dry_run)]
 
     def audit(self, raise_: bool = True) -> list[Audit]:
         """Checks all your dimensions. If one is broken it raises, unless `raise_` is false."""

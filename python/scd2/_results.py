@@ -34,6 +34,8 @@ class Load(Counts):
     finished_at: datetime
     undoable: bool
     undone_at: datetime | None
+    source: str | None
+    note: str | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,20 @@ class Edit:
 
     target: str
     key: dict[str, Any]
+    action: str
+    valid_from: str
+    changes: dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class HistoryEntry:
+    """One thing that a load, or its undo, did to a key. `changes` gives each column as `[old, new]`."""
+
+    load_id: int
+    kind: str
+    finished_at: datetime
+    loaded_by: str
+    note: str | None
     action: str
     valid_from: str
     changes: dict[str, list[Any]]
@@ -113,17 +129,15 @@ class Dimension:
     spec: str | None
 
 
+def dated(row: dict[str, Any]) -> dict[str, Any]:
+    """The row with objects for its instants."""
+    return {**row, **{name: _instant(text) for name, text in row.items() if name.endswith("_at") and text}}
+
+
 def timed(row: dict[str, Any]) -> dict[str, Any]:
     """The row with objects for its duration and its instants."""
-    instants = {name: _instant(text) for name, text in row.items() if name.endswith("_at") and text}
-    return {**row, **instants, "duration": _duration(row["duration"])}
-
-
-def _duration(text: str) -> timedelta:
-    # From 24 hours on, Postgres writes "1 day 02:00:00".
-    days, _, rest = text.rpartition(" day")
-    hours, minutes, seconds = map(float, (rest.lstrip("s ") or "0:0:0").split(":"))
-    return timedelta(days=int(days or 0), hours=hours, minutes=minutes, seconds=seconds)
+    hours, minutes, seconds = map(float, row["duration"].split(":"))
+    return {**dated(row), "duration": timedelta(hours=hours, minutes=minutes, seconds=seconds)}
 
 
 def _instant(text: str) -> datetime:

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use scd2_core::engine::Correcting;
+use scd2_core::engine::{Correcting, KnownAt, Showing};
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
@@ -141,6 +141,10 @@ impl Connection {
         self.claim().map(|mut it| *it = None).map_err(raised)
     }
 
+    fn set_note<'py>(&self, py: Python<'py>, note: Option<String>) -> Reply<'py> {
+        self.call(py, |client| client.set_note(note))
+    }
+
     fn begin<'py>(&self, py: Python<'py>) -> Reply<'py> {
         self.call(py, Client::begin)
     }
@@ -251,6 +255,30 @@ impl Connection {
     fn changes<'py>(&self, py: Python<'py>, target: &str, load_id: Option<i64>) -> Reply<'py> {
         self.call(py, |client| {
             rows(|show| client.changes(target, load_id, show))
+        })
+    }
+
+    fn history<'py>(&self, py: Python<'py>, target: &str, key: &str) -> Reply<'py> {
+        self.call(py, |client| {
+            rows(|show| client.history(target, &json(key), show))
+        })
+    }
+
+    fn show<'py>(
+        &self,
+        py: Python<'py>,
+        target: &str,
+        at: Option<String>,
+        known_at: Option<String>,
+        key: Option<&str>,
+    ) -> Reply<'py> {
+        let request = Showing {
+            at: at.map(AsOf::Text),
+            known_at: known_at.map(KnownAt::Clock),
+            key: key.map(json),
+        };
+        self.call(py, |client| {
+            rows(|show| client.show(target, &request, show).map(drop))
         })
     }
 

@@ -150,3 +150,23 @@ def test_the_wheel_has_the_command(product, url):
     assert command("--version").stdout == f"scd2 {scd2.__version__}\n"
     assert command("plan", "dim", "--db", url).stdout == "Plan: no changes.\n"
     assert [command(*it).returncode for it in (["undo", "absent", "--db", url], ["undo"])] == [1, 2]
+
+
+def test_an_auditor_is_answered(product, db, sql):
+    [(before,)] = sql("SELECT clock_timestamp()")
+    with db.transaction():
+        db.correct("dim", {"sku": "lamp"}, {"price": 40}, note="Ticket 12")
+        db.apply("dim", as_of="2024-02-01")
+    db.undo("dim", note="Too soon")
+
+    story = db.history("dim", {"sku": "lamp"})
+    calls = list(dict.fromkeys((it.load_id, it.kind, it.note) for it in story))
+    assert calls == [(1, "apply", None), (2, "correct", "Ticket 12"), (3, "apply", None), (3, "undo", "Too soon")]
+    assert story[0].finished_at < before < story[1].finished_at
+    assert [(it.source, it.note) for it in db.loads()][:2] == [("public.product", None), (None, "Ticket 12")]
+
+    assert [row["price"] for row in db.show("dim", key={"sku": "lamp"})] == [40]
+    then = db.show("dim", at=date(2024, 1, 15), known_at=before)
+    assert [row["price"] for row in then] == [Decimal("30.10"), Decimal("45.00")]
+    with pytest.raises(scd2.Error, match="NUL"):
+        db.apply("dim", note="a\0b")

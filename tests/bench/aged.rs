@@ -7,6 +7,7 @@ use crate::report::{count, median, ratio, row, seconds, table};
 use crate::sections::peers;
 use crate::shape::{Night, Shape};
 use crate::stage::{Stage, reset, settle};
+use crate::support::Session;
 
 /// Each is timed as the median of the [`TIMED`] nights that end with it.
 const MILESTONES: [u64; 6] = [10, 30, 100, 200, 300, 365];
@@ -17,7 +18,8 @@ const NIGHTS_BETWEEN_VACUUMS: u64 = 20;
 /// Each night changes 1% of the keys: half of those are the same every night, and the rest take turns.
 pub fn year(stage: &mut Stage, options: &Options) {
     let (shape, keys) = (Shape::plain(), options.rows / 10);
-    let peers = peers(options, &[Peer::Baseline, Peer::Handwritten]);
+    let mut peers = peers(options, &[Peer::Baseline, Peer::Handwritten]);
+    peers.insert(1, Peer::KeepingRevisions);
     let (database, folder) = (stage.workload(keys), tempfile::tempdir().unwrap());
     peers.iter().for_each(|it| reset(database, &it.schema()));
     database.run("DROP TABLE IF EXISTS aged; CREATE TABLE aged AS TABLE src0");
@@ -77,5 +79,27 @@ pub fn year(stage: &mut Stage, options: &Options) {
     for (peer, theirs) in peers.iter().zip(&times).skip(1) {
         let ratios = theirs.iter().zip(&times[0]).map(|(a, b)| ratio(*a, *b));
         row(&format!("scd2's speed against: {}", peer.title()), ratios);
+    }
+    space(database, &peers[..2]);
+}
+
+fn space(session: &mut Session, peers: &[Peer]) {
+    table(
+        "Megabytes by then, indexes included:",
+        &["", "Target", "Revisions", "Share"],
+    );
+    for peer in peers {
+        let [target, revisions] = ["", "__scd2_revisions"].map(|suffix| {
+            let bytes = session.value(&format!(
+                "SELECT pg_total_relation_size('{}{suffix}')",
+                peer.target()
+            ));
+            bytes.parse::<f64>().unwrap() / 1e6
+        });
+        let share = format!("{:.0}%", 100.0 * revisions / target);
+        row(
+            peer.title(),
+            [format!("{target:.1}"), format!("{revisions:.1}"), share],
+        );
     }
 }

@@ -14,6 +14,8 @@ use crate::support::{Conditions, Database, Relay, Session, literal, root, run, t
 #[derive(Clone, Copy, PartialEq)]
 pub enum Peer {
     Scd2,
+    /// With `keep_revisions: all`.
+    KeepingRevisions,
     /// Another build of the extension's library, which `BASELINE` names.
     Baseline,
     Command(Feed),
@@ -70,6 +72,7 @@ impl Peer {
     pub fn name(self) -> &'static str {
         match self {
             Peer::Scd2 => "scd2",
+            Peer::KeepingRevisions => "keeping",
             Peer::Baseline => "baseline",
             Peer::Command(Feed::Relation) => "relation",
             Peer::Command(Feed::Distant) => "distant",
@@ -87,6 +90,7 @@ impl Peer {
     pub fn title(self) -> &'static str {
         match self {
             Peer::Scd2 => "scd2",
+            Peer::KeepingRevisions => "scd2, with `keep_revisions: all`",
             Peer::Baseline => "Baseline",
             Peer::Command(Feed::Relation) => "Command, from a relation",
             Peer::Command(Feed::Distant) => "Command, from a relation 20 ms away",
@@ -148,13 +152,8 @@ impl Peer {
                 return seconds;
             }
             (Peer::Scd2, _) => apply(&target, &source, &load.shape.spec(), date),
-            (Peer::Baseline, is_first) => {
-                if is_first {
-                    declare_baseline(database, &schema);
-                }
-                let load = apply(&target, &source, &load.shape.spec(), date);
-                load.replace("scd2_apply", &format!("{schema}.scd2_apply"))
-            }
+            (Peer::KeepingRevisions, _) => apply(&target, &source, &(load.shape.spec() + "keep_revisions: all"), date),
+            (Peer::Baseline, _) => return by_baseline(database, &apply(&target, &source, &load.shape.spec(), date)),
             (Peer::Handwritten, is_first) => handwritten(&schema, &source, date, is_first),
             (Peer::Floor, true) => format!(
                 "CREATE TABLE {target} AS
@@ -256,13 +255,23 @@ fn by_command(database: &Database, target: &str, feed: Feed, load: &Load) -> f64
     })
 }
 
+/// Points all the extension's functions at the other library, since a load's workers call some of them too.
 /// Each load has a backend of its own, so the two libraries never meet.
-fn declare_baseline(session: &mut Session, schema: &str) {
-    let library = literal(&std::env::var("BASELINE").unwrap());
-    let arguments = session.value("SELECT pg_get_function_arguments('scd2_apply'::regproc)");
-    session.run(&format!(
-        "CREATE FUNCTION {schema}.scd2_apply({arguments}) AS {library} LANGUAGE c"
-    ));
+fn by_baseline(database: &mut Database, load: &str) -> f64 {
+    let (ours, theirs) = (
+        "'$libdir/scd2'",
+        literal(&std::env::var("BASELINE").unwrap()),
+    );
+    let point = |database: &mut Database, from: &str, to: &str| {
+        let moved = database.lines(&format!(
+            "UPDATE pg_proc SET probin = {to} WHERE probin = {from} RETURNING proname"
+        ));
+        assert!(moved.iter().any(|it| it == "scd2_apply"), "{moved:?}");
+    };
+    point(database, ours, &theirs);
+    let seconds = time(&mut database.connect(), load);
+    point(database, &theirs, ours);
+    seconds
 }
 
 pub fn apply(target: &str, source: &str, spec: &str, as_of: &str) -> String {

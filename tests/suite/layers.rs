@@ -9,8 +9,16 @@ use syn::{ItemMod, ItemUse, UseTree, Visibility};
 use crate::support::root;
 
 /// Each may import only those before it.
-const LAYERS: [&str; 7] = [
-    "data", "spec", "binding", "rules", "store", "engine", "memory",
+const LAYERS: [&str; 9] = [
+    "data",
+    "spec",
+    "binding",
+    "rules",
+    "revisions",
+    "store",
+    "engine",
+    "results",
+    "memory",
 ];
 
 /// A module's path within its crate.

@@ -121,7 +121,7 @@ fn snapshots_carry_on(db: &mut Database) {
     db.run("SELECT scd2_undo('mart.customer')");
     assert_eq!(db.lines(table), dumped);
 
-    // This undo reads the journal that was written before the dump.
+    // This undo reads what was recorded before the dump.
     db.run("SELECT scd2_undo('mart.customer')");
     assert_eq!(
         db.lines(table),

@@ -47,10 +47,16 @@ export function toLiteral(value: unknown, name: string): string | undefined {
   return String(literal);
 }
 
-export function toTime(value: unknown, name: string): string {
+export function toRequired(value: unknown, name: string): string {
   const literal = toLiteral(value, name);
   expect(literal !== undefined, `${name} is required`);
   return literal;
+}
+
+export function toNote(value: unknown): string | undefined {
+  const note = value ?? undefined;
+  expect(note === undefined || typeof note === "string", "note must be a string");
+  return note;
 }
 
 export function toBytes(value: unknown): Uint8Array {

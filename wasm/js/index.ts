@@ -1,33 +1,26 @@
 import * as engine from "../pkg/engine.js";
-import type {
-  Column,
-  DiffRow,
-  Fix,
-  LoadResult,
-  Mistake,
-  PlanRow,
-  Pruned,
-  Timeline,
-  Violation,
-} from "../pkg/engine.js";
+import type { Column, LoadResult, Mistake, Timeline } from "../pkg/engine.js";
 import type { Spec } from "../pkg/model.js";
 import {
   expectOptions,
   expectSqlType,
   toBytes,
   toLiteral,
+  toNote,
   toRequest,
+  toRequired,
   toSwitch,
   toText,
-  toTime,
   toTypes,
 } from "./arguments.js";
 import { expect, plain } from "./plain.js";
+import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Violation } from "./results.js";
 import { toSheet } from "./sheet.js";
 import type {
   CorrectOptions,
   DimensionOptions,
   LoadOptions,
+  Noted,
   PruneOptions,
   Row,
   SourceRows,
@@ -36,19 +29,9 @@ import type {
   Value,
 } from "./types.js";
 
-export type {
-  Column,
-  DiffRow,
-  Fix,
-  LoadResult,
-  Mistake,
-  PlanRow,
-  Pruned,
-  Timeline,
-  Version,
-  Violation,
-} from "../pkg/engine.js";
+export type { Column, LoadResult, Mistake, Timeline, Version } from "../pkg/engine.js";
 export type { Action, Counts, ErrorCode, Remedy, Role, Rule, Spec } from "../pkg/model.js";
+export type * from "./results.js";
 export type * from "./types.js";
 
 /**
@@ -94,7 +77,7 @@ export class Dimension {
   apply(rows: SourceRows, options: LoadOptions = {}): LoadResult {
     return timed(() => {
       const { request, types } = this.#read(rows, options);
-      const result = this.#live().apply(request);
+      const result = this.#writer(options).apply(request);
       this.#types = types;
       return result;
     });
@@ -132,19 +115,36 @@ export class Dimension {
 
   /** Each key that differs between two times, or between one and the open versions. */
   diff(from: Time, to?: Time): DiffRow[] {
-    const times = [toTime(from, "from"), toLiteral(to, "to")] as const;
+    const times = [toRequired(from, "from"), toLiteral(to, "to")] as const;
     return this.#live().diff(...times);
   }
 
-  /** What a load did, for as long as it can be undone. By default, the newest that changed something. */
+  /** What a load did, for as long as its revisions are kept. By default, the newest that changed something. */
   changes(loadId?: number | bigint): PlanRow[] {
     const id = toLiteral(loadId, "loadId");
     return this.#live().changes(id);
   }
 
+  /** The table as a load left it, in today's columns. Throws if that load's revisions are no longer kept. */
+  knownAt(loadId: number | bigint): Row[] {
+    const id = toRequired(loadId, "loadId");
+    return this.#toRows(this.#live().knownAt(id));
+  }
+
+  /** What each load and undo did to one key, oldest first, as far back as the revisions go. */
+  history(key: object): HistoryRow[] {
+    const members = plain(key, () => "key");
+    return this.#live().history(members);
+  }
+
+  /** Every load so far, undone or not. */
+  loads(): LoadRow[] {
+    return this.#live().loads();
+  }
+
   /** Sets columns of one key over a span of time, as a load that can be undone. */
   correct(key: object, values: object, options: CorrectOptions = {}): PlanRow[] {
-    expectOptions(options, ["from", "to", "runId", "dryRun"]);
+    expectOptions(options, ["from", "to", "runId", "dryRun", "note"]);
     const request = [
       plain(key, () => "key"),
       plain(values, () => "values"),
@@ -153,18 +153,18 @@ export class Dimension {
       toLiteral(options.runId, "runId"),
       toSwitch(options.dryRun, "dryRun"),
     ] as const;
-    return this.#live().correct(...request);
+    return this.#writer(options).correct(...request);
   }
 
   /** Removes a change feed's old logged rows, and old versions if asked, for good. */
   prune(before: Time, options: PruneOptions = {}): Pruned {
-    expectOptions(options, ["versions", "dryRun"]);
+    expectOptions(options, ["versions", "dryRun", "note"]);
     const request = [
-      toTime(before, "before"),
+      toRequired(before, "before"),
       toSwitch(options.versions, "versions"),
       toSwitch(options.dryRun, "dryRun"),
     ] as const;
-    return this.#live().prune(...request);
+    return this.#writer(options).prune(...request);
   }
 
   /** The table's columns in order. There are none before the first load. */
@@ -183,15 +183,16 @@ export class Dimension {
   }
 
   /** Lists the fixes for a broken table. With `dryRun: false` it also makes them, as a load that can be undone. */
-  repair(options: { dryRun?: boolean } = {}): Fix[] {
-    expectOptions(options, ["dryRun"]);
-    return this.#live().repair(toSwitch(options.dryRun, "dryRun", true));
+  repair(options: { dryRun?: boolean } & Noted = {}): Fix[] {
+    expectOptions(options, ["dryRun", "note"]);
+    return this.#writer(options).repair(toSwitch(options.dryRun, "dryRun", true));
   }
 
   /** Takes back the newest load; or with an id, every load from that one on. */
-  undo(loadId?: number | bigint): LoadResult {
+  undo(loadId?: number | bigint, options: Noted = {}): LoadResult {
+    expectOptions(options, ["note"]);
     const id = toLiteral(loadId, "loadId");
-    return timed(() => this.#live().undo(id));
+    return timed(() => this.#writer(options).undo(id));
   }
 
   /** Removes a key and its history for good. Returns how many versions it had. */
@@ -211,8 +212,15 @@ export class Dimension {
     return this.#engine;
   }
 
+  /** For a call that may store a load, which keeps the note. */
+  #writer({ note }: Noted): engine.Engine {
+    const text = toNote(note);
+    this.#live().setNote(text);
+    return this.#live();
+  }
+
   #read(rows: SourceRows, options: LoadOptions) {
-    expectOptions(options, ["asOf", "runId", "override", "spec", "columns"]);
+    expectOptions(options, ["asOf", "runId", "override", "spec", "columns", "note"]);
     const types = options.columns ? toTypes(options.columns, "columns") : this.#types;
     return { request: toRequest(rows, options, types), types };
   }

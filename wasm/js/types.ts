@@ -30,7 +30,12 @@ export interface DimensionOptions {
   jsonAsText?: boolean;
 }
 
-export interface LoadOptions {
+export interface Noted {
+  /** Why, in your own words. `loads` and `history` show it. */
+  note?: string;
+}
+
+export interface LoadOptions extends Noted {
   /** When the source was read. By default, now. */
   asOf?: Time;
   runId?: number | bigint | string;
@@ -42,7 +47,7 @@ export interface LoadOptions {
   columns?: ColumnTypes;
 }
 
-export interface CorrectOptions {
+export interface CorrectOptions extends Noted {
   /** By default, from the key's first version. */
   from?: Time;
   /** The first time that is left as it is. By default, none. */
@@ -51,7 +56,7 @@ export interface CorrectOptions {
   dryRun?: boolean;
 }
 
-export interface PruneOptions {
+export interface PruneOptions extends Noted {
   /** Also remove the versions that had ended by then. */
   versions?: boolean;
   dryRun?: boolean;

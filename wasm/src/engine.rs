@@ -3,8 +3,9 @@
 use js_sys::{Array, Date};
 use scd2_core::binding::Role;
 use scd2_core::data::time::{self, Time};
-use scd2_core::engine::Correcting;
-use scd2_core::memory::{Call, Dimension, Loaded, Table};
+use scd2_core::engine::{Correcting, Pruning};
+use scd2_core::memory::{Dimension, LoadArguments, Loaded, Table};
+use scd2_core::results::{AsJson, LoadRow, Present};
 use scd2_core::rules::load::AsOf;
 use scd2_core::spec::Input;
 use scd2_core::{Code, Error, Field, Spec, Value};
@@ -15,7 +16,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::cell::Cell;
 use crate::known::{Column, Known};
-use crate::output::{self, DiffRow, Fix, LoadResult, Pruned, Thrown, Timeline, Version, Violation};
+use crate::output::{self, LoadResult, Thrown, Timeline, Version};
 use crate::sheet::Sheet;
 use crate::source::Reader;
 use crate::values::{self, Values};
@@ -133,8 +134,8 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "Request")] request: JsValue,
     ) -> Result<Array> {
         let (sources, call, _) = self.prepare(argument(request)?)?;
-        let plan = self.dimension.plan(&sources, &call)?;
-        Ok(output::plan(&plan, self.own.values))
+        let plan = self.dimension.plan(&sources, &call, &self.own.values)?;
+        Ok(output::list(plan))
     }
 
     /// The cells of the rows that hold at a time.
@@ -147,20 +148,53 @@ impl Engine {
 
     #[wasm_bindgen(unchecked_return_type = "DiffRow[]")]
     pub fn diff(&self, from: String, to: Option<String>) -> Result<Array> {
-        let rows = self
-            .dimension
-            .diff(&AsOf::Text(from), to.map(AsOf::Text).as_ref())?;
-        Ok(output::list(rows.iter().map(|row| DiffRow {
-            key: self.own.values.key(&row.key),
-            action: row.action,
-            changes: self.own.values.changes(&row.changes),
-        })))
+        let (from, to) = (AsOf::Text(from), to.map(AsOf::Text));
+        Ok(output::list(self.dimension.diff(
+            &from,
+            to.as_ref(),
+            &self.own.values,
+        )?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
     pub fn changes(&self, load_id: Option<String>) -> Result<Array> {
-        let rows = self.dimension.changes(id("loadId", load_id)?)?;
-        Ok(output::plan(&rows, self.own.values))
+        let load_id = id("loadId", load_id)?;
+        Ok(output::list(
+            self.dimension.changes(load_id, &self.own.values)?,
+        ))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "HistoryRow[]")]
+    pub fn history(&self, key: &JsValue) -> Result<Array> {
+        let key = Cell::read(key)?.json()?;
+        Ok(output::list(
+            self.dimension.history(&key, &self.own.values)?,
+        ))
+    }
+
+    /// The cells of the table as a load left it.
+    #[wasm_bindgen(js_name = knownAt, unchecked_return_type = "Value[]")]
+    pub fn known_at(&self, load_id: String) -> Result<Array> {
+        let load_id = id("loadId", Some(load_id))?.unwrap_or_default();
+        let table = self.dimension.known_at(load_id)?;
+        Ok(self.cells_of(table.rows.iter(), &table.fields))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "LoadRow[]")]
+    pub fn loads(&self) -> Array {
+        let row = |load| {
+            // By way of JSON, so that a large run id becomes a bigint.
+            let mut row = AsJson::row(LoadRow::new(load, |it| self.own.values.clock(it)));
+            // A call in memory reads the clock only once.
+            row.as_object_mut().map(|it| it.shift_remove("duration"));
+            values::json(&row)
+        };
+        self.dimension.loads().into_iter().map(row).collect()
+    }
+
+    #[wasm_bindgen(js_name = setNote)]
+    pub fn set_note(&mut self, note: Option<String>) {
+        self.dimension.set_note(note);
     }
 
     #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
@@ -181,19 +215,18 @@ impl Engine {
             run_id: id("runId", run_id)?,
             dry_run,
         };
-        let rows = self.dimension.correct(&request, now())?;
-        Ok(output::plan(&rows, self.own.values))
+        let rows = self.dimension.correct(&request, now(), &self.own.values)?;
+        Ok(output::list(rows))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Pruned")]
     pub fn prune(&mut self, before: String, versions: bool, dry_run: bool) -> Result<JsValue> {
-        let pruned = self
-            .dimension
-            .prune(&AsOf::Text(before), (versions, dry_run), now())?;
-        Ok(output::object(&Pruned {
-            events: pruned.events,
-            versions: pruned.versions,
-        }))
+        let request = Pruning {
+            before: AsOf::Text(before),
+            versions,
+            dry_run,
+        };
+        Ok(output::object(&self.dimension.prune(&request, now())?))
     }
 
     /// The table's cells, row after row.
@@ -232,30 +265,21 @@ impl Engine {
 
     #[wasm_bindgen(unchecked_return_type = "Violation[]")]
     pub fn check(&self) -> Result<Array> {
-        let findings = self.dimension.check()?.into_iter();
-        Ok(output::list(findings.map(|finding| Violation {
-            rule: finding.found.rule.name(),
-            key: self.own.values.key(&finding.key),
-            detail: finding.found.detail,
-        })))
+        Ok(output::list(self.dimension.check(&self.own.values)?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Fix[]")]
     pub fn repair(&mut self, dry_run: bool) -> Result<Array> {
-        let findings = self.dimension.repair(dry_run, now())?.into_iter();
-        Ok(output::list(findings.map(|finding| Fix {
-            violation: Violation {
-                rule: finding.found.rule.name(),
-                key: self.own.values.key(&finding.key),
-                detail: finding.found.detail,
-            },
-            action: finding.found.remedy.name(),
-        })))
+        Ok(output::list(self.dimension.repair(
+            dry_run,
+            now(),
+            &self.own.values,
+        )?))
     }
 
     #[wasm_bindgen(unchecked_return_type = "LoadResult")]
     pub fn undo(&mut self, load_id: Option<String>) -> Result<JsValue> {
-        let undone = self.dimension.undo(id("loadId", load_id)?)?;
+        let undone = self.dimension.undo(id("loadId", load_id)?, now())?;
         while let Some((_, known)) = self
             .own
             .known_before
@@ -267,13 +291,15 @@ impl Engine {
     }
 
     pub fn erase(&mut self, key: &JsValue) -> Result<f64> {
-        Ok(self.dimension.erase(&Cell::read(key)?.json()?, None)? as f64)
+        Ok(self
+            .dimension
+            .erase(&Cell::read(key)?.json()?, None, now())? as f64)
     }
 }
 
 impl Engine {
     /// The sources and arguments of a load, and what will be known if it succeeds.
-    fn prepare(&self, request: Request) -> Result<(Vec<Table>, Call, Known)> {
+    fn prepare(&self, request: Request) -> Result<(Vec<Table>, LoadArguments, Known)> {
         let text = request
             .spec
             .clone()
@@ -310,7 +336,7 @@ impl Engine {
             sources.push(read.table);
             known.learn(sheet.name, read.columns);
         }
-        let call = Call {
+        let call = LoadArguments {
             as_of: request.as_of.map(AsOf::Text),
             run_id: id("runId", request.run_id)?,
             spec: request.spec,

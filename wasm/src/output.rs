@@ -1,18 +1,17 @@
-//! Results and errors on their way out. Their TypeScript types come from here.
+//! Results and errors on their way out. Core's own rows have their TypeScript types in `js/results.ts`.
 
 use js_sys::{Array, Object};
+use scd2_core::Error;
 use scd2_core::data::error::Place;
 use scd2_core::rules::load::Counts;
-use scd2_core::{Error, memory};
 use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, preserve};
 use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
-use crate::values::{Values, time};
-
 #[wasm_bindgen(typescript_custom_section)]
-const IMPORTS: &str = r#"import type { Action, Counts, ErrorCode, Remedy, Role, Rule } from "./model.js";
+const IMPORTS: &str = r#"import type { Counts, ErrorCode, Role } from "./model.js";
+import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Violation } from "../js/results.js";
 import type { Row, Value } from "../js/types.js";"#;
 
 /// What a load, or an undo, did.
@@ -26,51 +25,10 @@ pub struct LoadResult {
     pub warnings: Vec<String>,
 }
 
-/// One thing that a load would do.
-#[derive(Serialize, Tsify)]
-pub struct PlanRow {
-    #[serde(with = "preserve")]
-    #[tsify(type = "Row")]
-    pub key: JsValue,
-    #[tsify(type = "Action")]
-    pub action: &'static str,
-    #[tsify(type = "string | null")]
-    pub valid_from: Option<String>,
-    /// Each changed column's old and new value.
-    #[serde(with = "preserve")]
-    #[tsify(type = "Record<string, [Value, Value]>")]
-    pub changes: JsValue,
-}
-
-pub fn plan(rows: &[memory::PlanRow], values: Values) -> Array {
-    list(rows.iter().map(|row| PlanRow {
-        key: values.key(&row.key),
-        action: row.action.name(),
-        valid_from: time(&row.valid_from),
-        changes: values.changes(&row.changes),
-    }))
-}
-
-/// A key that differs between two times.
-#[derive(Serialize, Tsify)]
-pub struct DiffRow {
-    #[serde(with = "preserve")]
-    #[tsify(type = "Row")]
-    pub key: JsValue,
-    #[tsify(type = "\"added\" | \"changed\" | \"closed\"")]
-    pub action: &'static str,
-    /// Each changed column's old and new value.
-    #[serde(with = "preserve")]
-    #[tsify(type = "Record<string, [Value, Value]>")]
-    pub changes: JsValue,
-}
-
-/// The rows that a pruning removed.
-#[derive(Serialize, Tsify)]
-pub struct Pruned {
-    pub events: u64,
-    pub versions: u64,
-}
+/// A value of the caller's, inside a row that serde shapes.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Js(#[serde(with = "preserve")] pub JsValue);
 
 /// A column of the table.
 #[derive(Serialize, Tsify)]
@@ -99,26 +57,6 @@ pub struct Version {
     #[tsify(type = "string | null")]
     pub to: Option<String>,
     pub deleted: bool,
-}
-
-/// A broken rule.
-#[derive(Serialize, Tsify)]
-pub struct Violation {
-    #[tsify(type = "Rule")]
-    pub rule: &'static str,
-    #[serde(with = "preserve")]
-    #[tsify(type = "Row")]
-    pub key: JsValue,
-    pub detail: String,
-}
-
-/// A broken rule, and what a repair does about it.
-#[derive(Serialize, Tsify)]
-pub struct Fix {
-    #[serde(flatten)]
-    pub violation: Violation,
-    #[tsify(type = "Remedy")]
-    pub action: &'static str,
 }
 
 /// Something wrong in a spec. Lines and columns count from 1.

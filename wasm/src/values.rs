@@ -1,16 +1,21 @@
 //! Stored values on their way out.
 
 use js_sys::{Array, BigInt, Object, Uint8Array};
+use scd2_core::binding::Binding;
 use scd2_core::data::canonical::{self, Tag};
 use scd2_core::data::row::Cell;
-use scd2_core::data::time::Zone;
+use scd2_core::data::time::{Axis, Time, Zone};
 use scd2_core::memory::Members;
-use scd2_core::{Field, SqlType, Value};
+use scd2_core::results::Present;
+use scd2_core::rules::context::Context;
+use scd2_core::rules::host::Host;
+use scd2_core::{Result, SqlType, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use wasm_bindgen::prelude::*;
 
 use crate::cell::MAX_SAFE;
+use crate::output::Js;
 
 /// How a dimension gives its values back.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -25,13 +30,6 @@ impl Values {
                 .iter()
                 .map(|(field, cell)| (field.name.as_str(), self.one(cell, &field.ty))),
         )
-    }
-
-    pub fn changes(self, changes: &[(Field, Value, Value)]) -> JsValue {
-        record(changes.iter().map(|(field, old, new)| {
-            let pair = Array::of2(&self.one(old, &field.ty), &self.one(new, &field.ty));
-            (field.name.as_str(), pair.into())
-        }))
     }
 
     pub fn one(self, cell: &Value, ty: &SqlType) -> JsValue {
@@ -61,6 +59,35 @@ impl Values {
     }
 }
 
+impl Present<Value> for Values {
+    type Value = Js;
+
+    fn cell(
+        &self,
+        cx: &Context<'_, impl Host<Cell = Value>>,
+        column: usize,
+        cell: &Value,
+    ) -> Result<Js> {
+        Ok(Js(self.one(cell, &cx.binding.columns[column].ty)))
+    }
+
+    fn object(&self, members: Vec<(&str, Js)>) -> Js {
+        Js(record(members.into_iter().map(|(name, it)| (name, it.0))))
+    }
+
+    fn pair(&self, old: Js, new: Js) -> Js {
+        Js(Array::of2(&old.0, &new.0).into())
+    }
+
+    fn time(&self, binding: &Binding, time: Time) -> String {
+        binding.axis.iso_text(time, "Z")
+    }
+
+    fn clock(&self, clock: Time) -> String {
+        Axis::TIMESTAMPTZ.iso_text(clock, "Z")
+    }
+}
+
 /// Unlike assignment, this gives `__proto__` no special meaning.
 fn record<'a>(members: impl Iterator<Item = (&'a str, JsValue)>) -> JsValue {
     let entries: Array = members
@@ -82,7 +109,7 @@ fn whole(whole: i64) -> JsValue {
     }
 }
 
-fn json(tree: &Json) -> JsValue {
+pub fn json(tree: &Json) -> JsValue {
     match tree {
         Json::Null => JsValue::NULL,
         Json::Bool(flag) => (*flag).into(),

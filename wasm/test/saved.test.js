@@ -37,12 +37,17 @@ test("format 1 opens with its rows, its event log, its types and its undo", () =
 // A feed with `position`, which gained the column `floor`, and whose rent was then corrected from 20 to 40.
 const FORMAT_2 = readFileSync(new URL("saved/format-2.bin", import.meta.url));
 
-test("format 2 opens with its rows, its correction, its order and its undo", () => {
+test("format 2 opens with its rows, its correction, its order, its past and its undo", () => {
   const dimension = Dimension.restore(FORMAT_2);
   const rents = () => dimension.rows().map((row) => `${row.valid_from} ${row.rent} ${row.floor}`);
   const saved = ["10 800 null", "20 750 null", "40 810 null", "50 820 2"];
   assert.deepEqual(rents(), saved);
   assert.deepEqual(dimension.check(), []);
+  assert.deepEqual(
+    dimension.knownAt(1).map((row) => row.rent),
+    [800, 810],
+  );
+  assert.equal(dimension.history({ id: 1 }).at(-1).note, "A discount");
 
   // It follows the row at 30 in the log, and so replaces that, under the correction.
   dimension.apply([{ id: 1, at: 25, pos: 3, rent: 815, floor: 1 }]);

@@ -23,6 +23,23 @@ impl Runner<'_> {
         })
     }
 
+    pub fn history(&mut self, target: &str, key: &Json) -> Result<()> {
+        let mut last_heading = String::new();
+        self.connect()?.history(target, key, &mut |entry| {
+            let heading = output::call(&entry);
+            if heading != last_heading {
+                self.printer.summary(&heading)?;
+                last_heading = heading;
+            }
+            self.printer.record(&entry, output::edit)
+        })?;
+        if last_heading.is_empty() {
+            return (self.printer)
+                .summary("No load whose revisions are kept has changed this key.");
+        }
+        Ok(())
+    }
+
     pub fn link(&mut self, flags: arguments::Link) -> Result<()> {
         let link = LinkJob {
             fact: flags.fact,

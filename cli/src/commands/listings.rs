@@ -4,7 +4,7 @@ use scd2_core::Result;
 
 use super::runner::Runner;
 
-const LOAD_COLUMNS: [&str; 11] = [
+const LOAD_COLUMNS: [&str; 13] = [
     "target",
     "load_id",
     "kind",
@@ -16,6 +16,8 @@ const LOAD_COLUMNS: [&str; 11] = [
     "removed",
     "late",
     "undo",
+    "source",
+    "note",
 ];
 
 impl Runner<'_> {

@@ -4,6 +4,7 @@ mod history;
 mod listings;
 mod loading;
 mod runner;
+mod show;
 mod soundness;
 mod specs;
 
@@ -52,6 +53,8 @@ fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
             key,
             suppress,
         } => runner.erase(&target.target, &key, suppress),
+        Command::Show(flags) => runner.show(flags),
+        Command::History { target, key } => runner.history(&target.target, &key),
         Command::Diff {
             target,
             from_time,
@@ -73,7 +76,7 @@ fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
             spec,
             source,
         } => return runner.validate(names, spec.spec, source.into()),
-        Command::Import(import) => return runner.import(import.tool_and_config()),
+        Command::Import(import) => return runner.import(import.tool(), import.config()),
         Command::Loads { target } => runner.loads(target.as_deref()),
         Command::Dimensions => runner.dimensions(),
         Command::Completions { shell } => {

@@ -36,7 +36,9 @@ pub fn verdict(faults: u64) -> Status {
 impl Runner<'_> {
     pub fn connect(&self) -> Result<Client> {
         let db = self.common.db.as_deref().unwrap_or_default();
-        let client = Client::connect(db, self.terminal.clone(), || self.terminal.ask_password())?;
+        let mut client =
+            Client::connect(db, self.terminal.clone(), || self.terminal.ask_password())?;
+        client.set_note(self.common.note.clone())?;
         self.terminal.catch_signals();
         Ok(self
             .common

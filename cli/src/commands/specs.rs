@@ -13,12 +13,12 @@ use crate::arguments;
 use crate::output::{self, Status, plural};
 
 impl Runner<'_> {
-    pub fn import(&mut self, (tool, path): (String, PathBuf)) -> Result<Status> {
+    pub fn import(&mut self, tool: &str, path: &Path) -> Result<Status> {
         let project = tool
             .eq_ignore_ascii_case("dbt")
-            .then(|| dbt_snapshots(&path));
+            .then(|| dbt_snapshots(path));
         let Some(snapshots) = project.transpose()?.flatten() else {
-            let spec = import_spec(&tool, &Document::read(&path)?)?;
+            let spec = import_spec(tool, &Document::read(path)?)?;
             let record = json!({"scd2_import_spec": spec});
             self.printer
                 .record(&record, |_| spec.trim_end().to_owned())?;

@@ -4,10 +4,9 @@ use std::io::{ErrorKind, IsTerminal, Write};
 
 use scd2_core::{Code, Error, Result};
 use scd2_pg_client::Record;
-use unicode_width::UnicodeWidthStr;
 
+use super::grid::Grid;
 use super::terminal::Terminal;
-use super::words::cell;
 
 pub struct Printer<'a> {
     terminal: &'a Terminal,
@@ -61,24 +60,12 @@ impl<'a> Printer<'a> {
                 .iter()
                 .try_for_each(|it| self.record(it, Record::to_string));
         }
-        let mut rows = vec![Vec::from_iter(columns.iter().map(|it| it.to_string()))];
-        rows.extend(
-            records
-                .iter()
-                .map(|record| columns.iter().map(|it| cell(&record[it])).collect()),
-        );
-        let widths = Vec::from_iter(
-            (0..columns.len())
-                .filter_map(|column| rows.iter().map(|row| row[column].width()).max()),
-        );
-        for row in &rows {
-            let padded = row
-                .iter()
-                .zip(&widths)
-                .map(|(text, width)| text.clone() + &" ".repeat(width + 2 - text.width()));
-            self.summary(String::from_iter(padded).trim_end())?;
+        let mut grid = Grid::default();
+        self.text(&grid.add(columns.iter().map(|&it| it.into())))?;
+        for record in records {
+            self.text(&grid.add(columns.iter().map(|it| record[it].clone())))?;
         }
-        Ok(())
+        self.text(&grid.finish())
     }
 
     /// A reader that has gone, such as `head`, is no failure.

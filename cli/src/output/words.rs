@@ -2,7 +2,8 @@
 
 use anstyle::{AnsiColor, Style};
 use indexmap::IndexMap;
-use scd2_pg_client::{COUNTS, Record};
+use scd2_core::results::COUNTS;
+use scd2_pg_client::Record;
 use serde_json::Value as Json;
 
 /// Users' text must not steer the terminal, or pass for another line.
@@ -108,9 +109,11 @@ pub fn edit(record: &Record) -> String {
     let time = record
         .get("valid_from")
         .map(|it| format!(" at {}", cell(it)));
+    // A key's own history does not name it again.
+    let key = record.get("key").map(|_| format!(" {} ", key(record)));
     let mut text = format!(
-        "{style}{sign} {}{style:#}  {action}{}",
-        key(record),
+        "{style}{sign}{}{style:#} {action}{}",
+        key.unwrap_or_default(),
         time.unwrap_or_default()
     );
     let [red, green] = [AnsiColor::Red, AnsiColor::Green].map(AnsiColor::on_default);
@@ -126,6 +129,25 @@ pub fn edit(record: &Record) -> String {
         );
     }
     text
+}
+
+/// The heading over what one load, or its undo, did to a key.
+pub fn call(entry: &Record) -> String {
+    let (bold, load_id) = (Style::new().bold(), &entry["load_id"]);
+    let what = match entry["kind"].as_str().unwrap_or_default() {
+        "undo" => format!("Undo of load {load_id}"),
+        "apply" => format!("Load {load_id}"),
+        kind => format!("Load {load_id} ({kind})"),
+    };
+    let note = entry["note"]
+        .as_str()
+        .map(|it| format!(": {}", printable(it)));
+    format!(
+        "{bold}{what}{bold:#} at {} by {}{}",
+        cell(&entry["finished_at"]),
+        cell(&entry["loaded_by"]),
+        note.unwrap_or_default()
+    )
 }
 
 /// A plan's edits so far, by action.

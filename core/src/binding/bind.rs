@@ -2,6 +2,7 @@
 
 use super::column::Purpose;
 use super::rename::Renamed;
+use super::revisions::with_revisions;
 use super::state::{Shape, State};
 use super::{
     Binding, SourceColumns, Transition, bookkeeping, evolve, lacking, log, names, place, resolve,
@@ -12,6 +13,18 @@ use crate::{Field, Result, Spec};
 
 impl Binding {
     /// Binds for a load. `target` is `None` if the load is to create it.
+    ///
+    /// Fails if the spec names a column that the source lacks, or asks for what the stored history cannot follow.
+    ///
+    /// ```
+    /// use scd2_core::binding::Binding;
+    /// use scd2_core::{Field, Spec, SqlType};
+    ///
+    /// let source = vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)];
+    /// let binding = Binding::new(Spec::parse("key: id")?, source.into(), None, &Default::default())?;
+    /// assert_eq!(binding.names(&binding.compared), ["city"]);
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
     pub fn new(
         spec: Spec,
         source: SourceColumns,
@@ -34,12 +47,12 @@ impl Binding {
                 is_new_shape: true,
                 ..Transition::default()
             };
-            return log::with_log(binding, None);
+            return log::with_log(binding, None).and_then(with_revisions);
         };
         (binding.horizon, binding.early_starts) = (state.horizon, state.early_starts.clone());
         binding.continue_lineage(last.as_ref(), state.newest);
         evolve::follow(&mut binding, &source.fields, last.as_ref())?;
-        log::with_log(binding, last.as_ref())
+        log::with_log(binding, last.as_ref()).and_then(with_revisions)
     }
 
     /// Binds to a target alone, for work that has no source. It asks for no schema change.
@@ -75,7 +88,7 @@ impl Binding {
         {
             binding.lineage = last.lineage.clone();
         }
-        log::with_log(binding, renamed.last.as_ref())
+        log::with_log(binding, renamed.last.as_ref()).and_then(with_revisions)
     }
 
     fn bind(

@@ -158,7 +158,8 @@ pub(super) fn stored_time_type(spec: &Spec, target: &[Field]) -> SqlType {
 }
 
 fn flag_type(setting: &Setting<Flag>) -> SqlType {
-    match setting.values() {
+    let values = setting.values();
+    match (values.yes, values.no) {
         ("true", None | Some("false")) => SqlType::Boolean,
         (yes, no)
             if [Some(yes), no]

@@ -37,7 +37,7 @@ pub enum Role {
     Generated,
     /// Read from the source, but not stored in the target.
     Input,
-    /// The event log's own.
+    /// The event log's own, or the revisions'.
     Event,
 }
 

@@ -30,7 +30,7 @@ impl Binding {
         let name = |column: usize| self.columns[column].name.clone();
         let mut key = self.names(&self.key);
         key.sort();
-        let (yes, no) = self.spec.layout.is_current.values();
+        let current = self.spec.layout.is_current.values();
         Shape {
             input: self.spec.input,
             detect: self.spec.detect.clone(),
@@ -55,9 +55,9 @@ impl Binding {
             tombstone: self
                 .marks
                 .is_deleted
-                .map(|_| self.spec.layout.is_deleted.values().0.to_owned()),
-            inferred: (self.marks.is_inferred).map(|it| self.flag_values(it).0.to_owned()),
-            current: (yes.to_owned(), no.map(str::to_owned)),
+                .map(|_| self.spec.layout.is_deleted.values().yes.to_owned()),
+            inferred: (self.marks.is_inferred).map(|it| self.flag_values(it).yes.to_owned()),
+            current: (current.yes.to_owned(), current.no.map(str::to_owned)),
             latecomers: self.names(&self.transition.latecomers),
             unmanaged: self.names(&self.unmanaged),
             renamed: self.spec.renamed.clone().into_iter().collect(),

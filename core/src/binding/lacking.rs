@@ -4,7 +4,7 @@ use super::Binding;
 use super::evolve::left_the_source;
 use super::names::same_letters;
 use super::rename::Renamed;
-use super::state::{ShapeColumn, State};
+use super::state::State;
 use crate::data::time::Time;
 use crate::spec::Detect;
 use crate::{Field, Result, Spec, SqlType};
@@ -40,69 +40,55 @@ pub(super) fn complete(
     target: Option<&Renamed>,
     state: &State,
 ) -> Vec<Lacking> {
-    let last = target.and_then(|it| it.last.as_ref());
-    let stored = || target.iter().flat_map(|it| &it.target);
-    let mut candidates = Vec::new();
-    for column in last.iter().flat_map(|it| &it.columns) {
-        let ShapeColumn {
-            name,
-            role,
-            source_type: Some(ty),
-            labels,
-            ..
-        } = column
-        else {
-            continue;
-        };
-        let first_seen = last.and_then(|it| it.lineage.first_seen.get(name));
-        let until = first_seen
-            .copied()
-            .or(state.began)
-            .filter(|_| !source.omits_nulls);
-        let can_be_late = until.is_some() && spec.derives_intervals();
-        let is_stored = role.is_loaded() && stored().any(|it| it.name == *name);
-        if is_stored && (source.omits_nulls || can_be_late) {
-            let field = Field {
-                labels: labels.clone(),
-                ..Field::new(name, ty.clone())
-            };
-            candidates.push((field, until));
-        }
-    }
-    if source.omits_nulls {
-        let known = |name: &str| {
-            let read = last.and_then(|it| it.column(name)).map(|it| &it.ty);
-            read.or(stored().find(|it| it.name == name).map(|it| &it.ty))
-                .cloned()
-        };
-        let field = |(name, ty): (&String, _)| (Field::new(name, known(name).unwrap_or(ty)), None);
-        candidates.extend(named_by(spec).map(field));
-    }
-
     let mut lacking = Vec::new();
-    for (field, until) in candidates {
-        // A row cannot do without what identifies, dates or orders it.
-        let needed = [&spec.key, &spec.tie_break, &spec.position, &spec.scope];
-        let needed = needed
-            .into_iter()
-            .flatten()
-            .chain(&spec.time)
-            .chain(&spec.watermark);
-        let is_ignored = spec
-            .ignore
+    let mut add = |field: Field, until| {
+        let is_there = source
+            .fields
             .iter()
-            .filter(|_| !is_deletion_flag(spec, &field.name));
-        let is_taken = (source.fields.iter().map(|it| &it.name))
-            .chain(needed)
-            .chain(is_ignored)
-            .any(|name| same_letters(name, &field.name));
-        if !is_taken {
+            .any(|it| same_letters(&it.name, &field.name));
+        if !is_there && can_be_null(spec, &field.name) {
             let name = field.name.clone();
             lacking.push(Lacking { name, until });
             source.fields.push(field);
         }
+    };
+    let last = target.and_then(|it| it.last.as_ref());
+    let stored = |name: &str| target?.target.iter().find(|it| it.name == name);
+    for column in last.iter().flat_map(|it| &it.columns) {
+        let is_stored = column.role.is_loaded() && stored(&column.name).is_some();
+        let Some(ty) = column.source_type.clone().filter(|_| is_stored) else {
+            continue;
+        };
+        let field = Field {
+            labels: column.labels.clone(),
+            ..Field::new(&column.name, ty)
+        };
+        let first_seen = last.and_then(|it| it.lineage.first_seen.get(&column.name));
+        let until = first_seen.copied().or(state.began);
+        if source.omits_nulls {
+            add(field, None);
+        } else if until.is_some() && spec.derives_intervals() {
+            add(field, until);
+        }
+    }
+    for (name, ty) in named_by(spec).filter(|_| source.omits_nulls) {
+        let read = last.and_then(|it| it.column(name)).map(|it| &it.ty);
+        let known = read.or(stored(name).map(|it| &it.ty));
+        add(Field::new(name, known.cloned().unwrap_or(ty)), None);
     }
     lacking
+}
+
+/// A row cannot do without what identifies, dates or orders it, and has no use for what is ignored.
+fn can_be_null(spec: &Spec, name: &str) -> bool {
+    let needed = [&spec.key, &spec.tie_break, &spec.position, &spec.scope];
+    let needed = needed
+        .into_iter()
+        .flatten()
+        .chain(&spec.time)
+        .chain(&spec.watermark);
+    let ignored = spec.ignore.iter().filter(|_| !is_deletion_flag(spec, name));
+    !needed.chain(ignored).any(|it| same_letters(it, name))
 }
 
 fn is_deletion_flag(spec: &Spec, name: &str) -> bool {
@@ -111,10 +97,7 @@ fn is_deletion_flag(spec: &Spec, name: &str) -> bool {
 
 /// The source's columns that a spec gives a job, each with the type that it has if nothing else tells.
 fn named_by(spec: &Spec) -> impl Iterator<Item = (&String, SqlType)> {
-    let listed = spec
-        .role_lists()
-        .into_iter()
-        .flat_map(|(_, names, _)| names);
+    let listed = spec.role_lists().into_iter().flat_map(|it| it.columns);
     let hash = match &spec.detect {
         Detect::Hash(name) => Some(name),
         _ => None,

@@ -16,27 +16,10 @@ pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Bin
     if !is_feed && !takes_notes {
         return Ok(binding);
     }
-    let mut kept = binding.key.clone();
-    if is_feed {
-        // A logged row keeps the columns that it was sent with, though this load may have no use for them.
-        let mut earlier = Vec::new();
-        for (name, ty) in binding.lineage.logged.clone() {
-            match (binding.columns.iter().position(|it| it.name == name), ty) {
-                (Some(column), _) => earlier.push(column),
-                (None, Some(ty)) => {
-                    earlier.push(binding.columns.len());
-                    binding.columns.push(Column::new(&name, ty, Role::Input));
-                }
-                (None, None) => {}
-            }
-        }
-        let previous = binding.previous.iter().map(|it| &it.column);
-        for &column in binding.identity.iter().chain(previous).chain(&earlier) {
-            if !kept.contains(&column) {
-                kept.push(column);
-            }
-        }
-    }
+    let mut kept = match is_feed {
+        true => logged_columns(&mut binding),
+        false => binding.key.clone(),
+    };
     let time_type = binding.columns[binding.marks.valid_from].ty.clone();
     let mut own = |name: &str, ty| {
         if kept
@@ -70,4 +53,28 @@ pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Bin
         event,
     });
     Ok(binding)
+}
+
+/// The columns that a feed's log takes from its rows. Adds to the binding those that only older rows have.
+fn logged_columns(binding: &mut Binding) -> Vec<usize> {
+    // A logged row keeps the columns that it was sent with, though this load may have no use for them.
+    let mut earlier = Vec::new();
+    for (name, ty) in binding.lineage.logged.clone() {
+        match (binding.columns.iter().position(|it| it.name == name), ty) {
+            (Some(column), _) => earlier.push(column),
+            (None, Some(ty)) => {
+                earlier.push(binding.columns.len());
+                binding.columns.push(Column::new(&name, ty, Role::Input));
+            }
+            (None, None) => {}
+        }
+    }
+    let mut kept = binding.key.clone();
+    let previous = binding.previous.iter().map(|it| &it.column);
+    for &column in binding.identity.iter().chain(previous).chain(&earlier) {
+        if !kept.contains(&column) {
+            kept.push(column);
+        }
+    }
+    kept
 }

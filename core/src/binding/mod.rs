@@ -1,7 +1,7 @@
 //! A spec bound to the columns of a source and a target.
 //!
 //! Everything after this works by position in [`Binding::columns`]: the target's columns in table
-//! order, then source columns that are read but not stored, then the event log's own.
+//! order, then source columns that are read but not stored, then the event log's own, then the revisions'.
 
 mod bind;
 mod bookkeeping;
@@ -11,25 +11,26 @@ mod lacking;
 mod lineage;
 mod log;
 mod names;
-mod older;
 mod outside;
 mod place;
 mod rename;
 mod resolve;
+mod revisions;
 mod roles;
 pub mod state;
 mod succession;
 
 pub use column::{Column, Role, SchemaChange};
 pub use lacking::{Lacking, SourceColumns};
-pub use lineage::Lineage;
+pub use lineage::{FormerName, Lineage};
 pub use names::{feeds, find};
 pub use outside::Outside;
-pub use state::Rename;
+pub use revisions::RevisionColumns;
+pub use state::{NewName, Rename};
 
 use crate::data::canonical;
 use crate::data::time::{Axis, Time, Zone};
-use crate::spec::{Flag, Input, Strategy};
+use crate::spec::{Flag, FlagValues, Input, Strategy};
 use crate::{Spec, SqlType, Value};
 use state::Shape;
 
@@ -149,7 +150,7 @@ pub struct Binding {
     pub compared: Vec<usize>,
     /// A difference in these opens a version.
     pub opens: Vec<usize>,
-    /// The time or hash that `detect` goes by, unless it goes by the values.
+    /// The *stamp*: the time or hash column that `detect` goes by, unless it goes by the values.
     pub stamp: Option<usize>,
     /// The tracked columns, less the stamp.
     pub tracked: Vec<usize>,
@@ -173,6 +174,7 @@ pub struct Binding {
     pub watermark: Option<usize>,
     pub marks: Marks,
     pub log: Option<Log>,
+    pub revision_columns: RevisionColumns,
     pub open_end: Option<Time>,
     /// An end at or past this is open.
     pub open_from: Time,
@@ -205,6 +207,19 @@ impl Binding {
         let rename = self.renames.iter().find(|it| it.name == column.name);
         (column.change != Some(SchemaChange::Add))
             .then(|| rename.map_or(&column.name, pick).as_str())
+    }
+
+    /// What a load must rename in the companions.
+    pub fn renames_in_companions(&self) -> Vec<NewName> {
+        let renames = self.renames.iter();
+        renames
+            .map(|it| NewName::new(&it.known, &it.name))
+            .collect()
+    }
+
+    /// What a column was called in an era. See [`Lineage::era`].
+    pub(crate) fn name_in(&self, column: usize, era: u32) -> &str {
+        self.lineage.name_in(&self.columns[column].name, era)
     }
 
     /// The log's columns, if it is a change feed's.
@@ -245,6 +260,16 @@ impl Binding {
             .collect()
     }
 
+    /// The instant that a cell's canonical bytes hold, on the target's axis.
+    #[inline]
+    pub fn read_time(&self, cell: &[u8]) -> Option<Time> {
+        self.axis.read(cell, &self.zone)
+    }
+
+    pub fn show_time(&self, time: Time) -> String {
+        self.axis.sql_text(time, &self.zone)
+    }
+
     /// The column of stored hashes, if they are this load's.
     pub fn trusted_hash(&self) -> Option<usize> {
         let is_trusted = |&column: &usize| {
@@ -270,7 +295,7 @@ impl Binding {
     }
 
     /// The text of a flag column's values for yes and no.
-    pub fn flag_values(&self, column: usize) -> (&str, Option<&str>) {
+    pub fn flag_values(&self, column: usize) -> FlagValues<'_> {
         let layout = &self.spec.layout;
         let setting = match Some(column) {
             it if it == self.marks.is_current => &layout.is_current,
@@ -278,8 +303,14 @@ impl Binding {
             _ => &layout.is_inferred,
         };
         let plain = match self.columns[column].ty.is_number() {
-            true => ("1", Some("0")),
-            false => ("true", Some("false")),
+            true => FlagValues {
+                yes: "1",
+                no: Some("0"),
+            },
+            false => FlagValues {
+                yes: "true",
+                no: Some("false"),
+            },
         };
         let given = setting.given();
         (given.filter(|it| it.true_value.is_some() || it.false_value.is_some()))
@@ -335,6 +366,12 @@ impl Binding {
                 .and_then(|(listed, part)| listed.key.get(part))
                 .unwrap_or(&own.name),
         )
+    }
+
+    /// Whether `watermark` and `time` name the same column of the source.
+    pub(crate) fn is_watermark_the_time(&self) -> bool {
+        let source = |column: Option<usize>| column.map(|it| &self.columns[it].source);
+        source(self.watermark) == source(self.time)
     }
 
     /// Under which name [`state::State::watermarks`] keeps a source's mark.

@@ -26,7 +26,7 @@ impl Renamed {
                 last.is_some_and(|it| it.renamed.iter().any(|(a, b)| (a, b) == (new, old)));
             let spelled = find_field(new, source)?.map_or(new, |field| &source[field].name);
             if !is_done {
-                rename(spec, (spelled, old), target, last, &mut renames)?;
+                rename(spec, spelled, old, target, last, &mut renames)?;
             }
         }
         let mut renamed = Self::with(target, renames);
@@ -98,7 +98,8 @@ fn in_order_of_age(spec: &Spec) -> Vec<(&String, &String)> {
 
 fn rename(
     spec: &Spec,
-    (new, old): (&String, &String),
+    new: &String,
+    old: &String,
     target: &[Field],
     last: Option<&Shape>,
     renames: &mut Vec<Rename>,

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
-use crate::spec::{Deleted, Derived, Detect, Input, Literal};
+use crate::spec::{ColumnPairs, Deleted, Detect, Input, Literal};
 use crate::{Code, Error, Field, Result, Spec, SqlType, Value};
 
 struct Placed<'a> {
@@ -66,7 +66,7 @@ impl Placed<'_> {
         names.iter().map(|name| self.stored(path, name)).collect()
     }
 
-    fn derived(&self, path: &str, role: Role, pairs: &Derived) -> Result<Vec<DerivedColumn>> {
+    fn derived(&self, path: &str, role: Role, pairs: &ColumnPairs) -> Result<Vec<DerivedColumn>> {
         let names = self.all.iter().map(|column| {
             if column.role == role {
                 column.name.as_str()
@@ -195,6 +195,7 @@ pub(super) fn positions(spec: Spec, source: &[Field], columns: Vec<Column>) -> R
         horizon: None,
         transition: Transition::default(),
         log: None,
+        revision_columns: Default::default(),
         renames: Vec::new(),
         early_starts: Vec::new(),
         lacking: Vec::new(),

@@ -29,7 +29,7 @@ pub(super) fn assign(
     let mut roles: Vec<Option<Option<Role>>> = vec![None; source.len()];
     let lists = spec
         .role_lists()
-        .map(|(list, names, role)| (list, names, role_of(role)));
+        .map(|it| (it.setting, it.columns, role_of(it.role)));
     for (list, names, role) in [("key", spec.key.as_slice(), Some(Role::Key))]
         .into_iter()
         .chain(lists)
@@ -152,7 +152,7 @@ pub(super) fn brought_marks(
 fn was_known(name: &str, target: Option<&[Field]>, last: Option<&Shape>) -> bool {
     let stored = target.into_iter().flatten().map(|field| &field.name);
     let ignored = last.into_iter().flat_map(|shape| &shape.ignored);
-    stored.chain(ignored).any(|known| same_letters(known, name))
+    stored.chain(ignored).any(|known| same_letters(known, name)) || was_loaded(name, last)
 }
 
 fn was_loaded(name: &str, last: Option<&Shape>) -> bool {
@@ -166,7 +166,7 @@ pub(super) fn implied_source(spec: &Spec, target: &[Field], last: Option<&Shape>
     let listed = |name: &str| {
         spec.role_lists()
             .iter()
-            .flat_map(|(_, names, _)| *names)
+            .flat_map(|it| it.columns)
             .chain(&spec.key)
             .any(|it| same_letters(it, name))
     };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lineage, Role, older};
+use super::{Lineage, Role};
 use crate::data::time::Time;
 use crate::spec::{Detect, Input};
 use crate::{Spec, SqlType};
@@ -65,8 +65,9 @@ pub struct State {
 pub struct LastLink {
     /// A digest of all that the facts' versions depended on, besides the dimension's rows.
     pub terms: String,
-    /// The newest load at the time.
-    pub load_id: i64,
+    /// That of the newest call at the time.
+    #[serde(default)]
+    pub batch: Option<i32>,
     /// The fact's column, as its store knows it under any name.
     #[serde(default)]
     pub column_id: String,
@@ -131,7 +132,7 @@ pub struct Shape {
     /// The entries of `renamed` that are done, as new and old name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub renamed: Vec<(String, String)>,
-    #[serde(default, alias = "eras", deserialize_with = "older::lineage")]
+    #[serde(default)]
     pub lineage: Lineage,
     /// Some load took notes on keys. Every later one keeps them up, whatever its own spec needs.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -161,6 +162,22 @@ pub struct Rename {
     pub stored: String,
     /// Its name in the last load, and so in the companions.
     pub known: String,
+}
+
+/// A column that is to be renamed in one table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewName {
+    pub from: String,
+    pub to: String,
+}
+
+impl NewName {
+    pub fn new(from: &str, to: &str) -> Self {
+        Self {
+            from: from.to_owned(),
+            to: to.to_owned(),
+        }
+    }
 }
 
 impl Remembered {

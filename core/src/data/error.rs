@@ -82,8 +82,10 @@ codes! {
     UnmatchedRecordSource = "unmatched_record_source", "23514";
     /// A fact has no version, under `unmatched: error`.
     UnmatchedFact = "unmatched_fact", "23503";
-    /// There is no such load to undo, or its journal is gone.
+    /// There is no such load to undo, or its revisions are gone.
     CannotUndo = "cannot_undo", "55000";
+    /// The revisions do not reach back to that clock or load.
+    RevisionsGone = "revisions_gone", "55000";
     /// The rows were edited after the load to undo.
     RowsChanged = "rows_changed", "55000";
     /// The target has no remembered source or spec.
@@ -122,6 +124,14 @@ pub struct Place {
 }
 
 /// A refusal: what is wrong, the facts, and what to do about it.
+///
+/// ```
+/// use scd2_core::{Code, Error};
+///
+/// let error = Error::new(Code::NullKey, "a key is NULL").hint("Filter it out.").about("dim");
+/// assert_eq!(error.message, "dim: a key is NULL");
+/// assert_eq!(error.code.sqlstate(), "23502");
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error(Box<Report>);
 

@@ -76,6 +76,16 @@ pub fn differ<C: Cell>(columns: &[usize], a: &[C], b: &[C]) -> bool {
     columns.iter().any(|&column| !a[column].same(&b[column]))
 }
 
+/// Those of the columns in which two rows differ.
+#[inline]
+pub(crate) fn differing<C: Cell>(
+    columns: &[usize],
+    a: &[C],
+    b: &[C],
+) -> impl Iterator<Item = usize> + Clone {
+    columns.iter().copied().filter(|&it| !a[it].same(&b[it]))
+}
+
 #[inline]
 pub(crate) fn copy<C: Cell>(columns: &[usize], from: &[C], to: &mut [C]) {
     for &column in columns {

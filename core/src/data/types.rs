@@ -5,6 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// A type without its domain. It prints and parses as SQL.
+///
+/// ```
+/// use scd2_core::SqlType;
+///
+/// assert_eq!(SqlType::parse("int8"), SqlType::BigInt);
+/// assert_eq!(SqlType::BigInt.to_string(), "bigint");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub enum SqlType {

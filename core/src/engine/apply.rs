@@ -1,18 +1,21 @@
 //! A load, from its arguments to its record; and its plan, which stops short of writing.
 
 use super::batch::Batch;
+use super::edit::{Effect, new_record, record_load};
 use super::groups::{Group, Groups, keys};
 use super::job::Job;
-use super::journal::Recorder;
-use super::read;
+use super::recorder::Recorder;
 use super::request::{Bound, Loaded, Request, reading};
 use super::writer::Writer;
+use super::{read, retention};
+use crate::revisions::Slot;
 use crate::rules::context::Context;
 use crate::rules::edits::Decision;
-use crate::rules::load::{Audit, Key, Load, Step, resolve_as_of};
-use crate::rules::undo::{self, Slot};
+use crate::rules::load::{AuditValues, Key, Load, Outcome, Step, resolve_as_of};
+use crate::rules::undo;
 use crate::store::{
-    Access, CellOf, HostOf, Ledger, LoadKind, Part, Record, SourceRelation, Store, Tables,
+    Access, CellOf, HostOf, Ledger, LoadKind, LoadRecord, Loads, Names, Part, SourceRelation,
+    Store, Tables,
 };
 use crate::{Code, Error, Result};
 
@@ -23,69 +26,92 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
     let started_at = environment.clock();
     environment.show_progress("waiting for the lock", 0);
     let bound = Bound::for_load(store, request, Access::Write)?;
-    let (binding, before) = (&bound.binding, &bound.head.remembered);
     let mut load = start(store, &bound, request)?;
     load.require_run_id()?;
-    let job = Job::new(
-        binding,
-        store.prepare(binding, &bound.sources[0])?,
-        environment,
-    );
-    if bound.bears_on_readers() {
-        store.provide_readers(binding, true)?;
+    let job = prepare_tables(store, &bound)?;
+    let (ledger, stored) = (store.provide_ledger()?, Stored::of(&job)?);
+    if stored == Stored::Nothing {
+        // With nothing older on record, a large load needs no revisions.
+        retention::expire(&ledger, &job.binding.spec, started_at)?;
     }
-    let ledger = store.provide_ledger()?;
-    let is_blank = is_blank(&job)?;
-    let has_triggers = job.tables.nature().has_triggers;
-    let slot = Slot::new(
-        binding,
-        before.clone(),
-        &bound.spec,
-        request.overrides.as_deref(),
-        has_triggers,
-    );
-    let mut recorder = Recorder::new(&job, &ledger, slot.renaming(binding), is_blank)?;
+    let mut recorder = Recorder::of_load(&job, &ledger, new_slot(&bound, request))?;
+    recorder.leave_names(&job.binding, &job.binding.own_names());
 
     // 2. Sift, and 3. sort.
     let groups = read::sources(&job, &mut load, &bound.sources)?;
 
     // 4. Decide, and 5. write, a batch at a time.
-    let mut writer = Writer::new(&job, Some(&mut recorder))?.starting_blank(is_blank);
+    let outcome = decide_and_write(&job, load, groups, stored, &mut recorder)?;
+
+    // 6. Record.
+    let before = &bound.head.remembered;
+    let effect = match undo::takes_slot(before, request.spec.as_deref(), &outcome) {
+        true => Effect::Changed,
+        false => Effect::Idle,
+    };
+    ledger.save(&bound.head_after(request, outcome.state))?;
+    let binding = &job.binding;
+    let record = LoadRecord {
+        as_of: (outcome.as_of).map(|as_of| binding.axis.sql_text(as_of, &binding.zone)),
+        run_id: request.run_id,
+        instants: outcome.instants,
+        source: bound.source_names(),
+        ..new_record(&job, &ledger, LoadKind::Apply, outcome.counts, started_at)?
+    };
+    let load_id = record.load_id;
+    record_load(&job, &ledger, recorder, record, effect)?;
+    Ok(Loaded {
+        load_id,
+        counts: outcome.counts,
+        warnings: outcome.warnings,
+    })
+}
+
+/// Creates or alters the target, its companions and its readers, to fit the source and the spec.
+fn prepare_tables<S: Store>(store: &mut S, bound: &Bound<S>) -> Result<Job<S::Tables>> {
+    let binding = &bound.binding;
+    if let Some(ledger) = &bound.ledger {
+        retention::forget_if_rekeyed(store, ledger, binding)?;
+    }
+    let tables = store.prepare(binding, &bound.sources[0])?;
+    if bound.bears_on_readers() {
+        store.provide_readers(binding, Names::AsBound)?;
+    }
+    Ok(Job::new(binding, tables, store.environment()))
+}
+
+fn new_slot<S: Store>(bound: &Bound<S>, request: &Request) -> Slot {
+    Slot {
+        overrides: request.overrides.clone(),
+        renames: bound.binding.renames.clone(),
+        ..Slot::new(&bound.binding, bound.head.remembered.clone(), &bound.spec)
+    }
+}
+
+fn decide_and_write<T: Tables>(
+    job: &Job<T>,
+    mut load: Load<'_>,
+    groups: Groups<T>,
+    stored: Stored,
+    recorder: &mut Recorder<'_>,
+) -> Result<Outcome> {
+    let mut writer = Writer::new(job, recorder)?;
+    if stored == Stored::Nothing {
+        writer.start_blank();
+    }
     decide(
-        &job,
+        job,
         &mut load,
         groups,
-        (is_blank, false),
+        stored,
+        Goal::Write,
         |batch, decisions, _| writer.write_numbered(batch, decisions),
     )?;
     let mut outcome = load.finish()?;
     job.enter("finishing");
     job.tables.complete()?;
     outcome.edited |= writer.finish()?;
-
-    // 6. Record.
-    let takes_slot = undo::takes_slot(before, request.spec.as_deref(), &outcome);
-    let mut head = if request.spec.is_some() {
-        bound.remembering()
-    } else {
-        bound.head.clone()
-    };
-    head.remembered.state = outcome.state;
-    ledger.save(&head)?;
-    let record = Record {
-        as_of: outcome
-            .as_of
-            .map(|as_of| binding.axis.sql_text(as_of, &binding.zone)),
-        run_id: request.run_id,
-        instants: outcome.instants,
-        ..recorder.record(LoadKind::Apply, outcome.counts, started_at)
-    };
-    recorder.close(&record, takes_slot)?;
-    Ok(Loaded {
-        load_id: record.load_id,
-        counts: outcome.counts,
-        warnings: outcome.warnings,
-    })
+    Ok(outcome)
 }
 
 /// Shows each edit that [`apply`] would make, and returns its warnings. Fails where it would.
@@ -106,7 +132,8 @@ pub fn plan<S: Store>(
             &job,
             &mut load,
             groups,
-            (is_blank(&job)?, true),
+            Stored::of(&job)?,
+            Goal::Plan,
             |batch, _, steps| steps.into_iter().try_for_each(|step| show(&batch.cx, step)),
         )?;
         Ok(load.finish()?.warnings)
@@ -115,7 +142,7 @@ pub fn plan<S: Store>(
 
 fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Result<Load<'a>> {
     let (binding, as_of) = (&*bound.binding, request.as_of.as_ref());
-    let audit = Audit {
+    let audit = AuditValues {
         run_id: request.run_id,
         now: store.environment().clock(),
     };
@@ -153,9 +180,26 @@ fn naming_the_undo(error: Error, undo: Option<String>) -> Error {
     }
 }
 
-/// Whether nothing is stored yet, so that nothing need be looked up.
-fn is_blank(job: &Job<impl Tables>) -> Result<bool> {
-    Ok(job.tables.is_empty(Part::Target)? && job.tables.is_empty(Part::Log)?)
+/// What a dimension holds before a load.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stored {
+    /// Then nothing need be looked up.
+    Nothing,
+    Rows,
+}
+
+impl Stored {
+    fn of(job: &Job<impl Tables>) -> Result<Self> {
+        let is_blank = job.tables.is_empty(Part::Target)? && job.tables.is_empty(Part::Log)?;
+        Ok(if is_blank { Self::Nothing } else { Self::Rows })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    Write,
+    /// Each edit is to be explained by its steps.
+    Plan,
 }
 
 /// Decides every key, and hands each batch on unless the load is already refused.
@@ -163,7 +207,8 @@ fn decide<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
     groups: Groups<T>,
-    (is_blank, explains): (bool, bool),
+    stored: Stored,
+    goal: Goal,
     mut take: impl for<'b> FnMut(
         &Batch<'_, 'b, T>,
         &mut [Decision<CellOf<'b, T>>],
@@ -174,7 +219,10 @@ fn decide<T: Tables>(
         job.batch(|batch| batch.cx.require_markers_as_printed())?;
     }
     job.enter("sorting");
-    let mut next_phase = Some(if explains { "planning" } else { "writing" });
+    let mut next_phase = Some(match goal {
+        Goal::Write => "writing",
+        Goal::Plan => "planning",
+    });
     groups.drain(job, |batch, groups| {
         next_phase.take().inspect(|phase| job.enter(phase));
         let cx = &batch.cx;
@@ -184,7 +232,7 @@ fn decide<T: Tables>(
             (group.needs_recheck && !group.rows.is_empty())
                 || (is_left && !load.settles(cx, &group.tags, &group.rows))
         });
-        let keys = if is_blank {
+        let keys = if stored == Stored::Nothing {
             groups.iter().map(|_| Key::default()).collect()
         } else {
             fetch(batch, load, groups)?
@@ -199,7 +247,7 @@ fn decide<T: Tables>(
                     incoming: group.rows,
                     ..key
                 },
-                explains.then_some(&mut steps),
+                (goal == Goal::Plan).then_some(&mut steps),
             )?);
         }
         if load.is_refused() {

@@ -5,14 +5,24 @@ use std::ops::ControlFlow;
 
 use super::job::Job;
 use crate::Result;
+use crate::revisions::Side;
 use crate::rules::context::Context;
 use crate::rules::load::{Condition, Key};
-use crate::store::{Carrier, CellOf, HostOf, Lookup, Part, RowOf, ScannedOf, Selection, Tables};
+use crate::store::{
+    Carrier, CellOf, HostOf, Limits, Lookup, Part, RowOf, ScannedOf, Selection, Tables,
+};
 
 pub(super) struct Batch<'j, 'b, T: Tables> {
     pub job: &'j Job<T>,
     pub cx: Context<'j, HostOf<'b, T>>,
     rows: Cell<usize>,
+}
+
+/// A batch takes about this much memory, and at most this many keys.
+#[derive(Clone, Copy)]
+pub(super) struct BatchLimits {
+    pub bytes: usize,
+    pub keys: usize,
 }
 
 impl<T: Tables> Job<T> {
@@ -28,12 +38,21 @@ impl<T: Tables> Job<T> {
         })
     }
 
-    /// About how many bytes a batch may take, and how many keys.
-    pub fn batch_limits(&self) -> (usize, usize) {
+    pub fn batch_limits(&self) -> BatchLimits {
         // Each batch costs a few statements, and without an index a scan of the target.
-        match self.tables.nature().is_indexed {
-            true => ((self.limits.memory / 4).min(16 << 20), 2048),
-            false => ((self.limits.memory / 2).min(256 << 20), 200_000),
+        let nature = self.tables.nature();
+        match nature.is_indexed {
+            true => BatchLimits {
+                bytes: (self.limits.memory / 4).min(16 << 20),
+                keys: match nature.is_remote {
+                    true => Limits::DISTANT_BATCH_KEYS,
+                    false => self.limits.batch_keys,
+                },
+            },
+            false => BatchLimits {
+                bytes: (self.limits.memory / 2).min(256 << 20),
+                keys: 200_000,
+            },
         }
     }
 
@@ -59,7 +78,7 @@ impl<T: Tables> Job<T> {
 
 impl<'b, T: Tables> Batch<'_, 'b, T> {
     fn row_bytes(&self) -> usize {
-        self.cx.binding.columns.len() * size_of::<CellOf<'b, T>>()
+        self.cx.binding.row_width() * size_of::<CellOf<'b, T>>()
     }
 
     #[inline]
@@ -118,9 +137,10 @@ impl<'b, T: Tables> Batch<'_, 'b, T> {
             stored: &binding.key,
             given: &binding.key,
             rows: keys,
+            conditions: &[],
             newest,
         };
-        self.look_up(&lookup, self.job.batch_limits().0)
+        self.look_up(&lookup, self.job.batch_limits().bytes)
     }
 
     /// The logged rows of as many of `keys` as fit: all of each, or at least the `newest`.
@@ -139,10 +159,19 @@ impl<'b, T: Tables> Batch<'_, 'b, T> {
             stored: &binding.key,
             given: &binding.key,
             rows: keys,
+            conditions: &[],
             newest: newest.filter(|_| log.event.is_some()),
         };
         // The versions may have used up the batch, and must not starve their logs.
-        self.look_up(&lookup, self.bytes() + self.job.batch_limits().0)
+        self.look_up(&lookup, self.bytes() + self.job.batch_limits().bytes)
+    }
+
+    /// All the rows in one table, of as many of `keys` as fit.
+    pub fn rows_of(&self, side: Side, keys: &[&RowOf<'b, T>]) -> Result<Vec<Vec<RowOf<'b, T>>>> {
+        match side {
+            Side::Target => self.versions(keys, None),
+            Side::Log => self.logged(keys, None),
+        }
     }
 
     /// Everything that is stored of as many of `keys` as fit.

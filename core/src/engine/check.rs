@@ -18,8 +18,8 @@ pub fn check<S: Store>(
         Violation,
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
-    Bound::run(store, (spec, true), |store, bound| {
-        inspect(store, &open(store, &bound)?, |batch, rows| {
+    Bound::read(store, spec, |store, bound| {
+        inspect(store, &bound.open(store, as_damaged())?, |batch, rows| {
             let key = rows[0].clone();
             let found = integrity::check(&batch.cx, rows)?;
             found
@@ -29,13 +29,13 @@ pub fn check<S: Store>(
     })
 }
 
-pub(super) fn open<S: Store>(store: &S, bound: &Bound<S>) -> Result<Job<S::Tables>> {
-    let opening = Opening {
+/// The target alone, whose rows key and start may not tell apart.
+pub(super) fn as_damaged<'a, S>() -> Opening<'a, S> {
+    Opening {
         with_log: false,
         may_be_damaged: true,
         ..Opening::default()
-    };
-    bound.open(store, opening)
+    }
 }
 
 /// Visits each key's rows. Warns if there are no versions, lest that pass for sound.

@@ -2,14 +2,15 @@
 
 use serde_json::Value as Json;
 
+use super::job::Job;
 use super::request::Bound;
 use super::writer::Writer;
 use crate::Result;
 use crate::rules::context::Context;
 use crate::rules::correct::{self as rules, Correction};
 use crate::rules::history::require_versions;
-use crate::rules::load::{AsOf, Counts, Step};
-use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store};
+use crate::rules::load::{AsOf, AuditValues, Counts, Step};
+use crate::store::{CellOf, HostOf, Ledger, LoadKind, Opening, Store};
 
 /// The arguments of a correction.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +33,7 @@ pub fn correct<S: Store>(
         Step<CellOf<'b, S::Tables>>,
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
-    Bound::run(store, (None, request.dry_run), |store, bound| {
+    Bound::run(store, None, request.dry_run, |store, bound| {
         let binding = &*bound.binding;
         require_versions(binding)?;
         let span = rules::span(
@@ -43,9 +44,11 @@ pub fn correct<S: Store>(
         let state = &bound.head.remembered.state;
         let (mut early_starts, mut corrected_rows) = (Vec::new(), Vec::new());
         let inherited = rules::inherited(binding, &store.fields().unwrap_or_default());
-        let job = bound.open_to_edit(store, request.dry_run)?;
-        let (audit, mut warnings) = (job.audit(request.run_id), Vec::new());
-        let mut work = |writer: Option<&mut Writer<'_, '_, S::Tables>>| {
+        bound.require_log()?;
+        let mut warnings = Vec::new();
+        let mut work = |job: &Job<S::Tables>,
+                        audit: AuditValues,
+                        writer: Option<&mut Writer<'_, '_, S::Tables>>| {
             job.batch(|batch| {
                 let (cx, mut counts) = (&batch.cx, Counts::default());
                 let correction = Correction::new(cx, &request.key, &request.new_values, span)?;
@@ -74,19 +77,25 @@ pub fn correct<S: Store>(
             })
         };
         if request.dry_run {
-            work(None)?;
+            let job = bound.open(store, Opening::default())?;
+            work(&job, job.audit(request.run_id), None)?;
         } else {
+            let opening = Opening {
+                adds_versions: true,
+                ..Opening::default()
+            };
+            let edit = bound.open_to_edit(store, opening)?;
+            let audit = edit.job.audit(request.run_id);
             audit.require_run_id(binding)?;
-            let ledger = store.provide_ledger()?;
-            bound.edit((&job, &ledger), (LoadKind::Correct, audit), |writer| {
+            edit.as_load(LoadKind::Correct, audit, |writer| {
                 writer.also_insert(&inherited);
-                work(Some(writer))
+                work(&edit.job, audit, Some(writer))
             })?;
             let mut head = bound.head.clone();
             early_starts.retain(|it| !state.early_starts.contains(it));
             head.remembered.state.early_starts.extend(early_starts);
             head.remembered.state.corrected_rows.extend(corrected_rows);
-            ledger.save(&head)?;
+            edit.ledger.save(&head)?;
         }
         Ok(warnings)
     })

@@ -12,13 +12,14 @@ use crate::store::{CellOf, HostOf, Opening, ScannedOf, Store};
 /// Shows each, in order of key. Without `to_time`, the second side is the open versions.
 pub fn diff<S: Store>(
     store: &mut S,
-    (from_time, to_time): (&AsOf, Option<&AsOf>),
+    from_time: &AsOf,
+    to_time: Option<&AsOf>,
     mut show: impl for<'b> FnMut(
         &Context<'_, HostOf<'b, S::Tables>>,
         Difference<CellOf<'b, S::Tables>>,
     ) -> Result<()>,
 ) -> Result<()> {
-    Bound::run(store, (None, true), |store, bound| {
+    Bound::read(store, None, |store, bound| {
         let (binding, marks) = (&*bound.binding, &bound.binding.marks);
         require_versions(binding)?;
         let from = from_time.resolve(binding, "from_time")?;

@@ -1,12 +1,12 @@
 //! Rows sorted by key, and handed out a batch of whole keys at a time.
 
-use super::batch::Batch;
+use super::batch::{Batch, BatchLimits};
 use super::job::Job;
 use crate::Result;
 use crate::data::hash::Hash;
 use crate::data::row::{Row, differ};
 use crate::rules::host::compare_rows;
-use crate::store::{Carrier, CellOf, Origin, Part, RowOf, ScannedOf, Sorter, Tables};
+use crate::store::{Carrier, CellOf, Part, RowOf, ScannedOf, SortReason, Sorter, Tables};
 
 const FIRST_BATCH_KEYS: usize = 256;
 
@@ -16,7 +16,7 @@ pub(super) struct Group<C> {
     pub rows: Vec<(usize, Row<C>)>,
     /// A row that holds the key, if it was put in alone.
     marked: Option<Row<C>>,
-    /// See [`Origin::Tagged`].
+    /// See [`SortReason::Tagged`].
     pub tags: Vec<Hash>,
     pub needs_recheck: bool,
 }
@@ -30,12 +30,12 @@ impl<C> Group<C> {
         self.marked.as_ref().unwrap_or_else(|| &self.rows[0].1)
     }
 
-    fn add(&mut self, origin: Origin, row: Row<C>) {
-        match origin {
-            Origin::Source(source) => return self.rows.push((source, row)),
-            Origin::Key => {}
-            Origin::Tagged(hash) => self.tags.push(hash),
-            Origin::Recheck => self.needs_recheck = true,
+    fn add(&mut self, reason: SortReason, row: Row<C>) {
+        match reason {
+            SortReason::Source(source) => return self.rows.push((source, row)),
+            SortReason::Key => {}
+            SortReason::Tagged(hash) => self.tags.push(hash),
+            SortReason::Recheck => self.needs_recheck = true,
         }
         self.marked = Some(row);
     }
@@ -48,8 +48,7 @@ pub(super) fn keys<C>(groups: &[Group<C>]) -> Vec<&Row<C>> {
 pub(super) struct Groups<T: Tables> {
     sorter: <T::Carrier as Carrier>::Sorter,
     keys_equal_by_bytes: bool,
-    /// A batch takes about this much memory, and at most this many keys.
-    limits: (usize, usize),
+    limits: BatchLimits,
     batch_keys: usize,
 }
 
@@ -62,20 +61,14 @@ impl<T: Tables> Groups<T> {
     /// Where nothing is sifted or looked up, the sort gets all the memory, and a batch fits the processor's cache.
     pub fn alone(job: &Job<T>, columns: &[usize]) -> Result<Self> {
         let memory = job.limits.memory;
-        Self::sized(
-            job,
-            columns,
-            memory,
-            (memory.min(1 << 20), FIRST_BATCH_KEYS),
-        )
+        let limits = BatchLimits {
+            bytes: memory.min(1 << 20),
+            keys: FIRST_BATCH_KEYS,
+        };
+        Self::sized(job, columns, memory, limits)
     }
 
-    fn sized(
-        job: &Job<T>,
-        columns: &[usize],
-        memory: usize,
-        limits: (usize, usize),
-    ) -> Result<Self> {
+    fn sized(job: &Job<T>, columns: &[usize], memory: usize, limits: BatchLimits) -> Result<Self> {
         let others = columns
             .iter()
             .copied()
@@ -89,21 +82,17 @@ impl<T: Tables> Groups<T> {
     }
 
     #[inline]
-    pub fn put(&mut self, origin: Origin, row: &ScannedOf<'_, T>) {
-        self.sorter.put(origin, row);
+    pub fn put(&mut self, reason: SortReason, row: &ScannedOf<'_, T>) {
+        self.sorter.put(reason, row);
     }
 
     pub fn mark(&mut self, row: &[CellOf<'_, T>]) {
-        self.sorter.mark(Origin::Key, row);
-    }
-
-    pub fn tag(&mut self, tag: Hash, row: &[CellOf<'_, T>]) {
-        self.sorter.mark(Origin::Tagged(tag), row);
+        self.sorter.mark(SortReason::Key, row);
     }
 
     pub fn mark_all_keys(&mut self, job: &Job<T>, part: Part) -> Result<()> {
         job.scan(part, &job.binding.key, |row| {
-            self.put(Origin::Key, row);
+            self.put(SortReason::Key, row);
             Ok(())
         })
     }
@@ -122,9 +111,9 @@ impl<T: Tables> Groups<T> {
                 return Ok(false);
             }
             work(batch, &mut groups)?;
-            let (bytes, most_keys) = self.limits;
+            let BatchLimits { bytes, keys } = self.limits;
             let bytes_per_key = batch.bytes() / (given - groups.len());
-            self.batch_keys = (bytes / bytes_per_key.max(1)).clamp(1, most_keys);
+            self.batch_keys = (bytes / bytes_per_key.max(1)).clamp(1, keys);
             groups.iter().rev().for_each(|group| self.put_back(group));
             Ok(true)
         })? {}
@@ -133,14 +122,14 @@ impl<T: Tables> Groups<T> {
 
     fn fill<'b>(&mut self, batch: &Batch<'_, 'b, T>) -> Result<Vec<Group<CellOf<'b, T>>>> {
         let mut groups: Vec<Group<CellOf<'b, T>>> = Vec::new();
-        while let Some((origin, row)) = self.sorter.take(batch.cx.host)? {
+        while let Some((reason, row)) = self.sorter.take(batch.cx.host)? {
             batch.job.environment.checkpoint()?;
             let is_full = groups.len() >= self.batch_keys;
             match groups.last_mut() {
-                Some(group) if self.is_same_key(batch, group.key(), &row) => group.add(origin, row),
+                Some(group) if self.is_same_key(batch, group.key(), &row) => group.add(reason, row),
                 // The other half is for what these keys have stored.
-                Some(_) if is_full || batch.bytes() > self.limits.0 / 2 => {
-                    self.sorter.put_back(origin, &row);
+                Some(_) if is_full || batch.bytes() > self.limits.bytes / 2 => {
+                    self.sorter.put_back(reason, &row);
                     break;
                 }
                 _ => {
@@ -150,7 +139,7 @@ impl<T: Tables> Groups<T> {
                         tags: Vec::new(),
                         needs_recheck: false,
                     };
-                    group.add(origin, row);
+                    group.add(reason, row);
                     groups.push(group);
                 }
             }
@@ -162,17 +151,17 @@ impl<T: Tables> Groups<T> {
 
     fn put_back(&mut self, group: &Group<CellOf<'_, T>>) {
         for (source, row) in group.rows.iter().rev() {
-            self.sorter.put_back(Origin::Source(*source), row);
+            self.sorter.put_back(SortReason::Source(*source), row);
         }
         if let Some(key) = &group.marked {
-            let tags = group.tags.iter().map(|&hash| Origin::Tagged(hash));
+            let tags = group.tags.iter().map(|&hash| SortReason::Tagged(hash));
             let mark = if group.needs_recheck {
-                Origin::Recheck
+                SortReason::Recheck
             } else {
-                Origin::Key
+                SortReason::Key
             };
             tags.chain([mark])
-                .for_each(|origin| self.sorter.put_back(origin, key));
+                .for_each(|reason| self.sorter.put_back(reason, key));
         }
     }
 
@@ -212,7 +201,7 @@ impl<T: Tables> Job<T> {
         let mut groups = Groups::alone(self, columns)?;
         self.scan(Part::Target, columns, |row| {
             if is_wanted(row)? {
-                groups.put(Origin::Source(0), row);
+                groups.put(SortReason::Source(0), row);
             }
             Ok(())
         })?;

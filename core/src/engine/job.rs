@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::binding::Binding;
-use crate::rules::load::Audit;
+use crate::rules::load::AuditValues;
 use crate::store::{Carrier, Environment, Limits, Tables};
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 12;
@@ -31,9 +31,9 @@ impl<T: Tables> Job<T> {
     }
 
     /// For work that starts now.
-    pub fn audit(&self, run_id: Option<i64>) -> Audit {
+    pub fn audit(&self, run_id: Option<i64>) -> AuditValues {
         let now = self.environment.clock();
-        Audit { run_id, now }
+        AuditValues { run_id, now }
     }
 
     pub fn keys_equal_by_bytes(&self) -> bool {

@@ -3,30 +3,30 @@
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::batch::Batch;
+use super::edit::Edit;
 use super::groups::{Groups, keys};
-use super::job::Job;
-use super::journal;
+use super::past::after;
 use super::request::Bound;
 use crate::binding::Binding;
 use crate::binding::state::LastLink;
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
+use crate::revisions::{BatchNumber, Call, CallKind, Side};
 use crate::rules::history::require_versions;
 use crate::rules::load::{Comparison, Condition, Counts};
 use crate::rules::members::{self, UNKNOWN};
-use crate::rules::undo::Journal;
 use crate::spec::{LinkSpec, NullKeys, Unmatched};
 use crate::store::{
-    Access, CellOf, FactScope, FactStore, Facts, Head, Ledger, LoadKind, Opening, Origin, Part,
-    RowOf, Selection, Store, Tables,
+    Access, Calls, Carrier, CellOf, FactScope, FactStore, Facts, Head, Ledger, LoadKind, Opening,
+    Part, RowOf, Selection, SortReason, Store, Tables,
 };
 use crate::{Code, Error, Result};
 
-/// Past this many chunks of journal, one look at every fact is cheaper than a list of keys.
-const MOST_CHUNKS: usize = 16;
+/// Past this many revisions, one look at every fact is cheaper than a list of keys.
+const MOST_REVISIONS: usize = 50_000;
 const KEYS_NAMED: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Linked {
     /// Facts whose column was NULL, and is now set.
     pub linked: u64,
@@ -42,13 +42,13 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
     let spec = LinkSpec::parse(spec)?;
     let bound = Bound::to_target(store, None, Access::Write)?;
     let id = require_fit(&bound.binding, &spec)?;
-    let ledger = store.provide_ledger()?;
     let opening = Opening {
         with_log: false,
         adds_versions: spec.unmatched == Unmatched::Infer,
         ..Opening::default()
     };
-    let job = bound.open(store, opening)?;
+    let edit = bound.open_to_edit(store, opening)?;
+    let (job, ledger) = (&edit.job, &edit.ledger);
     job.enter("linking");
     let facts = store.facts(fact, &spec, &job.tables)?;
     let terms = facts.identity().map(|identity| {
@@ -73,7 +73,7 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
     }
 
     let linked = job.batch(|batch| {
-        let edited = last.map(|it| edited_keys(batch, &ledger, it.load_id));
+        let edited = (last.and_then(|it| it.batch)).map(|it| edited_keys(batch, ledger, it));
         let edited = edited.transpose()?.flatten();
         let (unlinked, linked) = facts.count(edited.is_none())?;
         let mut scopes = match edited.as_deref() {
@@ -94,7 +94,7 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
                 let (row, columns) = members::unknown(&batch.cx, id, job.audit(None))?;
                 job.tables.insert(Part::Target, &columns, &[&row])?;
             }
-            Unmatched::Infer => linked.inferred = infer((&bound, &job, &ledger), &facts, &scopes)?,
+            Unmatched::Infer => linked.inferred = infer(&bound, &edit, &facts, &scopes)?,
             _ => {}
         }
         let fallback = (spec.unmatched == Unmatched::Unknown).then_some(UNKNOWN);
@@ -120,10 +120,10 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         ));
     }
 
-    let load_id = ledger.last_load_id()?;
+    let batch = Some(ledger.extent()?.last_batch);
     let this = terms.map(|terms| LastLink {
         terms,
-        load_id,
+        batch,
         column_id: facts.column_id(),
         files: facts.files(),
     });
@@ -161,32 +161,30 @@ fn require_fit(binding: &Binding, spec: &LinkSpec) -> Result<usize> {
     }
 }
 
-/// The keys that loads have edited after this one. `None` if that cannot be told, or they are many.
+/// The keys that have been edited after this batch. `None` if that cannot be told, or they are many.
 fn edited_keys<'b, T: Tables>(
     batch: &Batch<'_, 'b, T>,
     ledger: &impl Ledger,
-    after: i64,
+    linked: BatchNumber,
 ) -> Result<Option<Vec<RowOf<'b, T>>>> {
-    let (binding, mut loads, mut keys) =
-        (batch.cx.binding, ledger.standings(after + 1)?, Vec::new());
-    loads.retain(|it| it.took_slot);
-    let is_told = loads.iter().all(|it| it.has_journal)
-        && loads.iter().map(|it| it.chunks).sum::<usize>() <= MOST_CHUNKS;
-    if !is_told {
+    let (binding, mut keys) = (batch.cx.binding, Vec::new());
+    if ledger.extent()?.last_batch == linked {
+        return Ok(Some(keys));
+    }
+    let calls = ledger.calls(linked)?;
+    let has_revisions = |it: &Call| it.kind != CallKind::FirstLoad;
+    if !matches!(&calls[..], [last, later @ ..] if last.batch == linked && later.iter().all(has_revisions))
+    {
         return Ok(None);
     }
-    for load in loads {
-        let Some(slot) = ledger.slot(load.load_id)?.filter(|it| it.fill.is_none()) else {
-            return Ok(None);
-        };
-        for chunk in journal::chunks(ledger, load)? {
-            keys.extend(journal::keys(
-                batch,
-                ledger,
-                &Journal::of_keys(binding, &slot),
-                chunk,
-            )?);
+    batch.scan_revisions(Side::Target, &after(linked), &binding.key, |row| {
+        if keys.len() <= MOST_REVISIONS {
+            keys.push(T::Carrier::keep(batch.cx.host, row, &binding.key)?);
         }
+        Ok(())
+    })?;
+    if keys.len() > MOST_REVISIONS {
+        return Ok(None);
     }
     // No list of keys matches a NULL.
     let has_null = |row: &RowOf<'b, T>| binding.key.iter().any(|&it| row[it].is_null());
@@ -216,15 +214,17 @@ fn has_unknown<T: Tables>(batch: &Batch<'_, '_, T>, id: usize) -> Result<bool> {
 
 /// Adds a member for each key that has facts and no version, and says how many.
 fn infer<S: Store>(
-    (bound, job, ledger): (&Bound<S>, &Job<S::Tables>, &S::Ledger),
+    bound: &Bound<S>,
+    edit: &Edit<S>,
     facts: &impl Facts<S::Tables>,
     scopes: &[FactScope<'_, CellOf<'_, S::Tables>>],
 ) -> Result<u64> {
+    let job = &edit.job;
     let (binding, audit, suppressed) = (&*job.binding, job.audit(None), bound.suppressed()?);
     let mut strangers = Groups::new(job, &[binding.marks.valid_from])?;
     for scope in scopes {
         facts.strangers(scope, |row| {
-            strangers.put(Origin::Source(0), row);
+            strangers.put(SortReason::Source(0), row);
             Ok(())
         })?;
     }
@@ -239,7 +239,7 @@ fn infer<S: Store>(
         .newest
         .or(clock)
         .unwrap_or_default();
-    let counts = bound.edit((job, ledger), (LoadKind::Infer, audit), |writer| {
+    let counts = edit.as_load(LoadKind::Infer, audit, |writer| {
         let mut counts = Counts::default();
         strangers.drain(job, |batch, groups| {
             // A fact's key may be a stored one once it has the key's type.

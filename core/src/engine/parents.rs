@@ -13,7 +13,7 @@ use crate::binding::ParentColumns;
 use crate::data::row::Cell;
 use crate::rules::edits::Decision;
 use crate::rules::parent;
-use crate::store::{CellOf, Lookup, Origin, Part, RowOf, Tables};
+use crate::store::{CellOf, Lookup, Part, RowOf, SortReason, Tables};
 
 /// The keys whose parents may have changed.
 pub(super) struct Orphans<T: Tables> {
@@ -48,10 +48,11 @@ impl<T: Tables> Orphans<T> {
             stored: &self.link.key,
             given: key,
             rows: edited,
+            conditions: &[],
             newest: None,
         };
         batch.job.tables.look_up(&children, |_, child| {
-            self.keys.put(Origin::Key, child);
+            self.keys.put(SortReason::Key, child);
             Ok(ControlFlow::Continue(()))
         })
     }
@@ -120,6 +121,7 @@ where
         stored: &binding.key,
         given: &link.key,
         rows: &rows,
+        conditions: &[],
         newest,
     };
     let found = names.into_iter().zip(batch.look_up(&parents, usize::MAX)?);

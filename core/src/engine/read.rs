@@ -8,7 +8,7 @@ use crate::Result;
 use crate::data::canonical;
 use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
 use crate::rules::load::{Load, Sift, Sifted, Sweep};
-use crate::store::{Carrier, Filter, Greatest, Origin, Part, Selection, Tables};
+use crate::store::{Carrier, Filter, Greatest, Part, Selection, SortReason, Tables};
 
 /// Gives every key that needs deciding, with its source rows.
 pub(super) fn sources<T: Tables>(
@@ -45,14 +45,21 @@ pub(super) fn sources<T: Tables>(
         sifted(job, load, first, map, &mut groups)?;
     } else {
         job.enter("reading the source");
-        for numbered in sources.iter().enumerate() {
-            source(job, load, numbered, None, &mut groups)?;
+        for (position, it) in sources.iter().enumerate() {
+            source(job, load, it, position, None, &mut groups)?;
         }
     }
     if is_filled && load.sweep() == Sweep::All {
         groups.mark_all_keys(job, Part::Target)?;
     }
     Ok(groups)
+}
+
+/// Where the map of stored rows is kept.
+enum SiftMap<S> {
+    /// In memory that the store's workers sift by too.
+    Shared(S),
+    Local(OwnKeyMap),
 }
 
 /// A map, and this process's way through it.
@@ -74,14 +81,24 @@ fn sifted<T: Tables>(
     // The load never sees a row that a worker settles.
     let can_share = own.is_whole() && !load.observes_cells();
     let shared = can_share.then(|| job.tables.share(only, &load.sieve, own.map()));
-    let held = shared.transpose()?.flatten().ok_or(own);
+    let held = match shared.transpose()?.flatten() {
+        Some(shared) => {
+            drop(own);
+            SiftMap::Shared(shared)
+        }
+        None => SiftMap::Local(own),
+    };
+    let (map, shared) = match &held {
+        SiftMap::Shared(shared) => (shared.map(), Some(shared)),
+        SiftMap::Local(own) => (own.map(), None),
+    };
     let mut sifting = Sifting {
-        map: held.as_ref().map_or_else(|own| own.map(), |it| it.map()),
+        map,
         sift: Sift::default(),
-        shared: held.as_ref().ok(),
+        shared,
     };
     job.enter("reading the source");
-    source(job, load, (0, only), Some(&mut sifting), groups)?;
+    source(job, load, only, 0, Some(&mut sifting), groups)?;
 
     let (keys, has_unseen) = sifting.map.tally();
     let by_workers = keys - sifting.sift.keys;
@@ -147,7 +164,8 @@ fn count_live_keys<T: Tables>(job: &Job<T>) -> Result<u64> {
 fn source<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
-    source @ (position, _): (usize, &T::Source),
+    source: &T::Source,
+    position: usize,
     mut sifting: Option<&mut Sifting<'_, T::Shared>>,
     groups: &mut Groups<T>,
 ) -> Result<()> {
@@ -168,17 +186,19 @@ fn source<T: Tables>(
         .transpose()?;
     job.batch(|batch| {
         let cx = &batch.cx;
-        let floor = load.unread_rows(cx, position)?;
+        let unread = load.unread_rows(cx, position)?;
         let writers = match binding.watermark {
-            Some(_) => job.tables.writers(source, load.fit_marks(cx)?.as_ref())?,
+            Some(_) => job
+                .tables
+                .writers(source, position, load.fit_marks(cx)?.as_ref())?,
             None => None,
         };
-        let filter = match (&floor, sifting.as_ref().and_then(|it| it.shared)) {
-            (Some(floor), _) => Filter::Meeting(floor),
+        let filter = match (&unread, sifting.as_ref().and_then(|it| it.shared)) {
+            (Some(unread), _) => Filter::Meeting(unread),
             (None, Some(shared)) => Filter::Unsettled(shared),
             (None, None) => Filter::All,
         };
-        job.tables.scan_source(source, filter, |row| {
+        job.tables.scan_source(source, position, filter, |row| {
             job.advance(1);
             if let Some(encoded) = &mut encoded {
                 encoded.fill(row)?;
@@ -201,10 +221,10 @@ fn source<T: Tables>(
             };
             match sifted {
                 Sifted::Unchanged => {}
-                Sifted::Passed => groups.put(Origin::Source(position), row),
+                Sifted::Passed => groups.put(SortReason::Source(position), row),
                 Sifted::Recheck => {
-                    groups.put(Origin::Source(position), row);
-                    groups.put(Origin::Recheck, row);
+                    groups.put(SortReason::Source(position), row);
+                    groups.put(SortReason::Recheck, row);
                 }
                 Sifted::Duplicate => job.batch(|batch| {
                     load.refuse_duplicate(

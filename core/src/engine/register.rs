@@ -3,7 +3,7 @@
 use super::request::{Bound, Request};
 use crate::Result;
 use crate::data::time::INFINITY;
-use crate::store::{Access, Ledger, Store};
+use crate::store::{Access, Ledger, Loads, Names, Store};
 
 /// Remembers a source and spec that fit each other. A target that is absent is created empty.
 pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
@@ -19,7 +19,12 @@ pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     let is_stored = |column| is_new || binding.stored_name(column).is_some();
     let is_ready = !binding.spec.readers.is_asked() || binding.outline().into_iter().all(is_stored);
     if bound.bears_on_readers() && is_ready {
-        store.provide_readers(binding, is_new)?;
+        let names = if is_new {
+            Names::AsBound
+        } else {
+            Names::AsFound
+        };
+        store.provide_readers(binding, names)?;
     }
     let (ledger, mut head) = (store.provide_ledger()?, bound.remembering());
     let (state, newest) = (&mut head.remembered.state, ledger.last_load_id()?);

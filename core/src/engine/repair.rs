@@ -1,14 +1,16 @@
 //! Mending broken history, as a load that can be undone.
 
-use super::check::{inspect, open};
+use super::check::{as_damaged, inspect};
 use super::groups::{Groups, keys};
+use super::job::Job;
 use super::request::Bound;
+use super::writer::Writer;
 use crate::Result;
 use crate::rules::context::Context;
 use crate::rules::edits::Decision;
-use crate::rules::load::Counts;
+use crate::rules::load::{AuditValues, Counts};
 use crate::rules::repair::{self as rules, Fix};
-use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store};
+use crate::store::{CellOf, HostOf, Ledger, LoadKind, Store, Tables};
 
 /// Shows each fix, with a row that holds its key, and makes them unless `dry_run`. Returns any warnings.
 pub fn repair<S: Store>(
@@ -21,44 +23,49 @@ pub fn repair<S: Store>(
         Fix,
     ) -> Result<()>,
 ) -> Result<Vec<String>> {
-    Bound::run(store, (spec, dry_run), |store, bound| {
-        let job = open(store, &bound)?;
-        let audit = job.audit(None);
-        let (mut mendable, mut has_work) = (Groups::new(&job, &[])?, false);
+    Bound::run(store, spec, dry_run, |store, bound| {
+        let job = bound.open(store, as_damaged())?;
+        let (audit, mut has_work) = (job.audit(None), false);
         let warnings = inspect(store, &job, |batch, rows| {
             let key = rows[0].clone();
             let repair = rules::repair(&batch.cx, rows, audit)?;
-            if !dry_run && !repair.edits.is_empty() {
-                mendable.mark(&key);
-                has_work = true;
-            }
-            repair
-                .fixes
-                .into_iter()
-                .try_for_each(|fix| show(&batch.cx, &key, fix))
+            has_work |= !repair.edits.is_empty();
+            (repair.fixes.into_iter()).try_for_each(|fix| show(&batch.cx, &key, fix))
         })?;
-        if !has_work {
-            return Ok(warnings);
-        }
-
-        let ledger = store.provide_ledger()?;
-        bound.edit((&job, &ledger), (LoadKind::Repair, audit), |writer| {
-            let mut counts = Counts::default();
-            mendable.drain(&job, |batch, groups| {
-                let members = batch.versions(&keys(groups), None)?;
-                groups.drain(..members.len());
-                let decide =
-                    |rows| Ok(Decision::from(rules::repair(&batch.cx, rows, audit)?.edits));
-                let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
-                decisions
-                    .iter()
-                    .for_each(|it| counts.count_mending(&job.binding, &it.target));
-                writer.write(batch, &decisions)
+        // A sound table gets no companions.
+        if has_work && !dry_run {
+            let edit = bound.open_to_edit(store, as_damaged())?;
+            edit.as_load(LoadKind::Repair, audit, |writer| {
+                mend(&edit.job, audit, writer)
             })?;
-            Ok(counts)
-        })?;
-        let mut head = bound.head;
-        head.remembered.spec = Some(bound.spec);
-        ledger.save(&head).map(|()| warnings)
+            let mut head = bound.head;
+            head.remembered.spec = Some(bound.spec);
+            edit.ledger.save(&head)?;
+        }
+        Ok(warnings)
     })
+}
+
+fn mend<T: Tables>(
+    job: &Job<T>,
+    audit: AuditValues,
+    writer: &mut Writer<'_, '_, T>,
+) -> Result<Counts> {
+    let (mut mendable, mut counts) = (Groups::new(job, &[])?, Counts::default());
+    job.each_key(&job.binding.managed, |batch, rows| {
+        let key = rows[0].clone();
+        if !rules::repair(&batch.cx, rows, audit)?.edits.is_empty() {
+            mendable.mark(&key);
+        }
+        Ok(())
+    })?;
+    mendable.drain(job, |batch, groups| {
+        let members = batch.versions(&keys(groups), None)?;
+        groups.drain(..members.len());
+        let decide = |rows| Ok(Decision::from(rules::repair(&batch.cx, rows, audit)?.edits));
+        let decisions: Vec<_> = members.into_iter().map(decide).collect::<Result<_>>()?;
+        (decisions.iter()).for_each(|it| counts.count_mending(&job.binding, &it.target));
+        writer.write(batch, &decisions)
+    })?;
+    Ok(counts)
 }

@@ -27,8 +27,8 @@ pub(super) fn is_worthwhile<T: Tables>(
     {
         return Ok(false);
     }
-    let (source_rows, target_rows) = job.tables.estimates(source)?;
-    Ok(source_rows.is_finite() && 2.0 * source_rows >= target_rows)
+    let guess = job.tables.estimates(source)?;
+    Ok(guess.source_rows.is_finite() && 2.0 * guess.source_rows >= guess.target_rows)
 }
 
 /// Digests of versions by key, start and hash, as many as there is room for.

@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::job::Job;
+use super::retention;
 use crate::binding::Binding;
-use crate::binding::state::Remembered;
+use crate::binding::state::{Remembered, State};
 use crate::rules::load::{AsOf, Counts};
 use crate::rules::suppression::{self, Suppressed};
-use crate::store::{Access, Head, Ledger, Opening, SourceRelation, Store};
+use crate::store::{Access, Calls, Head, Ledger, Opening, SourceRelation, Store, SuppressedKeys};
 use crate::{Code, Error, Result, Spec};
 
 /// The arguments of a load, a plan or a registration.
@@ -21,10 +22,13 @@ pub struct Request {
 }
 
 /// What a load or an undo did.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 pub struct Loaded {
     pub load_id: i64,
+    #[serde(flatten)]
     pub counts: Counts,
+    /// Each host has its own way to tell of these.
+    #[serde(skip)]
     pub warnings: Vec<String>,
 }
 
@@ -59,6 +63,7 @@ impl<S: Store> Bound<S> {
         let text = request.spec.as_ref().or(remembered.spec.as_ref());
         let text = text.ok_or_else(|| unregistered("spec"))?.clone();
         let spec = Spec::parse_with(&text, request.overrides.as_deref())?;
+        retention::require_stated(remembered.spec.as_deref(), &spec)?;
         let names = match (&request.source, &remembered.source, spec.sources.as_slice()) {
             (Some(source), _, [] | [_]) => vec![source],
             (Some(_), _, _) => {
@@ -117,6 +122,9 @@ impl<S: Store> Bound<S> {
             .ok_or_else(|| not_registered("spec"))?
             .to_owned();
         let mut parsed = Spec::parse(&spec)?;
+        if access == Access::Write {
+            retention::require_stated(remembered.as_deref(), &parsed)?;
+        }
         // Until a load, only the registered source tells which columns are loaded.
         let unfed = state
             .unfed
@@ -135,18 +143,47 @@ impl<S: Store> Bound<S> {
         })
     }
 
+    /// For work on what has been stored. The remembered spec may not fit that: there is none once the first load
+    /// is undone, and one that was registered may name a column that the next load is to add.
+    pub fn to_stored(store: &mut S, access: Access) -> Result<Self> {
+        Self::to_target(store, None, access).or_else(|error| {
+            let ledger = store.find(None, access).ok().flatten();
+            let spec = ledger.and_then(|it| it.extent().ok()?.spec);
+            let bound = spec.and_then(|it| Self::to_target(store, Some(&it), access).ok());
+            bound.ok_or(error)
+        })
+    }
+
+    /// The same, for work that only reads.
+    pub fn read_stored<T>(
+        store: &mut S,
+        work: impl FnOnce(&mut S, Self) -> Result<T>,
+    ) -> Result<T> {
+        reading(store, |store| Self::to_stored(store, Access::Own), work)
+    }
+
+    /// For work that has no source, and only reads.
+    pub fn read<T>(
+        store: &mut S,
+        spec: Option<&str>,
+        work: impl FnOnce(&mut S, Self) -> Result<T>,
+    ) -> Result<T> {
+        reading(
+            store,
+            |store| Self::to_target(store, spec, Access::Read),
+            work,
+        )
+    }
+
     /// For work that has no source, and that writes unless it is a dry run.
     pub fn run<T>(
         store: &mut S,
-        (spec, dry_run): (Option<&str>, bool),
+        spec: Option<&str>,
+        dry_run: bool,
         work: impl FnOnce(&mut S, Self) -> Result<T>,
     ) -> Result<T> {
         match dry_run {
-            true => reading(
-                store,
-                |store| Self::to_target(store, spec, Access::Read),
-                work,
-            ),
+            true => Self::read(store, spec, work),
             false => Self::to_target(store, spec, Access::Write).and_then(|it| work(store, it)),
         }
     }
@@ -170,13 +207,29 @@ impl<S: Store> Bound<S> {
         let state = &self.head.remembered.state;
         let ledger = self.predecessor.as_ref().or(self.ledger.as_ref());
         let ledger = ledger.filter(|_| state.salt.is_some());
-        let hashes = ledger.map_or(Ok(Vec::new()), Ledger::suppressed)?;
+        let hashes = ledger.map_or(Ok(Vec::new()), SuppressedKeys::suppressed)?;
         Suppressed::new(&self.binding, state, hashes)
+    }
+
+    /// For a load's record. `None` if the sources have no names.
+    pub fn source_names(&self) -> Option<String> {
+        let names = Vec::from_iter(self.sources.iter().map(SourceRelation::recorded_name));
+        Some(names.join(", ")).filter(|it| !it.is_empty())
     }
 
     /// Whether the target is to have readers, or may have some to lose.
     pub fn bears_on_readers(&self) -> bool {
         self.binding.spec.readers.is_asked() || self.head.remembered.asks_for_readers()
+    }
+
+    /// The head that a load leaves. It remembers the load's spec and source only if it was passed a spec.
+    pub fn head_after(&self, request: &Request, state: State) -> Head {
+        let mut head = match request.spec {
+            Some(_) => self.remembering(),
+            None => self.head.clone(),
+        };
+        head.remembered.state = state;
+        head
     }
 
     /// The head with this spec, and the source if there is only one.

@@ -13,7 +13,7 @@ use crate::data::hash::{Hash, row_hash};
 use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
 use crate::data::row::Cell;
 use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
-use crate::store::{Origin, Pairing, Part, Scanned, ScannedOf, Selection, Tables};
+use crate::store::{Pairing, Part, Scanned, ScannedOf, Selection, SortReason, Tables};
 
 /// Looking a key up costs about as much as sifting this many rows.
 const ROWS_PER_LOOKUP: f64 = 50.0;
@@ -29,8 +29,8 @@ pub(super) fn is_worthwhile<T: Tables>(
     if !load.can_sift() || !can_look_up {
         return Ok(load.can_sift());
     }
-    let (source_rows, target_rows) = job.tables.estimates(source)?;
-    Ok(source_rows * ROWS_PER_LOOKUP >= target_rows)
+    let guess = job.tables.estimates(source)?;
+    Ok(guess.source_rows * ROWS_PER_LOOKUP >= guess.target_rows)
 }
 
 pub(super) fn scan_live<T: Tables>(
@@ -103,7 +103,7 @@ pub(super) fn of_live_versions<T: Tables>(
         job.advance(1);
         let (hash, encoded) = hashes.read(version)?;
         if !own.add(encoded.parts()[0], hash) {
-            groups.put(Origin::Tagged(hash), version);
+            groups.put(SortReason::Tagged(hash), version);
         }
         Ok(())
     })?;
@@ -130,7 +130,7 @@ pub(super) fn of_live_versions<T: Tables>(
         job.tables.scan(&behind, |note| {
             encoded.fill(note)?;
             if !own.map().force_recheck(encoded.parts()[0]) {
-                groups.put(Origin::Recheck, note);
+                groups.put(SortReason::Recheck, note);
             }
             Ok(())
         })
@@ -155,9 +155,9 @@ pub(super) fn mark_missing<T: Tables>(
         {
             groups.put(
                 if sifted == Sifted::Recheck {
-                    Origin::Recheck
+                    SortReason::Recheck
                 } else {
-                    Origin::Key
+                    SortReason::Key
                 },
                 version,
             );
@@ -192,18 +192,18 @@ pub(super) fn in_place<T: Tables>(
         match pairing {
             Pairing::SourceRow => {
                 load.observe(|column| scope.cell(column));
-                groups.put(Origin::Source(0), row);
+                groups.put(SortReason::Source(0), row);
                 if sweeps {
-                    leftovers.put(Origin::Key, row);
+                    leftovers.put(SortReason::Key, row);
                 }
             }
             Pairing::Version { is_alone } => {
                 *unpaired.entry(scope.parts()[0].to_vec()).or_default() += 1;
                 if sweeps {
-                    leftovers.put(Origin::Source(0), row);
+                    leftovers.put(SortReason::Source(0), row);
                 }
                 if !is_alone {
-                    groups.put(Origin::Recheck, row);
+                    groups.put(SortReason::Recheck, row);
                 }
             }
             Pairing::LiveVersions(live) => {

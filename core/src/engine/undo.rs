@@ -1,18 +1,24 @@
-//! Taking loads back from their journals, newest first.
+//! Taking loads back, newest first. An undo has revisions of its own, so it adds to the record.
 
 use std::rc::Rc;
 
+use super::batch::Batch;
 use super::groups::{Groups, keys};
 use super::job::Job;
-use super::journal;
+use super::recorder::Recorder;
 use super::request::{Loaded, unknown_target};
+use super::retention;
 use super::writer::Writer;
-use crate::binding::Binding;
-use crate::rules::edits::Decision;
-use crate::rules::host::{Host, Spelling};
-use crate::rules::load::{Counts, Key};
-use crate::rules::undo::{self as rules, Entry, Fill, Journal, Slot, Standing};
-use crate::store::{Access, Head, Ledger, Opening, Part, Store, Tables};
+use crate::binding::{Binding, NewName};
+use crate::data::canonical::{self, Tag};
+use crate::revisions::{BatchNumber, Call, CallKind, Fingerprinter, RevisedTable, Side, Slot};
+use crate::rules::edits::{Decision, KeyEdits};
+use crate::rules::load::Counts;
+use crate::rules::undo as rules;
+use crate::store::{
+    Access, Calls, Carrier, CellOf, Head, Ledger, Loads, Names, Opening, Part, Scanned, Selection,
+    Slots, Store, Tables,
+};
 use crate::{Code, Error, Result, Spec};
 
 /// Takes back the newest load that changed something; or with `load_id`, every load from that one on.
@@ -23,20 +29,38 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
     };
     let first = named_or_newest(&ledger, load_id)?;
     let standings = first.map_or(Ok(Vec::new()), |first| ledger.standings(first))?;
-    let (mut head, mut counts) = (ledger.head().clone(), Counts::default());
-    let mut knows_newest = true;
-    for load in rules::select(&standings, first)? {
-        let slot = ledger.slot(load.load_id)?;
-        knows_newest = slot.is_some();
-        if let Some(slot) = slot {
-            reverse(store, (&ledger, &head), (load, &slot), &mut counts)?;
+    let loads = rules::select(&standings, first)?;
+    let (mut head, mut counts, mut calls) = (ledger.head().clone(), Counts::default(), Vec::new());
+    for load in &loads {
+        if let Some(slot) = ledger.slot(load.load_id)? {
+            calls.push(take_back(
+                store,
+                &ledger,
+                &head,
+                load.load_id,
+                &slot,
+                &mut counts,
+            )?);
             head.remembered = rules::remembered_without(load.load_id, slot.before, head.remembered);
         }
-        ledger.mark_undone(load.load_id)?;
-        ledger.forget(load.load_id)?;
+    }
+
+    // All are undone at one time, so that no clock shows the table between two of them.
+    let finished_at = calls
+        .last()
+        .map_or(store.environment().clock(), |it| it.finished_at);
+    for call in calls {
+        ledger.add_call(&Call {
+            finished_at,
+            ..call
+        })?;
+    }
+    for load in &loads {
+        ledger.mark_undone(load.load_id, finished_at)?;
+        retention::end_undo(&ledger, load.load_id)?;
     }
     // An idle load has no slot to say what the newest instant was before it.
-    if !knows_newest {
+    if loads.last().is_some_and(|it| !it.has_slot) {
         head.remembered.state.newest = ledger.instants()?.into_iter().max();
     }
     ledger.save(&head)?;
@@ -52,12 +76,10 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
 
 /// The load that was named, or else the newest that changed something.
 pub(super) fn named_or_newest(ledger: &impl Ledger, load_id: Option<i64>) -> Result<Option<i64>> {
-    match load_id {
-        Some(_) => Ok(load_id),
-        // The newest edit is the last to lose its slot, so only a refusal has to search for it.
-        None => {
-            (ledger.undoable(0)?.first()).map_or_else(|| ledger.newest_edit(), |&it| Ok(Some(it)))
-        }
+    // The newest edit is the last to lose its slot, so only a refusal has to search for it.
+    match load_id.or(ledger.undoable()?.first().copied()) {
+        Some(load_id) => Ok(Some(load_id)),
+        None => ledger.newest_edit(),
     }
 }
 
@@ -67,141 +89,219 @@ fn follow_with_readers<S: Store>(store: &mut S, head: &Head) -> Result<()> {
     let (Some(spec), Some(_), Some(fields)) = (spec, shape, store.fields()) else {
         return Ok(());
     };
+    let is_stored = |binding: &Binding| {
+        (binding.outline().into_iter()).all(|it| binding.stored_name(it).is_some())
+    };
     match Binding::of_target(Spec::parse(spec)?, &fields, shape) {
-        Ok(binding)
-            if binding
-                .outline()
-                .into_iter()
-                .all(|it| binding.stored_name(it).is_some()) =>
-        {
-            store.provide_readers(&binding, false)
-        }
+        Ok(binding) if is_stored(&binding) => store.provide_readers(&binding, Names::AsFound),
         // A spec that was registered may need columns that only its first load adds or renames.
         _ => Ok(()),
     }
 }
 
-fn reverse<S: Store>(
+/// Restores the rows and the columns' names, and gives the call that did so.
+fn take_back<S: Store>(
     store: &mut S,
-    (ledger, head): (&S::Ledger, &Head),
-    (load, slot): (Standing, &Slot),
+    ledger: &S::Ledger,
+    head: &Head,
+    load_id: i64,
+    slot: &Slot,
     counts: &mut Counts,
-) -> Result<()> {
+) -> Result<Call> {
     let fields = store.fields().ok_or_else(unknown_target)?;
-    let (binding, journal) = slot.bind(&fields, head.remembered.state.shape.as_ref())?;
-    let (binding, renames) = (Rc::new(binding.clone()), slot.renames_back(&binding)?);
-    // The target's columns may have been widened by hand, and the log's not yet.
-    store.retype_log(&binding)?;
-    let tables = store.open(&binding, Opening::default())?;
-    let job = Job::new(&binding, tables, store.environment());
+    let binding = Rc::new(slot.bind(&fields, head.remembered.state.shape.as_ref())?);
+    let names = binding.own_names();
+    let mut revised = Vec::new();
+    for table in Side::BOTH
+        .into_iter()
+        .filter_map(|it| RevisedTable::new(&binding, it))
+    {
+        let checked = &slot.recorded(table.side).checked;
+        let fingerprinter = Fingerprinter::new(&binding, &table, &names, checked)?;
+        revised.push(Revised {
+            table,
+            fingerprinter,
+        });
+    }
+    let renames = slot.renames_back(&binding)?;
+    store.fit_companions(&binding)?;
+    let opening = Opening {
+        with_revisions: true,
+        ..Opening::default()
+    };
+    let job = Job::new(
+        &binding,
+        store.open(&binding, opening)?,
+        store.environment(),
+    );
     job.enter("undoing");
 
-    let mut journalled = binding.writable();
-    journalled.retain(|&column| slot.columns.contains(&binding.columns[column].name));
-    // The journal restores parents too, unless one of them has been erased since.
-    let writer = Writer::new(&job, None)?.restoring(journalled, head.has_erased);
+    let own_slot = Slot::new(&binding, Default::default(), "");
+    let mut recorder = Recorder::new(&job, ledger, own_slot, &[Side::Target])?;
+    recorder.undo(&binding, slot);
+    // A column that has been added since gets its default.
+    let mut known = binding.writable();
+    known.retain(|&column| slot.columns.contains(&names[column]));
+    let mut writer = Writer::new(&job, &mut recorder)?.inserting(known);
+    // Revisions restore parents too, unless one of them has been erased since.
+    if !head.has_erased {
+        writer = writer.leaving_parents();
+    }
     let mut undoing = Undoing {
         job: &job,
-        journal,
         writer,
         counts,
     };
-    match slot.fill {
-        Some(fill) => undoing.empty(fill)?,
-        None => undoing.replay(ledger, load)?,
+    for it in &revised {
+        let recorded = slot.recorded(it.table.side);
+        if let Some(sum) = recorded.whole_table {
+            undoing.empty(it, sum)?;
+            continue;
+        }
+        let mut found = 0;
+        // Keys that were written together go back together, as a constraint across them may need.
+        for batch in slot.batches.clone().rev().skip(1) {
+            found += undoing.reverse_batch(it, batch)?;
+        }
+        if found != recorded.revisions {
+            return Err(ledger.lost_revisions(load_id));
+        }
     }
     undoing.writer.finish()?;
     let logged = slot
         .renames
         .iter()
-        .map(|it| (it.name.clone(), it.known.clone()));
-    store.rename(&binding, &renames, &Vec::from_iter(logged))
+        .map(|it| NewName::new(&it.name, &it.known));
+    store.rename(&binding, &renames, &Vec::from_iter(logged))?;
+    let ended = recorder.end(CallKind::Undo, Some(load_id), job.environment.clock())?;
+    Ok(ended.call)
 }
 
-struct Undoing<'a, T: Tables> {
+/// One of the tables that a load edited.
+struct Revised {
+    table: RevisedTable,
+    fingerprinter: Fingerprinter,
+}
+
+struct Undoing<'a, 'r, T: Tables> {
     job: &'a Job<T>,
-    journal: Journal,
-    writer: Writer<'a, 'a, T>,
+    writer: Writer<'a, 'r, T>,
     counts: &'a mut Counts,
 }
 
-impl<T: Tables> Undoing<'_, T> {
-    fn replay(&mut self, ledger: &impl Ledger, load: Standing) -> Result<()> {
-        let chunks = journal::chunks(ledger, load)?;
-        // Keys that were written together go back together, as a constraint across them may need.
-        for group in chunks.chunk_by(|a, b| a.group == b.group) {
-            let mut entries = Vec::new();
-            for &chunk in group {
-                let (more, spelling) = journal::read(ledger, &*self.job.environment, chunk)?;
-                entries.extend(more.into_iter().rev().map(|entry| (entry, spelling)));
-            }
-            let (mut rest, mut fitted) = (&entries[..], entries.len());
-            while !rest.is_empty() {
-                fitted = self.take_back(&rest[..rest.len().min(2 * fitted)])?;
-                rest = &rest[fitted..];
-            }
+impl<T: Tables> Undoing<'_, '_, T> {
+    /// Says how many revisions the batch had.
+    fn reverse_batch(&mut self, revised: &Revised, batch: BatchNumber) -> Result<u64> {
+        let (own, side) = (self.job.binding.revision_columns, revised.table.side);
+        // A key's first revision has its fingerprint, and stands for the key.
+        let (mut revisions, mut numbers, mut bytes) = (0, Vec::new(), Vec::new());
+        self.job.batch(|it| {
+            it.scan_revisions(
+                side,
+                &(batch..=batch),
+                &[own.number, own.fingerprint],
+                |row| {
+                    let mut integer = |column| {
+                        bytes.clear();
+                        row.encode(column, &mut bytes)
+                            .map(|()| canonical::as_i64(&bytes, Tag::Integer))
+                    };
+                    revisions += 1;
+                    if integer(own.fingerprint)?.is_some() {
+                        numbers.extend(integer(own.number)?.map(|it| it as i32));
+                    }
+                    Ok(())
+                },
+            )
+        })?;
+        numbers.sort_unstable();
+        let mut fitted = numbers.len();
+        while !numbers.is_empty() {
+            let next = &numbers[numbers.len().saturating_sub(2 * fitted)..];
+            fitted = self
+                .job
+                .batch(|it| self.reverse_keys(it, revised, batch, next))?;
+            numbers.truncate(numbers.len() - fitted);
         }
-        Ok(())
+        Ok(revisions)
     }
 
-    /// Takes back as many of the entries as fit in a batch, and says how many.
-    fn take_back(&mut self, entries: &[(Entry, Spelling)]) -> Result<usize> {
-        self.job.batch(|batch| {
-            let (cx, journal) = (&batch.cx, &self.journal);
-            let key = |(entry, spelling): &(Entry, Spelling)| {
-                cx.host.spelling(*spelling, || journal.key(cx, entry))
-            };
-            let keys: Vec<_> = entries.iter().map(key).collect::<Result<_>>()?;
-            let reverse = |((entry, spelling), now): (&(Entry, Spelling), Key<_>)| {
-                cx.host.spelling(*spelling, || {
-                    journal.reverse(cx, entry, now.stored, now.logged)
-                })
-            };
-            let found = batch.fetch(&Vec::from_iter(&keys))?;
-            let decisions: Vec<_> = entries
-                .iter()
-                .zip(found)
-                .map(reverse)
-                .collect::<Result<_>>()?;
-            decisions
-                .iter()
-                .for_each(|it| self.counts.count_mending(cx.binding, &it.target));
-            self.job.advance(decisions.len() as u64);
-            self.writer
-                .write(batch, &decisions)
-                .map(|()| decisions.len())
-        })
+    /// Takes back the keys whose first revisions have these numbers, from the last on. Says how many fitted.
+    fn reverse_keys(
+        &mut self,
+        batch: &Batch<'_, '_, T>,
+        revised: &Revised,
+        number: BatchNumber,
+        numbers: &[i32],
+    ) -> Result<usize> {
+        let (cx, table, only) = (&batch.cx, &revised.table, number..=number);
+        let own = cx.binding.revision_columns;
+        let columns = &[&cx.binding.key[..], &[own.number, own.fingerprint]].concat();
+        let mut conditions =
+            batch.revisions_in(&only, &(numbers[0]..=numbers[numbers.len() - 1]))?;
+        conditions.extend(batch.within(own.fingerprint, &(i32::MIN..=i32::MAX))?);
+        let leading = Selection {
+            part: Part::revisions_of(table.side),
+            columns,
+            conditions: &conditions,
+            is_distinct: false,
+        };
+        let mut keys = Vec::new();
+        self.job.tables.scan(&leading, |row| {
+            T::Carrier::keep(cx.host, row, columns).map(|it| keys.push(it))
+        })?;
+        keys.sort_by_key(|it| std::cmp::Reverse(table.number_of(it)));
+
+        let keys = Vec::from_iter(&keys);
+        let rows = batch.rows_of(table.side, &keys)?;
+        let revisions = batch.revisions(table, &only, &keys[..rows.len()])?;
+        let mut reversals = Vec::new();
+        for ((key, mut rows), revisions) in keys.into_iter().zip(rows).zip(revisions) {
+            cx.keep_versions(&mut rows, None);
+            table.sort(cx, &mut rows);
+            let expected = table.fingerprint_in(key).unwrap_or_default();
+            revised.fingerprinter.require(cx, key, &rows, expected)?;
+            reversals.push(table.reverse(cx, rows, &revisions));
+        }
+        let fitted = reversals.len();
+        self.write(batch, table.side, reversals)
+            .map(|()| fitted.max(1))
     }
 
     /// Removes every row, provided that they are all as the first load left them.
-    fn empty(&mut self, expected: Fill) -> Result<()> {
-        let (job, mut found) = (self.job, Fill::default());
+    fn empty(&mut self, revised: &Revised, expected: u64) -> Result<()> {
+        let (job, side, mut found) = (self.job, revised.table.side, 0u64);
         let mut all = Groups::new(job, &[])?;
-        all.mark_all_keys(job, Part::Target)?;
-        all.mark_all_keys(job, Part::Log)?;
+        all.mark_all_keys(job, Part::of(side))?;
         all.drain(job, |batch, groups| {
-            let cx = &batch.cx;
-            let members = batch.fetch(&keys(groups))?.into_iter();
-            let decisions: Vec<_> = members
-                .map(|it| Decision::erasing(cx, it.stored, it.logged))
-                .collect();
-            groups.drain(..decisions.len());
-            for Decision { target, log } in &decisions {
-                found += self
-                    .journal
-                    .fill(cx, target.before.iter(), log.before.iter())?;
-                self.counts.count_mending(cx.binding, target);
+            let mut removals = Vec::new();
+            for mut rows in batch.rows_of(side, &keys(groups))? {
+                batch.cx.keep_versions(&mut rows, None);
+                found = found.wrapping_add(revised.fingerprinter.sum(&batch.cx, &rows)?);
+                removals.push(KeyEdits::whole(rows, Vec::new()));
             }
-            job.advance(decisions.len() as u64);
-            self.writer.write(batch, &decisions)
+            groups.drain(..removals.len());
+            self.write(batch, side, removals)
         })?;
         if found == expected {
             return Ok(());
         }
-        Err(Error::new(
-            Code::RowsChanged,
-            "rows have been changed, added or removed since the first load",
-        )
-        .hint("Put them back as the load left them, or drop the target and load it again."))
+        let message = "rows have been changed, added or removed since the first load";
+        Err(Error::new(Code::RowsChanged, message)
+            .hint("Put them back as the load left them, or drop the target and load it again."))
+    }
+
+    fn write<'b>(
+        &mut self,
+        batch: &Batch<'_, 'b, T>,
+        side: Side,
+        keys: Vec<KeyEdits<CellOf<'b, T>>>,
+    ) -> Result<()> {
+        let decisions: Vec<Decision<_>> = keys.into_iter().map(|it| side.decision(it)).collect();
+        for it in &decisions {
+            self.counts.count_mending(batch.cx.binding, &it.target);
+        }
+        self.job.advance(decisions.len() as u64);
+        self.writer.write(batch, &decisions)
     }
 }

@@ -1,22 +1,22 @@
-//! The one way out for edits: to the target, the log and the journal, checking that they came out as decided.
+//! The one way out for edits: to the target, the log and the revisions, checking that they came out as decided.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use super::batch::Batch;
 use super::job::Job;
-use super::journal::Recorder;
 use super::parents::{self, Orphans};
+use super::recorder::Recorder;
 use crate::Result;
 use crate::data::row::Row;
+use crate::revisions::sum_of_hashes;
 use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::timeline::surrogate;
-use crate::rules::undo::fingerprint;
 use crate::store::{Carrier, CellOf, Lookup, Part, Scanned, Tables, altered, miscounted};
 
 pub(super) struct Writer<'w, 'r, T: Tables> {
     job: &'w Job<T>,
-    recorder: Option<&'w mut Recorder<'r>>,
+    recorder: &'w mut Recorder<'r>,
     /// The target's columns that an insert sets. The others get their defaults.
     inserted: Vec<usize>,
     orphans: Option<Orphans<T>>,
@@ -25,7 +25,7 @@ pub(super) struct Writer<'w, 'r, T: Tables> {
 }
 
 impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
-    pub fn new(job: &'w Job<T>, recorder: Option<&'w mut Recorder<'r>>) -> Result<Self> {
+    pub fn new(job: &'w Job<T>, recorder: &'w mut Recorder<'r>) -> Result<Self> {
         Ok(Self {
             job,
             recorder,
@@ -37,18 +37,22 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
     }
 
     /// In a blank dimension every child is itself new, so none need be looked for.
-    pub fn starting_blank(mut self, is_blank: bool) -> Self {
-        self.orphans
-            .iter_mut()
-            .for_each(|it| it.seeks_children = !is_blank);
-        self
+    pub fn start_blank(&mut self) {
+        self.recorder.start_blank(self.job.limits.first_keys);
+        (self.orphans.iter_mut()).for_each(|it| it.seeks_children = false);
     }
 
-    /// For rows that come back from a journal, which has these columns, and their parents unless `repoints`.
-    pub fn restoring(mut self, columns: Vec<usize>, repoints: bool) -> Self {
-        self.inserted = columns;
-        self.orphans.take_if(|_| !repoints);
-        self
+    /// Makes inserts set these columns, and no others.
+    pub fn inserting(self, inserted: Vec<usize>) -> Self {
+        Self { inserted, ..self }
+    }
+
+    /// Writes `parent` columns as they are given, and repoints none.
+    pub fn leaving_parents(self) -> Self {
+        Self {
+            orphans: None,
+            ..self
+        }
     }
 
     /// Makes inserts set these columns too.
@@ -74,6 +78,17 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
         batch: &Batch<'_, 'b, T>,
         decisions: &[Decision<CellOf<'b, T>>],
     ) -> Result<()> {
+        self.write_unrecorded(batch, decisions)?;
+        // After the writes, which a server may be working on meanwhile.
+        self.recorder.take(batch, decisions)
+    }
+
+    /// Like [`Writer::write`], but leaves no revision: for rows that are to go for good.
+    pub fn write_unrecorded<'b>(
+        &mut self,
+        batch: &Batch<'_, 'b, T>,
+        decisions: &[Decision<CellOf<'b, T>>],
+    ) -> Result<()> {
         let edited: Vec<_> = decisions
             .iter()
             .map(|it| &it.target)
@@ -93,10 +108,6 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
                 .collect();
             write_part(batch, Part::Log, &edited, &log.columns)?;
         }
-        // After the writes, which a server may be working on meanwhile.
-        if let Some(recorder) = &mut self.recorder {
-            recorder.take(batch, decisions)?;
-        }
         if self.job.tables.nature().has_triggers {
             verify(batch, &edited)?;
         }
@@ -109,20 +120,14 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
         }
     }
 
-    /// Repoints parents, and completes the journal. Says whether any version was written.
+    /// Repoints parents. Says whether any version was written.
     pub fn finish(mut self) -> Result<bool> {
-        self.end_pass()?;
         if let Some(orphans) = self.orphans.take() {
             parents::repoint(self.job, orphans, |batch, decisions| {
                 self.write(batch, decisions)
             })?;
-            self.end_pass()?;
         }
         Ok(self.has_written)
-    }
-
-    fn end_pass(&mut self) -> Result<()> {
-        self.recorder.as_mut().map_or(Ok(()), |it| it.end_pass())
     }
 }
 
@@ -183,6 +188,7 @@ fn verify<'b, T: Tables>(
         stored: &binding.key,
         given: &binding.key,
         rows: &keys,
+        conditions: &[],
         newest: None,
     };
     let mut start = Vec::new();
@@ -199,8 +205,8 @@ fn verify<'b, T: Tables>(
     for ((mut stored, edits), key) in found.into_iter().zip(all_edits).zip(keys) {
         cx.keep_versions(&mut stored, None);
         let differs = |columns: &[usize]| {
-            fingerprint(columns, stored.iter())
-                != fingerprint(columns, edits.after.iter().map(|it| &it.row))
+            sum_of_hashes(columns, stored.iter())
+                != sum_of_hashes(columns, edits.after.iter().map(|it| &it.row))
         };
         if differs(&essential) {
             let what = match essential.iter().find(|&&column| differs(&[column])) {

@@ -8,7 +8,7 @@ use crate::data::canonical::Tag;
 use crate::data::row::{Address, Cell, Row};
 use crate::data::time::{Axis, Zone};
 use crate::rules::host::{Host, Scalar};
-use crate::store::{Carrier, Greatest, Origin, Scanned, Sorter};
+use crate::store::{Carrier, Greatest, Scanned, SortReason, Sorter};
 use crate::{Result, SqlType, Value};
 
 #[derive(Clone)]
@@ -70,11 +70,11 @@ impl Scanned for Passing<'_> {
 
 impl Values {
     fn copy<'c>(
-        &self,
         row: &Passing<'_>,
+        width: usize,
         columns: impl IntoIterator<Item = &'c usize>,
     ) -> Row<Value> {
-        let mut copy = Row::nulls(self.binding.columns.len());
+        let mut copy = Row::nulls(width);
         columns
             .into_iter()
             .for_each(|&column| copy[column] = row.get(column).clone());
@@ -104,7 +104,7 @@ impl Carrier for Values {
         row: &Passing<'_>,
         columns: &[usize],
     ) -> Result<Row<Self::Cell<'b>>> {
-        Ok(host.copy(row, columns))
+        Ok(Self::copy(row, host.binding.width_for(columns), columns))
     }
 
     fn equals_by_bytes(&self, column: usize) -> bool {
@@ -136,24 +136,25 @@ pub(super) struct Sorted {
     values: Values,
     others: Vec<usize>,
     /// Once sorted, the next comes last.
-    rows: Vec<(Origin, Row<Value>)>,
+    rows: Vec<(SortReason, Row<Value>)>,
     is_sorted: bool,
 }
 
 impl Sorter<Values> for Sorted {
-    fn put(&mut self, origin: Origin, row: &Passing<'_>) {
-        let others = if matches!(origin, Origin::Source(_)) {
+    fn put(&mut self, reason: SortReason, row: &Passing<'_>) {
+        let others = if matches!(reason, SortReason::Source(_)) {
             &self.others[..]
         } else {
             &[]
         };
         let columns = self.values.binding.key.iter().chain(others);
-        self.rows.push((origin, self.values.copy(row, columns)));
+        let width = self.values.binding.row_width();
+        self.rows.push((reason, Values::copy(row, width, columns)));
     }
 
-    fn mark(&mut self, origin: Origin, values: &[Value]) {
+    fn mark(&mut self, reason: SortReason, values: &[Value]) {
         self.put(
-            origin,
+            reason,
             &Passing {
                 values,
                 address: Address::default(),
@@ -164,7 +165,7 @@ impl Sorter<Values> for Sorted {
     fn take<'b>(
         &mut self,
         _: &<Values as Carrier>::Host<'b>,
-    ) -> Result<Option<(Origin, Row<<Values as Carrier>::Cell<'b>>)>> {
+    ) -> Result<Option<(SortReason, Row<<Values as Carrier>::Cell<'b>>)>> {
         if !std::mem::replace(&mut self.is_sorted, true) {
             let (values, key) = (&self.values, &self.values.binding.key);
             self.rows.sort_by(|(_, a), (_, b)| {
@@ -180,8 +181,8 @@ impl Sorter<Values> for Sorted {
         Ok(self.rows.pop())
     }
 
-    fn put_back(&mut self, origin: Origin, row: &Row<Value>) {
-        self.rows.push((origin, row.clone()));
+    fn put_back(&mut self, reason: SortReason, row: &Row<Value>) {
+        self.rows.push((reason, row.clone()));
     }
 }
 

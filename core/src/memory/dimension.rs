@@ -5,32 +5,29 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::data::Data;
+use super::data::{Data, Ending};
 use super::ledger::MemoryLedger;
 use super::saved;
 use super::shaped::Shaped;
 use super::source::{Table, choose};
-use super::store::{MemoryStore, Moment};
-use super::view::{KeyTimeline, Members, field, key_members};
+use super::store::{LIMITS, MemoryStore, Moment};
+use super::view::KeyTimeline;
 use crate::binding::{Binding, Role};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
-use crate::data::row::ColumnChange;
 use crate::data::time::Time;
-use crate::engine::{self, Correcting, Loaded, Request};
+use crate::engine::{self, Correcting, KnownAt, Loaded, Pruning, Request, Showing};
+use crate::results::{DiffRow, FixRow, HistoryRow, PlanRow, Present, ViolationRow};
 use crate::rules::history::require_versions;
-use crate::rules::integrity::Violation;
-use crate::rules::load::{Action, AsOf, Counts, Step};
+use crate::rules::load::{AsOf, Counts};
 use crate::rules::prune::Pruned;
-use crate::rules::repair::Fix;
-use crate::store::{Ledger, Limits, LoadKind, Part, Record};
+use crate::rules::undo::no_such_load;
+use crate::store::{Ledger, Limits, LoadKind, LoadListing, LoadRecord, Loads, Part};
 use crate::{Field, Result, Spec, Value};
-
-const LIMITS: Limits = Limits::within(256 << 20);
 
 /// The arguments of a load, other than its source.
 #[derive(Clone, Debug, Default)]
-pub struct Call {
+pub struct LoadArguments {
     pub as_of: Option<AsOf>,
     pub run_id: Option<i64>,
     /// A new spec, remembered if the load succeeds.
@@ -43,7 +40,7 @@ pub struct Call {
     pub now: Time,
 }
 
-impl Call {
+impl LoadArguments {
     pub fn as_of(text: &str) -> Self {
         Self {
             as_of: Some(AsOf::Text(text.to_owned())),
@@ -52,71 +49,29 @@ impl Call {
     }
 }
 
-/// One row of [`Dimension::plan`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct PlanRow {
-    pub key: Members,
-    pub action: Action,
-    pub valid_from: Value,
-    /// Each column with its old and new value.
-    pub changes: Vec<(Field, Value, Value)>,
-}
-
-impl PlanRow {
-    fn new(binding: &Binding, step: Step<Value>) -> Self {
-        Self {
-            key: key_members(binding, &step.key),
-            action: step.action,
-            valid_from: Value::ticks(binding.axis.tag, step.valid_from),
-            changes: named(binding, step.changes),
-        }
-    }
-}
-
-fn named(binding: &Binding, changes: Vec<ColumnChange<Value>>) -> Vec<(Field, Value, Value)> {
-    let change = |ColumnChange { column, old, new }| (field(binding, column), old, new);
-    changes.into_iter().map(change).collect()
-}
-
-/// One row of [`Dimension::diff`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct DiffRow {
-    pub key: Members,
-    pub action: &'static str,
-    pub changes: Vec<(Field, Value, Value)>,
-}
-
-/// Something found about a key.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Found<T> {
-    pub key: Members,
-    pub found: T,
-}
-
-impl<T> Found<T> {
-    fn new(binding: &Binding, row: &[Value], found: T) -> Self {
-        let key = key_members(binding, row);
-        Self { key, found }
-    }
-}
-
 /// A call that fails leaves it as it was.
 pub struct Dimension {
     /// Its spec is always set.
     data: Rc<Data>,
     limits: Limits,
+    note: Option<String>,
 }
 
 impl Dimension {
+    fn of(data: Rc<Data>) -> Self {
+        Self {
+            data,
+            limits: LIMITS,
+            note: None,
+        }
+    }
+
     /// Fails if the spec has a mistake.
     pub fn new(spec: &str) -> Result<Self> {
         Spec::parse(spec)?;
         let data = Rc::new(Data::default());
         data.contents.borrow_mut().head.remembered.spec = Some(spec.to_owned());
-        Ok(Self {
-            data,
-            limits: LIMITS,
-        })
+        Ok(Self::of(data))
     }
 
     /// Takes over an existing table. Fails if it lacks the spec's key or interval columns.
@@ -126,7 +81,7 @@ impl Dimension {
         let is_stored = |&position: &usize| {
             let name = table.fields[position].name.as_str();
             spec.view_interval()
-                .is_none_or(|(start, end)| name != start && Some(name) != end)
+                .is_none_or(|view| name != view.start && Some(name) != view.end)
         };
         let stored: Vec<usize> = (0..table.fields.len()).filter(is_stored).collect();
         let fields: Vec<Field> = stored.iter().map(|&it| table.fields[it].clone()).collect();
@@ -146,7 +101,8 @@ impl Dimension {
         }
         target.rows.borrow_mut().commit();
         let mut contents = dimension.data.contents.borrow_mut();
-        (contents.target, contents.last_id) = (Some(target), last_id);
+        contents.parts[Part::Target as usize] = Some(target);
+        contents.last_id = last_id;
         drop(contents);
         Ok(dimension)
     }
@@ -157,19 +113,31 @@ impl Dimension {
     }
 
     /// The reverse of [`Dimension::save`].
+    ///
+    /// Fails if the bytes are damaged, or of a newer format.
+    ///
+    /// ```
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// let (restored, ()) = Dimension::restore(&dimension.save(&())?)?;
+    /// assert_eq!(restored.table(), dimension.table());
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
     pub fn restore<H: DeserializeOwned>(bytes: &[u8]) -> Result<(Self, H)> {
         let (data, host) = saved::read(bytes)?;
-        Ok((
-            Self {
-                data: Rc::new(data),
-                limits: LIMITS,
-            },
-            host,
-        ))
+        Ok((Self::of(data), host))
     }
 
     pub fn within(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// Says why the calls that follow are made. It is kept with each load and undo.
+    pub fn set_note(&mut self, note: Option<String>) {
+        self.note = note.filter(|it| !it.is_empty());
     }
 
     /// The remembered spec.
@@ -183,35 +151,38 @@ impl Dimension {
     }
 
     pub fn ledger(&self) -> impl Ledger + use<> {
-        MemoryLedger::new(&self.data)
+        MemoryLedger::new(&self.data, None)
     }
 
     /// Every load so far, undone or not.
-    pub fn loads(&self) -> Vec<Record> {
-        self.data
-            .loads
-            .borrow()
-            .iter()
-            .map(|(record, _)| record.clone())
-            .collect()
+    pub fn loads(&self) -> Vec<LoadListing> {
+        let (loads, contents) = (self.data.loads.borrow(), self.data.contents.borrow());
+        let rows = loads.iter().map(|it| LoadListing {
+            record: it.record.clone(),
+            loaded_by: None,
+            note: it.note.clone(),
+            undoable: contents.slots.contains_key(&it.record.load_id),
+            undone_at: (contents.undone.get(&it.record.load_id)).map(|it| it.finished_at),
+        });
+        rows.collect()
     }
 
     /// Whether this load happened, and has not been undone.
     pub fn stands(&self, load_id: i64) -> bool {
-        (1..=self.data.loads.borrow().len() as i64).contains(&load_id)
-            && !self.data.contents.borrow().undone.contains(&load_id)
+        self.data.load(load_id).is_some()
+            && !self.data.contents.borrow().undone.contains_key(&load_id)
     }
 
     fn target(&self) -> Option<Shaped> {
-        self.data.contents.borrow().target.clone()
+        self.data.contents.borrow().target().cloned()
     }
 
     fn store(&self, now: Time) -> MemoryStore<'_> {
+        let limits = self.limits;
         MemoryStore {
-            data: &self.data,
-            moment: Moment(now, self.limits),
-            sources: Vec::new(),
-            opened: None.into(),
+            moment: Moment { now, limits },
+            note: self.note.clone(),
+            ..MemoryStore::new(&self.data)
         }
     }
 
@@ -220,81 +191,83 @@ impl Dimension {
     fn begin_load<'a>(
         &'a self,
         sources: &'a [Table],
-        call: &Call,
+        arguments: &LoadArguments,
     ) -> Result<Option<(MemoryStore<'a>, Request)>> {
-        let spec = call.spec.clone().unwrap_or_else(|| self.spec());
+        let spec = arguments.spec.clone().unwrap_or_else(|| self.spec());
         let sources = choose(
-            &Spec::parse_with(&spec, call.overrides.as_deref())?,
+            &Spec::parse_with(&spec, arguments.overrides.as_deref())?,
             sources,
         )?;
         let mut old_types = match self.target() {
             None if sources
                 .iter()
-                .all(|it| it.1.fields.is_empty() && it.1.rows.is_empty()) =>
+                .all(|it| it.table.fields.is_empty() && it.table.rows.is_empty()) =>
             {
                 return Ok(None);
             }
             target => target.map(|it| it.fields()).unwrap_or_default(),
         };
-        old_types.retain(|old| call.retyped.iter().any(|new| new.name == old.name));
+        old_types.retain(|old| arguments.retyped.iter().any(|new| new.name == old.name));
         if !old_types.is_empty() {
             let mut contents = self.data.contents.borrow_mut();
-            contents.retype(&call.retyped)?;
+            contents.retype(&arguments.retyped)?;
             contents
                 .retyped
                 .insert(self.data.loads.borrow().len() as i64 + 1, old_types);
         }
         let request = Request {
-            source: (sources.len() == 1).then(|| sources[0].0.clone()),
-            spec: call.spec.clone(),
-            as_of: call.as_of.clone(),
-            run_id: call.run_id,
-            overrides: call.overrides.clone(),
+            source: (sources.len() == 1).then(|| sources[0].name.clone()),
+            spec: arguments.spec.clone(),
+            as_of: arguments.as_of.clone(),
+            run_id: arguments.run_id,
+            overrides: arguments.overrides.clone(),
         };
         Ok(Some((
             MemoryStore {
                 sources,
-                ..self.store(call.now)
+                ..self.store(arguments.now)
             },
             request,
         )))
     }
 
     /// Loads a source; or for `input: sightings`, the tables named in `sources`.
-    pub fn apply(&mut self, sources: &[Table], call: &Call) -> Result<Loaded> {
-        self.data
-            .transact(true, || match self.begin_load(sources, call)? {
+    pub fn apply(&mut self, sources: &[Table], arguments: &LoadArguments) -> Result<Loaded> {
+        self.data.transact(Ending::Commit, || {
+            match self.begin_load(sources, arguments)? {
                 Some((mut store, request)) => {
                     engine::apply(&mut store, &request).map_err(|error| store.locate(error))
                 }
-                None => self.record_blank_load(call),
-            })
+                None => self.record_blank_load(arguments),
+            }
+        })
     }
 
     /// Remembers the call's spec, if it fits the source's columns, and loads nothing.
-    pub fn register(&mut self, sources: &[Table], call: &Call) -> Result<()> {
-        self.data
-            .transact(true, || match self.begin_load(sources, call)? {
+    pub fn register(&mut self, sources: &[Table], arguments: &LoadArguments) -> Result<()> {
+        self.data.transact(Ending::Commit, || {
+            match self.begin_load(sources, arguments)? {
                 Some((mut store, request)) => engine::register(&mut store, &request),
                 None => Ok(()),
-            })
+            }
+        })
     }
 
-    fn record_blank_load(&self, call: &Call) -> Result<Loaded> {
-        let ledger = self.ledger();
+    fn record_blank_load(&self, arguments: &LoadArguments) -> Result<Loaded> {
+        let ledger = MemoryLedger::new(&self.data, self.note.clone());
         let mut head = ledger.head().clone();
-        head.remembered.spec = call.spec.clone().or(head.remembered.spec);
+        head.remembered.spec = arguments.spec.clone().or(head.remembered.spec);
         ledger.save(&head)?;
-        let record = Record {
+        let record = LoadRecord {
             load_id: ledger.last_load_id()? + 1,
             kind: LoadKind::Apply,
             as_of: None,
-            run_id: call.run_id,
+            run_id: arguments.run_id,
             counts: Counts::default(),
-            started_at: call.now,
-            finished_at: call.now,
+            started_at: arguments.now,
+            finished_at: arguments.now,
             instants: Vec::new(),
-            chunks: 0,
+            source: None,
         };
         ledger.add_load(&record, None)?;
         Ok(Loaded {
@@ -304,115 +277,246 @@ impl Dimension {
     }
 
     /// What [`Dimension::apply`] would do. Fails where it would.
-    pub fn plan(&self, sources: &[Table], call: &Call) -> Result<Vec<PlanRow>> {
+    ///
+    /// ```
+    /// use scd2_core::results::AsJson;
+    /// use serde_json::json;
+    ///
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// let plan = dimension.plan(&day("Bergen"), &LoadArguments::as_of("2024-02-01"), &AsJson)?;
+    /// assert_eq!(plan[0].changes, json!({"city": ["Oslo", "Bergen"]}));
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
+    pub fn plan<P: Present<Value>>(
+        &self,
+        sources: &[Table],
+        arguments: &LoadArguments,
+        present: &P,
+    ) -> Result<Vec<PlanRow<P::Value>>> {
         let mut rows = Vec::new();
-        self.data.transact(false, || {
-            let Some((mut store, request)) = self.begin_load(sources, call)? else {
-                return Ok(Vec::new());
+        self.data.transact(Ending::RollBack, || {
+            let Some((mut store, request)) = self.begin_load(sources, arguments)? else {
+                return Ok(());
             };
-            engine::plan(&mut store, &request, |cx, step| {
-                rows.push(PlanRow::new(cx.binding, step));
-                Ok(())
+            store.plan(&request, &mut |cx, step| {
+                PlanRow::new(present, cx, &step).map(|row| rows.push(row))
             })
-            .map_err(|error| store.locate(error))
         })?;
         Ok(rows)
     }
 
     /// Takes back the newest load that changed something; or with `load_id`, every load from that one on.
-    pub fn undo(&mut self, load_id: Option<i64>) -> Result<Loaded> {
-        self.data
-            .transact(true, || engine::undo(&mut self.store(0), load_id))
+    ///
+    /// Fails if one of them is older than `undo_loads`. `now` is the clock.
+    ///
+    /// ```
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// dimension.apply(&day("Bergen"), &LoadArguments::as_of("2024-02-01"))?;
+    /// assert_eq!(dimension.undo(None, 0)?.load_id, 2);
+    /// assert_eq!(dimension.table().rows.len(), 1);
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
+    pub fn undo(&mut self, load_id: Option<i64>, now: Time) -> Result<Loaded> {
+        self.data.transact(Ending::Commit, || {
+            engine::undo(&mut self.store(now), load_id)
+        })
     }
 
     /// Integrity violations and stale hashes; none when the table is sound.
-    pub fn check(&self) -> Result<Vec<Found<Violation>>> {
-        let mut all = Vec::new();
-        self.on_target(false, 0, |store| {
-            engine::check(store, None, |cx, key, found| {
-                all.push(Found::new(cx.binding, key, found));
-                Ok(())
+    pub fn check<P: Present<Value>>(&self, present: &P) -> Result<Vec<ViolationRow<P::Value>>> {
+        let mut rows = Vec::new();
+        self.on_target(Ending::RollBack, 0, |store| {
+            store.check(&mut |cx, key, found| {
+                ViolationRow::new(present, cx, key, found).map(|row| rows.push(row))
             })
         })?;
-        Ok(all)
+        Ok(rows)
     }
 
     /// Mends what can be mended, as a load that can be undone, and lists the rest as undecided.
-    pub fn repair(&mut self, dry_run: bool, now: Time) -> Result<Vec<Found<Fix>>> {
-        let mut all = Vec::new();
-        self.on_target(!dry_run, now, |store| {
-            engine::repair(store, None, dry_run, |cx, key, found| {
-                all.push(Found::new(cx.binding, key, found));
-                Ok(())
+    pub fn repair<P: Present<Value>>(
+        &mut self,
+        dry_run: bool,
+        now: Time,
+        present: &P,
+    ) -> Result<Vec<FixRow<P::Value>>> {
+        let mut rows = Vec::new();
+        self.on_target(Ending::unless_dry(dry_run), now, |store| {
+            store.repair(dry_run, &mut |cx, key, fix| {
+                FixRow::new(present, cx, key, fix).map(|row| rows.push(row))
             })
         })?;
-        Ok(all)
+        Ok(rows)
     }
 
     /// Removes a key, given as `{"column": value}`, for good. Returns how many versions it had.
-    pub fn erase(&mut self, key: &serde_json::Value, suppress: Option<bool>) -> Result<u64> {
-        self.on_target(true, 0, |store| engine::erase(store, key, suppress))
+    pub fn erase(
+        &mut self,
+        key: &serde_json::Value,
+        suppress: Option<bool>,
+        now: Time,
+    ) -> Result<u64> {
+        self.on_target(Ending::Commit, now, |store| {
+            engine::erase(store, key, suppress)
+        })
     }
 
     /// Each key that differs between two times; or without the second, between one and the open versions.
-    pub fn diff(&self, from: &AsOf, to: Option<&AsOf>) -> Result<Vec<DiffRow>> {
+    pub fn diff<P: Present<Value>>(
+        &self,
+        from: &AsOf,
+        to: Option<&AsOf>,
+        present: &P,
+    ) -> Result<Vec<DiffRow<P::Value>>> {
         let mut rows = Vec::new();
-        self.on_target(false, 0, |store| {
-            engine::diff(store, (from, to), |cx, it| {
-                rows.push(DiffRow {
-                    key: key_members(cx.binding, &it.key),
-                    action: it.action,
-                    changes: named(cx.binding, it.changes),
-                });
-                Ok(())
+        self.on_target(Ending::RollBack, 0, |store| {
+            store.diff(from, to, &mut |cx, it| {
+                DiffRow::new(present, cx, &it).map(|row| rows.push(row))
             })
         })?;
         Ok(rows)
     }
 
-    /// The plan of a load that can still be undone; by default, of the newest that changed something.
-    pub fn changes(&self, load_id: Option<i64>) -> Result<Vec<PlanRow>> {
+    /// The plan of a load whose revisions are kept; by default, of the newest that changed something.
+    pub fn changes<P: Present<Value>>(
+        &self,
+        load_id: Option<i64>,
+        present: &P,
+    ) -> Result<Vec<PlanRow<P::Value>>> {
         let mut rows = Vec::new();
-        self.on_target(false, 0, |store| {
-            engine::changes(store, load_id, |cx, step| {
-                rows.push(PlanRow::new(cx.binding, step));
-                Ok(())
+        self.on_target(Ending::RollBack, 0, |store| {
+            store.changes(load_id, &mut |cx, step| {
+                PlanRow::new(present, cx, &step).map(|row| rows.push(row))
             })
         })?;
         Ok(rows)
     }
 
-    pub fn correct(&mut self, request: &Correcting, now: Time) -> Result<Vec<PlanRow>> {
-        let mut rows = Vec::new();
-        self.on_target(!request.dry_run, now, |store| {
-            engine::correct(store, request, |cx, step| {
-                rows.push(PlanRow::new(cx.binding, step));
-                Ok(())
-            })
-        })?;
-        Ok(rows)
-    }
-
-    pub fn prune(
+    /// Sets columns of one key over a span of time, as a load that can be undone.
+    ///
+    /// ```
+    /// use scd2_core::engine::Correcting;
+    /// use scd2_core::results::AsJson;
+    /// use serde_json::json;
+    ///
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// let typo = Correcting { key: json!({"id": 1}), new_values: json!({"city": "Olso"}), ..Correcting::default() };
+    /// assert_eq!(dimension.correct(&typo, 0, &AsJson)?[0].action, "updated");
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
+    pub fn correct<P: Present<Value>>(
         &mut self,
-        before: &AsOf,
-        (versions, dry_run): (bool, bool),
+        request: &Correcting,
         now: Time,
-    ) -> Result<Pruned> {
-        self.on_target(!dry_run, now, |store| {
-            Ok(engine::prune(store, before, (versions, dry_run))?.0)
+        present: &P,
+    ) -> Result<Vec<PlanRow<P::Value>>> {
+        let mut rows = Vec::new();
+        self.on_target(Ending::unless_dry(request.dry_run), now, |store| {
+            store.correct(request, &mut |cx, step| {
+                PlanRow::new(present, cx, &step).map(|row| rows.push(row))
+            })
+        })?;
+        Ok(rows)
+    }
+
+    /// Removes a feed's old logged rows, and old versions if asked, for good.
+    pub fn prune(&mut self, request: &Pruning, now: Time) -> Result<Pruned> {
+        self.on_target(Ending::unless_dry(request.dry_run), now, |store| {
+            Ok(engine::prune(store, request)?.0)
         })
+    }
+
+    /// What each load and undo did to a key, given as `{"column": value}`, as far back as the revisions go.
+    ///
+    /// ```
+    /// use scd2_core::results::AsJson;
+    /// use serde_json::json;
+    ///
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// dimension.apply(&day("Bergen"), &LoadArguments::as_of("2024-02-01"))?;
+    /// let story = dimension.history(&json!({"id": 1}), &AsJson)?;
+    /// assert_eq!(Vec::from_iter(story.iter().map(|it| it.action)), ["added", "versioned"]);
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
+    pub fn history<P: Present<Value>>(
+        &self,
+        key: &serde_json::Value,
+        present: &P,
+    ) -> Result<Vec<HistoryRow<P::Value>>> {
+        let mut rows = Vec::new();
+        self.on_target(Ending::RollBack, 0, |store| {
+            store.history(key, &mut |cx, it| {
+                HistoryRow::new(present, cx, it).map(|row| rows.push(row))
+            })
+        })?;
+        Ok(rows)
+    }
+
+    /// [`Dimension::table`] as this load left it, in today's columns. Fails if its revisions are gone.
+    ///
+    /// ```
+    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
+    /// # use scd2_core::{Field, SqlType};
+    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
+    /// let mut dimension = Dimension::new("key: id")?;
+    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
+    /// let then = dimension.table();
+    /// dimension.apply(&day("Bergen"), &LoadArguments::as_of("2024-02-01"))?;
+    /// assert_eq!(dimension.known_at(1)?, then);
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
+    pub fn known_at(&self, load_id: i64) -> Result<Table> {
+        let load = self
+            .data
+            .load(load_id)
+            .ok_or_else(|| no_such_load(load_id))?;
+        self.table_at(KnownAt::Call(load.batch.unwrap_or(-1)))
+    }
+
+    /// The same, for any earlier state.
+    pub fn table_at(&self, known_at: KnownAt) -> Result<Table> {
+        let Some(target) = self.target() else {
+            return Ok(Table::default());
+        };
+        let then = Shaped::empty(Part::Target, target.form);
+        let request = Showing {
+            known_at: Some(known_at),
+            ..Showing::default()
+        };
+        self.on_target(Ending::RollBack, 0, |store| {
+            engine::show(store, &request, |_, row| {
+                then.rows.borrow_mut().insert(row[..then.form.width].into());
+                Ok(())
+            })
+        })?;
+        Ok(then.table())
     }
 
     /// Before the first load there is no table, and nothing to do.
     fn on_target<T: Default>(
         &self,
-        commits: bool,
+        ending: Ending,
         now: Time,
         call: impl FnOnce(&mut MemoryStore<'_>) -> Result<T>,
     ) -> Result<T> {
         match self.target() {
-            Some(_) => self.data.transact(commits, || call(&mut self.store(now))),
+            Some(_) => self.data.transact(ending, || call(&mut self.store(now))),
             None => Ok(T::default()),
         }
     }

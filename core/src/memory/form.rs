@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::binding::{Binding, Role};
 use crate::data::time::Zone;
+use crate::store::Part;
 use crate::{Field, SqlType};
 
 /// It is saved, so a field may be added, with a default, but never changed.
@@ -31,7 +32,7 @@ pub(super) struct FormColumn {
 }
 
 impl Form {
-    pub fn of(binding: &Binding) -> Self {
+    pub fn of(binding: &Binding, part: Part) -> Self {
         let followers = || binding.previous.iter().chain(&binding.latest);
         let columns = binding
             .columns
@@ -43,13 +44,17 @@ impl Form {
                 role: it.role,
                 follows: followers().find(|it| it.column == position).map(|it| it.of),
             });
+        let width = match part.is_revisions() {
+            true => binding.columns.len(),
+            false => binding.row_width(),
+        };
         Self {
-            columns: columns.collect(),
+            columns: columns.take(width).collect(),
             width: binding.width,
             key: binding.key.clone(),
             start: binding.marks.valid_from,
             view: (binding.spec.view_interval())
-                .map(|(start, end)| (start.to_owned(), end.map(str::to_owned))),
+                .map(|view| (view.start.to_owned(), view.end.map(str::to_owned))),
             time_zone: binding.spec.zone_name().to_owned(),
         }
     }

@@ -1,36 +1,54 @@
 //! The ledger in memory.
 
 use std::hash::{BuildHasher, RandomState};
+use std::ops::{Range, RangeBounds, RangeInclusive};
 use std::rc::Rc;
 
-use super::data::Data;
+use super::data::{Contents, Data, ListedLoad};
 use crate::data::time::Time;
-use crate::rules::undo::{Slot, Standing};
-use crate::store::{Chunk, Head, Ledger, Record};
+use crate::revisions::{BatchNumber, Call, CallKind, Extent, Slot};
+use crate::rules::undo::Standing;
+use crate::store::{
+    Calls, Head, Ledger, LoadRecord, Loads, Part, Signature, Signatures, Slots, SuppressedKeys,
+};
 use crate::{Code, Error, Result};
 
 pub(super) struct MemoryLedger {
     data: Rc<Data>,
     head: Head,
+    /// The caller's, for a load or an undo.
+    note: Option<String>,
 }
 
 impl MemoryLedger {
-    pub fn new(data: &Rc<Data>) -> Self {
+    pub fn new(data: &Rc<Data>, note: Option<String>) -> Self {
         Self {
             data: data.clone(),
             head: data.contents.borrow().head.clone(),
+            note,
         }
     }
 
     /// Looks at the loads that are not undone.
     fn standing<T>(
         &self,
-        look: impl FnOnce(&mut dyn DoubleEndedIterator<Item = &(Record, bool)>) -> T,
+        look: impl FnOnce(&mut dyn DoubleEndedIterator<Item = &ListedLoad>) -> T,
     ) -> Result<T> {
         let (loads, contents) = (self.data.loads.borrow(), self.data.contents.borrow());
-        Ok(look(&mut loads.iter().filter(|(load, _)| {
-            !contents.undone.contains(&load.load_id)
-        })))
+        let stands = |it: &&ListedLoad| !contents.undone.contains_key(&it.record.load_id);
+        Ok(look(&mut loads.iter().filter(stands)))
+    }
+}
+
+impl Contents {
+    fn forget(&mut self, part: Part, batches: &impl RangeBounds<BatchNumber>) {
+        if let Some(revisions) = &self.parts[part as usize] {
+            let is_forgotten = |batch: Time| batches.contains(&(batch as BatchNumber));
+            revisions.rows.borrow_mut().delete_at(is_forgotten);
+        }
+        if part == Part::Revisions {
+            self.calls.retain(|it| !batches.contains(&it.batch));
+        }
     }
 }
 
@@ -43,162 +61,198 @@ impl Ledger for MemoryLedger {
         self.data.contents.borrow_mut().head = head.clone();
         Ok(())
     }
+}
 
+impl Loads for MemoryLedger {
     fn last_load_id(&self) -> Result<i64> {
         Ok(self.data.loads.borrow().len() as i64)
     }
 
-    fn add_load(&self, record: &Record, slot: Option<&Slot>) -> Result<()> {
-        self.data
-            .loads
-            .borrow_mut()
-            .push((record.clone(), slot.is_some()));
+    fn add_load(&self, record: &LoadRecord, slot: Option<&Slot>) -> Result<()> {
+        self.data.loads.borrow_mut().push(ListedLoad {
+            record: record.clone(),
+            took_slot: slot.is_some(),
+            note: self.note.clone(),
+            batch: Some(self.extent()?.last_batch),
+        });
         slot.map_or(Ok(()), |slot| self.replace_slot(record.load_id, slot))
-    }
-
-    fn undoable(&self, newest: usize) -> Result<Vec<i64>> {
-        Ok(self
-            .data
-            .contents
-            .borrow()
-            .slots
-            .keys()
-            .rev()
-            .skip(newest)
-            .copied()
-            .collect())
     }
 
     fn newest_edit(&self) -> Result<Option<i64>> {
         self.standing(|loads| {
             loads
                 .rev()
-                .find(|(_, took_slot)| *took_slot)
-                .map(|(load, _)| load.load_id)
+                .find(|it| it.took_slot)
+                .map(|it| it.record.load_id)
         })
     }
 
     fn standings(&self, from: i64) -> Result<Vec<Standing>> {
         let (loads, contents) = (self.data.loads.borrow(), self.data.contents.borrow());
-        let standing = |(load, took_slot): &(Record, bool)| Standing {
-            load_id: load.load_id,
-            kind: load.kind,
-            took_slot: *took_slot,
-            has_journal: contents.slots.contains_key(&load.load_id),
-            chunks: load.chunks,
-            undone: contents.undone.contains(&load.load_id),
+        let standing = |it: &ListedLoad| Standing {
+            load_id: it.record.load_id,
+            kind: it.record.kind,
+            took_slot: it.took_slot,
+            has_slot: contents.slots.contains_key(&it.record.load_id),
+            undone: contents.undone.contains_key(&it.record.load_id),
         };
-        Ok(
-            loads[loads.partition_point(|(load, _)| load.load_id < from)..]
-                .iter()
-                .map(standing)
-                .collect(),
-        )
+        let first = loads.partition_point(|it| it.record.load_id < from);
+        Ok(loads[first..].iter().map(standing).collect())
     }
 
-    fn mark_undone(&self, load_id: i64) -> Result<()> {
+    fn signatures(&self, load_ids: &[i64]) -> Result<Vec<Signatures>> {
+        let contents = self.data.contents.borrow();
+        let signatures = |&load_id: &i64| {
+            let load = self.data.load(load_id)?;
+            Some(Signatures {
+                load_id,
+                kind: load.record.kind,
+                loaded: Signature {
+                    finished_at: load.record.finished_at,
+                    by: None,
+                    note: load.note,
+                },
+                undone: contents.undone.get(&load_id).cloned(),
+            })
+        };
+        Ok(load_ids.iter().filter_map(signatures).collect())
+    }
+
+    fn mark_undone(&self, load_id: i64, at: Time) -> Result<()> {
         let mut contents = self.data.contents.borrow_mut();
-        contents.undone.insert(load_id);
-        let retyped = contents.retyped.remove(&load_id);
-        contents.retype(&retyped.unwrap_or_default())
+        let signature = Signature {
+            finished_at: at,
+            by: None,
+            note: self.note.clone(),
+        };
+        contents.undone.insert(load_id, signature);
+        let Some(retyped) = contents.retyped.remove(&load_id) else {
+            return Ok(());
+        };
+        // The old types cannot hold what the load wrote. It and its undo cancel out, so both leave the record.
+        let undo = contents
+            .calls
+            .iter()
+            .rfind(|it| it.load_id == Some(load_id));
+        if let Some((slot, undo)) = contents.slots.get(&load_id).zip(undo) {
+            let batches = *slot.batches.start()..=undo.batch;
+            contents.forget(Part::Revisions, &batches);
+            contents.forget(Part::LogRevisions, &batches);
+        }
+        contents.retype(&retyped)
     }
 
     fn instants(&self) -> Result<Vec<Time>> {
-        self.standing(|loads| loads.flat_map(|(load, _)| load.instants.clone()).collect())
+        self.standing(|loads| loads.flat_map(|it| it.record.instants.clone()).collect())
     }
 
     fn first_load_after(&self, instant: Time) -> Result<Option<i64>> {
-        let is_later = |load: &&Record| load.instants.iter().any(|&it| it > instant);
+        let is_later = |load: &&LoadRecord| load.instants.iter().any(|&it| it > instant);
         self.standing(|loads| {
             loads
-                .map(|(load, _)| load)
+                .map(|it| &it.record)
                 .find(is_later)
-                .map(|load| load.load_id)
+                .map(|it| it.load_id)
         })
     }
+}
 
-    fn slot(&self, load_id: i64) -> Result<Option<Slot>> {
+impl Slots for MemoryLedger {
+    fn undoable(&self) -> Result<Vec<i64>> {
         Ok(self
             .data
             .contents
             .borrow()
             .slots
-            .get(&load_id)
-            .map(|slot| Slot::clone(slot)))
-    }
-
-    fn replace_slot(&self, load_id: i64, slot: &Slot) -> Result<()> {
-        self.data
-            .contents
-            .borrow_mut()
-            .slots
-            .insert(load_id, Rc::new(slot.clone()));
-        Ok(())
-    }
-
-    fn forget(&self, load_id: i64) -> Result<()> {
-        let mut contents = self.data.contents.borrow_mut();
-        contents.slots.remove(&load_id);
-        contents.retyped.remove(&load_id);
-        contents.chunks.retain(|chunk, _| chunk.load_id != load_id);
-        Ok(())
-    }
-
-    fn chunks(&self, load_id: i64) -> Result<Vec<Chunk>> {
-        let contents = self.data.contents.borrow();
-        Ok(contents
-            .chunks
             .keys()
             .rev()
-            .filter(|it| it.load_id == load_id)
             .copied()
             .collect())
     }
 
-    fn read_chunk(&self, chunk: Chunk) -> Result<String> {
-        Ok(self
-            .data
-            .contents
-            .borrow()
-            .chunks
-            .get(&chunk)
-            .map(|text| text.to_string())
-            .unwrap_or_default())
+    fn slot(&self, load_id: i64) -> Result<Option<Slot>> {
+        let slots = &self.data.contents.borrow().slots;
+        Ok(slots.get(&load_id).map(|slot| Slot::clone(slot)))
     }
 
-    fn write_chunk(&self, chunk: Chunk, text: &str) -> Result<()> {
-        self.data
-            .contents
-            .borrow_mut()
-            .chunks
-            .insert(chunk, text.into());
+    fn replace_slot(&self, load_id: i64, slot: &Slot) -> Result<()> {
+        let slots = &mut self.data.contents.borrow_mut().slots;
+        slots.insert(load_id, Rc::new(slot.clone()));
         Ok(())
     }
 
-    fn suppressed(&self) -> Result<Vec<String>> {
-        Ok(self
-            .data
-            .contents
-            .borrow()
-            .suppressed
-            .iter()
-            .cloned()
-            .collect())
+    fn drop_slot(&self, load_id: i64) -> Result<()> {
+        let mut contents = self.data.contents.borrow_mut();
+        contents.slots.remove(&load_id);
+        contents.retyped.remove(&load_id);
+        Ok(())
+    }
+}
+
+impl Calls for MemoryLedger {
+    fn extent(&self) -> Result<Extent> {
+        Ok(self.data.contents.borrow().extent.clone())
     }
 
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool> {
-        let hashes = &mut self.data.contents.borrow_mut().suppressed;
-        Ok(match is_suppressed {
-            true => hashes.insert(hash.to_owned()),
-            false => hashes.remove(hash),
-        })
+    fn save_extent(&self, extent: &Extent) -> Result<()> {
+        self.data.contents.borrow_mut().extent = extent.clone();
+        Ok(())
+    }
+
+    fn add_call(&self, call: &Call) -> Result<()> {
+        let calls = &mut self.data.contents.borrow_mut().calls;
+        calls.insert(calls.partition_point(|it| it.batch < call.batch), *call);
+        Ok(())
+    }
+
+    fn calls(&self, from: BatchNumber) -> Result<Vec<Call>> {
+        let calls = &self.data.contents.borrow().calls;
+        Ok(calls[calls.partition_point(|it| it.batch < from)..].to_vec())
+    }
+
+    fn call_at(&self, clock: Time) -> Result<Option<Call>> {
+        let calls = &self.data.contents.borrow().calls;
+        Ok(calls.iter().rfind(|it| it.finished_at <= clock).copied())
+    }
+
+    fn forget_revisions(&self, batches: Range<BatchNumber>) -> Result<()> {
+        let mut contents = self.data.contents.borrow_mut();
+        contents.forget(Part::Revisions, &batches);
+        let oldest = contents.calls.iter_mut().find(|it| it.batch == batches.end);
+        oldest.into_iter().for_each(|it| it.kind = CallKind::Oldest);
+        Ok(())
+    }
+
+    fn forget_log_revisions(&self, batches: RangeInclusive<BatchNumber>) -> Result<()> {
+        (self.data.contents.borrow_mut()).forget(Part::LogRevisions, &batches);
+        Ok(())
+    }
+
+    fn lost_revisions(&self, load_id: i64) -> Error {
+        Error::new(
+            Code::CannotUndo,
+            format!("the revisions have lost rows of load {load_id}"),
+        )
+    }
+}
+
+impl SuppressedKeys for MemoryLedger {
+    fn suppressed(&self) -> Result<Vec<String>> {
+        Ok(Vec::from_iter(
+            self.data.contents.borrow().suppressed.clone(),
+        ))
+    }
+
+    fn suppress(&self, hash: &str) -> Result<()> {
+        (self.data.contents.borrow_mut().suppressed).insert(hash.to_owned());
+        Ok(())
+    }
+
+    fn lift(&self, hash: &str) -> Result<bool> {
+        Ok(self.data.contents.borrow_mut().suppressed.remove(hash))
     }
 
     fn new_salt(&self) -> Result<String> {
         Ok(format!("{:x}", RandomState::new().hash_one(())))
-    }
-
-    fn damaged(&self, fault: &str) -> Error {
-        Error::new(Code::CannotUndo, format!("the journal {fault}"))
     }
 }

@@ -1,27 +1,26 @@
 //! A whole dimension in memory: the same rules as in Postgres, with no database.
 //!
 //! ```
-//! use scd2_core::memory::{Call, Dimension, Table};
+//! use scd2_core::memory::{LoadArguments, Dimension, Table};
 //! use scd2_core::{Field, SqlType, Value};
 //!
-//! let day = |city: &str| Table {
-//!     fields: vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)],
-//!     rows: vec![vec![Value::from(1), Value::from(city)]],
-//!     ..Table::default()
-//! };
+//! let fields = vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)];
+//! let day = |city: &str| Table::new(fields.clone(), vec![vec![Value::from(1), Value::from(city)]]);
 //! let mut dimension = Dimension::new("key: id")?;
-//! dimension.apply(&[day("Oslo")], &Call::as_of("2024-01-01"))?;
-//! let loaded = dimension.apply(&[day("Bergen")], &Call::as_of("2024-02-01"))?;
+//! dimension.apply(&[day("Oslo")], &LoadArguments::as_of("2024-01-01"))?;
+//! let loaded = dimension.apply(&[day("Bergen")], &LoadArguments::as_of("2024-02-01"))?;
 //! assert_eq!(loaded.counts.versioned, 1);
 //! assert_eq!(dimension.table().rows.len(), 2);
 //! # Ok::<(), scd2_core::Error>(())
 //! ```
 
+mod answers;
 mod carrier;
 mod data;
 mod dimension;
 mod form;
 mod ledger;
+mod older;
 mod rows;
 mod saved;
 mod shaped;
@@ -31,6 +30,6 @@ mod tables;
 mod view;
 
 pub use crate::engine::Loaded;
-pub use dimension::{Call, DiffRow, Dimension, Found, PlanRow};
+pub use dimension::{Dimension, LoadArguments};
 pub use source::Table;
 pub use view::{KeyTimeline, Members, Span};

@@ -53,7 +53,7 @@ pub(super) struct Rows {
     by_place: BTreeMap<RowKey, Box<[Value]>>,
     key: Vec<usize>,
     key_types: Rc<[SqlType]>,
-    /// The column of a version's start, or of a logged row's time.
+    /// The column of a version's start, a logged row's time, or a revision's batch.
     time: usize,
     inserted: u64,
     /// Each place that this call has written to, and what it held.
@@ -129,11 +129,7 @@ impl Rows {
     }
 
     /// Says whether the row was there.
-    pub fn update(
-        &mut self,
-        (number, key): (u64, &[Value]),
-        edit: impl FnOnce(&mut [Value]),
-    ) -> bool {
+    pub fn update(&mut self, number: u64, key: &[Value], edit: impl FnOnce(&mut [Value])) -> bool {
         let place = self.place(number, key);
         let Some(mut row) = self.by_place.remove(&place) else {
             return false;
@@ -150,11 +146,19 @@ impl Rows {
     }
 
     /// Says whether the row was there.
-    pub fn delete(&mut self, (number, key): (u64, &[Value])) -> bool {
+    pub fn delete(&mut self, number: u64, key: &[Value]) -> bool {
         let found = self.by_place.remove_entry(&self.place(number, key));
         found
             .map(|(place, row)| self.overwritten.push((place, Some(row))))
             .is_some()
+    }
+
+    /// Deletes the rows whose time is one of these.
+    pub fn delete_at(&mut self, is_deleted: impl Fn(Time) -> bool) {
+        let deleted = self
+            .by_place
+            .extract_if(.., |place, _| is_deleted(place.time));
+        (self.overwritten).extend(deleted.map(|(place, row)| (place, Some(row))));
     }
 
     pub fn commit(&mut self) {

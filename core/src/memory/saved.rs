@@ -7,20 +7,22 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value as Json;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::data::{Contents, Data};
+use super::data::{Contents, Data, ListedLoad};
 use super::form::Form;
+use super::older::{self, SavedJournal};
 use super::shaped::Shaped;
-use crate::binding::state::Remembered;
 use crate::data::time::{Time, Zone};
+use crate::engine::convert_state;
+use crate::revisions::{BatchNumber, Call, Extent};
 use crate::rules::load::Counts;
-use crate::rules::undo::Slot;
-use crate::store::{Chunk, Head, LoadKind, Part, Record};
+use crate::store::{Head, LoadKind, LoadRecord, Part, Signature};
 use crate::{Code, Error, Field, Result, SqlType, Value};
 
 const MARK: [u8; 7] = *b"scd2dim";
-/// Format 1 has the same fields. Its state and its log are read as those of companion format 2 are.
+/// Format 1 has a journal in place of revisions: see [`older`].
 const FORMAT: u8 = 2;
 const HEADER: usize = 16;
 
@@ -29,10 +31,17 @@ type TextRows = Vec<Vec<Option<String>>>;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<Rows, Host> {
-    remembered: Remembered,
+    /// Format 1 has to be converted before it can be read.
+    remembered: Json,
     has_erased: bool,
     target: Option<(Form, Rows)>,
     log: Option<(Form, Rows)>,
+    revisions: Option<(Form, Rows)>,
+    log_revisions: Option<(Form, Rows)>,
+    /// Absent in format 1.
+    extent: Option<Extent>,
+    #[serde(default)]
+    calls: Vec<Call>,
     last_id: i64,
     /// In order of their ids, which count from 1.
     loads: Vec<SavedLoad>,
@@ -43,29 +52,40 @@ struct Saved<Rows, Host> {
 #[derive(Serialize, Deserialize)]
 struct SavedLoad {
     kind: String,
+    source: Option<String>,
+    note: Option<String>,
     as_of: Option<String>,
     run_id: Option<i64>,
     counts: Counts,
     started_at: Time,
     finished_at: Time,
     instants: Vec<Time>,
+    batch: Option<BatchNumber>,
     took_slot: bool,
     undone: bool,
-    slot: Option<Slot>,
-    chunks: usize,
-    /// The number, group and text of each chunk that is kept.
-    journal: Vec<(usize, usize, String)>,
+    undone_at: Option<Time>,
+    undo_note: Option<String>,
+    slot: Option<Json>,
     retyped: Vec<(String, SqlType)>,
+    #[serde(default, skip_serializing)]
+    chunks: usize,
+    #[serde(default, skip_serializing)]
+    journal: SavedJournal,
 }
 
 pub(super) fn write(data: &Data, host: &impl Serialize) -> Result<Vec<u8>> {
     let (contents, loads) = (data.contents.borrow(), data.loads.borrow());
-    let part = |part: &Option<Shaped>| part.clone().map(|it| (it.form.clone(), AsText(it)));
+    let parts = (contents.parts.clone()).map(|part| part.map(|it| (it.form.clone(), AsText(it))));
+    let [target, log, revisions, log_revisions] = parts;
     let saved = Saved {
-        remembered: contents.head.remembered.clone(),
+        remembered: serde_json::json!(contents.head.remembered),
         has_erased: contents.head.has_erased,
-        target: part(&contents.target),
-        log: part(&contents.log),
+        target,
+        log,
+        revisions,
+        log_revisions,
+        extent: Some(contents.extent.clone()),
+        calls: contents.calls.clone(),
         last_id: contents.last_id,
         loads: loads
             .iter()
@@ -82,33 +102,53 @@ pub(super) fn write(data: &Data, host: &impl Serialize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn read<H: DeserializeOwned>(bytes: &[u8]) -> Result<(Data, H)> {
-    let saved: Saved<TextRows, H> = serde_json::from_slice(content(bytes)?).map_err(damaged)?;
+pub(super) fn read<H: DeserializeOwned>(bytes: &[u8]) -> Result<(Rc<Data>, H)> {
+    let mut saved: Saved<TextRows, H> = serde_json::from_slice(content(bytes)?).map_err(damaged)?;
+    let has_journals = saved.extent.is_none();
+    if let Some(state) = saved.remembered.get_mut("state").filter(|_| has_journals) {
+        convert_state(state).map_err(damaged)?;
+    }
     let mut contents = Contents {
         head: Head {
-            remembered: saved.remembered,
+            remembered: serde_json::from_value(saved.remembered).map_err(damaged)?,
             has_erased: saved.has_erased,
         },
-        target: saved
-            .target
-            .map(|it| shaped(Part::Target, it))
-            .transpose()?,
-        log: saved.log.map(|it| shaped(Part::Log, it)).transpose()?,
+        extent: saved.extent.unwrap_or_default(),
+        calls: saved.calls,
         last_id: saved.last_id,
         suppressed: saved.suppressed,
         ..Contents::default()
     };
-    let loads = (1..)
-        .zip(saved.loads)
-        .map(|(load_id, load)| load.restore(load_id, &mut contents));
-    let loads = loads.collect::<Result<Vec<_>>>()?.into();
-    Ok((
-        Data {
-            contents: contents.into(),
-            loads,
-        },
-        saved.host,
-    ))
+    let parts = [
+        saved.target,
+        saved.log,
+        saved.revisions,
+        saved.log_revisions,
+    ];
+    for (part, rows) in Part::ALL.into_iter().zip(parts) {
+        contents.parts[part as usize] = rows
+            .map(|(form, rows)| shaped(part, form, rows))
+            .transpose()?;
+    }
+    let (mut loads, mut journals) = (Vec::new(), Vec::new());
+    for (load_id, mut load) in (1..).zip(saved.loads) {
+        if has_journals {
+            journals.push(older::Journalled {
+                slot: load.slot.take().map(|it| it.to_string()),
+                chunks_written: load.chunks,
+                chunks: std::mem::take(&mut load.journal),
+            });
+        }
+        loads.push(load.restore(load_id, &mut contents)?);
+    }
+    let data = Rc::new(Data {
+        contents: contents.into(),
+        loads: loads.into(),
+    });
+    if has_journals {
+        older::convert(&data, journals)?;
+    }
+    Ok((data, saved.host))
 }
 
 fn content(bytes: &[u8]) -> Result<&[u8]> {
@@ -152,7 +192,7 @@ impl Serialize for AsText {
     }
 }
 
-fn shaped(part: Part, (form, rows): (Form, TextRows)) -> Result<Shaped> {
+fn shaped(part: Part, form: Form, rows: TextRows) -> Result<Shaped> {
     if !form.is_sound() {
         return Err(damaged("It names a column that it lacks."));
     }
@@ -178,68 +218,67 @@ fn shaped(part: Part, (form, rows): (Form, TextRows)) -> Result<Shaped> {
 }
 
 impl SavedLoad {
-    fn of((record, took_slot): &(Record, bool), contents: &Contents) -> Self {
-        let load_id = record.load_id;
-        let first = |load_id| Chunk {
-            load_id,
-            number: 0,
-            group: 0,
-        };
-        let journal = contents.chunks.range(first(load_id)..first(load_id + 1));
+    fn of(load: &ListedLoad, contents: &Contents) -> Self {
+        let (record, load_id) = (&load.record, load.record.load_id);
         let retyped = contents.retyped.get(&load_id).into_iter().flatten();
+        let undone = contents.undone.get(&load_id);
         Self {
             kind: record.kind.name().to_owned(),
+            source: record.source.clone(),
+            note: load.note.clone(),
             as_of: record.as_of.clone(),
             run_id: record.run_id,
             counts: record.counts,
             started_at: record.started_at,
             finished_at: record.finished_at,
             instants: record.instants.clone(),
-            took_slot: *took_slot,
-            undone: contents.undone.contains(&load_id),
-            slot: contents.slots.get(&load_id).map(|slot| Slot::clone(slot)),
-            chunks: record.chunks,
-            journal: journal
-                .map(|(chunk, text)| (chunk.number, chunk.group, text.to_string()))
-                .collect(),
+            batch: load.batch,
+            took_slot: load.took_slot,
+            undone: undone.is_some(),
+            undone_at: undone.map(|it| it.finished_at),
+            undo_note: undone.and_then(|it| it.note.clone()),
+            slot: contents
+                .slots
+                .get(&load_id)
+                .map(|slot| serde_json::json!(**slot)),
             retyped: retyped.map(|it| (it.name.clone(), it.ty.clone())).collect(),
+            chunks: 0,
+            journal: Vec::new(),
         }
     }
 
-    fn restore(self, load_id: i64, contents: &mut Contents) -> Result<(Record, bool)> {
-        contents.undone.extend(self.undone.then_some(load_id));
-        contents
-            .slots
-            .extend(self.slot.map(|slot| (load_id, Rc::new(slot))));
-        for (number, group, text) in self.journal {
-            contents.chunks.insert(
-                Chunk {
-                    load_id,
-                    number,
-                    group,
-                },
-                text.into(),
-            );
+    fn restore(self, load_id: i64, contents: &mut Contents) -> Result<ListedLoad> {
+        if self.undone {
+            let signature = Signature {
+                finished_at: self.undone_at.unwrap_or(self.finished_at),
+                by: None,
+                note: self.undo_note,
+            };
+            contents.undone.insert(load_id, signature);
+        }
+        if let Some(slot) = self.slot {
+            let slot = serde_json::from_value(slot).map_err(damaged)?;
+            contents.slots.insert(load_id, Rc::new(slot));
         }
         for (name, ty) in self.retyped {
-            contents
-                .retyped
-                .entry(load_id)
-                .or_default()
-                .push(Field::new(name, ty));
+            (contents.retyped.entry(load_id).or_default()).push(Field::new(name, ty));
         }
-        let record = Record {
-            load_id,
-            kind: LoadKind::named(&self.kind)
-                .ok_or_else(|| damaged("A load is of no known kind."))?,
-            as_of: self.as_of,
-            run_id: self.run_id,
-            counts: self.counts,
-            started_at: self.started_at,
-            finished_at: self.finished_at,
-            instants: self.instants,
-            chunks: self.chunks,
-        };
-        Ok((record, self.took_slot))
+        let kind = LoadKind::named(&self.kind);
+        Ok(ListedLoad {
+            record: LoadRecord {
+                load_id,
+                kind: kind.ok_or_else(|| damaged("A load is of no known kind."))?,
+                source: self.source,
+                as_of: self.as_of,
+                run_id: self.run_id,
+                counts: self.counts,
+                started_at: self.started_at,
+                finished_at: self.finished_at,
+                instants: self.instants,
+            },
+            took_slot: self.took_slot,
+            note: self.note,
+            batch: self.batch,
+        })
     }
 }

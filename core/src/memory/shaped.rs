@@ -1,11 +1,11 @@
-//! A target's or a log's rows, and how they follow a change of columns.
+//! The rows of a target, a log or their revisions, and how they follow a change of columns.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::form::{Form, FormColumn};
 use super::rows::Rows;
-use crate::binding::{Binding, Role};
+use crate::binding::{Binding, NewName, RevisionColumns, Role};
 use crate::store::Part;
 use crate::{Field, Result, Value};
 
@@ -19,15 +19,20 @@ pub(super) struct Shaped {
 
 impl Shaped {
     pub fn new(part: Part, binding: &Binding) -> Self {
-        Self::empty(part, Form::of(binding))
+        Self::empty(part, Form::of(binding, part))
     }
 
     pub fn empty(part: Part, form: Form) -> Self {
-        // The log's time is the first of its own columns.
-        let logged_time = form.columns.iter().position(|it| it.role == Role::Event);
-        let time = logged_time
-            .filter(|_| part == Part::Log)
-            .unwrap_or(form.start);
+        // The log's time is the first of its own columns, as a revision's batch is of theirs.
+        let first = |is_own: fn(&FormColumn) -> bool| form.columns.iter().position(is_own);
+        let time = match part {
+            Part::Target => None,
+            Part::Log => first(|it| it.role == Role::Event),
+            Part::Revisions | Part::LogRevisions => {
+                first(|it| it.name.starts_with(RevisionColumns::PREFIX))
+            }
+        };
+        let time = time.unwrap_or(form.start);
         let rows = Rc::new(Rows::new(&form, time).into());
         Self { part, form, rows }
     }
@@ -35,7 +40,7 @@ impl Shaped {
     pub fn columns(&self) -> &[FormColumn] {
         match self.part {
             Part::Target => &self.form.columns[..self.form.width],
-            Part::Log => &self.form.columns,
+            _ => &self.form.columns,
         }
     }
 
@@ -49,7 +54,7 @@ impl Shaped {
     /// These very rows if they fit the binding too, and otherwise a copy in its shape.
     pub fn reshaped(&self, binding: &Binding) -> Result<Self> {
         let old = &self.form;
-        self.reformed(Form::of(binding), |position| {
+        self.reformed(Form::of(binding, self.part), |position| {
             let mut same_side = if position < binding.width {
                 0..old.width
             } else {
@@ -85,11 +90,10 @@ impl Shaped {
         Ok(new)
     }
 
-    /// Gives columns other names, from and to.
-    pub fn rename(&mut self, renames: &[(String, String)]) {
+    pub fn rename(&mut self, renames: &[NewName]) {
         for column in &mut self.form.columns {
-            if let Some((_, to)) = renames.iter().find(|(from, _)| *from == column.name) {
-                column.name.clone_from(to);
+            if let Some(rename) = renames.iter().find(|it| it.from == column.name) {
+                column.name.clone_from(&rename.to);
             }
         }
     }

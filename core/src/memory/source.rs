@@ -15,20 +15,32 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
 }
 
+impl Table {
+    /// With no name.
+    pub fn new(fields: Vec<Field>, rows: Vec<Vec<Value>>) -> Self {
+        let name = String::new();
+        Self { name, fields, rows }
+    }
+}
+
 /// A table, under the name that the spec knows it by.
 #[derive(Clone)]
-pub(super) struct Named<'a>(pub String, pub &'a Table);
+pub(super) struct Named<'a> {
+    pub name: String,
+    pub table: &'a Table,
+}
 
 impl Named<'_> {
     /// Visits each row's index, and the row in the binding's columns. `position` is this source's in the spec.
     pub fn each_row(
         &self,
-        (binding, position): (&Binding, usize),
+        binding: &Binding,
+        position: usize,
         mut each: impl FnMut(usize, &[Value]) -> Result<()>,
     ) -> Result<()> {
-        let table = self.1;
+        let table = self.table;
         let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
-        let mut row = vec![Value::NULL; binding.columns.len()];
+        let mut row = vec![Value::NULL; binding.row_width()];
         let is_alike = |&(column, field): &(usize, usize)| {
             table.fields[field].ty == binding.columns[column].ty
         };
@@ -52,9 +64,14 @@ impl Named<'_> {
         Ok(())
     }
 
-    pub fn rows_that_fit(&self, clues: &[Clue], bound: (&Binding, usize)) -> Result<Vec<usize>> {
+    pub fn rows_that_fit(
+        &self,
+        clues: &[Clue],
+        binding: &Binding,
+        position: usize,
+    ) -> Result<Vec<usize>> {
         let mut indexes = Vec::new();
-        self.each_row(bound, |index, row| {
+        self.each_row(binding, position, |index, row| {
             let fits = |clue: &Clue| {
                 clue.iter()
                     .all(|(column, bytes)| row[*column].canonical() == bytes)
@@ -68,11 +85,11 @@ impl Named<'_> {
 
 impl SourceRelation for Named<'_> {
     fn name(&self) -> &str {
-        &self.0
+        &self.name
     }
 
     fn fields(&self) -> Vec<Field> {
-        self.1.fields.clone()
+        self.table.fields.clone()
     }
 }
 
@@ -80,11 +97,17 @@ impl SourceRelation for Named<'_> {
 pub(super) fn choose<'a>(spec: &Spec, tables: &'a [Table]) -> Result<Vec<Named<'a>>> {
     let wrong = |message: String| Error::new(Code::InvalidArgument, message);
     match (spec.sources.as_slice(), tables) {
-        ([], [table]) => Ok(vec![Named(table.name.clone(), table)]),
+        ([], [table]) => Ok(vec![Named {
+            name: table.name.clone(),
+            table,
+        }]),
         ([], _) => Err(wrong(
             "a load takes one source, unless the spec lists sources".to_owned(),
         )),
-        ([listed], [table]) if table.name.is_empty() => Ok(vec![Named(listed.name.clone(), table)]),
+        ([listed], [table]) if table.name.is_empty() => Ok(vec![Named {
+            name: listed.name.clone(),
+            table,
+        }]),
         (listed, _) => {
             if let Some(extra) = tables
                 .iter()
@@ -98,7 +121,10 @@ pub(super) fn choose<'a>(spec: &Spec, tables: &'a [Table]) -> Result<Vec<Named<'
             let find = |source: &crate::spec::Source| {
                 let table = tables.iter().find(|table| table.name == source.name);
                 table
-                    .map(|table| Named(source.name.clone(), table))
+                    .map(|table| Named {
+                        name: source.name.clone(),
+                        table,
+                    })
                     .ok_or_else(|| {
                         wrong(format!("no rows were given for source \"{}\"", source.name))
                     })

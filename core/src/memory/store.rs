@@ -10,34 +10,59 @@ use super::ledger::MemoryLedger;
 use super::shaped::Shaped;
 use super::source::Named;
 use super::tables::MemoryTables;
-use crate::binding::Binding;
+use crate::binding::{Binding, NewName};
 use crate::data::time::Time;
 use crate::store::{Access, Environment, Limits, Opening, Part, Store};
 use crate::{Code, Error, Field, Result, Spec};
 
+pub(super) const LIMITS: Limits = Limits::within(256 << 20);
+
 /// The clock stands still, at the time that the caller gave.
 #[derive(Clone, Copy)]
-pub(super) struct Moment(pub Time, pub Limits);
+pub(super) struct Moment {
+    pub now: Time,
+    pub limits: Limits,
+}
 
 impl Environment for Moment {
     fn clock(&self) -> Time {
-        self.0
+        self.now
     }
 
     fn limits(&self) -> Limits {
-        self.1
+        self.limits
     }
 }
 
 pub(super) struct MemoryStore<'a> {
     pub data: &'a Rc<Data>,
     pub moment: Moment,
+    pub note: Option<String>,
     pub sources: Vec<Named<'a>>,
     /// The binding that the call last opened the tables with.
     pub opened: Cell<Option<Rc<Binding>>>,
 }
 
-impl MemoryStore<'_> {
+impl<'a> MemoryStore<'a> {
+    /// For a call that has no source, and no use for the clock.
+    pub fn new(data: &'a Rc<Data>) -> Self {
+        Self {
+            data,
+            moment: Moment {
+                now: 0,
+                limits: LIMITS,
+            },
+            note: None,
+            sources: Vec::new(),
+            opened: None.into(),
+        }
+    }
+
+    fn provide(&self, part: Part, binding: &Binding) {
+        let parts = &mut self.data.contents.borrow_mut().parts;
+        parts[part as usize].get_or_insert_with(|| Shaped::new(part, binding));
+    }
+
     /// Turns a load's clues into the indexes of rows, in the first source that has any.
     pub fn locate(&self, error: Error) -> Error {
         let Some(binding) = self.opened.take().filter(|_| !error.clues.is_empty()) else {
@@ -49,12 +74,12 @@ impl MemoryStore<'_> {
             .enumerate()
             .find_map(|(position, source)| {
                 let indexes = source
-                    .rows_that_fit(&error.clues, (&binding, position))
+                    .rows_that_fit(&error.clues, &binding, position)
                     .ok()?;
                 (!indexes.is_empty()).then_some((source, indexes))
             });
         match found {
-            Some((source, indexes)) => error.in_rows(&source.1.name, indexes),
+            Some((source, indexes)) => error.in_rows(&source.table.name, indexes),
             None => error,
         }
     }
@@ -74,12 +99,7 @@ impl<'a> Store for MemoryStore<'a> {
     }
 
     fn fields(&self) -> Option<Vec<Field>> {
-        self.data
-            .contents
-            .borrow()
-            .target
-            .as_ref()
-            .map(Shaped::fields)
+        self.data.contents.borrow().target().map(Shaped::fields)
     }
 
     fn label(&self) -> String {
@@ -87,7 +107,11 @@ impl<'a> Store for MemoryStore<'a> {
     }
 
     fn source(&self, name: &str, _: &Spec) -> Result<Named<'a>> {
-        let found = self.sources.iter().find(|source| source.0 == name).cloned();
+        let found = self
+            .sources
+            .iter()
+            .find(|source| source.name == name)
+            .cloned();
         found.ok_or_else(|| {
             Error::new(
                 Code::InvalidArgument,
@@ -105,87 +129,70 @@ impl<'a> Store for MemoryStore<'a> {
         let mut contents = self.data.contents.borrow_mut();
         self.opened.set(Some(binding.clone()));
         let has_log = opening.with_log && binding.log.is_some();
-        for part in contents
-            .parts()
-            .filter(|it| it.part == Part::Target || has_log)
-        {
+        let is_opened = |part: Part| has_log || matches!(part, Part::Target | Part::Revisions);
+        for part in contents.parts().filter(|it| is_opened(it.part)) {
             *part = part.reshaped(binding)?;
         }
-        let parts = [
-            contents.target.clone(),
-            contents.log.clone().filter(|_| has_log),
-        ];
-        Ok(MemoryTables::new(
-            self.data,
-            Values {
-                binding: binding.clone(),
-            },
-            parts,
-        ))
+        let parts = Part::ALL.map(|part| {
+            let stored = contents.parts[part as usize]
+                .clone()
+                .filter(|_| is_opened(part));
+            stored.unwrap_or_else(|| Shaped::new(part, binding))
+        });
+        let binding = binding.clone();
+        Ok(MemoryTables::new(self.data, Values { binding }, parts))
     }
 
     fn prepare(&mut self, binding: &Rc<Binding>, source: &Named<'a>) -> Result<MemoryTables<'a>> {
         self.create_target(binding, source)?;
         if binding.log.is_some() {
-            self.data
-                .contents
-                .borrow_mut()
-                .log
-                .get_or_insert_with(|| Shaped::new(Part::Log, binding));
+            self.provide(Part::Log, binding);
         }
-        let tables = self.open(
-            binding,
-            Opening {
-                source: Some(source),
-                ..Opening::default()
-            },
-        )?;
+        self.fit_companions(binding)?;
+        let tables = self.open(binding, Opening::default())?;
         // The columns may have new roles, even where they fit.
-        let mut contents = self.data.contents.borrow_mut();
-        for part in contents.parts() {
-            match part.part == Part::Target || binding.log.is_some() {
-                true => part.form = Form::of(binding),
-                false => part.rename(&Vec::from_iter(
-                    binding
-                        .renames
-                        .iter()
-                        .map(|it| (it.known.clone(), it.name.clone())),
-                )),
+        for it in self.data.contents.borrow_mut().parts() {
+            match binding.log.is_some() || matches!(it.part, Part::Target | Part::Revisions) {
+                true => it.form = Form::of(binding, it.part),
+                false => it.rename(&binding.renames_in_companions()),
             }
         }
         Ok(tables)
     }
 
     fn create_target(&mut self, binding: &Rc<Binding>, _: &Named<'a>) -> Result<()> {
-        self.data
-            .contents
-            .borrow_mut()
-            .target
-            .get_or_insert_with(|| Shaped::new(Part::Target, binding));
+        self.provide(Part::Target, binding);
         Ok(())
     }
 
     fn provide_ledger(&mut self) -> Result<MemoryLedger> {
-        Ok(MemoryLedger::new(self.data))
+        Ok(MemoryLedger::new(self.data, self.note.clone()))
     }
 
-    /// Opening it does that.
-    fn retype_log(&mut self, _: &Rc<Binding>) -> Result<()> {
+    /// Opening them gives them their columns.
+    fn fit_companions(&mut self, binding: &Rc<Binding>) -> Result<()> {
+        self.provide(Part::Revisions, binding);
+        if binding.log.is_some() {
+            self.provide(Part::LogRevisions, binding);
+        }
         Ok(())
     }
 
-    fn rename(
-        &mut self,
-        _: &Binding,
-        stored: &[(String, String)],
-        logged: &[(String, String)],
-    ) -> Result<()> {
-        for part in self.data.contents.borrow_mut().parts() {
-            part.rename(if part.part == Part::Target {
-                stored
-            } else {
-                logged
-            });
+    fn drop_revisions(&mut self) -> Result<()> {
+        let mut contents = self.data.contents.borrow_mut();
+        contents.calls.clear();
+        for part in [Part::Revisions, Part::LogRevisions] {
+            contents.parts[part as usize] = None;
+        }
+        Ok(())
+    }
+
+    fn rename(&mut self, _: &Binding, stored: &[NewName], logged: &[NewName]) -> Result<()> {
+        for it in self.data.contents.borrow_mut().parts() {
+            match it.part {
+                Part::Target | Part::Revisions => it.rename(stored),
+                Part::Log | Part::LogRevisions => it.rename(logged),
+            }
         }
         Ok(())
     }

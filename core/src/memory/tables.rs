@@ -1,4 +1,4 @@
-//! Reading and writing a target and a log in memory.
+//! Reading and writing a target, a log and their revisions in memory.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,14 +15,14 @@ use crate::data::key_map::OwnKeyMap;
 use crate::data::row::{Address, Cell, Row, copy};
 use crate::rules::host::Host;
 use crate::rules::load::{Comparison, Condition};
-use crate::store::{Filter, Lookup, Nature, Part, Selection, Tables};
+use crate::store::{Estimates, Filter, Lookup, Nature, Part, Selection, Tables};
 use crate::{Code, Error, Result, Value};
 
 pub(super) struct MemoryTables<'a> {
     data: Rc<Data>,
     values: Values,
-    target: Shaped,
-    log: Shaped,
+    /// In the order of [`Part::ALL`].
+    parts: [Shaped; 4],
     sources: PhantomData<Named<'a>>,
 }
 
@@ -34,22 +34,17 @@ fn passing((row, values): (u64, &[Value])) -> Passing<'_> {
 }
 
 impl MemoryTables<'_> {
-    pub fn new(data: &Rc<Data>, values: Values, [target, log]: [Option<Shaped>; 2]) -> Self {
+    pub fn new(data: &Rc<Data>, values: Values, parts: [Shaped; 4]) -> Self {
         Self {
             data: data.clone(),
-            target: target.unwrap_or_else(|| Shaped::new(Part::Target, &values.binding)),
-            log: log.unwrap_or_else(|| Shaped::new(Part::Log, &values.binding)),
             values,
+            parts,
             sources: PhantomData,
         }
     }
 
     fn part(&self, part: Part) -> &Shaped {
-        if part == Part::Target {
-            &self.target
-        } else {
-            &self.log
-        }
+        &self.parts[part as usize]
     }
 
     fn rows(&self, part: Part) -> &RefCell<Rows> {
@@ -100,11 +95,11 @@ impl<'a> Tables for MemoryTables<'a> {
         Ok(self.rows(part).borrow().len() == 0)
     }
 
-    fn estimates(&self, Named(_, source): &Named<'a>) -> Result<(f64, f64)> {
-        Ok((
-            source.rows.len() as f64,
-            self.target.rows.borrow().len() as f64,
-        ))
+    fn estimates(&self, source: &Named<'a>) -> Result<Estimates> {
+        Ok(Estimates {
+            source_rows: source.table.rows.len() as f64,
+            target_rows: self.rows(Part::Target).borrow().len() as f64,
+        })
     }
 
     fn scan(
@@ -123,11 +118,12 @@ impl<'a> Tables for MemoryTables<'a> {
 
     fn scan_source(
         &self,
-        (position, source): (usize, &Named<'a>),
+        source: &Named<'a>,
+        position: usize,
         filter: Filter<'_, Value, OwnKeyMap>,
         mut each: impl FnMut(&Passing<'_>) -> Result<()>,
     ) -> Result<()> {
-        source.each_row((&self.values.binding, position), |_, row| {
+        source.each_row(&self.values.binding, position, |_, row| {
             let row = passing((0, row));
             match filter.condition().is_none_or(|it| self.meets(&row, it)) {
                 true => each(&row),
@@ -143,17 +139,25 @@ impl<'a> Tables for MemoryTables<'a> {
     ) -> Result<()> {
         let rows = self.rows(lookup.part).borrow();
         let keys = lookup.rows.iter().map(|row| rows.key_in(lookup.given, row));
+        let is_wanted = |row| {
+            lookup
+                .conditions
+                .iter()
+                .all(|it| self.meets(&passing(row), it))
+        };
         if lookup.stored != self.values.binding.key {
             // With no index on these columns, each row that is found is a run of its own.
             let wanted: BTreeMap<_, _> = keys.zip(0..).collect();
             let mut found = rows
                 .all()
+                .filter(|&row| is_wanted(row))
                 .filter_map(|row| Some((*wanted.get(&rows.key_in(lookup.stored, row.1))?, row)));
             return found.try_for_each(|(position, row)| each(position, &passing(row)).map(drop));
         }
         for (position, key) in keys.enumerate() {
             for row in rows
                 .newest_first(key)
+                .filter(|&row| is_wanted(row))
                 .take(lookup.newest.unwrap_or(usize::MAX))
             {
                 if each(position, &passing(row))?.is_break() {
@@ -168,14 +172,14 @@ impl<'a> Tables for MemoryTables<'a> {
         let mut stored = self.rows(part).borrow_mut();
         Ok(rows
             .iter()
-            .map(|row| u64::from(stored.delete((row.address.row, row))))
+            .map(|row| u64::from(stored.delete(row.address.row, row)))
             .sum())
     }
 
     fn update(&self, part: Part, columns: &[usize], rows: &[[&Row<Value>; 2]]) -> Result<u64> {
         let mut stored = self.rows(part).borrow_mut();
         let update = |[old, new]: &[&Row<Value>; 2]| {
-            u64::from(stored.update((old.address.row, old), |row| copy(columns, new, row)))
+            u64::from(stored.update(old.address.row, old, |row| copy(columns, new, row)))
         };
         Ok(rows.iter().map(update).sum())
     }

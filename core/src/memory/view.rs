@@ -32,14 +32,14 @@ pub struct Span {
     pub deleted: bool,
 }
 
-pub(super) fn field(binding: &Binding, column: usize) -> Field {
+fn field(binding: &Binding, column: usize) -> Field {
     Field::new(
         &binding.columns[column].name,
         binding.columns[column].ty.clone(),
     )
 }
 
-pub(super) fn key_members(binding: &Binding, row: &[Value]) -> Members {
+fn key_members(binding: &Binding, row: &[Value]) -> Members {
     binding
         .key
         .iter()

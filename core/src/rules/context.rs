@@ -9,6 +9,7 @@ use crate::data::hash::{self, Hash};
 use crate::data::row::{Cell, Row, copy};
 use crate::data::time::{Axis, Time};
 use crate::rules::host::{Host, Scalar, Spelling};
+use crate::spec::FlagValues;
 use crate::{Code, Error, Result, SqlType, Value};
 
 pub struct Context<'a, H: Host> {
@@ -47,7 +48,7 @@ impl<'a, H: Host> Context<'a, H> {
                 return Ok(None);
             };
             let ty = &binding.columns[column].ty;
-            let (yes, no) = binding.flag_values(column);
+            let FlagValues { yes, no } = binding.flag_values(column);
             let cell = |text: &str| {
                 let checked = Value::parse(text, ty, &binding.zone);
                 checked.map_err(|error| error.about(path).at(binding.spec.place(path)))?;
@@ -70,7 +71,7 @@ impl<'a, H: Host> Context<'a, H> {
     }
 
     pub fn empty_row(&self) -> Row<H::Cell> {
-        Row::nulls(self.binding.columns.len())
+        Row::nulls(self.binding.row_width())
     }
 
     pub(crate) fn key_only(&self, row: &[H::Cell]) -> Row<H::Cell> {
@@ -90,7 +91,12 @@ impl<'a, H: Host> Context<'a, H> {
 
     /// A time cell's instant on the target's axis.
     pub(crate) fn time(&self, cell: &H::Cell) -> Option<Time> {
-        self.binding.axis.read(cell.canonical(), &self.binding.zone)
+        self.binding.read_time(cell.canonical())
+    }
+
+    /// What a row has in the spec's `time` column, if that is an instant.
+    pub(crate) fn own_time(&self, row: &[H::Cell]) -> Option<Time> {
+        self.time(&row[self.binding.time?])
     }
 
     /// When a stored row starts.
@@ -107,6 +113,11 @@ impl<'a, H: Host> Context<'a, H> {
                 .host
                 .parse(column, &from.sql_text(time, &self.binding.zone)),
         }
+    }
+
+    /// A time of the target's axis, cast to a time column.
+    pub(crate) fn instant_cell(&self, column: usize, time: Time) -> Result<H::Cell> {
+        self.time_cell(column, self.binding.axis, time)
     }
 
     pub(crate) fn integer_cell(&self, column: usize, value: i64) -> Result<H::Cell> {
@@ -163,21 +174,15 @@ impl<'a, H: Host> Context<'a, H> {
     }
 
     pub(crate) fn show_time(&self, time: Time) -> String {
-        self.binding.axis.sql_text(time, &self.binding.zone)
+        self.binding.show_time(time)
     }
 
     /// A row's key as Postgres words it: `(id, region)=(1, north)`.
     pub fn show_key(&self, row: &[H::Cell]) -> String {
         let key = &self.binding.key;
-        let values: Vec<_> = key
-            .iter()
-            .map(|&column| self.show(column, &row[column]))
-            .collect();
-        format!(
-            "({})=({})",
-            self.binding.names(key).join(", "),
-            values.join(", ")
-        )
+        let names = self.binding.names(key).join(", ");
+        let values = Vec::from_iter(key.iter().map(|&it| self.show(it, &row[it]))).join(", ");
+        format!("({names})=({values})")
     }
 
     /// The cell as `to_jsonb` would give it, but for arrays and composites, which stay text.
@@ -201,28 +206,19 @@ impl<'a, H: Host> Context<'a, H> {
 
     /// A row's key as `{"column": value}`.
     pub fn key_json(&self, row: &[H::Cell]) -> Result<Json> {
-        let member = |&column: &usize| {
-            Ok((
-                self.binding.columns[column].name.clone(),
-                self.json(column, &row[column])?,
-            ))
-        };
-        self.binding.key.iter().map(member).collect()
+        let Binding { key, columns, .. } = self.binding;
+        let member = |&it: &usize| Ok((columns[it].name.clone(), self.json(it, &row[it])?));
+        key.iter().map(member).collect()
     }
 
     /// A row that holds only the key given as `{"column": value}`. Fails if a column would round or cut its value.
     pub fn key_from_json(&self, key: &Json) -> Result<Row<H::Cell>> {
         let names = self.binding.names(&self.binding.key);
         let wrong = || {
-            let members: Vec<_> = names
-                .iter()
-                .map(|name| format!("{}: ...", Json::from(name.as_str())))
-                .collect();
-            Error::new(
-                Code::InvalidArgument,
-                "the key must name each key column, and no other",
-            )
-            .hint(format!("Write it as {{{}}}.", members.join(", ")))
+            let member = |name: &String| format!("{}: ...", Json::from(name.as_str()));
+            let members = Vec::from_iter(names.iter().map(member)).join(", ");
+            let message = "the key must name each key column, and no other";
+            Error::new(Code::InvalidArgument, message).hint(format!("Write it as {{{members}}}."))
         };
         let members = key
             .as_object()
@@ -244,7 +240,9 @@ impl<'a, H: Host> Context<'a, H> {
             return Ok(H::Cell::NULL);
         };
         let cell = self.host.parse(column, &written)?;
-        let printed = (self.host).spelling(Spelling::Portable, || self.text(column, &cell))?;
+        let printed = self
+            .host
+            .spelling(Spelling::Portable, || self.text(column, &cell))?;
         let printed = printed.unwrap_or_default();
         if ty.keeps_all(&written, &printed, &self.binding.zone) {
             return Ok(cell);

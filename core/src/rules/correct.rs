@@ -10,32 +10,29 @@ use crate::data::row::{Cell, copy};
 use crate::data::time::{MINUS_INFINITY, Span, Time};
 use crate::rules::context::Context;
 use crate::rules::edits::{Decision, KeyEdits};
+use crate::rules::feed;
 use crate::rules::host::Host;
 use crate::rules::kind::LoadKind;
-use crate::rules::load::{AsOf, Audit, Key, Step, digest, steps};
-use crate::rules::timeline::portion::portion;
-use crate::rules::timeline::{Version, live_at, settle};
-use crate::rules::{feed, integrity};
+use crate::rules::load::{AsOf, AuditValues, Key, Step, digest};
+use crate::rules::timeline::{Proposal, Version, live_at, settle};
 use crate::spec::Input;
 use crate::{Code, Error, Field, Result};
 
-fn refusal(message: String, hint: &str) -> Error {
-    Error::new(Code::InvalidArgument, message).hint(hint)
+fn refusal(message: impl Into<String>) -> Error {
+    Error::new(Code::InvalidArgument, message.into())
 }
 
 /// A correction's start and end. An end that the target takes for open is none.
 pub fn span(binding: &Binding, from: Option<&AsOf>, to: Option<&AsOf>) -> Result<Span> {
-    let from = from
-        .map(|it| it.on_axis(binding, "valid_from"))
-        .transpose()?;
+    let from = from.map_or(Ok(MINUS_INFINITY), |it| it.on_axis(binding, "valid_from"))?;
     let to = to.map(|it| it.on_axis(binding, "valid_to")).transpose()?;
-    let from = from.unwrap_or(MINUS_INFINITY);
     if from >= binding.open_from {
-        let message = "valid_from must be earlier than the open end".to_owned();
-        return Err(refusal(
-            message,
-            "Leave it out to start at the first version.",
-        ));
+        return Err(refusal("valid_from must be earlier than the open end")
+            .hint("Leave it out to start at the first version."));
+    }
+    if to.is_some_and(|to| to <= from) {
+        return Err(refusal("valid_to must be later than valid_from")
+            .hint("A span includes its start, and excludes its end."));
     }
     let to = to.filter(|&to| to < binding.open_from);
     Ok(Span { from, to })
@@ -47,49 +44,32 @@ impl<C: Cell> Correction<C> {
         cx: &Context<'_, H>,
         key: &Json,
         values: &Json,
-        Span { from, to }: Span,
+        span: Span,
     ) -> Result<Self> {
-        if to.is_some_and(|to| to <= from) {
-            let message = "valid_to must be later than valid_from".to_owned();
-            return Err(refusal(
-                message,
-                "A span includes its start, and excludes its end.",
-            ));
-        }
-        let values = values
-            .as_object()
-            .filter(|it| !it.is_empty())
-            .ok_or_else(|| {
-                let message = "new_values must name at least one column".to_owned();
-                refusal(message, "Write it as {\"column\": value}.")
-            })?;
+        let Some(values) = values.as_object().filter(|it| !it.is_empty()) else {
+            return Err(refusal("new_values must name at least one column")
+                .hint("Write it as {\"column\": value}."));
+        };
         let (mut row, mut columns) = (cx.key_from_json(key)?, Vec::new());
         for (name, value) in values {
-            let column = settable(cx, name)?;
+            let column = settable(cx.binding, name)?;
             if columns.contains(&column) {
                 let message = format!("new_values names column \"{name}\" twice");
-                return Err(refusal(message, "Give it one value."));
+                return Err(refusal(message).hint("Give it one value."));
             }
             row[column] = cx.cell_from_json(column, value)?;
             columns.push(column);
         }
-        Ok(Self {
-            row,
-            columns,
-            from,
-            to,
-        })
+        Ok(Self { row, columns, span })
     }
 }
 
-fn settable<H: Host>(cx: &Context<'_, H>, name: &str) -> Result<usize> {
-    let (binding, marks) = (cx.binding, &cx.binding.marks);
+fn settable(binding: &Binding, name: &str) -> Result<usize> {
+    let marks = &binding.marks;
     let names = binding.target_columns().iter().map(|it| it.name.as_str());
     let Some(column) = find(name, names.clone())? else {
-        let error = Error::new(
-            Code::UnknownColumn,
-            format!("the target has no column \"{name}\""),
-        );
+        let message = format!("the target has no column \"{name}\"");
+        let error = Error::new(Code::UnknownColumn, message);
         let hint = nearest(name, names).map(|near| format!("Did you mean \"{near}\"?"));
         return Err(hint.into_iter().fold(error, Error::hint));
     };
@@ -111,18 +91,13 @@ fn settable<H: Host>(cx: &Context<'_, H>, name: &str) -> Result<usize> {
         ),
     };
     let message = format!("column \"{name}\" is {what}, and cannot be corrected");
-    Err(refusal(message, hint))
+    Err(refusal(message).hint(hint))
 }
 
 /// The columns that no load sets, and that each part of a split version keeps. One with a default gets that.
 pub fn inherited(binding: &Binding, fields: &[Field]) -> Vec<usize> {
     let is_copied = |&column: &usize| fields.get(column).is_some_and(|it| !it.has_default);
-    binding
-        .unmanaged
-        .iter()
-        .copied()
-        .filter(is_copied)
-        .collect()
+    Vec::from_iter(binding.unmanaged.iter().copied().filter(is_copied))
 }
 
 /// A key's edits, and the rows of a plan for them.
@@ -133,27 +108,24 @@ pub fn correct<H: Host>(
     correction: &Correction<H::Cell>,
     inherited: &[usize],
     key: Key<H::Cell>,
-    audit: Audit,
+    audit: AuditValues,
 ) -> Result<Corrected<H::Cell>> {
     let stored = cx.versions(key.stored);
-    integrity::require_sound(cx, &stored)?;
+    cx.require_sound(&stored)?;
     require_fit(cx, correction, &stored)?;
     if !stored.iter().any(|version| correction.changes(version)) {
         return Ok(Default::default());
     }
-    let (mut versions, log) = match cx.binding.event_log() {
-        Some(_) => {
-            let changes = feed::correct::correct(cx, &stored, key.logged, correction)?;
-            (changes.versions, changes.log)
-        }
-        None => (portion(cx, &stored, correction)?, KeyEdits::default()),
+    let Proposal { mut versions, log } = match cx.binding.event_log() {
+        Some(_) => feed::history::correct(cx, &stored, key.logged, correction)?,
+        None => cx.update_portion(&stored, correction)?.into(),
     };
-    integrity::require_valid(cx, &versions)?;
-    settle::settle(cx, &stored, &mut versions, audit)?;
+    cx.require_valid(&versions)?;
+    cx.settle(&stored, &mut versions, audit)?;
     for part in versions.iter_mut().filter(|it| it.origin.is_none()) {
         live_at(&stored, part.from).inspect(|whole| copy(inherited, &whole.row, &mut part.row));
     }
-    let steps = steps(cx, &stored, &versions, LoadKind::Correct);
+    let steps = cx.steps(&stored, &versions, LoadKind::Correct);
     let target = settle::edits(stored, versions);
     Ok((Decision { target, log }, steps))
 }
@@ -180,78 +152,60 @@ pub fn early_starts<H: Host>(
     newest: Option<Time>,
     now: Time,
 ) -> Result<Vec<Time>> {
-    let (binding, mut early) = (cx.binding, Vec::new());
+    let binding = cx.binding;
     let clock = binding.axis.cast(Tag::Timestamptz, now, &binding.zone);
-    let stored = Vec::from_iter(edits.before.iter().filter_map(|row| cx.start(row)));
-    let loaded = newest.max(
-        stored
-            .last()
-            .copied()
-            .filter(|it| !binding.early_starts.contains(it)),
-    );
-    let starts = edits.after.iter().filter_map(|it| cx.start(&it.row));
-    for start in starts.filter(|&it| binding.spec.is_snapshot() && Some(it) > loaded) {
+    let last_stored = edits.before.iter().rev().find_map(|row| cx.start(row));
+    let loaded = newest.max(last_stored.filter(|it| !binding.early_starts.contains(it)));
+    let mut early = Vec::from_iter(edits.after.iter().filter_map(|it| cx.start(&it.row)));
+    early.retain(|&it| binding.spec.is_snapshot() && Some(it) > loaded);
+    for &start in &early {
+        let at = cx.show_time(start);
         if clock.is_some_and(|clock| start > clock) {
-            let message = format!(
-                "the correction would start a version in the future, at {}",
-                cx.show_time(start)
-            );
-            return Err(refusal(
-                message,
-                "Load the new values when they hold, or keep planned changes in a dimension of input: changes.",
-            ));
+            let message = format!("the correction would start a version in the future, at {at}");
+            let hint = "Load the new values when they hold, or keep planned changes in a dimension of input: changes.";
+            return Err(refusal(message).hint(hint));
         }
-        if let Some(newest) = newest.filter(|_| Some(start) == correction.to) {
-            let [start, newest] = [start, newest].map(|it| cx.show_time(it));
+        if let Some(newest) = newest.filter(|_| Some(start) == correction.span.to) {
+            let of = cx.show_time(newest);
             let message =
-                format!("the correction ends at {start}, and the newest snapshot is of {newest}");
-            return Err(refusal(
-                message,
-                "Load a snapshot from after the span first, or leave valid_to out.",
-            ));
+                format!("the correction ends at {at}, and the newest snapshot is of {of}");
+            let hint = "Load a snapshot from after the span first, or leave valid_to out.";
+            return Err(refusal(message).hint(hint));
         }
-        early.push(start);
     }
     Ok(early)
 }
 
+/// Refuses a span that these versions cannot be corrected over.
 fn require_fit<H: Host>(
     cx: &Context<'_, H>,
     correction: &Correction<H::Cell>,
     stored: &[Version<H::Cell>],
 ) -> Result<()> {
-    let binding = cx.binding;
-    let mut real = stored.iter().filter(|it| !it.deleted && !it.inferred);
-    let is_shared =
-        |column: &&usize| binding.overwrite.contains(column) || binding.fixed.contains(column);
+    let (binding, span) = (cx.binding, correction.span);
+    let mut real = stored.iter().filter(|it| it.is_real());
+    let is_shared = |it: &&usize| binding.overwrite.contains(it) || binding.fixed.contains(it);
     if let Some(&column) = correction.columns.iter().find(is_shared)
         && let Some(first) = real.clone().next()
-        && !real.all(|it| correction.covers(it))
+        && !real.all(|it| span.covers(it.span()))
     {
-        let name = &binding.columns[column].name;
+        let (name, start) = (&binding.columns[column].name, cx.show_time(first.from));
         let message = format!(
             "column \"{name}\" is the same in every version, so the span must cover them all"
         );
-        let hint = format!(
-            "Pass {} or earlier as valid_from, and no valid_to.",
-            cx.show_time(first.from)
-        );
-        return Err(refusal(message, &hint));
+        let hint = format!("Pass {start} or earlier as valid_from, and no valid_to.");
+        return Err(refusal(message).hint(hint));
     }
     let mut changed = stored.iter().filter(|it| correction.changes(it));
     if changed.clone().any(|it| it.inferred) {
-        let message = "the span reaches an inferred member, which has no values".to_owned();
-        return Err(refusal(message, "Load a row for the key."));
+        let message = "the span reaches an inferred member, which has no values";
+        return Err(refusal(message).hint("Load a row for the key."));
     }
     let can_split = binding.spec.derives_intervals() && binding.spec.keeps_history();
-    match changed.find(|it| !can_split && !correction.covers(it)) {
-        Some(version) => Err(refusal(
-            format!(
-                "the span would split the version from {}",
-                cx.show_time(version.from)
-            ),
-            "Prepared versions, and a dimension with no history, can be corrected only in whole versions.",
-        )),
-        None => Ok(()),
+    if let Some(version) = changed.find(|it| !can_split && !span.covers(it.span())) {
+        let start = cx.show_time(version.from);
+        let hint = "Prepared versions, and a dimension with no history, can be corrected only in whole versions.";
+        return Err(refusal(format!("the span would split the version from {start}")).hint(hint));
     }
+    Ok(())
 }

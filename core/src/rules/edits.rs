@@ -1,8 +1,5 @@
 //! The edits to one key's rows in one table.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
 use crate::data::row::{Cell, Row};
 use crate::data::time::{INFINITY, Time};
 use crate::rules::context::Context;
@@ -34,6 +31,12 @@ impl<C> EditedRow<C> {
             origin,
             changed: Vec::new(),
         }
+    }
+
+    /// Gives a column a value that it does not have yet.
+    pub fn set(&mut self, column: usize, cell: C) {
+        self.row[column] = cell;
+        self.changed.extend(self.origin.map(|_| column));
     }
 }
 
@@ -110,11 +113,8 @@ impl<C: Cell> KeyEdits<C> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.before.len() == self.after.len()
-            && self
-                .after
-                .iter()
-                .all(|it| it.origin.is_some() && it.changed.is_empty())
+        let is_kept = |it: &EditedRow<C>| it.origin.is_some() && it.changed.is_empty();
+        self.before.len() == self.after.len() && self.after.iter().all(is_kept)
     }
 
     fn made_to(
@@ -132,9 +132,7 @@ impl<C: Cell> KeyEdits<C> {
 
     /// A row that holds the key.
     pub fn any_row(&self) -> Option<&Row<C>> {
-        self.before
-            .first()
-            .or(self.after.first().map(|edited| &edited.row))
+        self.before.first().or(self.after.first().map(|it| &it.row))
     }
 
     pub fn has_deletes(&self) -> bool {
@@ -149,15 +147,11 @@ impl<C: Cell> KeyEdits<C> {
         self.before
             .iter()
             .zip(kept)
-            .filter(|(_, kept)| !kept)
-            .map(|(row, _)| row)
+            .filter_map(|(row, kept)| (!kept).then_some(row))
     }
 
     pub fn updates(&self) -> impl Iterator<Item = Update<'_, C>> {
-        let changed = self
-            .after
-            .iter()
-            .filter(|edited| !edited.changed.is_empty());
+        let changed = self.after.iter().filter(|it| !it.changed.is_empty());
         changed.filter_map(|edited| {
             Some(Update {
                 old: &self.before[edited.origin?],
@@ -170,108 +164,71 @@ impl<C: Cell> KeyEdits<C> {
     pub fn inserts(&self) -> impl Iterator<Item = &Row<C>> {
         self.after
             .iter()
-            .filter(|edited| edited.origin.is_none())
-            .map(|edited| &edited.row)
+            .filter(|it| it.origin.is_none())
+            .map(|it| &it.row)
     }
 }
 
-impl<H: Host> Context<'_, H> {
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
     /// Keeps those of a key's stored rows that edits with this [`KeyEdits::newer_than`] are about.
-    pub fn keep_versions(&self, rows: &mut Vec<Row<H::Cell>>, newer_than: Option<Time>) {
+    pub fn keep_versions(&self, rows: &mut Vec<Row<C>>, newer_than: Option<Time>) {
         rows.retain(|row| {
             !self.is_placeholder(row) && (newer_than.is_none() || self.start(row) > newer_than)
         });
     }
 
     /// The same for its logged rows.
-    pub fn keep_logged(&self, rows: &mut Vec<Row<H::Cell>>, newer_than: Option<Time>) {
+    pub fn keep_logged(&self, rows: &mut Vec<Row<C>>, newer_than: Option<Time>) {
         rows.retain(|row| newer_than.is_none() || self.logged_time(row) > newer_than);
     }
 
-    pub(crate) fn logged_time(&self, row: &[H::Cell]) -> Option<Time> {
+    pub(crate) fn logged_time(&self, row: &[C]) -> Option<Time> {
         self.time(&row[self.binding.log.as_ref()?.time])
     }
 
     /// A key's versions once some of them are edited.
-    pub fn edited(&self, rows: Vec<Row<H::Cell>>, edits: KeyEdits<H::Cell>) -> Vec<Row<H::Cell>> {
+    pub fn edited(&self, rows: Vec<Row<C>>, edits: KeyEdits<C>) -> Vec<Row<C>> {
         edits.made_to(rows, |row| self.start(row))
     }
 
     /// The same for its logged rows.
-    pub fn edited_log(
-        &self,
-        rows: Vec<Row<H::Cell>>,
-        edits: KeyEdits<H::Cell>,
-    ) -> Vec<Row<H::Cell>> {
+    pub fn edited_log(&self, rows: Vec<Row<C>>, edits: KeyEdits<C>) -> Vec<Row<C>> {
         edits.made_to(rows, |row| self.logged_time(row))
     }
 
     /// For each of a target's updates, the round in which to write it.
     ///
-    /// Versions shrink before others grow, and a start is vacated before it is taken. So with deletes
-    /// first and inserts last, no unique or exclusion constraint sees an overlap on the way.
-    pub fn update_rounds(&self, edits: &KeyEdits<H::Cell>) -> Vec<usize> {
-        let start = |row: &Row<H::Cell>| self.start(row).unwrap_or(INFINITY);
-        let reach = |row: &Row<H::Cell>| {
-            (
-                self.stored_end(row).unwrap_or(INFINITY),
-                self.is_current
-                    .as_ref()
-                    .is_some_and(|flag| flag.is_set(row)),
-            )
+    /// Versions shrink before others grow, and one that grows into its neighbour's old span waits for that to move.
+    /// No edit changes the order of a key's versions. So with deletes first and inserts last, no unique or exclusion
+    /// constraint sees an overlap on the way.
+    pub fn update_rounds(&self, edits: &KeyEdits<C>) -> Vec<usize> {
+        let span = |row: &Row<C>| {
+            let start = self.start(row).unwrap_or(INFINITY);
+            match self.binding.marks.valid_to {
+                Some(_) => start..self.stored_end(row).unwrap_or(INFINITY),
+                None => start..start.saturating_add(1),
+            }
         };
-        let moves: BTreeMap<Time, Time> = edits
-            .updates()
-            .map(|it| (start(it.old), start(it.new)))
-            .filter(|(old, new)| old != new)
-            .collect();
-        let round = |update: Update<'_, H::Cell>| {
-            let grows =
-                start(update.new) < start(update.old) || reach(update.new) > reach(update.old);
-            let chain =
-                std::iter::successors(Some(start(update.new)), |taken| moves.get(taken).copied());
-            let waits = chain.take(moves.len() + 1).count() - 1;
-            if waits > 0 { 1 + waits } else { grows.into() }
-        };
-        let rounds: Vec<usize> = edits.updates().map(round).collect();
-        if self.binding.marks.valid_to.is_none()
-            || rounds.iter().filter(|&&round| round > 0).count() < 2
-        {
-            return rounds;
+        let is_current = |row: &Row<C>| self.is_current.as_ref().is_some_and(|it| it.is_set(row));
+        let (mut moves, mut rounds) = (Vec::new(), Vec::new());
+        for update in edits.updates() {
+            let (old, new) = (span(update.old), span(update.new));
+            let grows = new.start < old.start
+                || (new.end, is_current(update.new)) > (old.end, is_current(update.old));
+            moves.push((rounds.len(), old, new));
+            rounds.push(usize::from(grows));
         }
-        let span = |row| start(row)..reach(row).0;
-        let spans = edits.updates().map(|it| (span(it.old), span(it.new)));
-        after_those_in_the_way(&spans.collect::<Vec<_>>(), rounds.clone()).unwrap_or(rounds)
-    }
-}
-
-/// A version can give way at one end as it grows at the other. This delays each growing one until those
-/// whose old spans it enters have moved. `None` if they wait for each other, as when two trade places.
-fn after_those_in_the_way(
-    spans: &[(Range<Time>, Range<Time>)],
-    mut rounds: Vec<usize>,
-) -> Option<Vec<usize>> {
-    let mut growing: Vec<usize> = (0..spans.len()).filter(|&it| rounds[it] > 0).collect();
-    growing.sort_by_key(|&it| spans[it].0.start);
-    // One sweep there and back settles versions that keep their order, and the second confirms it.
-    for _ in 0..2 {
-        let mut is_settled = true;
-        for &mover in growing.iter().chain(growing.iter().rev()) {
-            let new = &spans[mover].1;
-            let first = growing.partition_point(|&it| spans[it].0.end <= new.start);
-            for &other in growing[first..]
-                .iter()
-                .take_while(|&&it| spans[it].0.start < new.end)
-            {
-                if other != mover && rounds[mover] <= rounds[other] {
-                    rounds[mover] = rounds[other] + 1;
-                    is_settled = false;
-                }
+        moves.sort_by_key(|(_, old, _)| old.start);
+        for [(earlier, in_the_way, _), (this, old, new)] in moves.array_windows() {
+            if new.start < old.start.min(in_the_way.end) {
+                rounds[*this] = rounds[*this].max(rounds[*earlier] + 1);
             }
         }
-        if is_settled {
-            return Some(rounds);
+        for [(this, old, new), (later, in_the_way, _)] in moves.array_windows().rev() {
+            if new.end > old.end.max(in_the_way.start) {
+                rounds[*this] = rounds[*this].max(rounds[*later] + 1);
+            }
         }
+        rounds
     }
-    None
 }

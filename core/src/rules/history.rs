@@ -27,7 +27,9 @@ impl<H: Host> Context<'_, H> {
     ) -> Option<&'v Version<H::Cell>> {
         match time {
             Some(time) => live_at(versions, time),
-            None => (versions.iter()).rfind(|it| self.is_current(it) && !it.deleted),
+            None => versions
+                .iter()
+                .rfind(|it| self.is_current(it) && !it.deleted),
         }
     }
 }

@@ -43,6 +43,11 @@ pub trait Host {
         None
     }
 
+    /// Whether a result can hold this JSON as it is. Otherwise it is given as a string.
+    fn can_return_json(&self, _json: &str) -> bool {
+        true
+    }
+
     /// Orders two cells of a key or `tie_break` column, neither of them NULL.
     fn compare(&self, column: usize, a: &Self::Cell, b: &Self::Cell) -> Ordering;
 

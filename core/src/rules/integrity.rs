@@ -1,5 +1,6 @@
 //! Rule 1 of `docs/spec.md`, and the rest of what `scd2_check` looks for.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use crate::data::row::{Cell, Row, differ};
@@ -7,7 +8,7 @@ use crate::data::time::MINUS_INFINITY;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::timeline::{Version, sightings};
-use crate::spec::{Input, NullKeys};
+use crate::spec::Input;
 use crate::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,11 @@ pub enum Rule {
 }
 
 impl Rule {
+    fn broken(self, detail: impl Into<String>) -> Violation {
+        let detail = detail.into();
+        Violation { rule: self, detail }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::NullKey => "null_key",
@@ -57,165 +63,10 @@ pub struct Violation {
 /// Everything that is wrong with one key's stored rows.
 pub fn check<H: Host>(cx: &Context<'_, H>, rows: Vec<Row<H::Cell>>) -> Result<Vec<Violation>> {
     let versions = cx.versions(rows);
-    let mut found = broken(cx, &versions);
-    found.extend(null_key(cx, &versions));
-    found.extend(stale(cx, &versions)?);
+    let mut found = cx.breaches(&versions);
+    found.extend(cx.null_key_violation(&versions));
+    found.extend(cx.stale_bookkeeping(&versions)?);
     Ok(found)
-}
-
-pub(crate) fn null_key<H: Host>(
-    cx: &Context<'_, H>,
-    versions: &[Version<H::Cell>],
-) -> Option<Violation> {
-    let (binding, row) = (cx.binding, &versions.first()?.row);
-    let column = binding
-        .key
-        .iter()
-        .find(|&&column| row[column].is_null() && binding.spec.null_keys == NullKeys::Error)?;
-    Some(Violation {
-        rule: Rule::NullKey,
-        detail: format!("key column \"{}\" is NULL", binding.columns[*column].name),
-    })
-}
-
-pub(crate) fn is_duplicate<H: Host>(
-    cx: &Context<'_, H>,
-    a: &Version<H::Cell>,
-    b: &Version<H::Cell>,
-) -> bool {
-    match cx.binding.spec.input {
-        Input::Sightings => sightings::place(cx, a) == sightings::place(cx, b),
-        _ => {
-            (a.from, a.deleted) == (b.from, b.deleted)
-                && !differ(&cx.binding.loaded, &a.row, &b.row)
-        }
-    }
-}
-
-/// Whether a version's own end leaves it no instant.
-pub(crate) fn covers_nothing<H: Host>(
-    cx: &Context<'_, H>,
-    version: &Version<H::Cell>,
-) -> Option<Rule> {
-    match version
-        .to
-        .filter(|_| cx.binding.marks.valid_to.is_some())?
-        .cmp(&version.from)
-    {
-        std::cmp::Ordering::Less => Some(Rule::Inverted),
-        std::cmp::Ordering::Equal => Some(Rule::Empty),
-        std::cmp::Ordering::Greater => None,
-    }
-}
-
-/// Whether a version runs past the next one's start. A prepared version's inclusive end may fall on it.
-pub(crate) fn overlaps<H: Host>(
-    cx: &Context<'_, H>,
-    version: &Version<H::Cell>,
-    next: &Version<H::Cell>,
-) -> bool {
-    let slack = if cx.binding.spec.input == Input::Versions {
-        cx.end_gap()
-    } else {
-        0
-    };
-    version
-        .to
-        .is_none_or(|end| end.saturating_sub(slack) > next.from)
-}
-
-/// Breaches of rule 1, in versions in order of their making or, if stored, of their start.
-pub(crate) fn broken<H: Host>(
-    cx: &Context<'_, H>,
-    versions: &[Version<H::Cell>],
-) -> Vec<Violation> {
-    let binding = cx.binding;
-    let mut found = Vec::new();
-    let mut report = |rule, detail| found.push(Violation { rule, detail });
-    let from = |version: &Version<H::Cell>| cx.show_time(version.from);
-    if binding.spec.input == Input::Sightings {
-        let mut seen = BTreeSet::new();
-        for version in versions
-            .iter()
-            .filter(|version| !seen.insert(sightings::place(cx, version)))
-        {
-            report(
-                Rule::Duplicate,
-                format!("the sighting at {} is stored more than once", from(version)),
-            );
-        }
-        return found;
-    }
-    let open = versions
-        .iter()
-        .filter(|version| cx.is_current(version))
-        .count();
-    if open > 1 {
-        report(Rule::SeveralOpen, format!("{open} versions are open"));
-    }
-    let mut earlier: Option<&Version<H::Cell>> = None;
-    for version in versions {
-        if version.origin.is_some()
-            && version.from == MINUS_INFINITY
-            && version.row[binding.marks.valid_from].is_null()
-        {
-            report(Rule::NullStart, "a version has no start".to_owned());
-            continue;
-        }
-        if let (Some(rule), Some(end)) = (covers_nothing(cx, version), version.to) {
-            report(
-                rule,
-                format!(
-                    "the version from {} ends at {}",
-                    from(version),
-                    cx.show_time(end)
-                ),
-            );
-            continue;
-        }
-        if version.from >= binding.open_from && version.origin.is_none() {
-            report(
-                Rule::Inverted,
-                format!(
-                    "the version from {} starts at or after the open end",
-                    from(version)
-                ),
-            );
-        }
-        match earlier.replace(version) {
-            Some(earlier) if is_duplicate(cx, earlier, version) => report(
-                Rule::Duplicate,
-                format!(
-                    "the version from {} is stored more than once",
-                    from(version)
-                ),
-            ),
-            Some(earlier) if earlier.from == version.from => report(
-                Rule::SameStart,
-                format!("different versions start at {}", from(version)),
-            ),
-            Some(earlier) if open > 1 && cx.is_current(earlier) => {}
-            Some(earlier) if overlaps(cx, earlier, version) || earlier.from > version.from => {
-                report(
-                    Rule::Overlap,
-                    format!(
-                        "the version from {} overlaps the one from {}",
-                        from(earlier),
-                        from(version)
-                    ),
-                );
-            }
-            Some(earlier) if cx.is_current(earlier) => report(
-                Rule::WrongFlag,
-                format!(
-                    "the version from {} is current, but not the newest",
-                    from(earlier)
-                ),
-            ),
-            _ => {}
-        }
-    }
-    found
 }
 
 pub(crate) fn broken_history(damage: &Violation) -> Error {
@@ -224,58 +75,147 @@ pub(crate) fn broken_history(damage: &Violation) -> Error {
         .hint("See scd2_check for what is wrong, and scd2_repair to mend it.")
 }
 
-/// Refuses to build on stored versions that break rule 1.
-pub(crate) fn require_sound<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-) -> Result<()> {
-    broken(cx, stored).first().map_or(Ok(()), |damage| {
-        Err(broken_history(damage).about(format_args!("key {}", cx.show_key(&stored[0].row))))
-    })
-}
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// Says of a version that it has a problem, such as "is a copy".
+    pub(crate) fn violation(&self, rule: Rule, version: &Version<C>, problem: &str) -> Violation {
+        let from = self.show_time(version.from);
+        rule.broken(format!("the version from {from} {problem}"))
+    }
 
-/// Refuses to store versions that break rule 1.
-pub(crate) fn require_valid<H: Host>(
-    cx: &Context<'_, H>,
-    versions: &[Version<H::Cell>],
-) -> Result<()> {
-    broken(cx, versions).first().map_or(Ok(()), |breach| {
-        Err(Error::new(
-            Code::InvalidTimeline,
-            "the load would store a broken timeline",
-        )
-        .detail(&breach.detail)
-        .hint("Check as_of and the source's times against the stored versions."))
-    })
-}
+    pub(crate) fn null_key_violation(&self, versions: &[Version<C>]) -> Option<Violation> {
+        Some(Rule::NullKey.broken(self.null_key(&versions.first()?.row)?))
+    }
 
-/// Bookkeeping that disagrees with the data. A load that touches the key rewrites it.
-pub(crate) fn stale<H: Host>(
-    cx: &Context<'_, H>,
-    versions: &[Version<H::Cell>],
-) -> Result<Vec<Violation>> {
-    let mut found = Vec::new();
-    for version in versions {
-        let mut report = |rule, problem| {
-            found.push(Violation {
-                rule,
-                detail: format!("the version from {} {problem}", cx.show_time(version.from)),
-            })
-        };
-        match cx
-            .is_current
-            .as_ref()
-            .map(|flag| (flag.is_set(&version.row), cx.is_current(version)))
-        {
-            Some((true, false)) => report(Rule::WrongFlag, "is closed, but marked current"),
-            Some((false, true)) => report(Rule::WrongFlag, "is open, but not marked current"),
-            _ => {}
+    pub(crate) fn is_duplicate(&self, a: &Version<C>, b: &Version<C>) -> bool {
+        if self.binding.spec.input == Input::Sightings {
+            return sightings::place(self, a) == sightings::place(self, b);
         }
-        if let Some(column) = cx.binding.marks.row_hash
-            && !version.row[column].same(&cx.hash_cell(column, cx.row_hash(&version.row))?)
+        (a.from, a.deleted) == (b.from, b.deleted) && !differ(&self.binding.loaded, &a.row, &b.row)
+    }
+
+    /// Whether a version's own end leaves it no instant.
+    pub(crate) fn covers_nothing(&self, version: &Version<C>) -> Option<Rule> {
+        match self
+            .binding
+            .marks
+            .valid_to
+            .and(version.to)?
+            .cmp(&version.from)
         {
-            report(Rule::StaleHash, "has a hash that does not match its values");
+            Ordering::Less => Some(Rule::Inverted),
+            Ordering::Equal => Some(Rule::Empty),
+            Ordering::Greater => None,
         }
     }
-    Ok(found)
+
+    /// Whether a version runs past the next one's start. A prepared version's inclusive end may fall on it.
+    pub(crate) fn overlaps(&self, version: &Version<C>, next: &Version<C>) -> bool {
+        let slack = match self.binding.spec.input {
+            Input::Versions => self.end_gap(),
+            _ => 0,
+        };
+        version
+            .to
+            .is_none_or(|end| end.saturating_sub(slack) > next.from)
+    }
+
+    pub(crate) fn count_open(&self, versions: &[Version<C>]) -> usize {
+        versions.iter().filter(|it| self.is_current(it)).count()
+    }
+
+    /// Breaches of rule 1, in versions in order of their making or, if stored, of their start.
+    pub(crate) fn breaches(&self, versions: &[Version<C>]) -> Vec<Violation> {
+        let (binding, mut found) = (self.binding, Vec::new());
+        if binding.spec.input == Input::Sightings {
+            let mut seen = BTreeSet::new();
+            let is_copy = |it: &&Version<C>| !seen.insert(sightings::place(self, it));
+            for copy in versions.iter().filter(is_copy) {
+                let at = self.show_time(copy.from);
+                let detail = format!("the sighting at {at} is stored more than once");
+                found.push(Rule::Duplicate.broken(detail));
+            }
+            return found;
+        }
+        let open = self.count_open(versions);
+        if open > 1 {
+            found.push(Rule::SeveralOpen.broken(format!("{open} versions are open")));
+        }
+        let mut earlier = None;
+        for version in versions {
+            let is_stored = version.origin.is_some();
+            if is_stored
+                && version.from == MINUS_INFINITY
+                && version.row[binding.marks.valid_from].is_null()
+            {
+                found.push(Rule::NullStart.broken("a version has no start"));
+            } else if let (Some(rule), Some(end)) = (self.covers_nothing(version), version.to) {
+                let problem = format!("ends at {}", self.show_time(end));
+                found.push(self.violation(rule, version, &problem));
+            } else {
+                if !is_stored && version.from >= binding.open_from {
+                    let problem = "starts at or after the open end";
+                    found.push(self.violation(Rule::Inverted, version, problem));
+                }
+                let earlier = earlier.replace(version);
+                found.extend(earlier.and_then(|it| self.clash(it, version, open)));
+            }
+        }
+        found
+    }
+
+    /// What is wrong between a version and the next, in a key that has so many `open`.
+    fn clash(&self, version: &Version<C>, next: &Version<C>, open: usize) -> Option<Violation> {
+        let start = || self.show_time(next.from);
+        Some(if self.is_duplicate(version, next) {
+            self.violation(Rule::Duplicate, next, "is stored more than once")
+        } else if version.from == next.from {
+            Rule::SameStart.broken(format!("different versions start at {}", start()))
+        } else if open > 1 && self.is_current(version) {
+            return None;
+        } else if self.overlaps(version, next) || version.from > next.from {
+            let problem = format!("overlaps the one from {}", start());
+            self.violation(Rule::Overlap, version, &problem)
+        } else if self.is_current(version) {
+            self.violation(Rule::WrongFlag, version, "is current, but not the newest")
+        } else {
+            return None;
+        })
+    }
+
+    /// Refuses to build on stored versions that break rule 1.
+    pub(crate) fn require_sound(&self, stored: &[Version<C>]) -> Result<()> {
+        self.breaches(stored).first().map_or(Ok(()), |damage| {
+            Err(broken_history(damage).about(format_args!("key {}", self.show_key(&stored[0].row))))
+        })
+    }
+
+    /// Refuses to store versions that break rule 1.
+    pub(crate) fn require_valid(&self, versions: &[Version<C>]) -> Result<()> {
+        self.breaches(versions).first().map_or(Ok(()), |breach| {
+            let message = "the load would store a broken timeline";
+            Err(Error::new(Code::InvalidTimeline, message)
+                .detail(&breach.detail)
+                .hint("Check as_of and the source's times against the stored versions."))
+        })
+    }
+
+    /// Bookkeeping that disagrees with the data. A load that touches the key rewrites it.
+    pub(crate) fn stale_bookkeeping(&self, versions: &[Version<C>]) -> Result<Vec<Violation>> {
+        let mut found = Vec::new();
+        for version in versions {
+            let mut report = |rule, problem| found.push(self.violation(rule, version, problem));
+            let is_marked = self.is_current.as_ref().map(|it| it.is_set(&version.row));
+            match (is_marked, self.is_current(version)) {
+                (Some(true), false) => report(Rule::WrongFlag, "is closed, but marked current"),
+                (Some(false), true) => report(Rule::WrongFlag, "is open, but not marked current"),
+                _ => {}
+            }
+            if let Some(column) = self.binding.marks.row_hash
+                && !version.row[column].same(&self.hash_cell(column, self.row_hash(&version.row))?)
+            {
+                report(Rule::StaleHash, "has a hash that does not match its values");
+            }
+        }
+        Ok(found)
+    }
 }

@@ -6,8 +6,7 @@ use crate::data::time::{MINUS_INFINITY, Time};
 use crate::rules::context::Context;
 use crate::rules::edits::Decision;
 use crate::rules::host::Host;
-use crate::rules::integrity;
-use crate::rules::load::Audit;
+use crate::rules::load::AuditValues;
 use crate::rules::timeline::{Version, inferred, settle};
 
 /// The surrogate key of the unknown member.
@@ -18,13 +17,15 @@ pub fn inferred<H: Host>(
     cx: &Context<'_, H>,
     key: &[H::Cell],
     earliest: Time,
-    audit: Audit,
+    audit: AuditValues,
 ) -> Result<Decision<H::Cell>> {
-    let from = (cx.binding.first_valid_from)
+    let from = cx
+        .binding
+        .first_valid_from
         .unwrap_or(earliest - earliest.rem_euclid(cx.binding.axis.step));
-    let mut versions = vec![inferred::member(cx, key, from)];
-    integrity::require_valid(cx, &versions)?;
-    settle::settle(cx, &[], &mut versions, audit)?;
+    let mut versions = vec![inferred::member(cx.key_only(key), from)];
+    cx.require_valid(&versions)?;
+    cx.settle(&[], &mut versions, audit)?;
     Ok(settle::edits(Vec::new(), versions).into())
 }
 
@@ -32,16 +33,18 @@ pub fn inferred<H: Host>(
 pub fn unknown<H: Host>(
     cx: &Context<'_, H>,
     id: usize,
-    audit: Audit,
+    audit: AuditValues,
 ) -> Result<(Row<H::Cell>, Vec<usize>)> {
     let binding = cx.binding;
     let has_infinity = binding.columns[binding.marks.valid_from].ty.is_calendar();
-    let from = (binding.first_valid_from).unwrap_or(if has_infinity { MINUS_INFINITY } else { 0 });
+    let from = binding
+        .first_valid_from
+        .unwrap_or(if has_infinity { MINUS_INFINITY } else { 0 });
     let mut versions = [Version::new(cx.empty_row(), from)];
-    settle::settle(cx, &[], &mut versions, audit)?;
+    cx.settle(&[], &mut versions, audit)?;
     let [Version { mut row, .. }] = versions;
     row[id] = cx.integer_cell(id, UNKNOWN)?;
-    let set = (binding.managed.iter().copied()).filter(|&column| !row[column].is_null());
-    let set = set.collect();
+    let mut set = binding.managed.clone();
+    set.retain(|&column| !row[column].is_null());
     Ok((row, set))
 }

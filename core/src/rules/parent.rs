@@ -13,21 +13,16 @@ pub fn current_id<H: Host>(cx: &Context<'_, H>, rows: Vec<Row<H::Cell>>) -> Resu
     let (Some(parent), Some(id)) = (&cx.binding.parent, cx.binding.marks.version_id) else {
         return Ok(H::Cell::NULL);
     };
-    let current = cx
-        .versions(rows)
-        .pop()
-        .filter(|version| cx.is_current(version) && !version.deleted);
-    current.map_or(Ok(H::Cell::NULL), |version| {
-        cx.convert(id, parent.column, &version.row[id])
-    })
+    match cx.versions(rows).pop() {
+        Some(it) if cx.is_current(&it) && !it.deleted => cx.convert(id, parent.column, &it.row[id]),
+        _ => Ok(H::Cell::NULL),
+    }
 }
 
 /// Whether a row names a parent at all.
 pub fn names_parent<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> bool {
-    cx.binding
-        .parent
-        .as_ref()
-        .is_some_and(|parent| parent.key.iter().any(|&column| !row[column].is_null()))
+    let mut key = cx.binding.parent.iter().flat_map(|it| &it.key);
+    key.any(|&column| !row[column].is_null())
 }
 
 /// Points a key's rows at their parents. `id_for` is asked for each row that names one.
@@ -41,14 +36,10 @@ pub fn repoint<H: Host>(
         return edits;
     };
     for edited in &mut edits.after {
-        let id = if names_parent(cx, &edited.row) {
-            id_for(&edited.row)
-        } else {
-            H::Cell::NULL
-        };
+        let id = names_parent(cx, &edited.row).then(|| id_for(&edited.row));
+        let id = id.unwrap_or(H::Cell::NULL);
         if !edited.row[parent.column].same(&id) {
-            edited.row[parent.column] = id;
-            edited.changed.push(parent.column);
+            edited.set(parent.column, id);
         }
     }
     edits

@@ -5,10 +5,10 @@ use crate::binding::Binding;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::edits::{Decision, KeyEdits};
+use crate::rules::feed;
 use crate::rules::host::Host;
 use crate::rules::load::Key;
-use crate::rules::timeline::settle;
-use crate::rules::{feed, integrity};
+use crate::rules::timeline::{Version, settle};
 use crate::spec::Input;
 
 /// What a pruning is to remove.
@@ -19,12 +19,13 @@ pub struct Cutoff {
     pub with_versions: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Pruned {
     /// By how many rows the event log shrinks.
     pub events: u64,
     pub versions: u64,
     /// The latest end of a version that goes.
+    #[serde(skip)]
     pub horizon: Option<Time>,
 }
 
@@ -49,13 +50,12 @@ impl Pruned {
         }: Cutoff,
     ) -> Result<Decision<H::Cell>> {
         let stored = cx.versions(key.stored);
-        integrity::require_sound(cx, &stored)?;
-        let ended =
-            (stored.iter()).take_while(|it| with_versions && it.to.is_some_and(|to| to <= before));
+        cx.require_sound(&stored)?;
+        let has_ended = |it: &&Version<_>| with_versions && it.to.is_some_and(|to| to <= before);
         let most = stored
             .len()
             .saturating_sub(remembers_the_gone(cx.binding).into());
-        let removed = ended.count().min(most);
+        let removed = stored[..most].iter().take_while(has_ended).count();
         let log = match cx.binding.event_log() {
             Some(_) => feed::prune::prune(cx, &stored, removed, key.logged, before)?,
             None => KeyEdits::default(),

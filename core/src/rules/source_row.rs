@@ -1,11 +1,18 @@
 //! What a source row says by itself, and why one is refused.
 
-use crate::data::row::Cell;
+use crate::binding::Column;
+use crate::data::row::{Cell, Row, differing};
 use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::spec::{Ending, Input};
+use crate::spec::{Ending, Input, NullKeys};
 use crate::{Code, Error, Result, SqlType};
+
+/// A row, with the position of its source in the spec's `sources`.
+pub type SourceRow<C> = (usize, Row<C>);
+
+/// A key's source rows, each with its time.
+pub(crate) type Dated<C> = Vec<(Time, Row<C>)>;
 
 impl<H: Host> Context<'_, H> {
     /// A source row's own time. `None` if the spec has no `time`.
@@ -13,38 +20,47 @@ impl<H: Host> Context<'_, H> {
         let Some(column) = self.binding.time else {
             return Ok(None);
         };
-        match self.time(&row[column]) {
-            Some(time) if time::is_finite(time) => Ok(Some(time)),
-            _ => {
-                let (name, value) = (
-                    &self.binding.columns[column].name,
-                    if row[column].is_null() {
-                        "NULL"
-                    } else {
-                        "infinite"
-                    },
-                );
-                Err(Error::new(
-                    Code::NullTime,
-                    format!("the time column \"{name}\" is {value}"),
-                )
-                .hint("Filter such rows out, or give them a time, in a view.")
-                .blaming(row, &[column]))
-            }
+        if let Some(time) = self.time(&row[column]).filter(|&it| time::is_finite(it)) {
+            return Ok(Some(time));
         }
+        let value = match row[column].is_null() {
+            true => "NULL",
+            false => "infinite",
+        };
+        let name = &self.binding.columns[column].name;
+        let message = format!("the time column \"{name}\" is {value}");
+        Err(Error::new(Code::NullTime, message)
+            .hint("Filter such rows out, or give them a time, in a view.")
+            .blaming(row, &[column]))
+    }
+
+    /// Gives each row its own time, or where the spec has none, the load's.
+    pub(crate) fn dated(
+        &self,
+        rows: Vec<SourceRow<H::Cell>>,
+        as_of: Option<Time>,
+    ) -> Result<Dated<H::Cell>> {
+        let time = |row: &[H::Cell]| self.row_time(row)?.or(as_of).ok_or_else(no_as_of);
+        rows.into_iter()
+            .map(|(_, row)| Ok((time(&row)?, row)))
+            .collect()
+    }
+
+    /// Says which key column is NULL in a row, unless the spec allows that.
+    pub(crate) fn null_key(&self, row: &[H::Cell]) -> Option<String> {
+        let binding = self.binding;
+        let &column = binding.key.iter().find(|&&it| row[it].is_null())?;
+        (binding.spec.null_keys == NullKeys::Error)
+            .then(|| format!("key column \"{}\" is NULL", binding.columns[column].name))
     }
 
     /// Refuses a column's own marker that no value would equal, since core takes an unknown type as it is spelled.
     pub fn require_markers_as_printed(&self) -> Result<()> {
         let (binding, own) = (self.binding, &self.binding.spec.unchanged_markers);
         for (column, marker) in &binding.unchanged_markers {
-            let name = &binding.columns[*column].name;
-            let written = own
-                .iter()
-                .find(|(it, _)| it.eq_ignore_ascii_case(name))
-                .and_then(|(_, it)| it.0.as_ref());
-            let Some(written) =
-                written.filter(|_| matches!(binding.columns[*column].ty, SqlType::Other(_)))
+            let Column { name, ty, .. } = &binding.columns[*column];
+            let given = own.iter().find(|(it, _)| it.eq_ignore_ascii_case(name));
+            let (SqlType::Other(_), Some(written)) = (ty, given.and_then(|(_, it)| it.0.as_ref()))
             else {
                 continue;
             };
@@ -62,22 +78,16 @@ impl<H: Host> Context<'_, H> {
     /// How a source row ends its key, if it is a deletion.
     pub(crate) fn ending(&self, row: &[H::Cell]) -> Option<Ending> {
         let deletion = self.binding.deleted.as_ref()?;
-        self.binding
-            .spec
-            .deleted
-            .given()
-            .map(|it| it.ending)
-            .filter(|_| deletion.is_marked(row[deletion.column].canonical()))
+        let ending = self.binding.spec.deleted.given()?.ending;
+        deletion
+            .is_marked(row[deletion.column].canonical())
+            .then_some(ending)
     }
 
     /// Rule 7 of `docs/spec.md`: of rows that claim the same place, exact duplicates count once, and others are an error.
     pub(crate) fn require_duplicate(&self, a: &[H::Cell], b: &[H::Cell]) -> Result<()> {
         let binding = self.binding;
-        let mut differing = binding
-            .identity
-            .iter()
-            .copied()
-            .filter(|&column| !a[column].same(&b[column]));
+        let mut differing = differing(&binding.identity, a, b);
         let column = match (self.ending(a), self.ending(b)) {
             (None, None) => differing.next(),
             (Some(_), Some(_)) => differing.find(|column| binding.order.contains(column)),
@@ -89,54 +99,24 @@ impl<H: Host> Context<'_, H> {
         values.sort();
         let detail = format!("\"{name}\" is both {} and {}", values[0], values[1]);
         // A snapshot has one place for a key, whatever the times of its rows.
-        let place = binding
-            .order
-            .iter()
-            .filter(|&&it| binding.spec.input != Input::Snapshot && a[it].same(&b[it]));
-        Err(duplicate(binding.spec.input)
-            .detail(detail)
-            .blaming(a, place))
-    }
-
-    /// Refuses a row that changes a Type 0 column. One that is NULL may take a first value.
-    pub(crate) fn require_fixed(
-        &self,
-        column: usize,
-        old: &[H::Cell],
-        new: &[H::Cell],
-    ) -> Result<()> {
-        let binding = self.binding;
-        if old[column].is_null() || old[column].same(&new[column]) {
-            return Ok(());
-        }
-        Err(Error::new(
-            Code::FixedChanged,
-            format!("fixed column \"{}\" changed", binding.columns[column].name),
-        )
-        .detail(format!(
-            "{} became {}",
-            self.show(column, &old[column]),
-            self.show(column, &new[column])
-        ))
-        .hint("Correct the source, or give the column another role.")
-        .blaming(new, &[column]))
+        let input = binding.spec.input;
+        let is_place = |&&it: &&usize| input != Input::Snapshot && a[it].same(&b[it]);
+        let place = binding.order.iter().filter(is_place);
+        Err(duplicate(input).detail(detail).blaming(a, place))
     }
 }
 
 pub(crate) fn duplicate(input: Input) -> Error {
-    let (message, hint) = match input {
-        Input::Snapshot => (
-            "the source has different rows",
-            "Keep one row per key in a view, add columns to key, or use input: changes.",
-        ),
-        Input::Changes => (
-            "the source has different rows at the same time",
-            "Name the columns that order them under tie_break or position.",
-        ),
-        _ => (
-            "the source has different rows at the same time",
-            "Keep one row per key and time in a view.",
-        ),
+    let message = match input {
+        Input::Snapshot => "the source has different rows",
+        _ => "the source has different rows at the same time",
+    };
+    let hint = match input {
+        Input::Snapshot => {
+            "Keep one row per key in a view, add columns to key, or use input: changes."
+        }
+        Input::Changes => "Name the columns that order them under tie_break or position.",
+        _ => "Keep one row per key and time in a view.",
     };
     Error::new(Code::DuplicateKey, message).hint(hint)
 }
@@ -145,4 +125,9 @@ pub(crate) fn late(at: String) -> Error {
     Error::new(Code::LateInput, "the source contradicts stored history")
         .detail(format!("at {at}"))
         .hint("Set late to splice to rewrite history, or to skip to leave such input out.")
+}
+
+pub(crate) fn no_as_of() -> Error {
+    let message = "as_of is needed, since this target counts time in integers";
+    Error::new(Code::InvalidArgument, message).hint("Pass as_of.")
 }

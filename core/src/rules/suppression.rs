@@ -34,17 +34,10 @@ pub fn hash_key(binding: &Binding, salt: &str, row: &[impl Cell]) -> String {
 
 /// The key's columns, in the order in which they are hashed.
 pub fn describe_key(binding: &Binding) -> Vec<HashedColumn> {
-    let columns = binding.columns.iter().enumerate();
-    let key = columns.filter(|(position, _)| binding.key.contains(position));
-    key.map(|(_, it)| HashedColumn {
-        name: it.name.clone(),
-        ty: it.ty.clone(),
-        labels: it.labels.clone(),
-    })
-    .collect()
+    loaded_key(&binding.shape())
 }
 
-/// The same, as the last load found them.
+/// The same, as a load found them.
 fn loaded_key(shape: &Shape) -> Vec<HashedColumn> {
     let columns = shape.columns.iter();
     let key = columns.filter(|it| it.role != Role::Input && shape.key.contains(&it.name));

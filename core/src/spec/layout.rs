@@ -91,22 +91,33 @@ pub struct Flag {
     pub false_value: Option<Literal>,
 }
 
+/// The text of what a flag's column stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FlagValues<'a> {
+    pub yes: &'a str,
+    /// `None` is NULL.
+    pub no: Option<&'a str>,
+}
+
 impl Flag {
-    /// The text of the values for yes and no.
-    pub fn values(&self) -> (&str, Option<&str>) {
+    pub fn values(&self) -> FlagValues<'_> {
         let yes = self.true_value.as_deref().unwrap_or("true");
         let no = match &self.false_value {
             Some(no) => no.0.as_deref(),
             None => (yes == "true").then_some("false"),
         };
-        (yes, no)
+        FlagValues { yes, no }
     }
 }
 
 impl Setting<Flag> {
     /// Like [`Flag::values`], for a flag that may be left at its default.
-    pub(crate) fn values(&self) -> (&str, Option<&str>) {
-        self.given().map_or(("true", Some("false")), Flag::values)
+    pub(crate) fn values(&self) -> FlagValues<'_> {
+        let default = FlagValues {
+            yes: "true",
+            no: Some("false"),
+        };
+        self.given().map_or(default, Flag::values)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod choice;
 pub mod document;
+mod keep_revisions;
 mod layout;
 mod link;
 mod lookback;
@@ -13,12 +14,13 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
-pub use layout::{Flag, Layout, Strategy, VersionId};
+pub use keep_revisions::KeepRevisions;
+pub use layout::{Flag, FlagValues, Layout, Strategy, VersionId};
 pub use link::{Early, LinkSpec, Unmatched};
 pub use lookback::Lookback;
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
-pub use setting::{Derived, Literal, Markers, Setting};
+pub use setting::{ColumnPairs, Literal, Markers, Setting};
 
 use crate::data::error::Place;
 use crate::data::time::Zone;
@@ -57,9 +59,9 @@ pub struct Spec {
     /// The role of unnamed columns once track is given. By default, overwrite_current.
     pub others: Option<Others>,
     /// Type 3, as new_column: column. Holds the last different value.
-    pub previous: Derived,
+    pub previous: ColumnPairs,
     /// Type 6, as new_column: column. Holds the key's newest value on every version.
-    pub latest: Derived,
+    pub latest: ColumnPairs,
     /// What happens to a key that is absent from the source.
     pub missing: Missing,
     /// Columns whose values in the source bound which keys can be missing.
@@ -93,16 +95,19 @@ pub struct Spec {
     /// What to do with a source column that the target lacks.
     pub new_columns: NewColumns,
     /// As new_name: old_name. Renames the target's column, unless that is done.
-    pub renamed: Derived,
+    pub renamed: ColumnPairs,
     /// A self-reference to the current version of another member.
     pub parent: Option<Parent>,
-    /// How many loads can be undone. By default 7; 0 keeps no journal.
+    /// How many loads can be undone. By default 7.
     pub undo_loads: Option<u32>,
+    /// Keep what the table said before: all, or for an age such as 400 days. By default, only while undo needs it.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Literal>"))]
+    pub keep_revisions: Option<String>,
     /// Used wherever a zoned and a zoneless time meet. By default UTC.
     pub time_zone: Option<String>,
     /// As an override, once, when the formula of the detect hash changes: compare values and store the new hashes.
     pub rehash: bool,
-    /// Keep the view TARGET_current and the function TARGET_as_of.
+    /// Keep the view TARGET_current, and the functions TARGET_as_of and TARGET_known_at.
     pub readers: Setting<Readers>,
     /// The bookkeeping columns.
     pub layout: Layout,
@@ -248,6 +253,8 @@ pub struct Readers {
     pub current: Option<String>,
     /// The name of the function that gives the versions of a time.
     pub as_of: Option<String>,
+    /// The name of the function that gives the table as it stood at a clock.
+    pub known_at: Option<String>,
 }
 
 /// One name cannot serve both, so this is refused as empty names are.
@@ -255,9 +262,23 @@ impl From<String> for Readers {
     fn from(_: String) -> Self {
         Self {
             current: Some(String::new()),
-            as_of: None,
+            ..Self::default()
         }
     }
+}
+
+/// The columns that one setting, such as `track`, gives a role.
+pub(crate) struct RoleList<'a> {
+    pub setting: &'static str,
+    pub columns: &'a [String],
+    pub role: Others,
+}
+
+/// The names of the columns that a view adds to the stored ones.
+#[derive(Clone, Copy)]
+pub struct ViewInterval<'a> {
+    pub start: &'a str,
+    pub end: Option<&'a str>,
 }
 
 impl Spec {
@@ -277,6 +298,11 @@ impl Spec {
 
     pub fn undo_loads(&self) -> usize {
         self.undo_loads.unwrap_or(7) as usize
+    }
+
+    pub fn keep_revisions(&self) -> KeepRevisions {
+        let text = self.keep_revisions.as_deref();
+        text.and_then(KeepRevisions::parse).unwrap_or_default()
     }
 
     pub fn zone_name(&self) -> &str {
@@ -321,7 +347,7 @@ impl Spec {
     }
 
     /// The names of the start and end that a view adds, under `layout.table_suffix`.
-    pub fn view_interval(&self) -> Option<(&str, Option<&str>)> {
+    pub fn view_interval(&self) -> Option<ViewInterval<'_>> {
         let layout = &self.layout;
         layout.table_suffix.as_ref()?;
         let start = layout
@@ -329,26 +355,29 @@ impl Spec {
             .given()
             .map_or("valid_from", String::as_str);
         let end = layout.valid_to.given().map_or("valid_to", String::as_str);
-        Some((start, Some(end).filter(|_| !layout.valid_to.is_off())))
+        let end = Some(end).filter(|_| !layout.valid_to.is_off());
+        Some(ViewInterval { start, end })
     }
 
-    /// Each list of columns that gives a role, with its key in the spec.
-    pub(crate) fn role_lists(&self) -> [(&'static str, &[String], Others); 6] {
+    /// Each list of columns that gives a role.
+    pub(crate) fn role_lists(&self) -> [RoleList<'_>; 6] {
+        let list = |setting, columns, role| RoleList {
+            setting,
+            columns,
+            role,
+        };
+        let track = self.track.as_deref().unwrap_or_default();
         [
-            (
-                "track",
-                self.track.as_deref().unwrap_or_default(),
-                Others::Track,
-            ),
-            ("overwrite", &self.overwrite, Others::Overwrite),
-            (
+            list("track", track, Others::Track),
+            list("overwrite", &self.overwrite, Others::Overwrite),
+            list(
                 "overwrite_current",
                 &self.overwrite_current,
                 Others::OverwriteCurrent,
             ),
-            ("untracked", &self.untracked, Others::Untracked),
-            ("fixed", &self.fixed, Others::Fixed),
-            ("ignore", &self.ignore, Others::Ignore),
+            list("untracked", &self.untracked, Others::Untracked),
+            list("fixed", &self.fixed, Others::Fixed),
+            list("ignore", &self.ignore, Others::Ignore),
         ]
     }
 }

@@ -1,7 +1,8 @@
 //! From a spec's text to a spec, or to all its mistakes.
 
 use super::document::{self, Mistake, Node};
-use super::{Spec, Written, validate};
+use super::validate::{self, Contradiction};
+use super::{Spec, Written};
 use crate::{Code, Result};
 
 impl Spec {
@@ -16,6 +17,12 @@ impl Spec {
     }
 
     /// Reads a spec, with the keys of `overrides` in place of its own.
+    ///
+    /// ```
+    /// let spec = scd2_core::Spec::parse_with("{key: id, undo_loads: 3}", Some("undo_loads: 0"))?;
+    /// assert_eq!(spec.undo_loads(), 0);
+    /// # Ok::<(), scd2_core::Error>(())
+    /// ```
     pub fn parse_with(text: &str, overrides: Option<&str>) -> Result<Self> {
         let refuse =
             |what, mistakes: Vec<Mistake>| document::refusal(Code::InvalidSpec, what, &mistakes);
@@ -35,6 +42,11 @@ impl Spec {
     }
 
     /// Every mistake that can be found without the source's columns.
+    ///
+    /// ```
+    /// let mistakes = scd2_core::Spec::mistakes("key: id\nmissing: closed");
+    /// assert_eq!(mistakes[0].place.line, 2);
+    /// ```
     pub fn mistakes(text: &str) -> Vec<Mistake> {
         let read = Node::parse(text)
             .map_err(|mistake| vec![mistake])
@@ -49,7 +61,7 @@ impl Spec {
         };
         // Rules would only echo a misspelt input.
         if !mistakes.iter().any(|mistake| mistake.place.path == "input") {
-            for (path, message) in validate::contradictions(&spec) {
+            for Contradiction { path, message } in validate::contradictions(&spec) {
                 if !mistakes
                     .iter()
                     .any(|mistake| document::is_within(&mistake.place.path, &path))

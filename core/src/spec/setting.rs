@@ -88,7 +88,7 @@ pub(super) fn present<'de, D: Deserializer<'de>>(
 }
 
 /// New names, each with the column that it follows or renames, in the order written.
-pub type Derived = indexmap::IndexMap<String, String, xxhash_rust::xxh3::Xxh3DefaultBuilder>;
+pub type ColumnPairs = indexmap::IndexMap<String, String, xxhash_rust::xxh3::Xxh3DefaultBuilder>;
 
 /// Columns, each with a constant.
 pub type Markers = indexmap::IndexMap<String, Literal, xxhash_rust::xxh3::Xxh3DefaultBuilder>;

@@ -44,12 +44,12 @@ pub trait Scanned {
 
 /// Why a row is in a sort. All but the first bring their key alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum SortReason {
     /// It is a row of the source at this position.
     Source(usize),
     /// The key is to be looked at, even if no row has it.
     Key,
-    /// The key comes with these bytes: the hash of a live version, or the place of a journal's entry.
+    /// The key comes with the hash of its live version.
     Tagged(Hash),
     /// The key is to be decided on its whole history.
     Recheck,
@@ -57,15 +57,15 @@ pub enum Origin {
 
 /// Sorts rows by key, NULLs last. All are put in before the first is taken.
 pub trait Sorter<C: Carrier> {
-    fn put(&mut self, origin: Origin, row: &C::Scanned<'_>);
+    fn put(&mut self, reason: SortReason, row: &C::Scanned<'_>);
 
     /// Puts in the key of a row that a batch holds.
-    fn mark(&mut self, origin: Origin, row: &[C::Cell<'_>]);
+    fn mark(&mut self, reason: SortReason, row: &[C::Cell<'_>]);
 
-    fn take<'b>(&mut self, host: &C::Host<'b>) -> Result<Option<(Origin, Row<C::Cell<'b>>)>>;
+    fn take<'b>(&mut self, host: &C::Host<'b>) -> Result<Option<(SortReason, Row<C::Cell<'b>>)>>;
 
     /// Makes a row that was taken the next to be taken, in this batch or a later one.
-    fn put_back(&mut self, origin: Origin, row: &Row<C::Cell<'_>>);
+    fn put_back(&mut self, reason: SortReason, row: &Row<C::Cell<'_>>);
 }
 
 /// The greatest value that a column has had in a scan.

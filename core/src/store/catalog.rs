@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::environment::Environment;
 use super::ledger::Ledger;
 use super::tables::Tables;
-use crate::binding::{Binding, SourceColumns};
+use crate::binding::{Binding, NewName, SourceColumns};
 use crate::{Field, Result, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +18,40 @@ pub enum Access {
     Write,
 }
 
+/// What the tables call a binding's columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Names {
+    /// What they did when the call found them: see [`Binding::stored_name`] and [`Binding::logged_name`].
+    AsFound,
+    /// What the binding does, since a load has renamed and added them.
+    AsBound,
+}
+
+impl Names {
+    /// `None` for a column that the target is yet to get.
+    pub fn in_target(self, binding: &Binding, column: usize) -> Option<&str> {
+        match self {
+            Self::AsFound => binding.stored_name(column),
+            Self::AsBound => Some(&binding.columns[column].name),
+        }
+    }
+
+    pub fn in_companions(self, binding: &Binding, column: usize) -> Option<&str> {
+        match self {
+            Self::AsFound => binding.logged_name(column),
+            Self::AsBound => Some(&binding.columns[column].name),
+        }
+    }
+}
+
 pub trait SourceRelation {
     /// The name that finds it again in any session.
     fn name(&self) -> &str;
+
+    /// What a load's record calls it.
+    fn recorded_name(&self) -> &str {
+        self.name()
+    }
 
     fn fields(&self) -> Vec<Field>;
 
@@ -39,6 +70,8 @@ pub struct Opening<'a, S> {
     /// The first source, whose types the columns that a load would add or widen take.
     pub source: Option<&'a S>,
     pub with_log: bool,
+    /// Those of the target, and of the log if that is opened.
+    pub with_revisions: bool,
     /// Rows are to be edited though key and start may not tell them apart.
     pub may_be_damaged: bool,
     /// New versions are to be written, and numbered.
@@ -50,6 +83,7 @@ impl<S> Default for Opening<'_, S> {
         Self {
             source: None,
             with_log: true,
+            with_revisions: false,
             may_be_damaged: false,
             adds_versions: false,
         }
@@ -57,6 +91,10 @@ impl<S> Default for Opening<'_, S> {
 }
 
 /// One dimension, for the length of one call. If the call fails, its owner takes back all that it did.
+///
+/// Every call begins with [`Store::find`]. Then a load calls [`Store::source`] and [`Store::prepare`], any other
+/// edit calls [`Store::fit_companions`] and [`Store::open`], and a call that only reads does so within
+/// [`Store::at_one_moment`].
 pub trait Store {
     type Source: SourceRelation;
     type Tables: Tables<Source = Self::Source>;
@@ -98,29 +136,27 @@ pub trait Store {
         opening: Opening<'_, Self::Source>,
     ) -> Result<Self::Tables>;
 
-    /// Creates or alters the target and its log to fit the binding, for a load.
+    /// Creates or alters the target and its companions to fit the binding, for a load.
     fn prepare(&mut self, binding: &Rc<Binding>, source: &Self::Source) -> Result<Self::Tables>;
 
     /// Creates an absent target, to stay empty for now.
     fn create_target(&mut self, binding: &Rc<Binding>, source: &Self::Source) -> Result<()>;
 
-    /// Makes the target's readers what the spec asks for, if the store has such things. `is_prepared` says
-    /// that the target has the binding's columns by now.
-    fn provide_readers(&mut self, _binding: &Binding, _is_prepared: bool) -> Result<()> {
+    /// Makes the target's readers what the spec asks for, if the store has such things.
+    fn provide_readers(&mut self, _binding: &Binding, _names: Names) -> Result<()> {
         Ok(())
     }
 
     /// The ledger of a target that exists, made if need be.
     fn provide_ledger(&mut self) -> Result<Self::Ledger>;
 
-    /// Gives the log the types that the target's columns have by now.
-    fn retype_log(&mut self, binding: &Rc<Binding>) -> Result<()>;
+    /// For work other than a load. Makes the ledger and the revisions' tables if they are absent, and gives those
+    /// and the log the columns and types that the target has by now, which may have been altered by hand.
+    fn fit_companions(&mut self, binding: &Rc<Binding>) -> Result<()>;
 
-    /// Renames columns, from and to: in the target, and in the log.
-    fn rename(
-        &mut self,
-        binding: &Binding,
-        stored: &[(String, String)],
-        logged: &[(String, String)],
-    ) -> Result<()>;
+    /// Drops the revisions' tables, and the calls with them.
+    fn drop_revisions(&mut self) -> Result<()>;
+
+    /// Renames columns in the target, and in the companions.
+    fn rename(&mut self, binding: &Binding, stored: &[NewName], logged: &[NewName]) -> Result<()>;
 }

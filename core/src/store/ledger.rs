@@ -1,10 +1,13 @@
-//! What a dimension keeps besides its rows: what it remembers, its loads, and their journals.
+//! What a dimension keeps besides its rows: what it remembers, its loads, and the calls that its revisions belong to.
+
+use std::ops::{Range, RangeInclusive};
 
 use crate::binding::state::Remembered;
 use crate::data::time::Time;
+use crate::revisions::{BatchNumber, Call, Extent, Slot};
 use crate::rules::kind::LoadKind;
 use crate::rules::load::Counts;
-use crate::rules::undo::{Slot, Standing};
+use crate::rules::undo::Standing;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,10 +17,13 @@ pub struct Head {
     pub has_erased: bool,
 }
 
+/// A row of the list of loads. The store adds who made the load, and their note.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Record {
+pub struct LoadRecord {
     pub load_id: i64,
     pub kind: LoadKind,
+    /// The name of the relation or file that it read.
+    pub source: Option<String>,
     pub as_of: Option<String>,
     pub run_id: Option<i64>,
     pub counts: Counts,
@@ -25,34 +31,51 @@ pub struct Record {
     pub finished_at: Time,
     /// The instants of the snapshots that it loaded.
     pub instants: Vec<Time>,
-    /// How many chunks its journal has.
-    pub chunks: usize,
 }
 
-/// The place of a piece of a load's journal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Chunk {
+/// A load as the list of loads shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadListing {
+    pub record: LoadRecord,
+    pub loaded_by: Option<String>,
+    pub note: Option<String>,
+    pub undoable: bool,
+    pub undone_at: Option<Time>,
+}
+
+/// Who made a load, or took it back, and why.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    pub finished_at: Time,
+    /// A role, where the store has them.
+    pub by: Option<String>,
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Signatures {
     pub load_id: i64,
-    pub number: usize,
-    /// The number of the first chunk of its group, which holds whole batches of the load.
-    pub group: usize,
+    pub kind: LoadKind,
+    pub loaded: Signature,
+    pub undone: Option<Signature>,
 }
 
-/// A load calls only methods whose cost is independent of the number of loads, unless it splices.
-pub trait Ledger {
+/// A call that writes reads the head, does its work, saves the head, and last adds its load.
+pub trait Ledger: Loads + Slots + Calls + SuppressedKeys {
     /// As it was when the call found the ledger.
     fn head(&self) -> &Head;
 
     fn save(&self, head: &Head) -> Result<()>;
+}
 
+/// The list of loads, which only grows. A load that is not late calls only the first two methods, so its cost does
+/// not grow with the list.
+pub trait Loads {
     /// Zero if there is none.
     fn last_load_id(&self) -> Result<i64>;
 
     /// A load has a slot if it changed anything.
-    fn add_load(&self, record: &Record, slot: Option<&Slot>) -> Result<()>;
-
-    /// The loads that still have their slots, newest first, less the `newest` of them.
-    fn undoable(&self, newest: usize) -> Result<Vec<i64>>;
+    fn add_load(&self, record: &LoadRecord, slot: Option<&Slot>) -> Result<()>;
 
     /// The newest load that took a slot, and is not undone.
     fn newest_edit(&self) -> Result<Option<i64>>;
@@ -60,38 +83,66 @@ pub trait Ledger {
     /// The loads from this one on, in order.
     fn standings(&self, from: i64) -> Result<Vec<Standing>>;
 
-    fn mark_undone(&self, load_id: i64) -> Result<()>;
+    /// Those of these loads, in any order.
+    fn signatures(&self, load_ids: &[i64]) -> Result<Vec<Signatures>>;
+
+    /// Called once the undo's own call has been added, and before the load's slot is dropped.
+    fn mark_undone(&self, load_id: i64, at: Time) -> Result<()>;
 
     /// The instants of the loads that stand.
     fn instants(&self) -> Result<Vec<Time>>;
 
     /// The first load that stands and has an instant later than this.
     fn first_load_after(&self, instant: Time) -> Result<Option<i64>>;
+}
+
+/// The slots of the few loads that can be undone.
+pub trait Slots {
+    /// The loads that have one, newest first.
+    fn undoable(&self) -> Result<Vec<i64>>;
 
     fn slot(&self, load_id: i64) -> Result<Option<Slot>>;
 
     fn replace_slot(&self, load_id: i64, slot: &Slot) -> Result<()>;
 
-    /// Drops a load's slot and journal.
-    fn forget(&self, load_id: i64) -> Result<()>;
+    fn drop_slot(&self, load_id: i64) -> Result<()>;
+}
 
-    /// Newest first.
-    fn chunks(&self, load_id: i64) -> Result<Vec<Chunk>>;
+/// The calls whose revisions are kept. The revisions themselves are rows of a [`super::Part`], and all but the
+/// first two methods need [`super::Store::fit_companions`] to have made their tables.
+pub trait Calls {
+    /// Fails if an older release's journal is yet to be converted.
+    fn extent(&self) -> Result<Extent>;
 
-    fn read_chunk(&self, chunk: Chunk) -> Result<String>;
+    fn save_extent(&self, extent: &Extent) -> Result<()>;
 
-    /// Adds a chunk, or replaces it.
-    fn write_chunk(&self, chunk: Chunk, text: &str) -> Result<()>;
+    fn add_call(&self, call: &Call) -> Result<()>;
 
-    /// The hashes of the keys that are suppressed.
+    /// Those from this batch on, in order.
+    fn calls(&self, from: BatchNumber) -> Result<Vec<Call>>;
+
+    /// The last call that had finished by this time.
+    fn call_at(&self, clock: Time) -> Result<Option<Call>>;
+
+    /// Deletes these batches' calls, and their revisions of the target. A call at the end of the range stays, as
+    /// the [`crate::revisions::CallKind::Oldest`].
+    fn forget_revisions(&self, batches: Range<BatchNumber>) -> Result<()>;
+
+    fn forget_log_revisions(&self, batches: RangeInclusive<BatchNumber>) -> Result<()>;
+
+    /// The error for revisions that are fewer than a load wrote.
+    fn lost_revisions(&self, load_id: i64) -> Error;
+}
+
+/// The salted hashes of the keys that no load may bring back.
+pub trait SuppressedKeys {
     fn suppressed(&self) -> Result<Vec<String>>;
 
-    /// Says whether that changed the list.
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool>;
+    fn suppress(&self, hash: &str) -> Result<()>;
+
+    /// Says whether the hash was in the list.
+    fn lift(&self, hash: &str) -> Result<bool>;
 
     /// Text that differs from one dimension to the next.
     fn new_salt(&self) -> Result<String>;
-
-    /// The error for a journal that is not as it was written, in this way.
-    fn damaged(&self, fault: &str) -> Error;
 }

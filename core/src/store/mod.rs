@@ -10,13 +10,16 @@ mod ledger;
 mod tables;
 
 pub use crate::rules::kind::LoadKind;
-pub use carrier::{Carrier, Greatest, Origin, Scanned, Sorter};
-pub use catalog::{Access, Opening, SourceRelation, Store};
+pub use carrier::{Carrier, Greatest, Scanned, SortReason, Sorter};
+pub use catalog::{Access, Names, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
 pub use facts::{FactScope, FactStore, Facts};
-pub use ledger::{Chunk, Head, Ledger, Record};
+pub use ledger::{
+    Calls, Head, Ledger, LoadListing, LoadRecord, Loads, Signature, Signatures, Slots,
+    SuppressedKeys,
+};
 pub(crate) use tables::altered;
 pub use tables::{
-    CellOf, Filter, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection, Tables,
-    miscounted,
+    CellOf, Estimates, Filter, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection,
+    Tables, miscounted,
 };

@@ -1,4 +1,4 @@
-//! A target and its log, opened under a binding.
+//! A target, its log and their revisions, opened under a binding.
 
 use std::ops::ControlFlow;
 
@@ -6,6 +6,7 @@ use super::carrier::Carrier;
 use crate::data::key_map::{HoldsKeyMap, KeyMap};
 use crate::data::row::Row;
 use crate::data::writers::Writers;
+use crate::revisions::Side;
 use crate::rules::load::{Condition, Sieve};
 use crate::{Code, Error, Result};
 
@@ -20,6 +21,31 @@ pub enum Part {
     Target,
     /// The event log, or the notes.
     Log,
+    /// Of the target.
+    Revisions,
+    LogRevisions,
+}
+
+impl Part {
+    pub const ALL: [Self; 4] = [Self::Target, Self::Log, Self::Revisions, Self::LogRevisions];
+
+    pub fn of(side: Side) -> Self {
+        match side {
+            Side::Target => Self::Target,
+            Side::Log => Self::Log,
+        }
+    }
+
+    pub fn revisions_of(side: Side) -> Self {
+        match side {
+            Side::Target => Self::Revisions,
+            Side::Log => Self::LogRevisions,
+        }
+    }
+
+    pub fn is_revisions(self) -> bool {
+        matches!(self, Self::Revisions | Self::LogRevisions)
+    }
 }
 
 /// What bears on how a target is best worked on.
@@ -31,6 +57,13 @@ pub struct Nature {
     pub is_remote: bool,
     /// Something may alter the rows that are written.
     pub has_triggers: bool,
+}
+
+/// A guess at the sizes of a load, by which it chooses how to compare them.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimates {
+    pub source_rows: f64,
+    pub target_rows: f64,
 }
 
 /// Some columns of the rows that meet all the conditions.
@@ -66,6 +99,8 @@ pub struct Lookup<'a, C> {
     pub stored: &'a [usize],
     pub given: &'a [usize],
     pub rows: &'a [&'a Row<C>],
+    /// What the stored rows must meet besides.
+    pub conditions: &'a [Condition<C>],
     /// All but so many with the latest starts, or in the log the latest times, may be left out. A NULL start is the latest.
     pub newest: Option<usize>,
 }
@@ -92,6 +127,13 @@ pub(crate) fn altered(message: String) -> Error {
     Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in a view of the source.")
 }
 
+/// A load uses these in three steps.
+///
+/// 1. It reads: [`Tables::scan`] of the target, and then [`Tables::scan_source`]. A store may speed that up with
+///    [`Tables::share`] or [`Tables::pair`].
+/// 2. For each batch of keys it calls [`Tables::look_up`], and then [`Tables::delete`], [`Tables::update`] and
+///    [`Tables::insert`], in that order.
+/// 3. It calls [`Tables::complete`], once.
 pub trait Tables {
     type Carrier: Carrier;
     type Source;
@@ -103,8 +145,7 @@ pub trait Tables {
 
     fn is_empty(&self, part: Part) -> Result<bool>;
 
-    /// A guess at the rows of a source, and of the target.
-    fn estimates(&self, source: &Self::Source) -> Result<(f64, f64)>;
+    fn estimates(&self, source: &Self::Source) -> Result<Estimates>;
 
     fn scan(
         &self,
@@ -115,7 +156,8 @@ pub trait Tables {
     /// Reads the source at this position in `sources`, with its values as their columns would store them.
     fn scan_source(
         &self,
-        source: (usize, &Self::Source),
+        source: &Self::Source,
+        position: usize,
         filter: Filter<'_, CellOf<'_, Self>, Self::Shared>,
         each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
     ) -> Result<()>;
@@ -124,7 +166,8 @@ pub trait Tables {
     /// [`Writers::greatest`] is to meet `fit`. `None` if no transaction can, as with a file.
     fn writers(
         &self,
-        _source: (usize, &Self::Source),
+        _source: &Self::Source,
+        _position: usize,
         _fit: Option<&Condition<CellOf<'_, Self>>>,
     ) -> Result<Option<Writers>> {
         Ok(None)

@@ -5,4 +5,4 @@ mod relations;
 mod types;
 
 pub use relations::Relations;
-pub use types::{Type, Types};
+pub use types::{ArrayType, Type, Types};

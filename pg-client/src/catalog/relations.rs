@@ -11,9 +11,9 @@ use serde::Deserialize;
 
 use super::names::split;
 use super::types::Types;
-use crate::link::settings::{CATALOG, Pin};
-use crate::link::{Link, text_argument};
-use crate::pq::Statement;
+use crate::executor::settings::{CATALOG, PinnedSetting};
+use crate::executor::{Attempt, Executor, text_argument};
+use crate::pq::{ColumnType, Statement};
 
 /// It is spelled so that `search_path` has no say in it. A condition follows.
 const LISTING: &str = "
@@ -22,25 +22,68 @@ const LISTING: &str = "
 
 const DEFINITION: &str = "
     SELECT json_build_object(
-        'name', ARRAY[nspname, relname], 'owner', relowner::int8, 'has_children', relhassubclass,
+        'schema', nspname, 'name', relname, 'owner', relowner::int8, 'has_children', relhassubclass,
         'has_hooks', relrowsecurity OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid),
         'hides_rows', row_security_active(c.oid),
         'can_be_locked', relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT'),
         'columns', ARRAY(
-            SELECT json_build_array(attname, atttypid::int8, atttypmod, attcollation::int8, attgenerated <> '', atthasdef OR attidentity <> '')
+            SELECT json_build_object(
+                'name', attname, 'oid', atttypid::int8, 'typmod', atttypmod, 'collation', attcollation::int8,
+                'generated', attgenerated <> '', 'has_default', atthasdef OR attidentity <> '')
             FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum))
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1::oid";
 
 #[derive(Deserialize)]
 struct Definition {
-    name: (String, String),
+    schema: String,
+    name: String,
     owner: Oid,
     has_children: bool,
     has_hooks: bool,
     hides_rows: bool,
     can_be_locked: bool,
-    /// Name, type, typmod, collation, whether it is generated, and whether it has a default.
-    columns: Vec<(String, Oid, i32, Oid, bool, bool)>,
+    columns: Vec<ColumnInfo>,
+}
+
+#[derive(Deserialize)]
+struct ColumnInfo {
+    name: String,
+    /// Of its type, which may be a domain.
+    oid: Oid,
+    typmod: i32,
+    collation: Oid,
+    generated: bool,
+    has_default: bool,
+}
+
+impl ColumnInfo {
+    fn declared(&self) -> ColumnType {
+        ColumnType {
+            oid: self.oid,
+            typmod: self.typmod,
+        }
+    }
+
+    fn into_attribute(self, types: &Types) -> Result<Attribute> {
+        let declared = self.declared();
+        let ColumnType { oid, typmod } = types.base(declared)?;
+        Ok(Attribute {
+            field: Field {
+                name: self.name,
+                ty: types.sql_type(declared)?,
+                generated: self.generated,
+                has_default: self.has_default,
+                labels: types.labels(oid)?,
+            },
+            ty: TypeId {
+                oid,
+                typmod,
+                collation: self.collation,
+            },
+            declaration: types.declaration(declared, self.collation)?,
+            is_domain: oid != declared.oid,
+        })
+    }
 }
 
 /// A lock is asked for by name, which may be free by the time that the lock is.
@@ -49,10 +92,10 @@ fn is_gone(error: &Error) -> bool {
 }
 
 pub struct Relations {
-    link: Rc<Link>,
+    executor: Rc<Executor>,
     types: Rc<Types>,
     /// As each was last seen.
-    sighted: RefCell<HashMap<Oid, Listing>>,
+    last_listed: RefCell<HashMap<Oid, Listing>>,
     /// Those that are locked, and so change only if the call changes them.
     opened: RefCell<HashMap<Oid, Relation>>,
     /// The names of those that `LOCK TABLE` can lock again.
@@ -61,11 +104,11 @@ pub struct Relations {
 }
 
 impl Relations {
-    pub fn new(link: Rc<Link>, types: Rc<Types>) -> Self {
+    pub fn new(executor: Rc<Executor>, types: Rc<Types>) -> Self {
         Self {
-            link,
+            executor,
             types,
-            sighted: RefCell::default(),
+            last_listed: RefCell::default(),
             opened: RefCell::default(),
             lockable: RefCell::default(),
             acts_as: RefCell::default(),
@@ -84,12 +127,12 @@ impl Relations {
 
     fn list(
         &self,
-        pins: &[Pin],
+        pins: &[PinnedSetting],
         condition: &str,
         params: &[Option<&str>],
     ) -> Result<Option<Listing>> {
         let row = self
-            .link
+            .executor
             .texts(pins, &format!("{LISTING} {condition}"), params)?
             .into_iter()
             .flatten()
@@ -107,7 +150,7 @@ impl Relations {
             kind: letter.bytes().next().map_or(Kind::Other, Kind::of),
         };
         self.acts_as.borrow_mut().insert(owner, acts_as == "t");
-        self.sighted.borrow_mut().insert(oid, listing.clone());
+        self.last_listed.borrow_mut().insert(oid, listing.clone());
         Ok(Some(listing))
     }
 
@@ -145,7 +188,7 @@ impl Relations {
             ),
         };
         let found = self
-            .link
+            .executor
             .texts(
                 &[],
                 query,
@@ -186,7 +229,7 @@ impl Relations {
     pub fn acts_as(&self, role: Oid) -> Result<bool> {
         let known = self.acts_as.borrow().get(&role).copied();
         let ask = || {
-            self.link.texts(
+            self.executor.texts(
                 CATALOG,
                 &format!("SELECT WHERE pg_has_role({role}::oid, 'USAGE')"),
                 &[],
@@ -196,8 +239,8 @@ impl Relations {
     }
 
     fn last_seen(&self, oid: Oid) -> Result<Option<Listing>> {
-        let sighted = self.sighted.borrow_mut().remove(&oid);
-        sighted.map_or_else(|| self.listing(oid), |it| Ok(Some(it)))
+        let listed = self.last_listed.borrow_mut().remove(&oid);
+        listed.map_or_else(|| self.listing(oid), |it| Ok(Some(it)))
     }
 
     pub fn lock_against_writers(&self, oid: Oid) -> Result<()> {
@@ -206,7 +249,7 @@ impl Relations {
         };
         self.forget();
         let lock = format!("LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE", name.sql());
-        self.link
+        self.executor
             .attempt(CATALOG, vec![Statement::Text(&lock, &[])], is_gone)
             .map(drop)
     }
@@ -217,22 +260,7 @@ impl Relations {
         }
         let mut seen = self.last_seen(oid)?;
         while let Some(listing) = seen {
-            let (lock, argument) = (
-                format!("SELECT FROM {}", listing.name.sql()),
-                [text_argument(Some(&oid.to_string()))],
-            );
-            let lock = (listing.kind != Kind::Other).then_some(Statement::Parsed(&lock));
-            let statements = lock
-                .into_iter()
-                .chain([Statement::Text(DEFINITION, &argument)])
-                .collect();
-            let reply = self.link.attempt(CATALOG, statements, is_gone)?;
-            let definition = reply.as_ref().ok().and_then(|it| {
-                serde_json::from_slice::<Definition>((it.rows() > 0).then(|| it.get(0, 0))??).ok()
-            });
-            if let Some(definition) = definition
-                .filter(|it| (&it.name.0, &it.name.1) == (&listing.name.schema, &listing.name.name))
-            {
+            if let Some(definition) = self.lock_and_read(&listing)? {
                 return self.remember(listing, definition).map(Some);
             }
             // It was renamed or dropped, unless only the transaction's snapshot still shows it.
@@ -241,36 +269,34 @@ impl Relations {
         Ok(None)
     }
 
-    fn remember(
-        &self,
-        Listing {
-            oid, name, kind, ..
-        }: Listing,
-        definition: Definition,
-    ) -> Result<Relation> {
-        let types = &self.types;
-        types.learn(&Vec::from_iter(
-            definition.columns.iter().map(|it| (it.1, it.2)),
-        ))?;
-        let attribute = |(name, declared, typmod, collation, generated, has_default)| {
-            let (declared, (oid, typmod)) = ((declared, typmod), types.base((declared, typmod))?);
-            Ok(Attribute {
-                field: Field {
-                    name,
-                    ty: types.sql_type(declared)?,
-                    generated,
-                    has_default,
-                    labels: types.labels(oid)?,
-                },
-                ty: TypeId {
-                    oid,
-                    typmod,
-                    collation,
-                },
-                declaration: types.declaration(declared, collation)?,
-                is_domain: oid != declared.0,
-            })
+    /// `None` if the relation no longer has that name.
+    fn lock_and_read(&self, listing: &Listing) -> Result<Option<Definition>> {
+        let select = format!("SELECT FROM {}", listing.name.sql());
+        let oid = [text_argument(Some(&listing.oid.to_string()))];
+        let lock = (listing.kind != Kind::Other).then_some(Statement::Parsed(&select));
+        let statements = lock.into_iter().chain([Statement::Text(DEFINITION, &oid)]);
+        let reply = match self
+            .executor
+            .attempt(CATALOG, statements.collect(), is_gone)?
+        {
+            Attempt::Done(reply) if reply.rows() > 0 => reply,
+            _ => return Ok(None),
         };
+        let definition = reply
+            .get(0, 0)
+            .and_then(|json| serde_json::from_slice::<Definition>(json).ok());
+        Ok(
+            definition
+                .filter(|it| it.schema == listing.name.schema && it.name == listing.name.name),
+        )
+    }
+
+    fn remember(&self, listing: Listing, definition: Definition) -> Result<Relation> {
+        let Listing {
+            oid, name, kind, ..
+        } = listing;
+        let declared = definition.columns.iter().map(ColumnInfo::declared);
+        self.types.learn(&Vec::from_iter(declared))?;
         self.lockable
             .borrow_mut()
             .extend(definition.can_be_locked.then(|| name.sql()));
@@ -285,7 +311,7 @@ impl Relations {
             attributes: definition
                 .columns
                 .into_iter()
-                .map(attribute)
+                .map(|column| column.into_attribute(&self.types))
                 .collect::<Result<_>>()?,
         };
         self.opened.borrow_mut().insert(oid, relation.clone());

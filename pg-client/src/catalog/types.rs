@@ -9,10 +9,10 @@ use scd2_pg_store::session::{self, Oid, TypeFacts, TypeId};
 use scd2_pg_store::sql;
 use serde::Deserialize;
 
-use crate::link::Link;
-use crate::link::settings::{self, CATALOG, Pin};
-use crate::pq::Statement;
-use crate::value::{Form, Plain};
+use crate::executor::Executor;
+use crate::executor::settings::{self, CATALOG, PinnedSetting};
+use crate::pq::{ColumnType, Statement};
+use crate::value::{BinaryType, WireFormat};
 
 const DEFAULT_COLLATION: Oid = 100;
 const INTERVAL: Oid = 1186;
@@ -55,9 +55,15 @@ struct Entry {
     is_string: bool,
     input: String,
     labels: Vec<String>,
-    /// Each type that it has a cast to, and whether an assignment makes that.
-    casts: Vec<(Oid, bool)>,
+    casts: Vec<Cast>,
     operators: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Cast {
+    to: Oid,
+    /// Whether an assignment makes it unasked.
+    on_assignment: bool,
 }
 
 impl Entry {
@@ -66,77 +72,98 @@ impl Entry {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct ArrayType {
+    pub oid: Oid,
+    /// The byte between its items.
+    pub delimiter: u8,
+}
+
+#[derive(Clone)]
+pub struct Collation {
+    pub name: String,
+    /// Whether only equal bytes are equal under it.
+    pub is_deterministic: bool,
+}
+
+/// The function that reads a type's text.
+struct InputFunction {
+    name: String,
+    /// Its second argument.
+    type_argument: Oid,
+}
+
 /// All that a codec needs to know of a type.
 pub struct Type {
     pub facts: TypeFacts,
     pub sql: SqlType,
-    pub form: Form,
-    /// Its array type, if it has one, and the byte between that one's items.
-    pub array: Option<(Oid, u8)>,
+    pub format: WireFormat,
+    pub array: Option<ArrayType>,
     pub labels: Vec<String>,
-    /// Its name, and whether only equal bytes are equal under it.
-    pub collation: Option<(String, bool)>,
-    /// The input function, and the second argument to it.
-    input: (String, Oid),
+    pub collation: Option<Collation>,
+    input: InputFunction,
 }
 
 impl Type {
     /// The settings that its text follows.
-    pub fn pins(&self) -> Vec<Pin> {
-        let pins = |leaf: &Form| match *leaf {
-            Form::Plain(plain) if plain.is_calendar() => vec![settings::ISO_OUTPUT],
-            Form::Plain(Plain::Float4 | Plain::Float8) => vec![settings::EXACT_FLOATS],
-            Form::Plain(Plain::Bytea) => vec![settings::HEX_BYTES],
-            Form::Plain(Plain::Money) => vec![settings::PLAIN_MONEY],
-            Form::Printed(INTERVAL) => vec![settings::PLAIN_INTERVALS],
-            Form::Printed(oid) if OBJECT_NAMES.contains(&oid) => {
+    pub fn pins(&self) -> Vec<PinnedSetting> {
+        let pins = |leaf: &WireFormat| match *leaf {
+            WireFormat::Binary(binary) if binary.is_calendar() => vec![settings::ISO_OUTPUT],
+            WireFormat::Binary(BinaryType::Float4 | BinaryType::Float8) => {
+                vec![settings::EXACT_FLOATS]
+            }
+            WireFormat::Binary(BinaryType::Bytea) => vec![settings::HEX_BYTES],
+            WireFormat::Binary(BinaryType::Money) => vec![settings::PLAIN_MONEY],
+            WireFormat::Printed(INTERVAL) => vec![settings::PLAIN_INTERVALS],
+            WireFormat::Printed(oid) if OBJECT_NAMES.contains(&oid) => {
                 vec![settings::CATALOG_PATH, settings::BARE_NAMES]
             }
-            Form::Printed(oid) if GEOMETRIC.contains(&oid) || oid >= FIRST_USER_OID => {
+            WireFormat::Printed(oid) if GEOMETRIC.contains(&oid) || oid >= FIRST_USER_OID => {
                 vec![settings::EXACT_FLOATS]
             }
             _ => Vec::new(),
         };
         let leaves = self
-            .form
+            .format
             .leaves()
             .into_iter()
-            .filter(|_| self.form.plain().is_none());
+            .filter(|_| self.format.binary().is_none());
         leaves.flat_map(pins).collect()
     }
 
     /// An expression for a value of this type as it travels.
-    pub fn travelling(&self, value: &str) -> String {
-        match self.form {
-            Form::Plain(_) => value.to_owned(),
+    pub fn wire_expression(&self, value: &str) -> String {
+        match self.format {
+            WireFormat::Binary(_) => value.to_owned(),
             _ => unless_null(value, &printed(value)),
         }
     }
 
-    /// Like [`Type::travelling`], for a value of another type, cast as an assignment would.
+    /// Like [`Type::wire_expression`], for a value of another type, cast as an assignment would.
     pub fn assigned(&self, value: &str) -> String {
-        let (
-            TypeFacts {
-                id,
-                cast_name,
-                declaration,
-                ..
-            },
-            (input, param),
-        ) = (&self.facts, &self.input);
-        match self.form {
-            Form::Plain(_) => format!(
+        let TypeFacts {
+            id,
+            cast_name,
+            declaration,
+            ..
+        } = &self.facts;
+        let InputFunction {
+            name,
+            type_argument,
+        } = &self.input;
+        match self.format {
+            WireFormat::Binary(_) => format!(
                 "{value}::{}",
                 declaration.split(" COLLATE ").next().unwrap_or(cast_name)
             ),
-            _ if id.typmod < 0 => self.travelling(&format!("{value}::{cast_name}")),
+            _ if id.typmod < 0 => self.wire_expression(&format!("{value}::{cast_name}")),
             // A cast would cut a value to its length, where the input function refuses it.
             _ => {
                 let text = printed(&format!("{value}::{cast_name}"));
                 unless_null(
                     value,
                     &printed(&format!(
-                        "{input}(pg_catalog.textout({text}), '{param}', {})",
+                        "{name}(pg_catalog.textout({text}), '{type_argument}', {})",
                         id.typmod
                     )),
                 )
@@ -165,58 +192,67 @@ fn array_literal<T: ToString>(items: impl Iterator<Item = T>) -> String {
 }
 
 pub struct Types {
-    link: Rc<Link>,
+    executor: Rc<Executor>,
     entries: RefCell<HashMap<Oid, Rc<Entry>>>,
-    names: RefCell<HashMap<(Oid, i32), String>>,
-    collations: RefCell<HashMap<Oid, (String, bool)>>,
+    names: RefCell<HashMap<ColumnType, String>>,
+    collations: RefCell<HashMap<Oid, Collation>>,
 }
 
 impl Types {
-    pub fn new(link: Rc<Link>) -> Self {
-        let default = (
-            DEFAULT_COLLATION,
-            (sql::qualified("pg_catalog", "default"), true),
-        );
+    pub fn new(executor: Rc<Executor>) -> Self {
+        let default = Collation {
+            name: sql::qualified("pg_catalog", "default"),
+            is_deterministic: true,
+        };
         Self {
-            link,
+            executor,
             entries: RefCell::default(),
             names: RefCell::default(),
-            collations: HashMap::from([default]).into(),
+            collations: HashMap::from([(DEFAULT_COLLATION, default)]).into(),
         }
     }
 
     /// Reads all that will be asked of these types and typmods, in two round trips at most.
-    pub fn learn(&self, types: &[(Oid, i32)]) -> Result<()> {
-        let is_new = |oid: &Oid| !self.entries.borrow().contains_key(oid);
-        if types.iter().any(|it| is_new(&it.0)) {
-            let oids = array_literal(types.iter().map(|it| it.0).filter(is_new));
-            for json in self
-                .link
-                .texts(CATALOG, include_str!("types.sql"), &[Some(&oids)])?
-                .into_iter()
-                .flatten()
-                .flatten()
-            {
-                let entry: Entry = serde_json::from_str(&json).map_err(|_| dropped())?;
-                self.entries.borrow_mut().insert(entry.oid, entry.into());
-            }
+    pub fn learn(&self, types: &[ColumnType]) -> Result<()> {
+        self.learn_entries(types)?;
+        self.learn_names(types)
+    }
+
+    fn learn_entries(&self, types: &[ColumnType]) -> Result<()> {
+        let mut new = Vec::from_iter(types.iter().map(|it| it.oid));
+        new.retain(|oid| !self.entries.borrow().contains_key(oid));
+        if new.is_empty() {
+            return Ok(());
         }
+        let oids = array_literal(new.iter());
+        let rows = self
+            .executor
+            .texts(CATALOG, include_str!("types.sql"), &[Some(&oids)])?;
+        for json in rows.into_iter().flatten().flatten() {
+            let entry: Entry = serde_json::from_str(&json).map_err(|_| dropped())?;
+            self.entries.borrow_mut().insert(entry.oid, entry.into());
+        }
+        Ok(())
+    }
+
+    /// Of each type, and of its base with and without the typmod.
+    fn learn_names(&self, types: &[ColumnType]) -> Result<()> {
         let mut unnamed = Vec::new();
         for &declared in types {
             let base = self.base(declared)?;
-            unnamed.extend([declared, base, (base.0, -1)]);
+            unnamed.extend([declared, base, ColumnType::unmodified(base.oid)]);
         }
         unnamed.retain(|it| !self.names.borrow().contains_key(it));
         if unnamed.is_empty() {
             return Ok(());
         }
         let params = [
-            array_literal(unnamed.iter().map(|it| it.0)),
-            array_literal(unnamed.iter().map(|it| it.1)),
+            array_literal(unnamed.iter().map(|it| it.oid)),
+            array_literal(unnamed.iter().map(|it| it.typmod)),
         ];
         let query = "SELECT format_type(unnest($1::oid[]), unnest($2::int[]))";
         let names = self
-            .link
+            .executor
             .texts(CATALOG, query, &[Some(&params[0]), Some(&params[1])])?;
         for (ty, name) in unnamed
             .into_iter()
@@ -226,7 +262,7 @@ impl Types {
                 .split([' ', '(', '['])
                 .next()
                 .is_some_and(|it| SQL_WORDS.contains(&it));
-            let schema = if self.entry(ty.0)?.is_system && !is_sql_word {
+            let schema = if self.entry(ty.oid)?.is_system && !is_sql_word {
                 "pg_catalog."
             } else {
                 ""
@@ -243,38 +279,43 @@ impl Types {
     }
 
     /// Without its domains.
-    pub fn base(&self, ty: (Oid, i32)) -> Result<(Oid, i32)> {
-        let entry = self.entry(ty.0)?;
+    pub fn base(&self, ty: ColumnType) -> Result<ColumnType> {
+        let entry = self.entry(ty.oid)?;
         if entry.class == 'd' {
-            self.base((entry.parts[0], entry.typmod))
+            self.base(ColumnType {
+                oid: entry.parts[0],
+                typmod: entry.typmod,
+            })
         } else {
             Ok(ty)
         }
     }
 
-    fn name(&self, ty: (Oid, i32)) -> Result<String> {
+    fn name(&self, ty: ColumnType) -> Result<String> {
         self.learn(&[ty])?;
         self.names.borrow().get(&ty).cloned().ok_or_else(dropped)
     }
 
-    pub fn sql_type(&self, ty: (Oid, i32)) -> Result<SqlType> {
+    pub fn sql_type(&self, ty: ColumnType) -> Result<SqlType> {
         let name = self.name(self.base(ty)?)?;
         Ok(SqlType::parse(
             name.strip_prefix("pg_catalog.").unwrap_or(&name),
         ))
     }
 
-    fn collation(&self, oid: Oid) -> Result<(String, bool)> {
+    fn collation(&self, oid: Oid) -> Result<Collation> {
         if !self.collations.borrow().contains_key(&oid) {
             let query = "SELECT nspname, collname, collisdeterministic FROM pg_collation c JOIN pg_namespace n ON n.oid = collnamespace WHERE c.oid = $1::oid";
             if let [Some(schema), Some(name), Some(is_deterministic)] = &self
-                .link
+                .executor
                 .texts(CATALOG, query, &[Some(&oid.to_string())])?
                 .concat()[..]
             {
-                self.collations
-                    .borrow_mut()
-                    .insert(oid, (sql::qualified(schema, name), is_deterministic == "t"));
+                let collation = Collation {
+                    name: sql::qualified(schema, name),
+                    is_deterministic: is_deterministic == "t",
+                };
+                self.collations.borrow_mut().insert(oid, collation);
             }
         }
         self.collations
@@ -284,12 +325,15 @@ impl Types {
             .ok_or_else(dropped)
     }
 
-    pub fn declaration(&self, ty: (Oid, i32), collation: Oid) -> Result<String> {
+    pub fn declaration(&self, ty: ColumnType, collation: Oid) -> Result<String> {
         let name = self.name(ty)?;
-        if collation == 0 || collation == self.entry(ty.0)?.collation {
+        if collation == 0 || collation == self.entry(ty.oid)?.collation {
             return Ok(name);
         }
-        Ok(format!("{name} COLLATE {}", self.collation(collation)?.0))
+        Ok(format!(
+            "{name} COLLATE {}",
+            self.collation(collation)?.name
+        ))
     }
 
     /// The labels of every enum in a type, in order.
@@ -318,60 +362,66 @@ impl Types {
             .or(is_generic.then(|| "pg_catalog".to_owned())))
     }
 
-    fn form(&self, oid: Oid) -> Result<Form> {
+    fn format(&self, oid: Oid) -> Result<WireFormat> {
         let entry = self.entry(oid)?;
-        let inner = || self.form(entry.parts[0]).map(Box::new);
+        let inner = || self.format(entry.parts[0]).map(Box::new);
         Ok(match (entry.class, entry.element()) {
             ('d', _) => *inner()?,
-            ('e', _) => Form::Plain(Plain::Label),
-            ('r', _) => Form::Range(inner()?),
-            ('m', _) => Form::Multirange(inner()?),
-            ('c', _) => Form::Composite(
+            ('e', _) => WireFormat::Binary(BinaryType::Label),
+            ('r', _) => WireFormat::Range(inner()?),
+            ('m', _) => WireFormat::Multirange(inner()?),
+            ('c', _) => WireFormat::Composite(
                 entry
                     .parts
                     .iter()
-                    .map(|&it| self.form(it))
+                    .map(|&it| self.format(it))
                     .collect::<Result<_>>()?,
             ),
-            (_, Some(_)) if VECTORS.contains(&oid) => Form::Vector(inner()?),
-            (_, Some(element)) => Form::Array(inner()?, self.entry(element)?.delimiter as u8),
-            _ => Plain::of(oid).map_or(Form::Printed(oid), Form::Plain),
+            (_, Some(_)) if VECTORS.contains(&oid) => WireFormat::Vector(inner()?),
+            (_, Some(element)) => WireFormat::Array(inner()?, self.entry(element)?.delimiter as u8),
+            _ => BinaryType::of(oid).map_or(WireFormat::Printed(oid), WireFormat::Binary),
         })
     }
 
     pub fn describe(&self, id: TypeId) -> Result<Type> {
-        let declaration = self.declaration((id.oid, id.typmod), id.collation)?;
+        let declaration = self.declaration(id.into(), id.collation)?;
         let entry = self.entry(id.oid)?;
         Ok(Type {
             facts: TypeFacts {
                 id,
                 declaration,
-                cast_name: self.name((id.oid, -1))?,
+                cast_name: self.name(ColumnType::unmodified(id.oid))?,
                 travels_as_text: entry.array == 0,
                 operators: self.operators(id.oid)?,
             },
-            sql: self.sql_type((id.oid, id.typmod))?,
-            form: self.form(id.oid)?,
-            array: Some((entry.array, entry.delimiter as u8)).filter(|it| it.0 != 0),
+            sql: self.sql_type(id.into())?,
+            format: self.format(id.oid)?,
+            array: (entry.array != 0).then_some(ArrayType {
+                oid: entry.array,
+                delimiter: entry.delimiter as u8,
+            }),
             labels: entry.labels.clone(),
             collation: Some(id.collation)
                 .filter(|&it| it != 0)
                 .map(|it| self.collation(it))
                 .transpose()?,
-            input: (entry.input.clone(), entry.element().unwrap_or(id.oid)),
+            input: InputFunction {
+                name: entry.input.clone(),
+                type_argument: entry.element().unwrap_or(id.oid),
+            },
         })
     }
 
     /// The types that these names stand for under these settings.
-    pub fn named(&self, pins: &[Pin], names: &[String]) -> Result<Vec<TypeId>> {
+    pub fn named(&self, pins: &[PinnedSetting], names: &[String]) -> Result<Vec<TypeId>> {
         let reply = self
-            .link
+            .executor
             .exchange(pins, vec![Statement::Text(&sql::nulls_of(names), &[])])?;
         let types = Vec::from_iter((0..reply.width()).map(|column| reply.column_type(column)));
         self.learn(&types)?;
         types
             .into_iter()
-            .map(|(oid, typmod)| {
+            .map(|ColumnType { oid, typmod }| {
                 Ok(TypeId {
                     oid,
                     typmod,
@@ -383,14 +433,15 @@ impl Types {
 
     /// Whether Postgres casts the one to the other on assignment.
     pub fn can_assign(&self, from: Oid, to: Oid) -> Result<bool> {
-        let [from, to] = [from, to].map(|oid| self.entry(self.base((oid, -1))?.0));
+        let [from, to] =
+            [from, to].map(|oid| self.entry(self.base(ColumnType::unmodified(oid))?.oid));
         let (from, to) = (from?, to?);
         match (
-            from.casts.iter().find(|it| it.0 == to.oid),
+            from.casts.iter().find(|it| it.to == to.oid),
             from.element().zip(to.element()),
         ) {
             _ if from.oid == to.oid => Ok(true),
-            (Some(&(_, on_assignment)), _) => Ok(on_assignment),
+            (Some(cast), _) => Ok(cast.on_assignment),
             (None, Some((from, to))) => self.can_assign(from, to),
             (None, None) => Ok(to.is_string),
         }

@@ -17,7 +17,8 @@ SELECT json_build_object(
     'is_system', typnamespace = 'pg_catalog'::regnamespace, 'is_string', typcategory = 'S',
     'input', (SELECT format('%s.%I', pronamespace::regnamespace, proname) FROM pg_proc WHERE oid = typinput),
     'labels', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
-    'casts', ARRAY(SELECT json_build_array(casttarget::int8, castcontext <> 'e') FROM pg_cast WHERE castsource = t.oid),
+    'casts', ARRAY(SELECT json_build_object('to', casttarget::int8, 'on_assignment', castcontext <> 'e')
+                   FROM pg_cast WHERE castsource = t.oid),
     'operators', (
         SELECT (SELECT nspname FROM pg_amop JOIN pg_operator o ON o.oid = amopopr JOIN pg_namespace n ON n.oid = oprnamespace
                 WHERE (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 1))

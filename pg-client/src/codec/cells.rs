@@ -12,11 +12,11 @@ use scd2_core::data::row::Cell;
 use scd2_core::rules::host::{Host, Scalar, Spelling};
 use scd2_core::{Code, Error, Result};
 
-use super::columns::Columns;
-use super::order::{self, Ranking, Wires};
+use super::columns::{Columns, Parse};
+use super::order::{self, DistinctValues, Ranking};
 use super::params;
-use crate::link::settings;
-use crate::value::{Plain, utf8};
+use crate::executor::settings;
+use crate::value::{BinaryType, utf8};
 
 const MOST_CONSTANTS: usize = 10_000;
 
@@ -48,10 +48,12 @@ impl<'b> WireCell<'b> {
     }
 }
 
-/// What a batch knows of a foreign column. The first question about one value is put for all so far.
+/// What a batch knows of a column that only the server can order.
+///
+/// A question about one value is asked for all that have been seen, which saves round trips.
 #[derive(Default)]
-struct Foreign {
-    seen: Wires,
+struct ServerAnswers {
+    seen: DistinctValues,
     ranking: Ranking,
     /// Each of the first few of `seen`, cast to text.
     casts: Vec<Vec<u8>>,
@@ -61,9 +63,10 @@ struct Foreign {
 pub struct Cells<'b> {
     pub(super) columns: &'b Columns,
     pub(super) arena: &'b Bump,
+    /// Scratch space, kept for its allocations.
     buffers: [RefCell<Vec<u8>>; 2],
     spelling: std::cell::Cell<Spelling>,
-    foreign: RefCell<HashMap<usize, Foreign>>,
+    answers: RefCell<HashMap<usize, ServerAnswers>>,
     /// By column, the order of the keys in the sort that rows are being taken from.
     pub(super) sorted: RefCell<Rc<HashMap<usize, Ranking>>>,
 }
@@ -75,7 +78,7 @@ impl<'b> Cells<'b> {
             arena,
             buffers: Default::default(),
             spelling: Spelling::Session.into(),
-            foreign: RefCell::default(),
+            answers: RefCell::default(),
             sorted: RefCell::default(),
         }
     }
@@ -90,7 +93,7 @@ impl<'b> Cells<'b> {
         bytes.clear();
         self.columns.encode(column, Some(wire), &mut bytes)?;
         let canonical_end = bytes.len();
-        if self.columns.types[column].form.plain() != Some(Plain::Text) {
+        if self.columns.types[column].format.binary() != Some(BinaryType::Text) {
             bytes.extend_from_slice(wire);
         }
         if u32::try_from(bytes.len()).is_err() {
@@ -99,9 +102,9 @@ impl<'b> Cells<'b> {
                 Error::new(Code::LimitExceeded, "a value takes over 4 GB"),
             ));
         }
-        if self.columns.is_foreign[column] {
-            order::note(
-                &mut self.foreign.borrow_mut().entry(column).or_default().seen,
+        if self.columns.is_server_ordered[column] {
+            order::add(
+                &mut self.answers.borrow_mut().entry(column).or_default().seen,
                 wire,
             );
         }
@@ -117,8 +120,8 @@ impl<'b> Cells<'b> {
         if let Some(wire) = columns.constants.borrow().get(&name) {
             return self.copy(column, Some(wire));
         }
-        let ty = (&columns.types[column], columns.binding.spec.zone_name());
-        let wire = params::parse(&columns.server.link, ty, [text].into_iter())
+        let wire = columns
+            .parse_on_server(column, [text].into_iter())
             .map_err(|error| columns.about(column, error))?
             .concat();
         let cell = self.copy(column, Some(&wire));
@@ -129,7 +132,7 @@ impl<'b> Cells<'b> {
         cell
     }
 
-    fn compare_foreign(&self, column: usize, a: &[u8], b: &[u8]) -> Option<Ordering> {
+    fn compare_on_server(&self, column: usize, a: &[u8], b: &[u8]) -> Option<Ordering> {
         if let Some(order) = self
             .sorted
             .borrow()
@@ -138,12 +141,12 @@ impl<'b> Cells<'b> {
         {
             return Some(order);
         }
-        let mut foreign = self.foreign.borrow_mut();
-        let Foreign { seen, ranking, .. } = foreign.entry(column).or_default();
+        let mut answers = self.answers.borrow_mut();
+        let ServerAnswers { seen, ranking, .. } = answers.entry(column).or_default();
         ranking.compare(a, b).or_else(|| {
             // A copy from another column has not been seen.
-            [a, b].iter().for_each(|wire| _ = order::note(seen, wire));
-            // The link keeps a failure, and fails the call with it.
+            [a, b].iter().for_each(|wire| _ = order::add(seen, wire));
+            // The executor keeps a failure, and fails the call with it.
             *ranking = Ranking::new(self.columns, column, seen.clone()).ok()?;
             ranking.compare(a, b)
         })
@@ -155,14 +158,16 @@ impl<'b> Host for Cells<'b> {
 
     #[inline]
     fn make(&self, column: usize, scalar: Scalar) -> Result<WireCell<'b>> {
-        let plain = self.columns.types[column].form.plain();
+        let binary = self.columns.types[column].format.binary();
         match scalar {
-            Scalar::Uuid(bytes) if plain == Some(Plain::Uuid) => self.copy(column, Some(&bytes)),
+            Scalar::Uuid(bytes) if binary == Some(BinaryType::Uuid) => {
+                self.copy(column, Some(&bytes))
+            }
             Scalar::Uuid(bytes) => self.parse(column, &to_uuid(bytes)),
             Scalar::Ticks(ticks) => {
                 let mut wire = self.buffers[1].take();
                 wire.clear();
-                let cell = match plain.and_then(|it| it.put_ticks(ticks, &mut wire)) {
+                let cell = match binary.and_then(|it| it.put_ticks(ticks, &mut wire)) {
                     Some(()) => self.copy(column, Some(&wire)),
                     None => self.parse(column, &ticks.to_string()),
                 };
@@ -173,25 +178,22 @@ impl<'b> Host for Cells<'b> {
     }
 
     fn parse(&self, column: usize, text: &str) -> Result<WireCell<'b>> {
-        let (form, spelling, mut wire) = (
-            &self.columns.types[column].form,
-            self.spelling.get(),
-            Vec::new(),
-        );
+        let format = &self.columns.types[column].format;
+        let (spelling, mut wire) = (self.spelling.get(), Vec::new());
         match self.columns.parse(column, text, &mut wire) {
-            Some(Ok(())) => self.copy(column, Some(&wire)),
+            Parse::Done => self.copy(column, Some(&wire)),
             // Another locale's amount may be read without complaint, as a hundred times as much.
-            _ if spelling == Spelling::Unrecorded && form.holds(Plain::Money) => {
+            _ if spelling == Spelling::Unrecorded && format.holds(BinaryType::Money) => {
                 let error = Error::new(
                     Code::CannotUndo,
                     "its money was journalled under an unknown lc_monetary",
                 );
                 Err(self
                     .columns
-                    .about(column, error.hint("Undo this load with the extension.")))
+                    .about(column, error.hint("Let the extension convert the journal: call scd2_register with the target.")))
             }
             // A journal holds what the type itself printed.
-            None if spelling != Spelling::Session && form.plain().is_none() => {
+            Parse::NeedsServer if spelling != Spelling::Session && format.binary().is_none() => {
                 self.copy(column, Some(text.as_bytes()))
             }
             _ => self.parse_on_server(column, text),
@@ -204,10 +206,10 @@ impl<'b> Host for Cells<'b> {
 
     fn cast_text(&self, column: usize, cell: &WireCell<'b>) -> Option<String> {
         let (columns, wire) = (self.columns, cell.wire()?);
-        let ty = Some(&columns.types[column]).filter(|it| it.form.plain().is_none())?;
-        let mut foreign = self.foreign.borrow_mut();
-        let Foreign { seen, casts, .. } = foreign.entry(column).or_default();
-        let position = order::note(seen, wire);
+        let ty = Some(&columns.types[column]).filter(|it| it.format.binary().is_none())?;
+        let mut answers = self.answers.borrow_mut();
+        let ServerAnswers { seen, casts, .. } = answers.entry(column).or_default();
+        let position = order::add(seen, wire);
         if position >= casts.len() {
             let uncast = params::array(ty, seen[casts.len()..].iter().map(|it| Some(&**it)));
             let pins = [
@@ -215,30 +217,25 @@ impl<'b> Host for Cells<'b> {
                 ty.pins(),
             ]
             .concat();
-            casts.extend(
-                params::ask(
-                    &columns.server.link,
-                    &pins,
-                    "v::pg_catalog.varchar",
-                    (uncast, &ty.facts.cast_name),
-                )
-                .ok()?,
-            );
+            let (executor, cast_name) = (&columns.server.executor, &ty.facts.cast_name);
+            let cast =
+                params::evaluate_each(executor, &pins, "v::pg_catalog.varchar", uncast, cast_name);
+            casts.extend(cast.ok()?);
         }
         casts.get(position).map(|it| utf8(it).into_owned())
     }
 
     fn compare(&self, column: usize, a: &WireCell<'b>, b: &WireCell<'b>) -> Ordering {
         let wires = [a, b].map(|it| it.wire().unwrap_or_default());
-        let order = match self.columns.types[column].form.plain() {
-            _ if self.columns.is_foreign[column] => {
-                self.compare_foreign(column, wires[0], wires[1])
+        let order = match self.columns.types[column].format.binary() {
+            _ if self.columns.is_server_ordered[column] => {
+                self.compare_on_server(column, wires[0], wires[1])
             }
-            Some(plain) => {
+            Some(binary) => {
                 let mut keys = self.buffers.each_ref().map(RefCell::borrow_mut);
                 for (key, wire) in keys.iter_mut().zip(wires) {
                     key.clear();
-                    plain.put_sort_key(wire, key);
+                    binary.put_sort_key(wire, key);
                 }
                 Some(keys[0].cmp(&keys[1]))
             }

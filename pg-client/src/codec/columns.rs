@@ -11,16 +11,17 @@ use scd2_core::store::Scanned;
 use scd2_core::{Error, Result};
 use scd2_pg_store::session::TypeId;
 
+use super::params;
 use crate::catalog::Type;
 use crate::server::Server;
-use crate::value::{self, Plain};
+use crate::value::{self, BinaryType};
 
 pub struct Columns {
     pub server: Rc<Server>,
     pub binding: Rc<Binding>,
     pub types: Vec<Type>,
     /// Whether only the server can order each one's values, or cast them to text, and may be asked to.
-    pub is_foreign: Vec<bool>,
+    pub is_server_ordered: Vec<bool>,
     /// What the server has made of a column's constants, which every batch parses again.
     pub constants: RefCell<HashMap<(usize, String), Vec<u8>>>,
 }
@@ -39,31 +40,33 @@ impl Columns {
                 .chain(&binding.watermark)
                 .chain(&binding.marks.version_id),
         );
-        let is_foreign = |(column, ty): (usize, &Type)| {
+        let is_server_ordered = |(column, ty): (usize, &Type)| {
             // Text is ordered bytewise, but for a watermark, whose condition an index must be able to serve.
-            let is_collated = ty.collation.as_ref().is_some_and(|(_, is_deterministic)| {
-                !is_deterministic || !server.sorts_as_utf8 || Some(column) == binding.watermark
+            let is_collated = ty.collation.as_ref().is_some_and(|collation| {
+                !collation.is_deterministic
+                    || !server.sorts_as_utf8
+                    || Some(column) == binding.watermark
             });
             ordered.contains(&&column)
                 && ty.facts.operators.is_some()
-                && (is_collated || !ty.form.plain().is_some_and(Plain::has_sort_key))
+                && (is_collated || !ty.format.binary().is_some_and(BinaryType::has_sort_key))
         };
         Ok(Self {
             server: server.clone(),
             binding: binding.clone(),
-            is_foreign: types.iter().enumerate().map(is_foreign).collect(),
+            is_server_ordered: types.iter().enumerate().map(is_server_ordered).collect(),
             types,
             constants: RefCell::default(),
         })
     }
 
-    /// The column's plain type, unless only the server can order its values.
+    /// The column's type, unless only the server can order its values.
     #[inline]
-    pub fn sortable(&self, column: usize) -> Option<Plain> {
+    pub fn sortable(&self, column: usize) -> Option<BinaryType> {
         self.types[column]
-            .form
-            .plain()
-            .filter(|_| !self.is_foreign[column])
+            .format
+            .binary()
+            .filter(|_| !self.is_server_ordered[column])
     }
 
     pub fn about(&self, column: usize, error: Error) -> Error {
@@ -76,41 +79,63 @@ impl Columns {
     /// Appends the canonical bytes of a column's value.
     #[inline]
     pub fn encode(&self, column: usize, wire: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
-        value::encode(&self.types[column].form, wire, out)
+        value::encode(&self.types[column].format, wire, out)
             .map_err(|error| self.about(column, error))
     }
 
     /// Its text, the same in every session.
     pub fn text(&self, column: usize, wire: &[u8]) -> String {
-        match self.types[column].form.plain() {
-            Some(plain) => plain.text(wire, &Zone::UTC),
+        match self.types[column].format.binary() {
+            Some(binary) => binary.text(wire, &Zone::UTC),
             None => value::utf8(wire).into_owned(),
         }
     }
 
-    /// Reads text as a value of a plain type. `None`, having written nothing, if only the server can.
+    /// Reads text as a value of the column, and appends it as it travels.
     #[inline]
-    pub fn parse(&self, column: usize, text: &str, out: &mut Vec<u8>) -> Option<Result<()>> {
+    pub fn parse(&self, column: usize, text: &str, out: &mut Vec<u8>) -> Parse {
         let ty = &self.types[column];
-        match ty.form.plain()? {
-            Plain::Label if !ty.labels.iter().any(|it| it == text) => None,
-            plain @ (Plain::Money | Plain::Bytea) => plain
-                .parse(text, &ty.sql, &self.binding.zone, out)
-                .ok()
-                .map(Ok),
-            plain => Some(plain.parse(text, &ty.sql, &self.binding.zone, out)),
+        let binary = match ty.format.binary() {
+            Some(BinaryType::Label) if !ty.labels.iter().any(|it| it == text) => {
+                return Parse::NeedsServer;
+            }
+            Some(binary) => binary,
+            None => return Parse::NeedsServer,
+        };
+        match binary.parse(text, &ty.sql, &self.binding.zone, out) {
+            Ok(()) => Parse::Done,
+            // These have spellings that only the server knows.
+            Err(_) if matches!(binary, BinaryType::Money | BinaryType::Bytea) => Parse::NeedsServer,
+            Err(error) => Parse::Invalid(error),
         }
+    }
+
+    /// Has the server read texts as values of the column.
+    pub fn parse_on_server<'t>(
+        &self,
+        column: usize,
+        texts: impl ExactSizeIterator<Item = &'t str>,
+    ) -> Result<Vec<Vec<u8>>> {
+        let zone = self.binding.spec.zone_name();
+        params::parse(&self.server.executor, &self.types[column], zone, texts)
     }
 }
 
-/// A value or none for each column.
-pub struct Passing<'r> {
+/// What [`Columns::parse`] made of a text. Only `Done` has written anything.
+pub enum Parse {
+    Done,
+    Invalid(Error),
+    NeedsServer,
+}
+
+/// A value or none for each column, which lasts only until the next row.
+pub struct ScannedRow<'r> {
     pub(super) columns: &'r Columns,
     pub(super) wires: &'r [Option<&'r [u8]>],
     pub(super) address: Address,
 }
 
-impl Scanned for Passing<'_> {
+impl Scanned for ScannedRow<'_> {
     #[inline]
     fn encode(&self, column: usize, out: &mut Vec<u8>) -> Result<()> {
         self.columns.encode(column, self.wires[column], out)

@@ -9,8 +9,24 @@ use super::columns::Columns;
 #[derive(Default)]
 struct Loss {
     cells: u64,
-    /// Its row's number, and what became of it.
-    first: Option<(u64, String)>,
+    first: Option<Example>,
+}
+
+struct Example {
+    row: u64,
+    /// What became of the cell.
+    change: String,
+}
+
+/// A file's cell, and what its column's type made of it.
+pub(super) struct ParsedCell<'a> {
+    /// Its row's number in the file.
+    pub row: u64,
+    /// Its place in the row.
+    pub place: usize,
+    pub column: usize,
+    pub text: &'a str,
+    pub wire: &'a [u8],
 }
 
 /// For each place in a row, unless the caller has chosen its type.
@@ -23,26 +39,27 @@ impl Losses {
 
     /// Fails where rounding would join two keys, or hide a row under the watermark.
     #[inline]
-    pub fn note(
-        &mut self,
-        columns: &Columns,
-        (column, place): (usize, usize),
-        row: u64,
-        (text, wire): (&str, &[u8]),
-    ) -> Result<()> {
+    pub fn note(&mut self, columns: &Columns, cell: ParsedCell<'_>) -> Result<()> {
+        let ParsedCell {
+            row,
+            place,
+            column,
+            text,
+            wire,
+        } = cell;
         let (ty, binding) = (&columns.types[column], &columns.binding);
-        let (Some(loss), Some(plain)) = (&mut self.0[place], ty.form.plain()) else {
+        let (Some(loss), Some(binary)) = (&mut self.0[place], ty.format.binary()) else {
             return Ok(());
         };
-        let rounds = plain.rounds(text, wire, &ty.sql, &binding.zone);
-        if !rounds && !plain.drops_zeros(text) {
+        let rounds = binary.rounds(text, wire, &ty.sql, &binding.zone);
+        if !rounds && !binary.drops_zeros(text) {
             return Ok(());
         }
         let change = || {
             format!(
                 "\"{}\" becomes {} as {}",
                 excerpt(text),
-                excerpt(&plain.text(wire, &binding.zone)),
+                excerpt(&binary.text(wire, &binding.zone)),
                 ty.sql
             )
         };
@@ -54,7 +71,10 @@ impl Losses {
             return Err(Error::new(Code::TypeMismatch, change()).hint(hint));
         }
         loss.cells += 1;
-        loss.first.get_or_insert_with(|| (row, change()));
+        loss.first.get_or_insert_with(|| Example {
+            row,
+            change: change(),
+        });
         Ok(())
     }
 
@@ -62,7 +82,7 @@ impl Losses {
         for (loss, &column) in self.0.iter().zip(fed) {
             if let Some(Loss {
                 cells,
-                first: Some((row, change)),
+                first: Some(Example { row, change }),
             }) = loss
             {
                 let name = &columns.binding.columns[column].name;
@@ -71,7 +91,7 @@ impl Losses {
                 } else {
                     String::new()
                 };
-                columns.server.link.observer.warn(&format!(
+                columns.server.executor.observer.warn(&format!(
                     "{}, {}: column \"{name}\": {change}{others}; pass --type {name}=TYPE with a wider type, or with the same one if that is meant",
                     reader.name(),
                     reader.locate(*row)

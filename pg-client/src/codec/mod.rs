@@ -10,5 +10,5 @@ mod selection;
 mod sorter;
 mod wire;
 
-pub use outside::{Pending, Unread};
-pub use wire::Remote;
+pub use outside::{OutsideRows, PendingRows};
+pub use wire::ClientDriver;

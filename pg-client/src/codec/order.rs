@@ -10,10 +10,10 @@ use super::columns::Columns;
 use super::params;
 
 /// Distinct values of one column.
-pub type Wires = IndexSet<Box<[u8]>>;
+pub type DistinctValues = IndexSet<Box<[u8]>>;
 
 /// Adds a value unless it is there, and gives its position.
-pub fn note(wires: &mut Wires, wire: &[u8]) -> usize {
+pub fn add(wires: &mut DistinctValues, wire: &[u8]) -> usize {
     wires
         .get_index_of(wire)
         .unwrap_or_else(|| wires.insert_full(wire.into()).0)
@@ -21,30 +21,30 @@ pub fn note(wires: &mut Wires, wire: &[u8]) -> usize {
 
 #[derive(Default)]
 pub struct Ranking {
-    wires: Wires,
+    wires: DistinctValues,
     /// For each of those. Equal values share one.
     ranks: Vec<u64>,
 }
 
 impl Ranking {
-    pub fn new(columns: &Columns, column: usize, wires: Wires) -> Result<Self> {
+    pub fn new(columns: &Columns, column: usize, wires: DistinctValues) -> Result<Self> {
         if wires.is_empty() {
             return Ok(Self::default());
         }
         let ty = &columns.types[column];
         let collation = match &ty.collation {
-            Some((_, true)) if Some(column) != columns.binding.watermark => {
+            Some(collation)
+                if collation.is_deterministic && Some(column) != columns.binding.watermark =>
+            {
                 r#"COLLATE pg_catalog."C""#.to_owned()
             }
-            Some((name, _)) => format!("COLLATE {name}"),
+            Some(collation) => format!("COLLATE {}", collation.name),
             None => String::new(),
         };
         let rank = format!("pg_catalog.dense_rank() OVER (ORDER BY v {collation})");
-        let items = (
-            params::array(ty, wires.iter().map(|it| Some(&**it))),
-            &*ty.facts.cast_name,
-        );
-        let answers = params::ask(&columns.server.link, &params::input_pins(ty), &rank, items)?;
+        let items = params::array(ty, wires.iter().map(|it| Some(&**it)));
+        let (executor, pins) = (&columns.server.executor, params::input_pins(ty));
+        let answers = params::evaluate_each(executor, &pins, &rank, items, &ty.facts.cast_name)?;
         let ranks = answers
             .into_iter()
             .map(|it| u64::from_be_bytes(it.try_into().unwrap_or_default()));
@@ -73,27 +73,37 @@ impl Ranking {
 }
 
 /// The greatest value of a column so far or, where only the server can tell, all that might be.
-pub struct Peak {
-    pub(super) columns: Rc<Columns>,
+pub struct RunningMax {
+    columns: Rc<Columns>,
     pub(super) column: usize,
-    pub(super) candidates: Wires,
-    /// The sort keys of the greatest, and of the latest.
-    pub(super) keys: [Vec<u8>; 2],
+    candidates: DistinctValues,
+    greatest_key: Vec<u8>,
+    /// The sort key of the value that was offered last, kept for its allocation.
+    offered_key: Vec<u8>,
 }
 
-impl Peak {
+impl RunningMax {
+    pub(super) fn new(columns: &Rc<Columns>, column: usize) -> Self {
+        Self {
+            columns: columns.clone(),
+            column,
+            candidates: DistinctValues::default(),
+            greatest_key: Vec::new(),
+            offered_key: Vec::new(),
+        }
+    }
+
     pub(super) fn offer_wire(&mut self, wire: &[u8]) {
-        if let Some(plain) = self.columns.sortable(self.column) {
-            let [greatest, latest] = &mut self.keys;
-            latest.clear();
-            plain.put_sort_key(wire, latest);
-            if latest <= greatest {
+        if let Some(binary) = self.columns.sortable(self.column) {
+            self.offered_key.clear();
+            binary.put_sort_key(wire, &mut self.offered_key);
+            if self.offered_key <= self.greatest_key {
                 return;
             }
-            std::mem::swap(greatest, latest);
+            std::mem::swap(&mut self.greatest_key, &mut self.offered_key);
             self.candidates.clear();
         }
-        note(&mut self.candidates, wire);
+        add(&mut self.candidates, wire);
     }
 
     pub(super) fn greatest_text(&self) -> Result<Option<String>> {

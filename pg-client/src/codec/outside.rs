@@ -1,30 +1,126 @@
 //! A file's rows as a source: read on a thread of their own, and parsed as their columns' types.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
 
 use scd2_core::data::page::{Page, Reader, Wanted};
 use scd2_core::data::row::Address;
 use scd2_core::{Code, Error, Result};
 
-use super::columns::{Columns, Passing};
-use super::losses::Losses;
-use super::order::{self, Ranking, Wires};
-use super::params;
-use crate::value::Plain;
+use super::columns::{Columns, Parse, ScannedRow};
+use super::losses::{Losses, ParsedCell};
+use super::order::{self, DistinctValues, Ranking};
+use crate::executor::Attempt;
+use crate::value::BinaryType;
 
-/// A reader, until the load takes it.
-pub type Pending = Rc<RefCell<Option<Unread>>>;
+/// A source's rows, until the load takes them. They can be read only once.
+pub type PendingRows = Rc<RefCell<Option<OutsideRows>>>;
 
-pub struct Unread {
+/// The rows of a file, a stream or another server's relation.
+pub struct OutsideRows {
     pub reader: Box<dyn Reader>,
     /// The headings whose types the caller chose, and so may round.
     pub chosen: Vec<usize>,
 }
 
-/// At least this value, or NULL, in this column.
-pub(super) type Floor<'a> = Option<(usize, &'a [u8])>;
+/// Only rows with at least this value, or NULL, in this column are read.
+#[derive(Clone, Copy)]
+pub(super) struct Watermark<'a> {
+    pub column: usize,
+    pub value: &'a [u8],
+}
+
+/// Hands over each row. `feeds` has each column of the binding that is read, with the position of its heading.
+pub(super) fn read(
+    columns: &Columns,
+    OutsideRows { reader, chosen }: OutsideRows,
+    feeds: &[(usize, usize)],
+    watermark: Option<Watermark<'_>>,
+    mut each: impl FnMut(&ScannedRow<'_>) -> Result<()>,
+) -> Result<()> {
+    let server = &columns.server;
+    let wanted = feeds
+        .iter()
+        .map(|&(column, heading)| (heading, columns.types[column].sql.clone()));
+    let thread = ReaderThread::spawn(reader, wanted.collect());
+    let fed = Vec::from_iter(feeds.iter().map(|&(column, _)| column));
+    let mut parsed = ParsedPage::new(columns, &fed);
+    let mut losses = Losses::new(feeds.iter().map(|(_, heading)| !chosen.contains(heading)));
+    loop {
+        server.executor.checkpoint()?;
+        let FilledPage { page, share } = server.executor.observer.receive(&thread.filled)??;
+        server.share.set(share.filter(|_| page.rows() > 0));
+        if page.rows() == 0 {
+            break;
+        }
+        match parsed.fill(&page, &mut losses) {
+            Ok(()) => parsed.hand_over(watermark, &mut each)?,
+            Err(PageError::Server(error)) => return Err(error),
+            Err(PageError::Cell(bad)) => {
+                return Err(match thread.join() {
+                    Some(reader) => explain(columns, fed[bad.place], &*reader, &page, bad),
+                    None => bad.error,
+                });
+            }
+        }
+        drop(thread.spent.send(page));
+    }
+    if let Some(reader) = thread.join() {
+        losses.warn(columns, &fed, &*reader);
+    }
+    Ok(())
+}
+
+struct FilledPage {
+    /// An empty one is the last.
+    page: Page,
+    /// How much of the source has been read, from 0 to 1.
+    share: Option<f64>,
+}
+
+/// Fills pages while the earlier ones are parsed.
+struct ReaderThread {
+    filled: Receiver<Result<FilledPage>>,
+    /// Takes pages back, to be filled again.
+    spent: Sender<Page>,
+    handle: JoinHandle<Box<dyn Reader>>,
+}
+
+impl ReaderThread {
+    fn spawn(mut reader: Box<dyn Reader>, wanted: Vec<Wanted>) -> Self {
+        let (full, filled) = mpsc::sync_channel(2);
+        let (spent, empty) = mpsc::channel();
+        let handle = std::thread::spawn(move || {
+            loop {
+                let mut page: Page = empty.try_recv().unwrap_or_default();
+                page.clear();
+                let read = reader.read(&wanted, &mut page);
+                let is_last = read.is_err() || page.rows() == 0;
+                let read = read.map(|()| FilledPage {
+                    page,
+                    share: reader.progress(),
+                });
+                if full.send(read).is_err() || is_last {
+                    return reader;
+                }
+            }
+        });
+        Self {
+            filled,
+            spent,
+            handle,
+        }
+    }
+
+    /// Stops the thread and gives the reader back. An interrupt skips this, since a pipe can keep it waiting for ever.
+    fn join(self) -> Option<Box<dyn Reader>> {
+        drop(self.filled);
+        self.handle.join().ok()
+    }
+}
 
 /// A cell that is no value of its column's type.
 struct BadCell {
@@ -34,59 +130,24 @@ struct BadCell {
     error: Error,
 }
 
-pub(super) fn read(
-    columns: &Columns,
-    Unread { mut reader, chosen }: Unread,
-    (feeds, floor): (&[(usize, usize)], Floor<'_>),
-    mut each: impl FnMut(&Passing<'_>) -> Result<()>,
-) -> Result<()> {
-    let (server, fed) = (&columns.server, Vec::from_iter(feeds.iter().map(|it| it.0)));
-    let wanted: Vec<Wanted> = feeds
-        .iter()
-        .map(|&(column, heading)| (heading, columns.types[column].sql.clone()))
-        .collect();
-    let ((full, filled), (spent, empty)) = (mpsc::sync_channel(2), mpsc::channel());
-    // It is joined only once it is known to be ending, since a pipe can keep it waiting for ever.
-    let thread = std::thread::spawn(move || {
-        loop {
-            let mut page: Page = empty.try_recv().unwrap_or_default();
-            page.clear();
-            let read = reader.read(&wanted, &mut page);
-            let is_last = read.is_err() || page.rows() == 0;
-            if full.send(read.map(|()| (page, reader.progress()))).is_err() || is_last {
-                return reader;
-            }
-        }
-    });
-    let mut parsed = Parsed::default();
-    let mut losses = Losses::new(feeds.iter().map(|it| !chosen.contains(&it.1)));
-    loop {
-        server.link.checkpoint()?;
-        let (page, share) = server.link.observer.receive(&filled)??;
-        server.share.set(share.filter(|_| page.rows() > 0));
-        if page.rows() == 0 {
-            thread
-                .join()
-                .iter()
-                .for_each(|reader| losses.warn(columns, &fed, &**reader));
-            return Ok(());
-        }
-        if let Err(bad) = parsed.fill(columns, &fed, &page, &mut losses)? {
-            drop(filled);
-            return Err(match thread.join() {
-                Ok(reader) => explain(columns, fed[bad.place], (&*reader, &page), bad),
-                Err(_) => bad.error,
-            });
-        }
-        parsed.pass(columns, &fed, floor, &mut each)?;
-        drop(spent.send(page));
+/// Why a page could not be parsed.
+enum PageError {
+    Cell(BadCell),
+    /// The server failed, for no fault of a cell.
+    Server(Error),
+}
+
+impl From<Error> for PageError {
+    fn from(error: Error) -> Self {
+        Self::Server(error)
     }
 }
 
 fn explain(
     columns: &Columns,
     column: usize,
-    (reader, page): (&dyn Reader, &Page),
+    reader: &dyn Reader,
+    page: &Page,
     bad: BadCell,
 ) -> Error {
     let cell = page
@@ -110,83 +171,132 @@ fn explain(
     ))
 }
 
-/// A page's cells as they travel.
-#[derive(Default)]
-struct Parsed {
-    bytes: Vec<u8>,
-    /// Where each starts and ends, row by row.
-    cells: Vec<Option<(usize, usize)>>,
+/// A cell that only the server can read.
+#[derive(Clone)]
+struct DeferredCell<'p> {
+    row: usize,
+    text: &'p str,
 }
 
-impl Parsed {
-    fn fill(
+/// A page's cells as they travel.
+struct ParsedPage<'a> {
+    columns: &'a Columns,
+    /// The column that each place in a row feeds.
+    fed: &'a [usize],
+    bytes: Vec<u8>,
+    /// Where each is in `bytes`, row by row.
+    cells: Vec<Option<Range<usize>>>,
+}
+
+impl<'a> ParsedPage<'a> {
+    fn new(columns: &'a Columns, fed: &'a [usize]) -> Self {
+        Self {
+            columns,
+            fed,
+            bytes: Vec::new(),
+            cells: Vec::new(),
+        }
+    }
+
+    fn fill(&mut self, page: &Page, losses: &mut Losses) -> std::result::Result<(), PageError> {
+        let deferred = self.parse_here(page, losses).map_err(PageError::Cell)?;
+        for (place, cells) in deferred.iter().enumerate() {
+            if cells.is_empty() {
+                continue;
+            }
+            for (cell, wire) in cells.iter().zip(self.parse_on_server(place, cells)?) {
+                let start = self.bytes.len();
+                self.bytes.extend(wire);
+                self.cells[cell.row * self.fed.len() + place] = Some(start..self.bytes.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// Parses the cells that need no server, and gives the others by their place in the row.
+    fn parse_here<'p>(
         &mut self,
-        columns: &Columns,
-        fed: &[usize],
-        page: &Page,
+        page: &'p Page,
         losses: &mut Losses,
-    ) -> Result<std::result::Result<(), BadCell>> {
+    ) -> std::result::Result<Vec<Vec<DeferredCell<'p>>>, BadCell> {
         self.bytes.clear();
         self.cells.clear();
-        // By place, the cells that only the server can read.
-        let mut unread = vec![Vec::new(); fed.len()];
+        let mut deferred = vec![Vec::new(); self.fed.len()];
         for row in 0..page.rows() {
             for (place, cell) in page.row(row).enumerate() {
-                let start = self.bytes.len();
-                match cell.map(|text| (text, columns.parse(fed[place], text, &mut self.bytes))) {
-                    Some((_, Some(Err(error)))) => return Ok(Err(BadCell { row, place, error })),
-                    Some((text, None)) => unread[place].push((row, text)),
-                    Some((text, Some(Ok(())))) => {
-                        if let Err(error) = losses.note(
-                            columns,
-                            (fed[place], place),
-                            page.number(row),
-                            (text, &self.bytes[start..]),
-                        ) {
-                            return Ok(Err(BadCell { row, place, error }));
-                        }
+                let Some(text) = cell else {
+                    self.cells.push(None);
+                    continue;
+                };
+                let (column, start) = (self.fed[place], self.bytes.len());
+                let bad = |error| BadCell { row, place, error };
+                match self.columns.parse(column, text, &mut self.bytes) {
+                    Parse::Done => {
+                        let cell = ParsedCell {
+                            row: page.number(row),
+                            place,
+                            column,
+                            text,
+                            wire: &self.bytes[start..],
+                        };
+                        losses.note(self.columns, cell).map_err(bad)?;
                     }
-                    None => {}
+                    Parse::NeedsServer => deferred[place].push(DeferredCell { row, text }),
+                    Parse::Invalid(error) => return Err(bad(error)),
                 }
-                self.cells.push(cell.map(|_| (start, self.bytes.len())));
+                self.cells.push(Some(start..self.bytes.len()));
             }
         }
-        for (place, cells) in unread.iter().enumerate().filter(|it| !it.1.is_empty()) {
-            let wires = match parse_on_server(columns, (fed[place], place), cells)? {
-                Ok(wires) => wires,
-                Err(bad) => return Ok(Err(bad)),
-            };
-            for ((row, _), wire) in cells.iter().zip(wires) {
-                self.cells[row * fed.len() + place] =
-                    Some((self.bytes.len(), self.bytes.len() + wire.len()));
-                self.bytes.extend(wire);
-            }
-        }
-        Ok(Ok(()))
+        Ok(deferred)
     }
 
-    fn wire(&self, cell: Option<(usize, usize)>) -> Option<&[u8]> {
-        cell.map(|(start, end)| &self.bytes[start..end])
-    }
-
-    fn pass(
+    /// Fails with the first cell that the server refuses, which is found by halving.
+    fn parse_on_server(
         &self,
-        columns: &Columns,
-        fed: &[usize],
-        floor: Floor<'_>,
-        each: &mut impl FnMut(&Passing<'_>) -> Result<()>,
+        place: usize,
+        cells: &[DeferredCell<'_>],
+    ) -> std::result::Result<Vec<Vec<u8>>, PageError> {
+        let attempt = |cells: &[DeferredCell<'_>]| {
+            let texts = cells.iter().map(|it| it.text);
+            self.columns.server.executor.attempt_work(
+                || self.columns.parse_on_server(self.fed[place], texts),
+                |error| error.sqlstate.starts_with(['2', '4']),
+            )
+        };
+        let mut error = match attempt(cells)? {
+            Attempt::Done(wires) => return Ok(wires),
+            Attempt::Refused(error) => error,
+        };
+        let mut suspects = cells;
+        while suspects.len() > 1 {
+            let (first, second) = suspects.split_at(suspects.len() / 2);
+            match attempt(first)? {
+                Attempt::Done(_) => suspects = second,
+                Attempt::Refused(own) => (suspects, error) = (first, own),
+            }
+        }
+        let row = suspects[0].row;
+        Err(PageError::Cell(BadCell { row, place, error }))
+    }
+
+    fn wire(&self, cell: &Option<Range<usize>>) -> Option<&[u8]> {
+        cell.clone().map(|range| &self.bytes[range])
+    }
+
+    fn hand_over(
+        &self,
+        watermark: Option<Watermark<'_>>,
+        each: &mut impl FnMut(&ScannedRow<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut wires = vec![None; columns.types.len()];
-        let is_unread = floor
-            .map(|floor| self.unread(columns, fed, floor))
-            .transpose()?;
-        for (row, cells) in self.cells.chunks(fed.len()).enumerate() {
-            if is_unread.as_ref().is_none_or(|it| it[row]) {
-                fed.iter()
-                    .zip(cells)
-                    .for_each(|(&column, &cell)| wires[column] = self.wire(cell));
-                each(&Passing {
-                    columns,
+        let mut wires = vec![None; self.columns.types.len()];
+        let is_wanted = watermark.map(|it| self.rows_reaching(it)).transpose()?;
+        for (row, cells) in self.cells.chunks(self.fed.len()).enumerate() {
+            if is_wanted.as_ref().is_none_or(|it| it[row]) {
+                for (&column, cell) in self.fed.iter().zip(cells) {
+                    wires[column] = self.wire(cell);
+                }
+                each(&ScannedRow {
+                    columns: self.columns,
                     wires: &wires,
                     address: Address::default(),
                 })?;
@@ -196,29 +306,29 @@ impl Parsed {
     }
 
     /// Whether each row is at or above the watermark, or has no value there.
-    fn unread(
-        &self,
-        columns: &Columns,
-        fed: &[usize],
-        (column, mark): (usize, &[u8]),
-    ) -> Result<Vec<bool>> {
+    fn rows_reaching(&self, watermark: Watermark<'_>) -> Result<Vec<bool>> {
+        let (columns, fed) = (self.columns, self.fed);
+        let Watermark {
+            column,
+            value: mark,
+        } = watermark;
         let place = fed.iter().position(|&it| it == column).unwrap_or_default();
         let values = self
             .cells
             .chunks(fed.len())
-            .map(|cells| self.wire(cells[place]));
-        if let Some(plain) = columns.sortable(column) {
-            let mark = sort_key(plain, mark);
+            .map(|cells| self.wire(&cells[place]));
+        if let Some(binary) = columns.sortable(column) {
+            let mark = sort_key(binary, mark);
             return Ok(values
-                .map(|wire| wire.is_none_or(|it| sort_key(plain, it) >= mark))
+                .map(|wire| wire.is_none_or(|it| sort_key(binary, it) >= mark))
                 .collect());
         }
-        let mut seen = Wires::default();
+        let mut seen = DistinctValues::default();
         values
             .clone()
             .flatten()
             .chain([mark])
-            .for_each(|wire| _ = order::note(&mut seen, wire));
+            .for_each(|wire| _ = order::add(&mut seen, wire));
         let ranking = Ranking::new(columns, column, seen)?;
         Ok(values
             .map(|wire| {
@@ -229,43 +339,8 @@ impl Parsed {
     }
 }
 
-fn sort_key(plain: Plain, wire: &[u8]) -> Vec<u8> {
+fn sort_key(binary: BinaryType, wire: &[u8]) -> Vec<u8> {
     let mut key = Vec::new();
-    plain.put_sort_key(wire, &mut key);
+    binary.put_sort_key(wire, &mut key);
     key
-}
-
-/// The values, or else the first row whose text is refused, which is found by halving.
-fn parse_on_server(
-    columns: &Columns,
-    (column, place): (usize, usize),
-    cells: &[(usize, &str)],
-) -> Result<std::result::Result<Vec<Vec<u8>>, BadCell>> {
-    let (link, ty) = (
-        &columns.server.link,
-        (&columns.types[column], columns.binding.spec.zone_name()),
-    );
-    let attempt = |cells: &[(usize, &str)]| {
-        link.tolerating(
-            || params::parse(link, ty, cells.iter().map(|it| it.1)),
-            |error| error.sqlstate.starts_with(['2', '4']),
-        )
-    };
-    let mut error = match attempt(cells)? {
-        Ok(wires) => return Ok(Ok(wires)),
-        Err(error) => error,
-    };
-    let mut suspects = cells;
-    while suspects.len() > 1 {
-        let (first, second) = suspects.split_at(suspects.len() / 2);
-        match attempt(first)? {
-            Ok(_) => suspects = second,
-            Err(own) => (suspects, error) = (first, own),
-        }
-    }
-    Ok(Err(BadCell {
-        row: suspects[0].0,
-        place,
-        error,
-    }))
 }

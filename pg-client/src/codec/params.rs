@@ -5,49 +5,65 @@ use std::ops::ControlFlow;
 use scd2_core::Result;
 use scd2_pg_store::session::Oid;
 
-use crate::catalog::Type;
-use crate::link::settings::{self, Pin};
-use crate::link::{Link, TEXT};
+use crate::catalog::{ArrayType, Type};
+use crate::executor::settings::{self, PinnedSetting};
+use crate::executor::{Executor, TEXT};
 use crate::pq::Argument;
 
 /// A type, and its array type.
-pub type Oids = (Oid, Oid);
+#[derive(Clone, Copy)]
+pub struct ArrayOids {
+    element: Oid,
+    array: Oid,
+}
 
-pub const BIGINTS: Oids = (20, 1016);
-pub const OIDS: Oids = (26, 1028);
-pub const TIDS: Oids = (27, 1010);
-pub const TEXTS: Oids = (TEXT, 1009);
+pub const BIGINTS: ArrayOids = ArrayOids {
+    element: 20,
+    array: 1016,
+};
+pub const OIDS: ArrayOids = ArrayOids {
+    element: 26,
+    array: 1028,
+};
+pub const TIDS: ArrayOids = ArrayOids {
+    element: 27,
+    array: 1010,
+};
+pub const TEXTS: ArrayOids = ArrayOids {
+    element: TEXT,
+    array: 1009,
+};
 
 /// Appends a value as arrays and `COPY` have it: after its length, which is -1 for NULL.
 #[inline]
-pub fn put_counted(out: &mut Vec<u8>, wire: Option<&[u8]>) {
+pub fn put_with_length(out: &mut Vec<u8>, wire: Option<&[u8]>) {
     out.extend_from_slice(&wire.map_or(-1, |it| it.len() as i32).to_be_bytes());
     out.extend_from_slice(wire.unwrap_or_default());
 }
 
-/// The reverse of [`put_counted`].
+/// The reverse of [`put_with_length`].
 #[inline]
-pub fn take_counted<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub fn take_with_length<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let length = i32::from_be_bytes(*rest.split_off(..4)?.first_chunk()?);
     rest.split_off(..usize::try_from(length).ok()?)
 }
 
 pub fn binary_array<W: AsRef<[u8]>>(
-    (element, ty): Oids,
+    oids: ArrayOids,
     items: impl ExactSizeIterator<Item = Option<W>>,
 ) -> Argument {
     let [dimensions, may_have_nulls, lower_bound] = [1; 3];
     let header = [
         dimensions,
         may_have_nulls,
-        element,
+        oids.element,
         items.len() as u32,
         lower_bound,
     ];
     let mut value = header.map(u32::to_be_bytes).concat();
-    items.for_each(|item| put_counted(&mut value, item.as_ref().map(W::as_ref)));
+    items.for_each(|item| put_with_length(&mut value, item.as_ref().map(W::as_ref)));
     Argument {
-        ty,
+        ty: oids.array,
         value: Some(value),
         is_binary: true,
     }
@@ -57,22 +73,29 @@ pub fn one(ty: &Type, wire: Option<&[u8]>) -> Argument {
     Argument {
         ty: ty.facts.id.oid,
         value: wire.map(Vec::from),
-        is_binary: ty.form.plain().is_some(),
+        is_binary: ty.format.binary().is_some(),
     }
 }
 
 /// Of text, if the type has no array type.
 pub fn array<'a>(ty: &Type, wires: impl ExactSizeIterator<Item = Option<&'a [u8]>>) -> Argument {
-    let (array, delimiter) = match ty.array {
-        None => return binary_array(TEXTS, wires),
-        Some((array, _)) if ty.form.plain().is_some() => {
-            return binary_array((ty.facts.id.oid, array), wires);
-        }
-        Some(found) => found,
-    };
+    match ty.array {
+        None => binary_array(TEXTS, wires),
+        Some(array) if ty.format.binary().is_some() => binary_array(
+            ArrayOids {
+                element: ty.facts.id.oid,
+                array: array.oid,
+            },
+            wires,
+        ),
+        Some(array) => text_array(array, wires),
+    }
+}
+
+fn text_array<'a>(array: ArrayType, wires: impl Iterator<Item = Option<&'a [u8]>>) -> Argument {
     let mut literal = vec![b'{'];
     for (position, wire) in wires.enumerate() {
-        literal.extend((position > 0).then_some(delimiter));
+        literal.extend((position > 0).then_some(array.delimiter));
         let escaped = |&byte: &u8| {
             matches!(byte, b'"' | b'\\')
                 .then_some(b'\\')
@@ -91,14 +114,14 @@ pub fn array<'a>(ty: &Type, wires: impl ExactSizeIterator<Item = Option<&'a [u8]
     }
     literal.push(b'}');
     Argument {
-        ty: array,
+        ty: array.oid,
         value: Some(literal),
         is_binary: false,
     }
 }
 
 /// The settings under which a type's values are read as they travel.
-pub fn input_pins(ty: &Type) -> Vec<Pin> {
+pub fn input_pins(ty: &Type) -> Vec<PinnedSetting> {
     Vec::from_iter(
         ty.pins()
             .into_iter()
@@ -107,17 +130,18 @@ pub fn input_pins(ty: &Type) -> Vec<Pin> {
 }
 
 /// What an expression in `v` gives for each item of an array, in binary form. `v` has the type `cast_name`.
-pub fn ask(
-    link: &Link,
-    pins: &[Pin],
+pub fn evaluate_each(
+    executor: &Executor,
+    pins: &[PinnedSetting],
     expression: &str,
-    (items, cast_name): (Argument, &str),
+    items: Argument,
+    cast_name: &str,
 ) -> Result<Vec<Vec<u8>>> {
     let sql = format!(
         "SELECT {expression} FROM (SELECT pg_catalog.unnest($1)::{cast_name} AS v, pg_catalog.generate_subscripts($1, 1) AS n) u ORDER BY n"
     );
     let mut answers = Vec::new();
-    link.stream(pins, (&sql, &[items]), |chunk| {
+    executor.stream(pins, &sql, &[items], |chunk| {
         answers.extend((0..chunk.rows()).map(|row| chunk.get(row, 0).unwrap_or_default().to_vec()));
         Ok(ControlFlow::Continue(()))
     })?;
@@ -126,15 +150,12 @@ pub fn ask(
 
 /// Has the server read texts as values of a type.
 pub fn parse<'a>(
-    link: &Link,
-    (ty, zone): (&Type, &str),
+    executor: &Executor,
+    ty: &Type,
+    zone: &str,
     texts: impl ExactSizeIterator<Item = &'a str>,
 ) -> Result<Vec<Vec<u8>>> {
     let pins = [settings::formats(zone), ty.pins()].concat();
-    ask(
-        link,
-        &pins,
-        &ty.assigned("v"),
-        (binary_array(TEXTS, texts.map(Some)), "pg_catalog.text"),
-    )
+    let items = binary_array(TEXTS, texts.map(Some));
+    evaluate_each(executor, &pins, &ty.assigned("v"), items, "pg_catalog.text")
 }

@@ -9,188 +9,242 @@ use scd2_core::data::row::Address;
 use scd2_pg_store::session::{Item, Oid, changed_type};
 use scd2_pg_store::sql;
 
-use super::columns::{Columns, Passing};
+use super::columns::{Columns, ScannedRow};
 use crate::catalog::Type;
-use crate::link::TEXT;
-use crate::link::settings::{self, Pin};
+use crate::executor::TEXT;
+use crate::executor::settings::{self, PinnedSetting};
 use crate::pq::Reply;
-use crate::value::Plain;
+use crate::value::BinaryType;
 
-/// A value that needs a cast once it has come.
-struct Assignment {
+/// A cast that is made here, once the value has come.
+#[derive(Clone, Copy)]
+struct Cast {
+    from: BinaryType,
+    to: BinaryType,
+}
+
+/// How one item of the list is fetched.
+struct Fetch {
+    expression: String,
+    /// The type that it must come as, if it is a column's value.
+    ty: Option<Oid>,
+    cast: Option<Cast>,
+    pins: Vec<PinnedSetting>,
+}
+
+impl Fetch {
+    /// `value` is the item's name in the statement.
+    fn new(columns: &Columns, item: Item, value: String) -> Result<Self> {
+        Ok(match item {
+            Item::Column(column) => {
+                let ty = &columns.types[column];
+                Self {
+                    expression: ty.wire_expression(&value),
+                    ty: Some(wire_type(ty)),
+                    cast: None,
+                    pins: ty.pins(),
+                }
+            }
+            Item::Assigned(column, from) => {
+                let from = columns.server.types.describe(from)?;
+                Self::assigned(
+                    &from,
+                    &columns.types[column],
+                    value,
+                    columns.binding.spec.zone_name(),
+                )
+            }
+            _ => Self {
+                expression: value,
+                ty: None,
+                cast: None,
+                pins: Vec::new(),
+            },
+        })
+    }
+
+    /// For a value that is to be stored in a column of another type.
+    fn assigned(from: &Type, to: &Type, value: String, zone: &str) -> Self {
+        if let (Some(own), Some(wanted)) = (from.format.binary(), to.format.binary())
+            && own.assigns_to(wanted)
+        {
+            return Self {
+                expression: value,
+                ty: Some(from.facts.id.oid),
+                cast: Some(Cast {
+                    from: own,
+                    to: wanted,
+                }),
+                pins: Vec::new(),
+            };
+        }
+        let mut pins = [from.pins(), to.pins()].concat();
+        if from.format.holds(BinaryType::Timestamptz) != to.format.holds(BinaryType::Timestamptz) {
+            pins.push(settings::in_zone(zone));
+        }
+        match to.format.binary().filter(|it| it.is_text()) {
+            // Its length is checked here, since a cast would cut it.
+            Some(text) => Self {
+                expression: format!("{value}::pg_catalog.text"),
+                ty: Some(TEXT),
+                cast: Some(Cast {
+                    from: BinaryType::Text,
+                    to: text,
+                }),
+                pins,
+            },
+            None => Self {
+                expression: to.assigned(&value),
+                ty: Some(wire_type(to)),
+                cast: None,
+                pins,
+            },
+        }
+    }
+}
+
+/// A place in the result that holds a column's value.
+struct ValuePlace {
     place: usize,
     column: usize,
-    from: Plain,
-    to: Plain,
+    ty: Option<Oid>,
+    cast: Option<Cast>,
+}
+
+/// A place in the result that holds a row's number, or a part of its address.
+struct ExtraPlace {
+    place: usize,
+    item: Item,
+}
+
+/// A select list around the statement, for items that cannot travel as the statement lists them.
+struct OuterList {
+    expressions: Vec<String>,
+    /// How many of the statement's columns it needs a name for.
+    width: usize,
 }
 
 pub(super) struct Selection<'a> {
     columns: &'a Columns,
-    /// What the server is to make of each item, where the statement's own list will not do.
-    expressions: Option<(Vec<String>, usize)>,
-    pub pins: Vec<Pin>,
-    /// Places in the result, with their columns.
-    plain: Vec<(usize, usize)>,
-    assignments: Vec<Assignment>,
-    extras: Vec<(usize, Item)>,
-    types: Vec<(usize, Oid)>,
+    outer: Option<OuterList>,
+    pub pins: Vec<PinnedSetting>,
+    values: Vec<ValuePlace>,
+    extras: Vec<ExtraPlace>,
 }
 
-fn travelling_type(ty: &Type) -> Oid {
-    ty.form.plain().map_or(TEXT, |_| ty.facts.id.oid)
+fn wire_type(ty: &Type) -> Oid {
+    ty.format.binary().map_or(TEXT, |_| ty.facts.id.oid)
+}
+
+fn name_of(place: usize) -> String {
+    format!("c{place}")
 }
 
 impl<'a> Selection<'a> {
+    /// `items` has each place in the statement's list that is read, with what it holds.
     pub fn new(columns: &'a Columns, items: &[(usize, Item)]) -> Result<Self> {
-        let (mut pins, mut expressions, mut readings) = (Vec::new(), Vec::new(), Vec::new());
-        for &(place, item) in items {
-            let value = format!("c{place}");
-            let (expression, cast, oid) = match item {
-                Item::Column(column) => {
-                    let ty = &columns.types[column];
-                    pins.extend(ty.pins());
-                    (ty.travelling(&value), None, Some(travelling_type(ty)))
-                }
-                Item::Assigned(column, from) => {
-                    let (from, to) = (columns.server.types.describe(from)?, &columns.types[column]);
-                    match (from.form.plain(), to.form.plain()) {
-                        (Some(own), Some(plain)) if own.assigns_to(plain) => {
-                            (value, Some((own, plain)), Some(from.facts.id.oid))
-                        }
-                        (_, plain) => {
-                            pins.extend([from.pins(), to.pins()].concat());
-                            if from.form.holds(Plain::Timestamptz)
-                                != to.form.holds(Plain::Timestamptz)
-                            {
-                                pins.push(settings::in_zone(columns.binding.spec.zone_name()));
-                            }
-                            match plain.filter(|it| it.is_text()) {
-                                // Its length is checked here, since a cast would cut it.
-                                Some(plain) => (
-                                    format!("{value}::pg_catalog.text"),
-                                    Some((Plain::Text, plain)),
-                                    Some(TEXT),
-                                ),
-                                None => (to.assigned(&value), None, Some(travelling_type(to))),
-                            }
-                        }
-                    }
-                }
-                _ => (value, None, None),
-            };
-            expressions.push(expression);
-            readings.push((cast, oid));
-        }
+        let fetches: Vec<_> = items
+            .iter()
+            .map(|&(place, item)| Fetch::new(columns, item, name_of(place)))
+            .collect::<Result<_>>()?;
         let is_as_listed = items
             .iter()
-            .zip(&expressions)
-            .all(|((place, _), it)| *it == format!("c{place}"));
-        let width = items.iter().map(|it| it.0 + 1).max().unwrap_or_default();
-        let mut selection = Self {
-            columns,
-            expressions: (!is_as_listed).then_some((expressions, width)),
-            pins,
-            plain: Vec::new(),
-            assignments: Vec::new(),
-            extras: Vec::new(),
-            types: Vec::new(),
-        };
-        for (position, (&(place, item), (cast, oid))) in items.iter().zip(readings).enumerate() {
-            let place = if is_as_listed { place } else { position };
-            selection.types.extend(oid.map(|oid| (place, oid)));
-            match (item, cast) {
-                (Item::Assigned(column, _), Some((from, to))) => {
-                    selection.assignments.push(Assignment {
-                        place,
-                        column,
-                        from,
-                        to,
-                    })
-                }
-                (Item::Assigned(column, _) | Item::Column(column), _) => {
-                    selection.plain.push((place, column))
-                }
-                _ => selection.extras.push((place, item)),
+            .zip(&fetches)
+            .all(|(&(place, _), fetch)| fetch.expression == name_of(place));
+        let (mut values, mut extras) = (Vec::new(), Vec::new());
+        for (position, &(listed, item)) in items.iter().enumerate() {
+            let place = if is_as_listed { listed } else { position };
+            let Fetch { ty, cast, .. } = fetches[position];
+            match item {
+                Item::Column(column) | Item::Assigned(column, _) => values.push(ValuePlace {
+                    place,
+                    column,
+                    ty,
+                    cast,
+                }),
+                _ => extras.push(ExtraPlace { place, item }),
             }
         }
-        Ok(selection)
+        Ok(Self {
+            columns,
+            pins: fetches.iter().flat_map(|it| it.pins.clone()).collect(),
+            outer: (!is_as_listed).then(|| OuterList {
+                expressions: fetches.into_iter().map(|it| it.expression).collect(),
+                width: items.iter().map(|(place, _)| place + 1).max().unwrap_or(0),
+            }),
+            values,
+            extras,
+        })
     }
 
+    /// The statement to run in place of this one.
     pub fn around<'s>(&self, sql: &'s str) -> Cow<'s, str> {
-        self.expressions
-            .as_ref()
-            .map_or(sql.into(), |(expressions, width)| {
-                let names = sql::list((0..*width).map(|place| format!("c{place}")));
-                format!("SELECT {} FROM ({sql}) q ({names})", expressions.join(", ")).into()
-            })
+        let Some(OuterList { expressions, width }) = &self.outer else {
+            return sql.into();
+        };
+        let names = sql::list((0..*width).map(name_of));
+        format!("SELECT {} FROM ({sql}) q ({names})", expressions.join(", ")).into()
     }
 
     /// Hands over each row of a chunk, with its number.
     pub fn pass(
         &self,
         chunk: &Reply,
-        each: &mut impl FnMut(i64, &Passing<'_>) -> Result<ControlFlow<()>>,
+        each: &mut impl FnMut(i64, &ScannedRow<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
-        let columns = self.columns;
-        if self
-            .types
-            .iter()
-            .any(|&(place, oid)| chunk.column_type(place).0 != oid)
-        {
+        let has_changed = |it: &ValuePlace| it.ty != Some(chunk.column_type(it.place).oid);
+        if self.values.iter().any(has_changed) {
             return Err(changed_type());
         }
         let (arena, mut buffer) = (Bump::new(), Vec::new());
-        let mut wires = vec![None; columns.types.len()];
+        let mut wires = vec![None; self.columns.types.len()];
         for row in 0..chunk.rows() {
-            self.plain
-                .iter()
-                .for_each(|&(place, column)| wires[column] = chunk.get(row, place));
-            for &Assignment {
-                place,
-                column,
-                from,
-                to,
-            } in &self.assignments
-            {
-                let assign = |wire| {
-                    buffer.clear();
-                    let cast = from.assign(
-                        wire,
-                        (to, &columns.types[column].sql),
-                        &columns.binding.zone,
-                        &mut buffer,
-                    );
-                    cast.map(|()| &*arena.alloc_slice_copy(&buffer))
-                        .map_err(|error| columns.about(column, error))
+            for value in &self.values {
+                wires[value.column] = match (chunk.get(row, value.place), value.cast) {
+                    (Some(wire), Some(cast)) => {
+                        self.cast(cast, value.column, wire, &mut buffer)?;
+                        Some(&*arena.alloc_slice_copy(&buffer))
+                    }
+                    (wire, _) => wire,
                 };
-                wires[column] = chunk.get(row, place).map(assign).transpose()?;
             }
-            let (mut number, mut address) = (0, Address::default());
-            for &(place, item) in &self.extras {
-                let value = chunk
-                    .get(row, place)
-                    .unwrap_or_default()
-                    .iter()
-                    .fold(0, |sum, &byte| sum << 8 | u64::from(byte));
-                match item {
-                    Item::TableOid => address.table = value as u32,
-                    Item::Tid => address.row = value,
-                    _ => number = value as i64,
-                }
-            }
-            if each(
-                number,
-                &Passing {
-                    columns,
-                    wires: &wires,
-                    address,
-                },
-            )?
-            .is_break()
-            {
+            let (number, address) = self.number_and_address(chunk, row);
+            let scanned = ScannedRow {
+                columns: self.columns,
+                wires: &wires,
+                address,
+            };
+            if each(number, &scanned)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Leaves the value in `out`, as the column stores it.
+    #[inline]
+    fn cast(&self, cast: Cast, column: usize, wire: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let (ty, zone) = (&self.columns.types[column].sql, &self.columns.binding.zone);
+        out.clear();
+        cast.from
+            .assign(wire, cast.to, ty, zone, out)
+            .map_err(|error| self.columns.about(column, error))
+    }
+
+    #[inline]
+    fn number_and_address(&self, chunk: &Reply, row: usize) -> (i64, Address) {
+        let (mut number, mut address) = (0, Address::default());
+        for &ExtraPlace { place, item } in &self.extras {
+            let bytes = chunk.get(row, place).unwrap_or_default();
+            let value = bytes
+                .iter()
+                .fold(0, |sum, &byte| sum << 8 | u64::from(byte));
+            match item {
+                Item::TableOid => address.table = value as u32,
+                Item::Tid => address.row = value,
+                _ => number = value as i64,
+            }
+        }
+        (number, address)
     }
 }

@@ -1,6 +1,6 @@
 //! A sort by key that spills to temporary files.
 //!
-//! A record is a row's origin, then its key and any other values, each after its length. Where only the
+//! A record is why a row is there, then its key and any other values, each after its length. Where only the
 //! server can order a key's column, the records wait in order of arrival until it has ranked the values.
 
 use std::borrow::Cow;
@@ -10,14 +10,14 @@ use std::rc::Rc;
 
 use grenad::{ChunkCreator, MergeFunction, MergerIter};
 use scd2_core::data::row::Row;
-use scd2_core::store::Origin;
+use scd2_core::store::SortReason;
 use scd2_core::{Code, Error, Result};
 use tempfile::SpooledTempFile;
 
 use super::cells::{Cells, WireCell};
 use super::columns::Columns;
-use super::order::{self, Ranking, Wires};
-use super::params::{put_counted, take_counted};
+use super::order::{self, DistinctValues, Ranking};
+use super::params::{put_with_length, take_with_length};
 
 /// A sort that is smaller stays off the disk.
 const SPOOLED_BYTES: usize = 1 << 20;
@@ -75,8 +75,8 @@ pub struct ExternalSort {
     memory: usize,
     filling: Option<Filling>,
     sorted: Option<MergerIter<SpooledTempFile, Distinct>>,
-    /// The values in each of the key's foreign columns, and then their order.
-    unranked: HashMap<usize, Wires>,
+    /// The values in each of the key's columns that only the server can order, and then their order.
+    unranked: HashMap<usize, DistinctValues>,
     rankings: Rc<HashMap<usize, Ranking>>,
     records: u64,
     key: Vec<u8>,
@@ -87,18 +87,20 @@ pub struct ExternalSort {
 
 impl ExternalSort {
     pub(super) fn new(columns: &Rc<Columns>, others: &[usize], memory: usize) -> Self {
-        let foreign = columns
+        let server_ordered = columns
             .binding
             .key
             .iter()
-            .filter(|&&it| columns.is_foreign[it]);
+            .filter(|&&it| columns.is_server_ordered[it]);
         Self {
             columns: columns.clone(),
             carried: [&columns.binding.key, others].concat(),
             memory,
             filling: Some(filling(memory)),
             sorted: None,
-            unranked: foreign.map(|&it| (it, Wires::default())).collect(),
+            unranked: server_ordered
+                .map(|&it| (it, DistinctValues::default()))
+                .collect(),
             rankings: Rc::default(),
             records: 0,
             key: Vec::new(),
@@ -108,36 +110,36 @@ impl ExternalSort {
     }
 
     #[inline]
-    fn spell<'w>(&mut self, origin: Origin, wire: impl Fn(usize) -> Option<&'w [u8]>) {
+    fn encode_record<'w>(&mut self, reason: SortReason, wire: impl Fn(usize) -> Option<&'w [u8]>) {
         let (record, mut carried) = (
             &mut self.record,
             &self.carried[..self.columns.binding.key.len()],
         );
         record.clear();
-        match origin {
-            Origin::Source(source) => {
+        match reason {
+            SortReason::Source(source) => {
                 record.push(b'S');
                 record.extend_from_slice(&(source as u32).to_be_bytes());
                 carried = &self.carried;
             }
-            Origin::Tagged(hash) => record.extend([b'L'].into_iter().chain(hash)),
-            Origin::Key => record.push(b'K'),
-            Origin::Recheck => record.push(b'D'),
+            SortReason::Tagged(hash) => record.extend([b'L'].into_iter().chain(hash)),
+            SortReason::Key => record.push(b'K'),
+            SortReason::Recheck => record.push(b'D'),
         }
         carried
             .iter()
-            .for_each(|&column| put_counted(record, wire(column)));
+            .for_each(|&column| put_with_length(record, wire(column)));
     }
 
     #[inline]
-    pub(super) fn add<'w>(&mut self, origin: Origin, wire: impl Fn(usize) -> Option<&'w [u8]>) {
-        self.spell(origin, &wire);
+    pub(super) fn add<'w>(&mut self, reason: SortReason, wire: impl Fn(usize) -> Option<&'w [u8]>) {
+        self.encode_record(reason, &wire);
         self.key.clear();
         if self.unranked.is_empty() {
             put_sort_key(&self.columns, &self.rankings, &wire, &mut self.key);
         }
         for (&column, wires) in &mut self.unranked {
-            wire(column).inspect(|wire| _ = order::note(wires, wire));
+            wire(column).inspect(|wire| _ = order::add(wires, wire));
         }
         self.key.extend_from_slice(&self.records.to_be_bytes()[3..]);
         self.records += 1;
@@ -146,27 +148,29 @@ impl ExternalSort {
             .as_mut()
             .map(|it| it.insert(&self.key, &self.record))
         {
-            self.columns.server.link.fail(spill_error(error));
+            self.columns.server.executor.fail(spill_error(error));
         }
     }
 
-    pub(super) fn take_back(&mut self, origin: Origin, row: &[WireCell<'_>]) {
-        self.spell(origin, |column| row[column].wire());
+    pub(super) fn take_back(&mut self, reason: SortReason, row: &[WireCell<'_>]) {
+        self.encode_record(reason, |column| row[column].wire());
         self.returned.push(self.record.clone());
     }
 
     #[cold]
     fn sort(&mut self, filled: Filling) -> Result<()> {
-        self.columns.server.link.checkpoint()?;
+        self.columns.server.executor.checkpoint()?;
         let mut sorted = filled.into_stream_merger_iter().map_err(spill_error)?;
         if !self.unranked.is_empty() {
             let rank = |(column, wires)| Ok((column, Ranking::new(&self.columns, column, wires)?));
             self.rankings = Rc::new(self.unranked.drain().map(rank).collect::<Result<_>>()?);
             let (mut again, key) = (filling(self.memory), &self.columns.binding.key);
             while let Some((number, record)) = sorted.next().map_err(spill_error)? {
-                let mut rest = split_origin(record).1;
-                let wires =
-                    Vec::from_iter(key.iter().map(|&column| (column, take_counted(&mut rest))));
+                let mut rest = split_reason(record).1;
+                let wires = Vec::from_iter(
+                    key.iter()
+                        .map(|&column| (column, take_with_length(&mut rest))),
+                );
                 self.key.clear();
                 put_sort_key(
                     &self.columns,
@@ -187,7 +191,7 @@ impl ExternalSort {
     pub(super) fn next<'b>(
         &mut self,
         cells: &Cells<'b>,
-    ) -> Result<Option<(Origin, Row<WireCell<'b>>)>> {
+    ) -> Result<Option<(SortReason, Row<WireCell<'b>>)>> {
         if let Some(filled) = self.filling.take() {
             self.sort(filled)?;
         }
@@ -199,14 +203,14 @@ impl ExternalSort {
             (None, Some(sorted)) => sorted.next().map_err(spill_error)?.map(|it| it.1),
             _ => returned.as_deref(),
         };
-        let Some((origin, mut rest)) = record.map(split_origin) else {
+        let Some((reason, mut rest)) = record.map(split_reason) else {
             return Ok(None);
         };
-        let mut row = Row::nulls(self.columns.types.len());
+        let mut row = Row::nulls(self.columns.binding.row_width());
         for &column in &self.carried {
-            row[column] = cells.copy(column, take_counted(&mut rest))?;
+            row[column] = cells.copy(column, take_with_length(&mut rest))?;
         }
-        Ok(Some((origin, row)))
+        Ok(Some((reason, row)))
     }
 }
 
@@ -221,9 +225,9 @@ fn put_sort_key<'w>(
     for &column in &columns.binding.key {
         let wire = wire(column);
         out.push(wire.is_none().into());
-        match (wire, columns.types[column].form.plain()) {
-            (Some(wire), Some(plain)) if !columns.is_foreign[column] => {
-                plain.put_sort_key(wire, out)
+        match (wire, columns.types[column].format.binary()) {
+            (Some(wire), Some(binary)) if !columns.is_server_ordered[column] => {
+                binary.put_sort_key(wire, out)
             }
             (Some(wire), _) => out.extend(
                 rankings
@@ -238,18 +242,18 @@ fn put_sort_key<'w>(
 }
 
 #[inline]
-fn split_origin(record: &[u8]) -> (Origin, &[u8]) {
+fn split_reason(record: &[u8]) -> (SortReason, &[u8]) {
     match record {
         [b'S', a, b, c, d, rest @ ..] => (
-            Origin::Source(u32::from_be_bytes([*a, *b, *c, *d]) as usize),
+            SortReason::Source(u32::from_be_bytes([*a, *b, *c, *d]) as usize),
             rest,
         ),
         [b'L', rest @ ..] => rest
             .split_first_chunk()
-            .map_or((Origin::Recheck, rest), |(hash, rest)| {
-                (Origin::Tagged(*hash), rest)
+            .map_or((SortReason::Recheck, rest), |(hash, rest)| {
+                (SortReason::Tagged(*hash), rest)
             }),
-        [b'K', rest @ ..] => (Origin::Key, rest),
-        _ => (Origin::Recheck, record.get(1..).unwrap_or_default()),
+        [b'K', rest @ ..] => (SortReason::Key, rest),
+        _ => (SortReason::Recheck, record.get(1..).unwrap_or_default()),
     }
 }

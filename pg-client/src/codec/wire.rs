@@ -7,58 +7,59 @@ use bumpalo::Bump;
 use scd2_core::binding::Binding;
 use scd2_core::data::row::Row;
 use scd2_core::rules::load::Condition;
-use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
+use scd2_core::store::{Carrier, Greatest, SortReason, Sorter};
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::ROW_NUMBER;
-use scd2_pg_store::session::{Codec, Db, Driver, Item, Mode, Param, Relation, TypeId};
+use scd2_pg_store::session::{BulkInsert, Codec, Db, Driver, Item, Mode, Param, Query, TypeId};
 use scd2_pg_store::sql::{self, quote};
 
 use super::cells::{Cells, WireCell};
-use super::columns::{Columns, Passing};
-use super::order::Peak;
-use super::outside::{self, Pending};
-use super::params::{self, binary_array, put_counted};
+use super::columns::{Columns, ScannedRow};
+use super::order::RunningMax;
+use super::outside::{self, PendingRows, Watermark};
+use super::params::{self, binary_array, put_with_length};
 use super::selection::Selection;
 use super::sorter::ExternalSort;
-use crate::link::settings::{self, Pin};
+use crate::executor::settings::{self, PinnedSetting};
 use crate::pq::{Argument, Statement};
 use crate::server::Server;
-use crate::value::Plain;
+use crate::value::BinaryType;
 
+/// Gives the store the call's session, and a codec for each binding.
 #[derive(Clone)]
-pub struct Remote {
+pub struct ClientDriver {
     pub server: Rc<Server>,
-    pub reader: Pending,
+    pub rows: PendingRows,
 }
 
-impl Driver for Remote {
-    type Codec = Wire;
+impl Driver for ClientDriver {
+    type Codec = WireCodec;
 
     fn session(&self, _: Mode) -> Db {
         Db(self.server.clone())
     }
 
-    fn codec(&self, _: Mode, binding: &Rc<Binding>, types: &[TypeId]) -> Result<Wire> {
-        Ok(Wire {
+    fn codec(&self, _: Mode, binding: &Rc<Binding>, types: &[TypeId]) -> Result<WireCodec> {
+        Ok(WireCodec {
             columns: Rc::new(Columns::new(&self.server, binding, types)?),
-            reader: self.reader.clone(),
+            rows: self.rows.clone(),
         })
     }
 }
 
-pub struct Wire {
+pub struct WireCodec {
     columns: Rc<Columns>,
-    reader: Pending,
+    rows: PendingRows,
 }
 
-pub struct Copying {
+pub struct CopyStatement {
     sql: String,
     columns: Vec<usize>,
     is_numbered: bool,
 }
 
-impl Wire {
-    fn pins(&self, params: &[Param<'_, WireCell<'_>>]) -> Vec<Pin> {
+impl WireCodec {
+    fn pins(&self, params: &[Param<'_, WireCell<'_>>]) -> Vec<PinnedSetting> {
         let of = |param: &Param<'_, _>| match param {
             Param::Cell(column, _) | Param::Cells(column, _) => {
                 params::input_pins(&self.columns.types[*column])
@@ -97,8 +98,8 @@ impl Wire {
     }
 }
 
-impl Codec for Wire {
-    type Bulk = Copying;
+impl Codec for WireCodec {
+    type Bulk = CopyStatement;
 
     fn can_assign(&self, from: TypeId, column: usize) -> bool {
         let to = self.columns.types[column].facts.id;
@@ -107,10 +108,13 @@ impl Codec for Wire {
 
     fn stream(
         &self,
-        (sql, params): (&str, &[Param<'_, WireCell<'_>>]),
-        is_forwarded: bool,
+        Query {
+            sql,
+            params,
+            is_forwarded,
+        }: Query<'_, WireCell<'_>>,
         items: &[(usize, Item)],
-        mut each: impl FnMut(i64, &Passing<'_>) -> Result<ControlFlow<()>>,
+        mut each: impl FnMut(i64, &ScannedRow<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
         let selection = Selection::new(&self.columns, items)?;
         let mut pins = [selection.pins.clone(), self.pins(params)].concat();
@@ -125,43 +129,50 @@ impl Codec for Wire {
         let arguments = Vec::from_iter(params.iter().map(|it| self.bind(it)));
         self.columns
             .server
-            .link
-            .stream(&pins, (&selection.around(sql), &arguments), |chunk| {
+            .executor
+            .stream(&pins, &selection.around(sql), &arguments, |chunk| {
                 selection.pass(chunk, &mut each)
             })
     }
 
-    fn post(&self, (sql, params): (&str, &[Param<'_, WireCell<'_>>]), rows: u64) -> Result<u64> {
+    fn post(&self, Query { sql, params, .. }: Query<'_, WireCell<'_>>, rows: u64) -> Result<u64> {
         let arguments = Vec::from_iter(params.iter().map(|it| self.bind(it)));
-        let link = &self.columns.server.link;
-        link.post(
-            &self.pins(params),
-            Statement::Text(sql, &arguments),
-            Some(rows),
-        )
-        .map(|()| rows)
+        let executor = &self.columns.server.executor;
+        executor
+            .post(
+                &self.pins(params),
+                Statement::Text(sql, &arguments),
+                Some(rows),
+            )
+            .map(|()| rows)
     }
 
     fn read_outside(
         &self,
         feeds: &[(usize, usize)],
-        floor: Option<&Condition<WireCell<'_>>>,
-        each: impl FnMut(&Passing<'_>) -> Result<()>,
+        unread: Option<&Condition<WireCell<'_>>>,
+        each: impl FnMut(&ScannedRow<'_>) -> Result<()>,
     ) -> Result<()> {
-        let reader = self
-            .reader
+        let rows = self
+            .rows
             .take()
             .ok_or_else(|| Error::new(Code::InvalidArgument, "the source has been read already"))?;
-        let floor = floor.and_then(|it| Some((it.column, it.value.wire()?)));
-        outside::read(&self.columns, reader, (feeds, floor), each)
+        let watermark = unread.and_then(|it| {
+            Some(Watermark {
+                column: it.column,
+                value: it.value.wire()?,
+            })
+        });
+        outside::read(&self.columns, rows, feeds, watermark, each)
     }
 
-    fn bulk(
-        &self,
-        table: &Relation,
-        (columns, is_numbered): (&[usize], bool),
-        is_newborn: bool,
-    ) -> Option<Copying> {
+    fn bulk(&self, insert: BulkInsert<'_>) -> Option<CopyStatement> {
+        let BulkInsert {
+            table,
+            columns,
+            is_numbered,
+            is_new_table,
+        } = insert;
         let names = self.columns.binding.names(columns);
         let names = sql::list(
             names
@@ -172,8 +183,8 @@ impl Codec for Wire {
         );
         let is_plain = columns
             .iter()
-            .all(|&it| self.columns.types[it].form.plain().is_some());
-        (is_newborn && is_plain && !table.has_hooks).then(|| Copying {
+            .all(|&it| self.columns.types[it].format.binary().is_some());
+        (is_new_table && is_plain && !table.has_hooks).then(|| CopyStatement {
             sql: format!(
                 "COPY {} ({names}) FROM STDIN (FORMAT binary)",
                 table.name.sql()
@@ -183,28 +194,28 @@ impl Codec for Wire {
         })
     }
 
-    fn fill(&self, bulk: &mut Copying, rows: &[&[WireCell<'_>]], first: i64) -> Result<()> {
+    fn fill(&self, bulk: &mut CopyStatement, rows: &[&[WireCell<'_>]], first: i64) -> Result<()> {
         let width = (bulk.columns.len() + usize::from(bulk.is_numbered)) as u16;
-        self.columns.server.link.copy(&bulk.sql, |out| {
+        self.columns.server.executor.copy(&bulk.sql, |out| {
             for (row, number) in rows.iter().zip(first..) {
                 out.extend_from_slice(&width.to_be_bytes());
                 bulk.columns
                     .iter()
-                    .for_each(|&column| put_counted(out, row[column].wire()));
+                    .for_each(|&column| put_with_length(out, row[column].wire()));
                 if bulk.is_numbered {
-                    put_counted(out, Some(&number.to_be_bytes()));
+                    put_with_length(out, Some(&number.to_be_bytes()));
                 }
             }
         })
     }
 }
 
-impl Carrier for Wire {
+impl Carrier for WireCodec {
     type Cell<'b> = WireCell<'b>;
     type Host<'b> = Cells<'b>;
-    type Scanned<'r> = Passing<'r>;
+    type Scanned<'r> = ScannedRow<'r>;
     type Sorter = ExternalSort;
-    type Greatest = Peak;
+    type Greatest = RunningMax;
 
     fn batch<T>(&self, work: impl for<'b> FnOnce(&Cells<'b>) -> T) -> T {
         work(&Cells::new(&self.columns, &Bump::with_capacity(64 << 10)))
@@ -218,10 +229,10 @@ impl Carrier for Wire {
     #[inline]
     fn keep<'b>(
         cells: &Self::Host<'b>,
-        row: &Passing<'_>,
+        row: &ScannedRow<'_>,
         columns: &[usize],
     ) -> Result<Row<Self::Cell<'b>>> {
-        let mut kept = Row::nulls(row.wires.len());
+        let mut kept = Row::nulls(cells.columns.binding.width_for(columns));
         for &column in columns {
             kept[column] = cells.copy(column, row.wires[column])?;
         }
@@ -231,53 +242,48 @@ impl Carrier for Wire {
 
     fn equals_by_bytes(&self, column: usize) -> bool {
         let ty = &self.columns.types[column];
-        let is_deterministic = ty.collation.as_ref().is_none_or(|it| it.1);
+        let is_deterministic = ty.collation.as_ref().is_none_or(|it| it.is_deterministic);
         is_deterministic
             && ty
-                .form
-                .plain()
-                .is_some_and(|it| !matches!(it, Plain::Json | Plain::Jsonb))
+                .format
+                .binary()
+                .is_some_and(|it| !matches!(it, BinaryType::Json | BinaryType::Jsonb))
     }
 
     fn sorter(&self, others: Vec<usize>, memory: usize) -> Result<ExternalSort> {
         Ok(ExternalSort::new(&self.columns, &others, memory))
     }
 
-    fn greatest(&self, column: usize) -> Result<Peak> {
-        Ok(Peak {
-            columns: self.columns.clone(),
-            column,
-            candidates: Default::default(),
-            keys: Default::default(),
-        })
+    fn greatest(&self, column: usize) -> Result<RunningMax> {
+        Ok(RunningMax::new(&self.columns, column))
     }
 }
 
-impl Sorter<Wire> for ExternalSort {
+impl Sorter<WireCodec> for ExternalSort {
     #[inline]
-    fn put(&mut self, origin: Origin, row: &Passing<'_>) {
-        self.add(origin, |column| row.wires[column]);
+    fn put(&mut self, reason: SortReason, row: &ScannedRow<'_>) {
+        self.add(reason, |column| row.wires[column]);
     }
 
-    fn mark(&mut self, origin: Origin, row: &[WireCell<'_>]) {
-        self.add(origin, |column| row[column].wire());
+    fn mark(&mut self, reason: SortReason, row: &[WireCell<'_>]) {
+        self.add(reason, |column| row[column].wire());
     }
 
     #[inline]
     fn take<'b>(
         &mut self,
-        cells: &<Wire as Carrier>::Host<'b>,
-    ) -> Result<Option<(Origin, Row<<Wire as Carrier>::Cell<'b>>)>> {
+        cells: &<WireCodec as Carrier>::Host<'b>,
+    ) -> Result<Option<(SortReason, Row<<WireCodec as Carrier>::Cell<'b>>)>> {
         self.next(cells)
     }
 
-    fn put_back(&mut self, origin: Origin, row: &Row<WireCell<'_>>) {
-        self.take_back(origin, row);
+    fn put_back(&mut self, reason: SortReason, row: &Row<WireCell<'_>>) {
+        self.take_back(reason, row);
     }
 }
 
-impl Greatest<Wire> for Peak {
-    fn offer(&mut self, row: &Passing<'_>) {
+impl Greatest<WireCodec> for RunningMax {
+    fn offer(&mut self, row: &ScannedRow<'_>) {
         row.wires[self.column].inspect(|wire| self.offer_wire(wire));
     }
 

@@ -19,7 +19,7 @@ const BETWEEN_CANCELS: Duration = Duration::from_millis(500);
 const MAX_STATEMENT_BYTES: usize = (1 << 30) - (1 << 20);
 
 /// Asked now and then during a wait. Once it says yes, the statement is cancelled on the server.
-pub type Wait<'a> = &'a dyn Fn() -> bool;
+pub type IsInterrupted<'a> = &'a dyn Fn() -> bool;
 
 pub struct Argument {
     pub ty: Oid,
@@ -36,6 +36,12 @@ pub enum Statement<'a> {
     Parsed(&'a str),
 }
 
+/// With libpq's numbers.
+enum RowFormat {
+    Text = 0,
+    Binary = 1,
+}
+
 enum Awaiting {
     Nothing,
     Script,
@@ -43,8 +49,20 @@ enum Awaiting {
     Pipeline(Option<usize>),
 }
 
-/// Each is a message, and whether it is a warning.
-type Notices = Mutex<Vec<(String, bool)>>;
+/// What the server says beside a result.
+pub enum Notice {
+    Warning(String),
+    Info(String),
+}
+
+type Notices = Mutex<Vec<Notice>>;
+
+/// What a caller of [`Connection::exchange_bytes`] is waiting for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum WaitFor {
+    AllSent,
+    Input,
+}
 
 pub struct Connection {
     raw: NonNull<PGconn>,
@@ -68,7 +86,10 @@ unsafe extern "C" fn take_notice(notices: *mut c_void, notice: *const PGresult) 
         )
     };
     if let (Ok(mut notices), Some(message)) = (notices.lock(), message) {
-        notices.push((message, severity.as_deref() == Some("WARNING")));
+        notices.push(match severity.as_deref() {
+            Some("WARNING") => Notice::Warning(message),
+            _ => Notice::Info(message),
+        });
     }
 }
 
@@ -154,7 +175,7 @@ impl Connection {
         }
     }
 
-    pub fn take_notices(&mut self) -> Vec<(String, bool)> {
+    pub fn take_notices(&mut self) -> Vec<Notice> {
         self.notices
             .lock()
             .map(|mut it| std::mem::take(&mut *it))
@@ -182,61 +203,65 @@ impl Connection {
     }
 
     /// Has the server start on statements. Their results come after the next [`Connection::send`], which must be empty.
-    pub fn post(&mut self, statements: &[Statement<'_>], wait: Wait<'_>) -> Result<()> {
+    pub fn post(
+        &mut self,
+        statements: &[Statement<'_>],
+        is_interrupted: IsInterrupted<'_>,
+    ) -> Result<()> {
         self.queue(statements)?;
-        while self.is_open() && !self.exchange_bytes(wait, false) {}
+        while self.is_open() && !self.exchange_bytes(is_interrupted, WaitFor::AllSent) {}
         Ok(())
     }
 
     fn queue(&mut self, statements: &[Statement<'_>]) -> Result<()> {
         // Whatever can be refused is refused before anything is sent.
-        let prepared: Vec<_> = statements
+        let c_statements: Vec<_> = statements
             .iter()
-            .map(Prepared::new)
+            .map(CStatement::new)
             .collect::<Result<_>>()?;
         let raw = self.raw.as_ptr();
         self.require(unsafe { pq_sys::PQenterPipelineMode(raw) } == 1)?;
-        for (statement, prepared) in statements.iter().zip(&prepared) {
-            let (sql, arguments) = (prepared.sql.as_ptr(), prepared.arguments);
-            let value = |(argument, text): (&Argument, &Option<CString>)| match text {
-                Some(text) => text.as_ptr(),
-                None => argument
-                    .value
-                    .as_ref()
-                    .map_or(null(), |it| it.as_ptr().cast()),
-            };
-            let values: Vec<_> = arguments.iter().zip(&prepared.texts).map(value).collect();
-            let types: Vec<_> = arguments.iter().map(|it| it.ty).collect();
-            let lengths: Vec<_> = arguments
-                .iter()
-                .map(|it| it.value.as_ref().map_or(0, Vec::len) as c_int)
-                .collect();
-            let formats: Vec<_> = arguments
-                .iter()
-                .map(|it| c_int::from(it.is_binary))
-                .collect();
-            let sent = match statement {
-                Statement::Parsed(_) => unsafe {
-                    pq_sys::PQsendPrepare(raw, c"".as_ptr(), sql, 0, null())
-                },
-                _ => unsafe {
-                    let is_binary = matches!(statement, Statement::Streamed(..));
-                    let count = arguments.len() as c_int;
-                    pq_sys::PQsendQueryParams(
-                        raw,
-                        sql,
-                        count,
-                        types.as_ptr(),
-                        values.as_ptr(),
-                        lengths.as_ptr(),
-                        formats.as_ptr(),
-                        is_binary.into(),
-                    )
-                },
-            };
-            self.require(sent == 1)?;
+        for (statement, c_statement) in statements.iter().zip(&c_statements) {
+            match statement {
+                Statement::Parsed(_) => self.queue_parse(c_statement),
+                Statement::Text(..) => self.queue_query(c_statement, RowFormat::Text),
+                Statement::Streamed(..) => self.queue_query(c_statement, RowFormat::Binary),
+            }?;
         }
         Ok(())
+    }
+
+    fn queue_parse(&mut self, statement: &CStatement<'_>) -> Result<()> {
+        let (raw, sql) = (self.raw.as_ptr(), statement.sql.as_ptr());
+        self.require(unsafe { pq_sys::PQsendPrepare(raw, c"".as_ptr(), sql, 0, null()) } == 1)
+    }
+
+    fn queue_query(&mut self, statement: &CStatement<'_>, rows: RowFormat) -> Result<()> {
+        let arguments = statement.arguments;
+        let value = |(argument, text): (&Argument, &Option<CString>)| match (text, &argument.value)
+        {
+            (Some(text), _) => text.as_ptr(),
+            (None, Some(binary)) => binary.as_ptr().cast(),
+            (None, None) => null(),
+        };
+        let length = |it: &Argument| it.value.as_ref().map_or(0, Vec::len) as c_int;
+        let values = Vec::from_iter(arguments.iter().zip(&statement.texts).map(value));
+        let types = Vec::from_iter(arguments.iter().map(|it| it.ty));
+        let lengths = Vec::from_iter(arguments.iter().map(length));
+        let formats = Vec::from_iter(arguments.iter().map(|it| c_int::from(it.is_binary)));
+        let sent = unsafe {
+            pq_sys::PQsendQueryParams(
+                self.raw.as_ptr(),
+                statement.sql.as_ptr(),
+                arguments.len() as c_int,
+                types.as_ptr(),
+                values.as_ptr(),
+                lengths.as_ptr(),
+                formats.as_ptr(),
+                rows as c_int,
+            )
+        };
+        self.require(sent == 1)
     }
 
     /// libpq takes the request for chunks only just before it turns to that statement's results.
@@ -248,11 +273,11 @@ impl Connection {
     }
 
     /// The next result of what was sent, which may be an error. `None` once all have come.
-    pub fn receive(&mut self, wait: Wait<'_>) -> Result<Option<Reply>> {
+    pub fn receive(&mut self, is_interrupted: IsInterrupted<'_>) -> Result<Option<Reply>> {
         let raw = self.raw.as_ptr();
         while !matches!(self.awaiting, Awaiting::Nothing) {
             while unsafe { pq_sys::PQisBusy(raw) } == 1 {
-                self.exchange_bytes(wait, true);
+                self.exchange_bytes(is_interrupted, WaitFor::Input);
             }
             let reply = unsafe { Reply::own(pq_sys::PQgetResult(raw)) };
             if !self.is_open() {
@@ -281,11 +306,11 @@ impl Connection {
     }
 
     /// Sends and reads what the socket allows, after a short wait. Says whether all has been sent.
-    fn exchange_bytes(&mut self, wait: Wait<'_>, wants_input: bool) -> bool {
+    fn exchange_bytes(&mut self, is_interrupted: IsInterrupted<'_>, goal: WaitFor) -> bool {
         let raw = self.raw.as_ptr();
         let has_output = unsafe { pq_sys::PQflush(raw) } == 1;
-        if has_output || wants_input {
-            if wait()
+        if has_output || goal == WaitFor::Input {
+            if is_interrupted()
                 && self
                     .cancelled_at
                     .is_none_or(|it| it.elapsed() > BETWEEN_CANCELS)
@@ -315,7 +340,7 @@ impl Connection {
     }
 
     /// Sends data for a `COPY` that awaits it.
-    pub fn copy(&mut self, data: &[u8], wait: Wait<'_>) -> Result<()> {
+    pub fn copy(&mut self, data: &[u8], is_interrupted: IsInterrupted<'_>) -> Result<()> {
         for piece in data.chunks(1 << 20) {
             self.require(
                 unsafe {
@@ -326,7 +351,7 @@ impl Connection {
                     )
                 } == 1,
             )?;
-            while self.is_open() && !self.exchange_bytes(wait, false) {}
+            while self.is_open() && !self.exchange_bytes(is_interrupted, WaitFor::AllSent) {}
         }
         Ok(())
     }
@@ -349,13 +374,13 @@ impl Drop for Connection {
 }
 
 /// A statement, with its text terminated as libpq needs it.
-struct Prepared<'a> {
+struct CStatement<'a> {
     sql: CString,
     arguments: &'a [Argument],
     texts: Vec<Option<CString>>,
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> CStatement<'a> {
     fn new(statement: &Statement<'a>) -> Result<Self> {
         let (sql, arguments) = match *statement {
             Statement::Text(sql, arguments) | Statement::Streamed(sql, arguments) => {

@@ -6,6 +6,6 @@ mod connection;
 mod login;
 mod reply;
 
-pub use connection::{Argument, Connection, Statement, closed};
+pub use connection::{Argument, Connection, Notice, Statement, closed};
 pub use login::connect;
-pub use reply::Reply;
+pub use reply::{ColumnType, Reply};

@@ -5,7 +5,27 @@ use std::ptr::NonNull;
 
 use pq_sys::{ExecStatusType, PGresult};
 use scd2_core::{Code, Error};
-use scd2_pg_store::session::{Oid, Texts};
+use scd2_pg_store::session::{Oid, Texts, TypeId};
+
+/// A type with its modifier, such as a `varchar`'s length.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ColumnType {
+    pub oid: Oid,
+    /// -1 if there is none.
+    pub typmod: i32,
+}
+
+impl ColumnType {
+    pub fn unmodified(oid: Oid) -> Self {
+        Self { oid, typmod: -1 }
+    }
+}
+
+impl From<TypeId> for ColumnType {
+    fn from(TypeId { oid, typmod, .. }: TypeId) -> Self {
+        Self { oid, typmod }
+    }
+}
 
 pub struct Reply(NonNull<PGresult>);
 
@@ -81,14 +101,14 @@ impl Reply {
             .ok()
     }
 
-    /// A column's type without its domain, and its typmod.
-    pub fn column_type(&self, column: usize) -> (Oid, i32) {
+    /// A column's type without  its domain.
+    pub fn column_type(&self, column: usize) -> ColumnType {
         let (result, column) = (self.0.as_ptr(), column as c_int);
         unsafe {
-            (
-                pq_sys::PQftype(result, column),
-                pq_sys::PQfmod(result, column),
-            )
+            ColumnType {
+                oid: pq_sys::PQftype(result, column),
+                typmod: pq_sys::PQfmod(result, column),
+            }
         }
     }
 

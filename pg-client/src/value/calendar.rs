@@ -19,26 +19,24 @@ fn ticks_per_day(axis: Axis) -> i64 {
 }
 
 pub(super) fn parse(axis: Axis, text: &str, zone: &Zone) -> Result<Time> {
-    let far = || {
-        let (text, is_bc) = text
-            .strip_suffix(" BC")
-            .map_or((text, false), |it| (it, true));
-        let (year, rest) = text
-            .split_once('-')
-            .filter(|(year, _)| is_bc || year.len() > 4)?;
-        let year = i64::from(year.parse::<u32>().ok()?);
-        let from_2000 = if is_bc { 1 - year } else { year } - 2000;
-        let near = axis
-            .parse(
-                &format!("{}-{rest}", 2000 + from_2000.rem_euclid(400)),
-                zone,
-            )
-            .ok()?;
-        (from_2000.div_euclid(400) * DAYS_PER_CYCLE)
-            .checked_mul(ticks_per_day(axis))?
-            .checked_add(near)
+    axis.parse(text, zone)
+        .or_else(|error| parse_far_year(axis, text, zone).ok_or(error))
+}
+
+/// Reads a time before year 1 or after year 9999.
+fn parse_far_year(axis: Axis, text: &str, zone: &Zone) -> Option<Time> {
+    let before_christ = text.strip_suffix(" BC");
+    let (year, rest) = before_christ.unwrap_or(text).split_once('-')?;
+    let number = i64::from(year.parse::<u32>().ok()?);
+    let from_2000 = match before_christ {
+        Some(_) => 1 - number - 2000,
+        None if year.len() > 4 => number - 2000,
+        None => return None,
     };
-    axis.parse(text, zone).or_else(|error| far().ok_or(error))
+    let near = format!("{}-{rest}", 2000 + from_2000.rem_euclid(400));
+    (from_2000.div_euclid(400) * DAYS_PER_CYCLE)
+        .checked_mul(ticks_per_day(axis))?
+        .checked_add(axis.parse(&near, zone).ok()?)
 }
 
 /// As Postgres prints it under `DateStyle = ISO`.

@@ -6,19 +6,19 @@ use scd2_core::data::literal::{self, Item, Range};
 use scd2_core::data::time::Zone;
 use scd2_core::{Code, Error, Result};
 
-use super::form::Form;
-use super::plain::utf8;
+use super::binary::utf8;
+use super::format::WireFormat;
 
 /// Appends the canonical bytes of a value as it travels.
 #[inline]
-pub fn encode(form: &Form, wire: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
-    match (form, wire) {
-        (Form::Plain(plain), Some(wire)) => plain.encode(wire, out),
-        _ => encode_text(form, wire.map(utf8).as_deref(), out),
+pub fn encode(format: &WireFormat, wire: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
+    match (format, wire) {
+        (WireFormat::Binary(binary), Some(wire)) => binary.encode(wire, out),
+        _ => encode_text(format, wire.map(utf8).as_deref(), out),
     }
 }
 
-fn encode_text(form: &Form, text: Option<&str>, out: &mut Vec<u8>) -> Result<()> {
+fn encode_text(format: &WireFormat, text: Option<&str>, out: &mut Vec<u8>) -> Result<()> {
     let Some(text) = text else {
         put::put_null(out);
         return Ok(());
@@ -27,26 +27,26 @@ fn encode_text(form: &Form, text: Option<&str>, out: &mut Vec<u8>) -> Result<()>
         let message = format!("\"{}\" is not a value of its type", excerpt(text));
         Error::new(Code::InvalidValue, message)
     };
-    match form {
-        Form::Plain(plain) => {
+    match format {
+        WireFormat::Binary(binary) => {
             let mut wire = Vec::new();
-            plain.parse(text, &plain.widest(), &Zone::UTC, &mut wire)?;
-            plain.encode(&wire, out)
+            binary.parse(text, &binary.widest(), &Zone::UTC, &mut wire)?;
+            binary.encode(&wire, out)
         }
-        Form::Printed(_) => {
+        WireFormat::Printed(_) => {
             put::put_sized(out, Tag::Text, text.as_bytes());
             Ok(())
         }
-        Form::Array(element, delimiter) => {
+        WireFormat::Array(element, delimiter) => {
             let (lower_bounds, rest) = literal::lower_bounds(text).ok_or_else(malformed)?;
             let items = literal::array(rest, *delimiter).ok_or_else(malformed)?;
             encode_array(element, &lower_bounds, &items, out)
         }
-        Form::Vector(element) => {
+        WireFormat::Vector(element) => {
             let items = text.split_whitespace().map(|it| Item::Text(it.into()));
             encode_array(element, &[0], &Vec::from_iter(items), out)
         }
-        Form::Composite(fields) => {
+        WireFormat::Composite(fields) => {
             let mut parts = literal::composite(text).ok_or_else(malformed)?.into_iter();
             put::put_nested(out, Tag::Composite, |out| {
                 for field in fields {
@@ -58,10 +58,10 @@ fn encode_text(form: &Form, text: Option<&str>, out: &mut Vec<u8>) -> Result<()>
                     .ok_or_else(malformed)
             })
         }
-        Form::Range(bound) => {
+        WireFormat::Range(bound) => {
             encode_range(bound, &literal::range(text).ok_or_else(malformed)?, out)
         }
-        Form::Multirange(bound) => {
+        WireFormat::Multirange(bound) => {
             let ranges = literal::multirange(text).ok_or_else(malformed)?;
             put::put_nested(out, Tag::Array, |out| {
                 ranges
@@ -74,7 +74,7 @@ fn encode_text(form: &Form, text: Option<&str>, out: &mut Vec<u8>) -> Result<()>
 
 /// `lower_bounds` is empty for an array that counts from 1.
 fn encode_array(
-    element: &Form,
+    element: &WireFormat,
     lower_bounds: &[i64],
     items: &[Item<'_>],
     out: &mut Vec<u8>,
@@ -90,7 +90,7 @@ fn encode_array(
     })
 }
 
-fn encode_items(element: &Form, items: &[Item<'_>], out: &mut Vec<u8>) -> Result<()> {
+fn encode_items(element: &WireFormat, items: &[Item<'_>], out: &mut Vec<u8>) -> Result<()> {
     put::put_nested(out, Tag::Array, |out| {
         items.iter().try_for_each(|item| match item {
             Item::Null => encode_text(element, None, out),
@@ -100,7 +100,7 @@ fn encode_items(element: &Form, items: &[Item<'_>], out: &mut Vec<u8>) -> Result
     })
 }
 
-fn encode_range(bound: &Form, range: &Range<'_>, out: &mut Vec<u8>) -> Result<()> {
+fn encode_range(bound: &WireFormat, range: &Range<'_>, out: &mut Vec<u8>) -> Result<()> {
     put::put_nested(out, Tag::Range, |out| {
         if let Range::Between { lower, upper } = range {
             encode_text(bound, lower.text.as_deref(), out)?;

@@ -4,10 +4,10 @@ use scd2_core::data::row::Cell;
 use scd2_core::data::time::Zone;
 use scd2_core::{SqlType, Value};
 
-use super::form::Plain;
+use super::format::BinaryType;
 
-impl Plain {
-    /// `wire` is what [`Plain::parse`] made of `text`.
+impl BinaryType {
+    /// `wire` is what [`BinaryType::parse`] made of `text`.
     #[inline]
     pub fn rounds(self, text: &str, wire: &[u8], ty: &SqlType, zone: &Zone) -> bool {
         let is_whole = || !text.contains(['.', 'e', 'E']);

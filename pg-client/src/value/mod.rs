@@ -1,14 +1,14 @@
 //! Values as they cross the connection.
 //!
-//! A plain type travels in its binary form, which no setting bears on. Any other travels as its text.
+//! A [`BinaryType`] travels in its binary form, which no setting bears on. Any other type travels as its text.
 
+mod binary;
 mod calendar;
-mod form;
+mod format;
 mod literal;
 mod loss;
 mod number;
-mod plain;
 
-pub use form::{Form, Plain};
+pub use binary::utf8;
+pub use format::{BinaryType, WireFormat};
 pub use literal::encode;
-pub use plain::utf8;

@@ -4,8 +4,9 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 use std::rc::Rc;
 
-use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
+use pgrx::pg_sys::{self, Datum, TupleTableSlot};
 use scd2_pg_store::ROW_NUMBER;
+use scd2_pg_store::session::BulkInsert;
 
 use super::cells::DatumCell;
 use super::columns::ColumnTypes;
@@ -94,8 +95,9 @@ unsafe fn is_plain(relation: pg_sys::Relation) -> bool {
 unsafe fn feeds(
     relation: pg_sys::Relation,
     columns: &ColumnTypes,
-    (written, is_numbered): (&[usize], bool),
+    insert: BulkInsert<'_>,
 ) -> Option<Vec<Feed>> {
+    let written = insert.columns;
     // SAFETY: the relation is open, and a name is terminated.
     let feed = |attribute: &pg_sys::FormData_pg_attribute| unsafe {
         if attribute.attisdropped {
@@ -111,7 +113,7 @@ unsafe fn feeds(
                 let ty = &columns.types[column];
                 ((ty.oid, ty.typmod) == (base, typmod)).then_some(Feed::Column(column))
             }
-            None if is_numbered && name == ROW_NUMBER => {
+            None if insert.is_numbered && name == ROW_NUMBER => {
                 (base == pg_sys::INT8OID).then_some(Feed::Number)
             }
             None => {
@@ -129,17 +131,13 @@ unsafe fn feeds(
 
 impl BulkWriter {
     /// `None` if it takes a statement.
-    pub(super) fn new(
-        columns: &Rc<ColumnTypes>,
-        table: Oid,
-        written: (&[usize], bool),
-        is_newborn: bool,
-    ) -> Option<Self> {
+    pub(super) fn new(columns: &Rc<ColumnTypes>, insert: BulkInsert<'_>) -> Option<Self> {
         // SAFETY: the load has locked the table, and the relation is closed unless the writer keeps it.
         unsafe {
-            let relation = pg_sys::table_open(table, pg_sys::RowExclusiveLock as i32);
+            let relation =
+                pg_sys::table_open(insert.table.oid.into(), pg_sys::RowExclusiveLock as i32);
             // An extension that reroutes inserts, as to a hypertable's chunks, leaves the table itself empty.
-            let holds_its_rows = match is_newborn {
+            let holds_its_rows = match insert.is_new_table {
                 true => (*relation).rd_createSubid != 0,
                 false => {
                     pg_sys::RelationGetNumberOfBlocksInFork(
@@ -149,7 +147,7 @@ impl BulkWriter {
                 }
             };
             let feeds = (holds_its_rows && is_plain(relation))
-                .then(|| with_scratch(|| feeds(relation, columns, written)));
+                .then(|| with_scratch(|| feeds(relation, columns, insert)));
             let Some(feeds) = feeds.flatten() else {
                 pg_sys::table_close(relation, pg_sys::NoLock as i32);
                 return None;
@@ -158,7 +156,7 @@ impl BulkWriter {
             Some(Self {
                 relation,
                 feeds,
-                state: match is_newborn {
+                state: match insert.is_new_table {
                     true => memory.hold(|| pg_sys::GetBulkInsertState()),
                     false => null_mut(),
                 },
@@ -184,15 +182,20 @@ impl BulkWriter {
         let mut values = vec![Datum::from(0); width * at_once];
         let mut nulls = vec![true; width * at_once];
         for (rows, first) in (rows.chunks(ROWS_AT_ONCE)).zip((first..).step_by(ROWS_AT_ONCE)) {
-            let places = values.chunks_mut(width).zip(nulls.chunks_mut(width));
-            for ((row, number), (values, nulls)) in rows.iter().zip(first..).zip(places) {
-                for ((feed, value), null) in self.feeds.iter().zip(values).zip(nulls) {
-                    let given = match *feed {
-                        Feed::Column(column) => row[column].datum(&self.columns.types[column]),
-                        Feed::Number => Some(number.into()),
-                        Feed::Null => None,
-                    };
-                    (*value, *null) = (given.unwrap_or(0.into()), given.is_none());
+            for (place, feed) in self.feeds.iter().enumerate() {
+                let places = (place..).step_by(width);
+                let mut set = |at: usize, given: Option<Datum>| {
+                    (values[at], nulls[at]) = (given.unwrap_or(0.into()), given.is_none());
+                };
+                match *feed {
+                    Feed::Column(column) => {
+                        let ty = self.columns.types[column].oid;
+                        (rows.iter().zip(places))
+                            .for_each(|(row, at)| set(at, row[column].datum_of(ty)));
+                    }
+                    Feed::Number => (places.take(rows.len()).zip(first..))
+                        .for_each(|(at, number)| set(at, Some(number.into()))),
+                    Feed::Null => {}
                 }
             }
             // SAFETY: the values have their attributes' types, and outlive the insert.
@@ -218,6 +221,15 @@ impl BulkWriter {
             let table: *mut pg_sys::ResultRelInfo = &raw mut table;
             pg_sys::InitResultRelInfo(table, relation, 0, null_mut(), 0);
             pg_sys::ExecOpenIndices(table, false);
+            // A row that can only break NOT NULL is handed to Postgres only if it does.
+            let constraints = (*(*relation).rd_att).constr.as_ref();
+            let has_checks = constraints.is_some_and(|it| it.num_check > 0);
+            let attributes = pgrx::PgTupleDesc::from_pg_unchecked((*relation).rd_att);
+            let required = attributes
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.attnotnull);
+            let required = Vec::from_iter(required.map(|(place, _)| place));
             let form = || {
                 for (&slot, at) in slots.iter().zip((0..).step_by(width)) {
                     let (values, nulls) = (values.as_ptr().add(at), nulls.as_ptr().add(at));
@@ -228,7 +240,7 @@ impl BulkWriter {
                     (*slot).tts_values.copy_from_nonoverlapping(values, width);
                     (*slot).tts_isnull.copy_from_nonoverlapping(nulls, width);
                     (*slot).tts_nvalid = width as i16;
-                    if !(*(*relation).rd_att).constr.is_null() {
+                    if has_checks || required.iter().any(|&it| *nulls.add(it)) {
                         ExecConstraints(table, slot, executor);
                     }
                 }

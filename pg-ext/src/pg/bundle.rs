@@ -62,7 +62,8 @@ impl Lanes {
 #[inline]
 pub(super) unsafe fn unbundle(
     bundle: &[u8],
-    (columns, types): (&[usize], &[&Type]),
+    columns: &[usize],
+    types: &[&Type],
     row: &mut [Option<Datum>],
     mut each: impl FnMut(&[Option<Datum>]) -> Result<()>,
 ) -> Result<()> {

@@ -136,7 +136,7 @@ pub(super) fn open(oid: Oid) -> Result<Option<Relation>> {
     ))
 }
 
-pub(super) fn type_id((oid, typmod, collation): (Oid, i32, Oid)) -> TypeId {
+pub(super) fn type_id(oid: Oid, typmod: i32, collation: Oid) -> TypeId {
     let (oid, typmod) = base_type(oid, typmod);
     TypeId {
         oid: oid.to_u32(),
@@ -146,7 +146,7 @@ pub(super) fn type_id((oid, typmod, collation): (Oid, i32, Oid)) -> TypeId {
 }
 
 fn attribute(column: &pg_sys::FormData_pg_attribute) -> Result<Attribute> {
-    let ty = type_id((column.atttypid, column.atttypmod, column.attcollation));
+    let ty = type_id(column.atttypid, column.atttypmod, column.attcollation);
     Ok(Attribute {
         field: Field {
             // SAFETY: a name is a terminated string.

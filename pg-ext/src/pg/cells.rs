@@ -9,6 +9,7 @@ use std::slice::from_mut;
 use bumpalo::Bump;
 use pgrx::pg_sys::{self, Datum, Oid};
 use scd2_core::data::canonical::{self, Tag};
+use scd2_core::data::hash::to_uuid;
 use scd2_core::data::row::Cell;
 use scd2_core::rules::host::{Host, Scalar, Spelling};
 use scd2_core::{Code, Error, Result, SqlType};
@@ -52,11 +53,16 @@ impl Cell for DatumCell<'_> {
 impl DatumCell<'_> {
     #[inline]
     pub(super) fn datum(&self, ty: &Type) -> Option<Datum> {
-        if self.ty == Oid::INVALID {
-            return None;
+        self.datum_of(ty.oid)
+    }
+
+    #[inline]
+    pub(super) fn datum_of(&self, ty: Oid) -> Option<Datum> {
+        if self.ty == ty {
+            return Some(self.datum.into());
         }
-        assert!(self.ty == ty.oid, "a cell of another column's type");
-        Some(self.datum.into())
+        assert!(self.is_null(), "a cell of another column's type");
+        None
     }
 }
 
@@ -183,30 +189,45 @@ impl<'b> Cells<'b> {
 impl<'b> Host for Cells<'b> {
     type Cell = DatumCell<'b>;
 
+    fn can_return_json(&self, json: &str) -> bool {
+        super::text::is_jsonb(json)
+    }
+
     #[inline]
     fn make(&self, column: usize, scalar: Scalar) -> Result<DatumCell<'b>> {
-        let datum = match (&scalar, self.columns.types[column].oid) {
-            (Scalar::Uuid(bytes), pg_sys::UUIDOID) => Some(bytes.as_ptr().into()),
-            (&Scalar::Ticks(ticks), pg_sys::INT2OID) => i16::try_from(ticks).ok().map(Datum::from),
-            (&Scalar::Ticks(ticks), pg_sys::INT4OID) => i32::try_from(ticks).ok().map(Datum::from),
-            (&Scalar::Ticks(ticks), pg_sys::DATEOID) => {
-                Some((ticks.clamp(i32::MIN.into(), i32::MAX.into()) as i32).into())
-            }
-            (
-                &Scalar::Ticks(ticks),
-                pg_sys::INT8OID | pg_sys::TIMESTAMPOID | pg_sys::TIMESTAMPTZOID,
-            ) => Some(ticks.into()),
-            _ => None,
+        let ty = self.columns.types[column].oid;
+        let cell = |datum: usize, canonical: &[u8]| DatumCell {
+            datum,
+            canonical: canonical.as_ptr(),
+            length: canonical.len() as u32,
+            ty,
+            arena: PhantomData,
         };
-        match (datum, scalar) {
-            // SAFETY: it was made for the column's type.
-            (Some(_), _) => unsafe { self.copy(column, datum) },
-            // Postgres words what does not fit.
-            (None, Scalar::Ticks(ticks)) => self.parse(column, &ticks.to_string()),
-            (None, Scalar::Uuid(bytes)) => {
-                self.parse(column, &scd2_core::data::hash::to_uuid(bytes))
+        let ticks = match scalar {
+            Scalar::Ticks(ticks) => ticks,
+            Scalar::Uuid(bytes) if ty == pg_sys::UUIDOID => {
+                // A uuid needs no alignment, so its datum can point into its canonical bytes.
+                let canonical = self.arena.alloc(canonical::of_uuid(&bytes));
+                return Ok(cell(canonical[1..].as_ptr().expose_provenance(), canonical));
             }
-        }
+            Scalar::Uuid(bytes) => return self.parse(column, &to_uuid(bytes)),
+        };
+        let tag = match ty {
+            pg_sys::INT2OID if i16::try_from(ticks).is_ok() => Tag::Integer,
+            pg_sys::INT4OID if i32::try_from(ticks).is_ok() => Tag::Integer,
+            pg_sys::INT8OID => Tag::Integer,
+            pg_sys::TIMESTAMPOID => Tag::Timestamp,
+            pg_sys::TIMESTAMPTZOID => Tag::Timestamptz,
+            pg_sys::DATEOID => {
+                let days = ticks.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+                // SAFETY: it is a date.
+                return unsafe { self.copy(column, Some(days.into())) };
+            }
+            // Postgres words what does not fit.
+            _ => return self.parse(column, &ticks.to_string()),
+        };
+        let canonical = self.arena.alloc(canonical::of_i64(tag, ticks));
+        Ok(cell(Datum::from(ticks).value(), canonical))
     }
 
     fn parse(&self, column: usize, text: &str) -> Result<DatumCell<'b>> {
@@ -220,8 +241,9 @@ impl<'b> Host for Cells<'b> {
                 && ty.print(datum) != text
             {
                 let message = format!("column \"{name}\" was journalled under another lc_monetary");
-                return Err(Error::new(Code::CannotUndo, message)
-                    .hint("Set lc_monetary as it was for the load."));
+                return Err(Error::new(Code::CannotUndo, message).hint(
+                    "Set lc_monetary as it was for the load, so that its journal can be converted.",
+                ));
             }
             self.copy(column, Some(datum))
         }

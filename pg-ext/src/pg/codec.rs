@@ -9,8 +9,8 @@ use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::row::Address;
 use scd2_core::data::row::Row;
-use scd2_core::store::{Carrier, Greatest, Origin, Sorter};
-use scd2_pg_store::session::{Codec, Item, Mode, Param, Relation, TypeId, changed_type};
+use scd2_core::store::{Carrier, Greatest, SortReason, Sorter};
+use scd2_pg_store::session::{BulkInsert, Codec, Item, Mode, Param, Query, TypeId, changed_type};
 
 use super::bulk::BulkWriter;
 use super::bundle::{Lanes, unbundle};
@@ -111,8 +111,11 @@ impl Codec for Datums {
 
     fn stream(
         &self,
-        (sql, params): (&str, &[Param<'_, DatumCell<'_>>]),
-        is_forwarded: bool,
+        Query {
+            sql,
+            params,
+            is_forwarded,
+        }: Query<'_, DatumCell<'_>>,
         items: &[(usize, Item)],
         mut each: impl FnMut(i64, &Streamed<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
@@ -175,7 +178,8 @@ impl Codec for Datums {
 
     fn stream_bundled(
         &self,
-        (query, params): (&dyn Fn(u32) -> String, &[Param<'_, DatumCell<'_>>]),
+        query: &dyn Fn(u32) -> String,
+        params: &[Param<'_, DatumCell<'_>>],
         columns: &[usize],
         mut each: impl FnMut(&Streamed<'_>) -> Result<()>,
     ) -> Result<bool> {
@@ -186,7 +190,7 @@ impl Codec for Datums {
         let mut values = vec![None; self.columns.types.len()];
         // SAFETY: `scd2_bundle` has checked its arguments against the lanes' types.
         let mut take = |bundle: &[u8]| unsafe {
-            unbundle(bundle, (columns, &types), &mut values, |row| {
+            unbundle(bundle, columns, &types, &mut values, |row| {
                 check_memory();
                 each(&Streamed::new(&self.columns, row, Address::default()))
             })
@@ -202,13 +206,8 @@ impl Codec for Datums {
         Ok(true)
     }
 
-    fn bulk(
-        &self,
-        table: &Relation,
-        written: (&[usize], bool),
-        is_newborn: bool,
-    ) -> Option<BulkWriter> {
-        BulkWriter::new(&self.columns, table.oid.into(), written, is_newborn)
+    fn bulk(&self, insert: BulkInsert<'_>) -> Option<BulkWriter> {
+        BulkWriter::new(&self.columns, insert)
     }
 
     fn fill(&self, bulk: &mut BulkWriter, rows: &[&[DatumCell<'_>]], first: i64) -> Result<()> {
@@ -241,7 +240,7 @@ impl Carrier for Datums {
         columns: &[usize],
     ) -> Result<Row<Self::Cell<'b>>> {
         let values = row.values(cells.columns);
-        let mut kept = Row::nulls(values.len());
+        let mut kept = Row::nulls(cells.columns.binding.width_for(columns));
         // SAFETY: the row has checked its types.
         unsafe { cells.copy_row(columns, values, &mut kept) }?;
         kept.address = row.address;
@@ -268,11 +267,11 @@ impl Carrier for Datums {
 
 impl Sorter<Datums> for Tuplesort {
     #[inline]
-    fn put(&mut self, origin: Origin, row: &Streamed<'_>) {
+    fn put(&mut self, origin: SortReason, row: &Streamed<'_>) {
         self.put_streamed(origin, row);
     }
 
-    fn mark(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
+    fn mark(&mut self, origin: SortReason, row: &[DatumCell<'_>]) {
         self.put_cells(origin, row);
     }
 
@@ -280,11 +279,11 @@ impl Sorter<Datums> for Tuplesort {
     fn take<'b>(
         &mut self,
         cells: &<Datums as Carrier>::Host<'b>,
-    ) -> Result<Option<(Origin, Row<<Datums as Carrier>::Cell<'b>>)>> {
+    ) -> Result<Option<(SortReason, Row<<Datums as Carrier>::Cell<'b>>)>> {
         self.next(cells)
     }
 
-    fn put_back(&mut self, origin: Origin, row: &Row<DatumCell<'_>>) {
+    fn put_back(&mut self, origin: SortReason, row: &Row<DatumCell<'_>>) {
         self.take_back(origin, row);
     }
 }

@@ -54,7 +54,11 @@ impl Environment for Spi {
 
     fn limits(&self) -> Limits {
         // SAFETY: a backend has one thread.
-        Limits::within(unsafe { pg_sys::maintenance_work_mem as usize * 1024 })
+        let memory = unsafe { pg_sys::maintenance_work_mem as usize * 1024 };
+        Limits {
+            batch_keys: 512,
+            ..Limits::within(memory)
+        }
     }
 
     fn show_progress(&self, phase: &str, rows: u64) {
@@ -109,7 +113,8 @@ impl Session for Spi {
                 Ok(ControlFlow::Continue(()))
             })
         })?;
-        Ok(types.into_iter().map(catalog::type_id).collect())
+        let id = |(oid, typmod, collation)| catalog::type_id(oid, typmod, collation);
+        Ok(types.into_iter().map(id).collect())
     }
 
     fn describe(&self, id: TypeId) -> Result<TypeFacts> {

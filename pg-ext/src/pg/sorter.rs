@@ -1,6 +1,6 @@
 //! Postgres's own sort, which spills to disk past its budget.
 //!
-//! A sorted row is its key, its origin, its other values packed, and any tag.
+//! A sorted row is its key, why it is there, its other values packed, and any tag.
 
 use std::ptr::null_mut;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use pgrx::pg_sys::{self, Datum, Oid, TupleTableSlot};
 use scd2_core::Result;
 use scd2_core::data::hash::Hash;
 use scd2_core::data::row::Row;
-use scd2_core::store::Origin;
+use scd2_core::store::SortReason;
 
 use super::cells::{Cells, DatumCell};
 use super::columns::{ColumnTypes, Streamed};
@@ -27,7 +27,7 @@ pub struct Tuplesort {
     others: Vec<usize>,
     packer: Packer,
     /// Rows that were put back, the next one last, each with its key and other values.
-    returned: Vec<(Origin, Packer)>,
+    returned: Vec<(SortReason, Packer)>,
     columns: Rc<ColumnTypes>,
 }
 
@@ -86,7 +86,7 @@ impl Tuplesort {
     /// # Safety
     /// `value` gives a datum of each column's type.
     #[inline]
-    unsafe fn add(&mut self, origin: Origin, value: impl Fn(usize) -> Option<Datum>) {
+    unsafe fn add(&mut self, reason: SortReason, value: impl Fn(usize) -> Option<Datum>) {
         assert!(!self.is_sorted, "a row put in after the sort");
         let others = self
             .others
@@ -94,15 +94,15 @@ impl Tuplesort {
             .map(|&column| (&self.columns.types[column], value(column)));
         // SAFETY: as required, and the rest are of the sort's own three types. The row is copied.
         unsafe {
-            let own = match &origin {
-                Origin::Source(source) => [
+            let own = match &reason {
+                SortReason::Source(source) => [
                     Some((*source as i32).into()),
                     Some(self.packer.pack(others)),
                     None,
                 ],
-                Origin::Key => [Some(KEY.into()), None, None],
-                Origin::Recheck => [Some(RECHECK.into()), None, None],
-                Origin::Tagged(hash) => [None, None, Some(hash.as_ptr().into())],
+                SortReason::Key => [Some(KEY.into()), None, None],
+                SortReason::Recheck => [Some(RECHECK.into()), None, None],
+                SortReason::Tagged(hash) => [None, None, Some(hash.as_ptr().into())],
             };
             fill(
                 self.input,
@@ -118,16 +118,16 @@ impl Tuplesort {
     }
 
     #[inline]
-    pub(super) fn put_streamed(&mut self, origin: Origin, row: &Streamed<'_>) {
+    pub(super) fn put_streamed(&mut self, reason: SortReason, row: &Streamed<'_>) {
         let values = row.values(&self.columns);
         // SAFETY: the row has checked its types.
-        unsafe { self.add(origin, |column| values[column]) }
+        unsafe { self.add(reason, |column| values[column]) }
     }
 
-    pub(super) fn put_cells(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
+    pub(super) fn put_cells(&mut self, reason: SortReason, row: &[DatumCell<'_>]) {
         let columns = self.columns.clone();
         // SAFETY: each cell checks its type.
-        unsafe { self.add(origin, |column| row[column].datum(&columns.types[column])) }
+        unsafe { self.add(reason, |column| row[column].datum(&columns.types[column])) }
     }
 
     fn carried(&self) -> Vec<usize> {
@@ -138,21 +138,21 @@ impl Tuplesort {
     pub(super) fn next<'b>(
         &mut self,
         cells: &Cells<'b>,
-    ) -> Result<Option<(Origin, Row<DatumCell<'b>>)>> {
+    ) -> Result<Option<(SortReason, Row<DatumCell<'b>>)>> {
         assert!(
             std::ptr::eq(cells.columns, &*self.columns),
             "a batch of other columns"
         );
         let (key, mut row) = (
             &self.columns.binding.key,
-            Row::nulls(self.columns.types.len()),
+            Row::nulls(self.columns.binding.row_width()),
         );
         // SAFETY: rows are read as they were put in, and one stays in the sort's memory until the next is asked for.
         unsafe {
-            if let Some((origin, packer)) = self.returned.pop() {
+            if let Some((reason, packer)) = self.returned.pop() {
                 return cells
                     .unpack(&self.carried(), packer.packed(), &mut row)
-                    .map(|()| Some((origin, row)));
+                    .map(|()| Some((reason, row)));
             }
             if !std::mem::replace(&mut self.is_sorted, true) {
                 pg_sys::tuplesort_performsort(self.state);
@@ -164,20 +164,20 @@ impl Tuplesort {
             for (place, &column) in key.iter().enumerate() {
                 row[column] = cells.copy(column, tuple.get(place))?;
             }
-            let origin = match [0, 1, 2].map(|own| tuple.get(key.len() + own)) {
+            let reason = match [0, 1, 2].map(|own| tuple.get(key.len() + own)) {
                 [Some(source), Some(packed), _] => {
                     cells.unpack(&self.others, packed, &mut row)?;
-                    Origin::Source(source.value() as i32 as usize)
+                    SortReason::Source(source.value() as i32 as usize)
                 }
-                [_, _, Some(hash)] => Origin::Tagged(hash.cast_mut_ptr::<Hash>().read()),
-                [Some(mark), ..] if mark.value() as i32 == RECHECK => Origin::Recheck,
-                _ => Origin::Key,
+                [_, _, Some(hash)] => SortReason::Tagged(hash.cast_mut_ptr::<Hash>().read()),
+                [Some(mark), ..] if mark.value() as i32 == RECHECK => SortReason::Recheck,
+                _ => SortReason::Key,
             };
-            Ok(Some((origin, row)))
+            Ok(Some((reason, row)))
         }
     }
 
-    pub(super) fn take_back(&mut self, origin: Origin, row: &[DatumCell<'_>]) {
+    pub(super) fn take_back(&mut self, reason: SortReason, row: &[DatumCell<'_>]) {
         let (types, mut packer) = (&self.columns.types, Packer::default());
         let values = self
             .carried()
@@ -185,7 +185,7 @@ impl Tuplesort {
             .map(|column| (&types[column], row[column].datum(&types[column])));
         // SAFETY: each cell checks its type.
         unsafe { packer.pack(values) };
-        self.returned.push((origin, packer));
+        self.returned.push((reason, packer));
     }
 }
 

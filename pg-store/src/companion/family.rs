@@ -6,7 +6,10 @@ use crate::session::{Db, Kind, Listing, Name, Oid, Relation};
 use crate::sql;
 
 pub const LEDGER: &str = "__scd2_ledger";
-pub const JOURNAL: &str = "__scd2_journal";
+pub(super) const REVISIONS: &str = "__scd2_revisions";
+pub(super) const LOG_REVISIONS: &str = "__scd2_undo";
+/// Only a family that is yet to be converted has one. Every stem leaves room for this suffix.
+pub(super) const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";
 pub(super) const ERASED: &str = "__scd2_erased";
@@ -32,6 +35,18 @@ pub(super) fn stems(target: &Name) -> impl Iterator<Item = Name> {
     })
 }
 
+/// Whether a table seems to be a dimension, even one whose ledger the caller may not read.
+pub fn has_namesake_ledger(db: &Db, table: &Name) -> Result<bool> {
+    let ledger = stems(table)
+        .next()
+        .map(|stem| table.sibling(stem.name + LEDGER));
+    Ok(ledger
+        .map(|it| db.named(&it))
+        .transpose()?
+        .flatten()
+        .is_some())
+}
+
 impl Family {
     pub(super) fn new(db: &Db, stem: Name, owner: Oid) -> Self {
         Self {
@@ -48,16 +63,26 @@ impl Family {
             .any(|stem| stem == self.stem)
     }
 
+    /// After the longest stems, the suffix is cut to fit.
     pub(super) fn member(&self, suffix: &str) -> Name {
-        self.stem.sibling(format!("{}{suffix}", self.stem.name))
+        let name = format!("{}{suffix}", self.stem.name);
+        self.stem.sibling(sql::fitted(&name, ""))
     }
 
     pub(super) fn members(&self) -> Result<Vec<(&'static str, Listing)>> {
         let member = |suffix| Ok(self.db.named(&self.member(suffix))?.map(|it| (suffix, it)));
-        [LEDGER, JOURNAL, EVENTS, NOTES, ERASED]
-            .into_iter()
-            .filter_map(|suffix| member(suffix).transpose())
-            .collect()
+        [
+            LEDGER,
+            REVISIONS,
+            EVENTS,
+            NOTES,
+            LOG_REVISIONS,
+            ERASED,
+            JOURNAL,
+        ]
+        .into_iter()
+        .filter_map(|suffix| member(suffix).transpose())
+        .collect()
     }
 
     /// A member, if it exists. It is trusted only as a plain table of the target's own owner.

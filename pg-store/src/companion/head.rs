@@ -1,11 +1,12 @@
 //! A ledger's head row, which names its target and holds what the dimension remembers.
 
 use scd2_core::binding::state::Remembered;
-use scd2_core::store::Head;
+use scd2_core::engine::convert_state;
+use scd2_core::store::{Head, Ledger};
 use scd2_core::{Code, Error, Result};
 
 use super::family::{Family, LEDGER};
-use super::format::{FORMAT, is_ledger};
+use super::format::{ADDED_COLUMNS, FORMAT, is_ledger};
 use crate::session::{Kind, Listing, Oid};
 
 #[derive(Clone)]
@@ -14,6 +15,8 @@ pub struct PgLedger {
     /// Zero if it names none.
     pub(crate) target: Oid,
     pub(super) head: Head,
+    /// It is of an older format, and its first write will convert it.
+    pub(crate) has_journal: bool,
 }
 
 impl PgLedger {
@@ -65,7 +68,14 @@ impl PgLedger {
             spec.as_deref()
                 .map_or(0, scd2_core::spec::document::bytes_to_read),
         )?;
-        let state = serde_json::from_str(&state).map_err(|_| family.impostor(LEDGER))?;
+        let has_journal = relation.attribute(ADDED_COLUMNS[0]).is_none();
+        let state = serde_json::from_str(&state).and_then(|mut json| {
+            if has_journal {
+                convert_state(&mut json)?;
+            }
+            serde_json::from_value(json)
+        });
+        let state = state.map_err(|_| family.impostor(LEDGER))?;
         let mut target = target.parse().unwrap_or_default();
         // A dump spells a dropped target as its old number, which any table may have after a restore.
         // So a number that came through a restore unchanged counts only if the name agrees.
@@ -88,7 +98,18 @@ impl PgLedger {
             family,
             target,
             head,
+            has_journal,
         }))
+    }
+
+    /// For a call that only reads, and so cannot convert it.
+    pub(super) fn require_converted(&self) -> Result<()> {
+        if !self.has_journal {
+            return Ok(());
+        }
+        let message = "it has no revisions yet, since an older release was the last to write to it";
+        Err(Error::new(Code::RevisionsGone, message)
+            .hint("Load it, or register it again: any write converts its journal into revisions."))
     }
 
     /// Its target, if that still exists.
@@ -119,6 +140,16 @@ impl PgLedger {
                 &[source.as_deref(), spec.as_deref(), Some(&to_json(state))],
             )
             .map(drop)
+    }
+}
+
+impl Ledger for PgLedger {
+    fn head(&self) -> &Head {
+        &self.head
+    }
+
+    fn save(&self, head: &Head) -> Result<()> {
+        self.write_head(head)
     }
 }
 

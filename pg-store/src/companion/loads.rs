@@ -1,24 +1,22 @@
-//! The ledger's record of each load, and the journal's chunks.
+//! The ledger's record of each load, and its slot.
 
-use scd2_core::data::time::{Axis, Time};
-use scd2_core::rules::undo::{Slot, Standing};
-use scd2_core::store::{Chunk, Head, Ledger, LoadKind, Record};
-use scd2_core::{Code, Error, Result};
+use scd2_core::Result;
+use scd2_core::data::time::Time;
+use scd2_core::results::COUNTS;
+use scd2_core::revisions::Slot;
+use scd2_core::rules::load::Counts;
+use scd2_core::rules::undo::Standing;
+use scd2_core::store::{LoadKind, LoadListing, LoadRecord, Loads, Signature, Signatures, Slots};
 
-use super::family::{ERASED, JOURNAL, LEDGER};
+use super::family::LEDGER;
 use super::head::{PgLedger, to_json};
-use crate::results::COUNTS;
 use crate::session::Texts;
-use crate::sql;
+use crate::{sql, times};
+
+/// What the caller has said of the call. After a `SET LOCAL` has ended, the setting is empty.
+const NOTE: &str = "nullif(current_setting('scd2.note', true), '')";
 
 impl PgLedger {
-    fn journal(&self) -> Result<String> {
-        let journal = self.family.open(JOURNAL)?;
-        journal
-            .map(|it| it.name.sql())
-            .ok_or_else(|| self.family.impostor(JOURNAL))
-    }
-
     fn numbers(&self, list: &str, rest: &str) -> Result<Vec<i64>> {
         self.family
             .db
@@ -38,45 +36,72 @@ impl PgLedger {
             .map(drop)
     }
 
-    /// The rows of `scd2_loads`, less the target.
-    pub(crate) fn loads(&self) -> Result<Vec<Texts>> {
+    /// Every load, without its instants.
+    pub(crate) fn loads(&self) -> Result<Vec<LoadListing>> {
+        let clocks = ["started_at", "finished_at", "undone_at"].map(times::micros);
         let sql = format!(
-            "SELECT load_id, kind, as_of, run_id, {}, finished_at - started_at, loaded_by, started_at, finished_at, slot IS NOT NULL, undone_at
+            "SELECT load_id, kind, source, as_of, run_id, loaded_by, {}, slot IS NOT NULL, {}, {}
              FROM {} WHERE load_id > 0 ORDER BY load_id",
+            if self.has_journal { "NULL" } else { "note" },
+            sql::list(clocks),
             COUNTS.join(", "),
             self.table()
         );
-        self.family.db.query(&sql, &[])
+        let rows = self.family.db.query(&sql, &[])?;
+        let loads = rows.into_iter().map(listing).collect::<Option<_>>();
+        loads.ok_or_else(|| self.family.impostor(LEDGER))
     }
 }
 
-impl Ledger for PgLedger {
-    fn head(&self) -> &Head {
-        &self.head
-    }
+fn listing(row: Texts) -> Option<LoadListing> {
+    let [
+        load_id,
+        kind,
+        source,
+        as_of,
+        run_id,
+        loaded_by,
+        note,
+        undoable,
+        rest @ ..,
+    ] = <[_; 19]>::try_from(row).ok()?;
+    let [started_at, finished_at, undone_at, counts @ ..] = rest;
+    let counts = counts.map(|it| it.and_then(|it| it.parse().ok()).unwrap_or_default());
+    Some(LoadListing {
+        record: LoadRecord {
+            load_id: load_id?.parse().ok()?,
+            kind: LoadKind::named(&kind?)?,
+            source,
+            as_of,
+            run_id: run_id.and_then(|it| it.parse().ok()),
+            counts: Counts::from_order(counts),
+            started_at: times::from_micros(&started_at?)?,
+            finished_at: times::from_micros(&finished_at?)?,
+            instants: Vec::new(),
+        },
+        loaded_by,
+        note,
+        undoable: undoable? == "t",
+        undone_at: undone_at.and_then(|it| times::from_micros(&it)),
+    })
+}
 
-    fn save(&self, head: &Head) -> Result<()> {
-        self.write_head(head)
-    }
-
+impl Loads for PgLedger {
     fn last_load_id(&self) -> Result<i64> {
         Ok(self.numbers("max(load_id)", "")?.pop().unwrap_or(0))
     }
 
-    fn add_load(&self, record: &Record, slot: Option<&Slot>) -> Result<()> {
-        // A load must not pass for undoable beside a journal that is not to be trusted.
-        self.journal()?;
+    fn add_load(&self, record: &LoadRecord, slot: Option<&Slot>) -> Result<()> {
         let sql = format!(
-            "INSERT INTO {} (load_id, chunks, {}, kind, as_of, run_id, loaded_by, started_at, finished_at, instants, took_slot, slot)
-             VALUES ({}, {}, {}, $1, $2, $3::int8, current_user, $4::timestamptz, $5::timestamptz, $6::int8[], $7 IS NOT NULL, $7)",
+            "INSERT INTO {} (load_id, {}, started_at, finished_at, loaded_by, note, kind, as_of, run_id, source, instants, took_slot, slot)
+             VALUES ({}, {}, {}, {}, current_user, {NOTE}, $1, $2, $3::int8, $4, $5::int8[], $6 IS NOT NULL, $6)",
             self.table(),
             COUNTS.join(", "),
             record.load_id,
-            record.chunks,
             sql::list(record.counts.in_order().map(|count| count.to_string())),
+            times::clock(record.started_at),
+            times::clock(record.finished_at),
         );
-        let [started, finished] = [record.started_at, record.finished_at]
-            .map(|time| Axis::TIMESTAMPTZ.iso_text(time, "Z"));
         let instants = format!(
             "{{{}}}",
             sql::list(record.instants.iter().map(Time::to_string))
@@ -86,19 +111,11 @@ impl Ledger for PgLedger {
             Some(record.kind.name()),
             record.as_of.as_deref(),
             run_id.as_deref(),
-            Some(&started),
-            Some(&finished),
+            record.source.as_deref(),
             Some(&instants),
             slot.as_deref(),
         ];
         self.family.db.query(&sql, &params).map(drop)
-    }
-
-    fn undoable(&self, newest: usize) -> Result<Vec<i64>> {
-        self.numbers(
-            "load_id",
-            &format!("WHERE slot IS NOT NULL ORDER BY load_id DESC OFFSET {newest}"),
-        )
     }
 
     fn newest_edit(&self) -> Result<Option<i64>> {
@@ -109,19 +126,18 @@ impl Ledger for PgLedger {
 
     fn standings(&self, from: i64) -> Result<Vec<Standing>> {
         let sql = format!(
-            "SELECT load_id, coalesce(chunks, 0), took_slot, slot IS NOT NULL, undone_at IS NOT NULL, kind FROM {} WHERE load_id >= {} ORDER BY load_id",
+            "SELECT load_id, kind, took_slot, slot IS NOT NULL, undone_at IS NOT NULL FROM {} WHERE load_id >= {} ORDER BY load_id",
             self.table(),
             from.max(1)
         );
         let standing = |row: Texts| {
-            let [took_slot, has_journal, undone] =
-                [2, 3, 4].map(|column| row[column].as_deref() == Some("t"));
+            let [load_id, kind, flags @ ..] = <[_; 5]>::try_from(row).ok()?;
+            let [took_slot, has_slot, undone] = flags.map(|it| it.as_deref() == Some("t"));
             Some(Standing {
-                load_id: row[0].as_ref()?.parse().ok()?,
-                chunks: row[1].as_ref()?.parse().ok()?,
-                kind: LoadKind::named(row[5].as_ref()?)?,
+                load_id: load_id?.parse().ok()?,
+                kind: LoadKind::named(&kind?)?,
                 took_slot,
-                has_journal,
+                has_slot,
                 undone,
             })
         };
@@ -134,8 +150,40 @@ impl Ledger for PgLedger {
             .collect())
     }
 
-    fn mark_undone(&self, load_id: i64) -> Result<()> {
-        self.set(load_id, "undone_at = clock_timestamp()", &[])
+    fn signatures(&self, load_ids: &[i64]) -> Result<Vec<Signatures>> {
+        let [finished_at, undone_at] = ["finished_at", "undone_at"].map(times::micros);
+        let sql = format!(
+            "SELECT load_id, kind, {finished_at}, loaded_by, note, {undone_at}, undone_by, undo_note
+             FROM {} WHERE load_id = ANY ($1::int8[])",
+            self.table()
+        );
+        let signature = |clock: Option<String>, by, note| {
+            let finished_at = times::from_micros(&clock?)?;
+            Some(Signature {
+                finished_at,
+                by,
+                note,
+            })
+        };
+        let signatures = |row: Texts| {
+            let [load_id, kind, at, by, note, undone_at, undone_by, undo_note] =
+                <[_; 8]>::try_from(row).ok()?;
+            Some(Signatures {
+                load_id: load_id?.parse().ok()?,
+                kind: LoadKind::named(&kind?)?,
+                loaded: signature(at, by, note)?,
+                undone: signature(undone_at, undone_by, undo_note),
+            })
+        };
+        let ids = format!("{{{}}}", sql::list(load_ids.iter().map(i64::to_string)));
+        let rows = self.family.db.query(&sql, &[Some(&ids)])?;
+        Ok(rows.into_iter().filter_map(signatures).collect())
+    }
+
+    fn mark_undone(&self, load_id: i64, at: Time) -> Result<()> {
+        let at = times::clock(at);
+        let signature = format!("undone_at = {at}, undone_by = current_user, undo_note = {NOTE}");
+        self.set(load_id, &signature, &[])
     }
 
     fn instants(&self) -> Result<Vec<Time>> {
@@ -149,6 +197,12 @@ impl Ledger for PgLedger {
                 &format!("WHERE undone_at IS NULL AND {instant} < ANY (instants)"),
             )?
             .pop())
+    }
+}
+
+impl Slots for PgLedger {
+    fn undoable(&self) -> Result<Vec<i64>> {
+        self.numbers("load_id", "WHERE slot IS NOT NULL ORDER BY load_id DESC")
     }
 
     fn slot(&self, load_id: i64) -> Result<Option<Slot>> {
@@ -167,103 +221,7 @@ impl Ledger for PgLedger {
         self.set(load_id, "slot = $1", &[Some(&to_json(slot))])
     }
 
-    fn forget(&self, load_id: i64) -> Result<()> {
-        self.set(load_id, "slot = NULL", &[])?;
-        self.family.db.run(&format!(
-            "DELETE FROM {} WHERE load_id = {load_id}",
-            self.journal()?
-        ))
-    }
-
-    fn chunks(&self, load_id: i64) -> Result<Vec<Chunk>> {
-        let sql = format!(
-            "SELECT chunk, coalesce(first_of_group, chunk) FROM {} WHERE load_id = {load_id} ORDER BY chunk DESC",
-            self.journal()?
-        );
-        let numbers = self.family.db.numbers(&sql, &[])?;
-        Ok(numbers
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[number, group]| Chunk {
-                load_id,
-                number,
-                group,
-            })
-            .collect())
-    }
-
-    fn read_chunk(
-        &self,
-        Chunk {
-            load_id, number, ..
-        }: Chunk,
-    ) -> Result<String> {
-        let sql = format!(
-            "SELECT entries FROM {} WHERE load_id = {load_id} AND chunk = {number}",
-            self.journal()?
-        );
-        Ok(self.family.db.value(&sql, &[])?.unwrap_or_default())
-    }
-
-    fn write_chunk(
-        &self,
-        Chunk {
-            load_id,
-            number,
-            group,
-        }: Chunk,
-        text: &str,
-    ) -> Result<()> {
-        let sql = format!(
-            "INSERT INTO {} (load_id, chunk, first_of_group, entries) VALUES ({load_id}, {number}, {group}, $1)
-             ON CONFLICT (load_id, chunk) DO UPDATE SET entries = excluded.entries",
-            self.journal()?
-        );
-        self.family.db.post(&sql, &[Some(text)])
-    }
-
-    fn suppressed(&self) -> Result<Vec<String>> {
-        let table = self.family.open(ERASED)?.ok_or_else(|| {
-            let name = self.family.db.display(&self.family.member(ERASED));
-            Error::new(
-                Code::UntrustedCompanion,
-                format!("{name} is gone, and with it the suppressed keys"),
-            )
-            .hint("Restore it from a backup, or suppress each key again.")
-        })?;
-        let hashes = self
-            .family
-            .db
-            .query(&format!("SELECT hash FROM {}", table.name.sql()), &[])?;
-        Ok(hashes.into_iter().flatten().flatten().collect())
-    }
-
-    fn set_suppressed(&self, hash: &str, is_suppressed: bool) -> Result<bool> {
-        let table = self.family.provide_list()?;
-        let sql = match is_suppressed {
-            true => format!("INSERT INTO {table} VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1"),
-            false => format!("DELETE FROM {table} WHERE hash = $1 RETURNING 1"),
-        };
-        Ok(self.family.db.value(&sql, &[Some(hash)])?.is_some())
-    }
-
-    fn new_salt(&self) -> Result<String> {
-        Ok(self
-            .family
-            .db
-            .value("SELECT gen_random_uuid()", &[])?
-            .unwrap_or_default())
-    }
-
-    fn damaged(&self, fault: &str) -> Error {
-        Error::new(
-            Code::UntrustedCompanion,
-            format!(
-                "{} {fault}",
-                self.family.db.display(&self.family.member(JOURNAL))
-            ),
-        )
-        .hint("Restore them from a backup, or correct the history with another load.")
+    fn drop_slot(&self, load_id: i64) -> Result<()> {
+        self.set(load_id, "slot = NULL", &[])
     }
 }

@@ -1,13 +1,15 @@
 //! The table of the event log or the notes, which follows the target's columns.
 
 use scd2_core::Result;
-use scd2_core::binding::{Binding, Log};
+use scd2_core::binding::{Binding, Log, NewName};
+use scd2_core::revisions::Side;
 use scd2_core::spec::Input;
+use scd2_core::store::Names;
 
 use super::family::{EVENTS, Family, NOTES};
 use super::format::ROW_NUMBER;
 use crate::columns::{Columns, column_list};
-use crate::schema;
+use crate::schema::{self, Alteration};
 use crate::session::{Db, Relation};
 use crate::sql::{self, quote};
 
@@ -24,67 +26,77 @@ impl Family {
         self.open(suffix(binding))
     }
 
-    /// The log, with the columns that it needs, and whether it is new and awaits [`index_log`].
-    pub fn provide_log(&self, columns: &Columns, log: &Log) -> Result<(Relation, bool)> {
-        let binding = &columns.binding;
-        if let Some(relation) = self.log(binding)? {
-            return Ok((self.fit_log(columns, log, relation)?, false));
-        }
+    /// It awaits [`index_log`].
+    pub fn create_log(&self, columns: &Columns, log: &Log) -> Result<Relation> {
         let definitions = sql::list(log.columns.iter().map(|&column| columns.definition(column)));
         let purpose = match log.event {
             Some(_) => "every change row loaded, from which late ones are spliced in",
             None => "what the loads know of a key, and its versions do not say",
         };
+        let suffix = suffix(&columns.binding);
         self.create(
-            suffix(binding),
+            suffix,
             &format!("{definitions}, {ROW_NUMBER} bigint NOT NULL"),
             purpose,
         )?;
-        Ok((self.db.reopen(&self.member(suffix(binding)))?, true))
+        self.db.reopen(&self.member(suffix))
     }
 
-    pub fn fit_log(&self, columns: &Columns, log: &Log, relation: Relation) -> Result<Relation> {
-        let binding = &columns.binding;
-        // A column that the target lost, and now gets again, starts empty here too.
-        for &column in log
-            .columns
-            .iter()
-            .filter(|&&it| binding.logged_name(it).is_none())
-        {
-            self.drop_stale(&relation, &binding.columns[column].name)?;
+    /// Adds and retypes its columns.
+    pub fn fit_log(&self, columns: &Columns, relation: Relation, names: Names) -> Result<Relation> {
+        let (binding, mut alterations) = (&columns.binding, Vec::new());
+        for &column in binding.log.iter().flat_map(|it| &it.columns) {
+            let Some(name) = names.in_companions(binding, column) else {
+                continue;
+            };
+            let ty = &columns.types[column];
+            match relation.attribute(name) {
+                None => alterations.push(Alteration::Add(name.to_owned(), ty.clone())),
+                Some(stored) if stored.declaration == ty.declaration => {}
+                Some(_) => alterations.push(Alteration::Retype(name.to_owned(), ty.clone())),
+            }
         }
-        let relation = self.db.reopen(&relation.name)?;
-        let stored = |column: usize| relation.attribute(&binding.columns[column].name);
-        let (mut retyped, added): (Vec<usize>, Vec<usize>) = log
-            .columns
-            .iter()
-            .partition(|&&column| stored(column).is_some());
-        retyped.retain(|&column| {
-            stored(column).is_some_and(|it| it.declaration != columns.types[column].declaration)
-        });
-        schema::alter(&self.db, columns, relation, &added, &retyped)
+        schema::alter(&self.db, relation, &alterations, binding.spec.zone_name())
     }
 
-    fn drop_stale(&self, log: &Relation, name: &str) -> Result<()> {
-        match log.attribute(name) {
-            Some(_) => self.db.define(&format!(
-                "ALTER TABLE {} DROP {}",
-                log.name.sql(),
-                quote(name)
-            )),
-            None => Ok(()),
+    /// The companions that have the target's columns.
+    fn with_columns(&self, binding: &Binding) -> Result<Vec<Relation>> {
+        let all = [
+            self.log(binding)?,
+            self.revisions(Side::Target)?,
+            self.revisions(Side::Log)?,
+        ];
+        Ok(all.into_iter().flatten().collect())
+    }
+
+    /// A column that the target lost, and now gets again, starts empty in the companions too.
+    pub fn drop_returning_columns(&self, binding: &Binding) -> Result<()> {
+        for column in (0..binding.width).filter(|&it| binding.logged_name(it).is_none()) {
+            let mut tables = vec![self.revisions(Side::Target)?];
+            // Otherwise the log's column of that name is a source's, which the target does not store.
+            if binding.log.iter().any(|log| log.columns.contains(&column)) {
+                tables.extend([self.log(binding)?, self.revisions(Side::Log)?]);
+            }
+            let name = &binding.columns[column].name;
+            (tables.iter().flatten()).try_for_each(|it| self.drop_stale(it, name))?;
         }
+        Ok(())
     }
 
-    /// Renames the log's columns, from and to.
-    pub fn rename_logged(&self, binding: &Binding, renames: &[(String, String)]) -> Result<()> {
-        for (from, to) in renames.iter().filter(|(from, to)| from != to) {
-            if let Some(log) = self
-                .log(binding)?
-                .filter(|log| log.attribute(from).is_some())
-            {
-                self.drop_stale(&log, to)?;
-                self.db.rename_column(&log, from, to)?;
+    fn drop_stale(&self, table: &Relation, name: &str) -> Result<()> {
+        let drop = || format!("ALTER TABLE {} DROP {}", table.name.sql(), quote(name));
+        table
+            .attribute(name)
+            .map_or(Ok(()), |_| self.db.define(&drop()))
+    }
+
+    pub fn rename_columns(&self, binding: &Binding, renames: &[NewName]) -> Result<()> {
+        for NewName { from, to } in renames.iter().filter(|it| it.from != it.to) {
+            for table in self.with_columns(binding)? {
+                if table.attribute(from).is_some() {
+                    self.drop_stale(&table, to)?;
+                    self.db.rename_column(&table, from, to)?;
+                }
             }
         }
         Ok(())

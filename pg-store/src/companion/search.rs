@@ -112,7 +112,6 @@ impl PgLedger {
         let Some(mut ledger) = Self::find(db, target.oid)? else {
             return Ok(None);
         };
-        ledger.family.spare_older_extension()?;
         db.run(&format!(
             "UPDATE {} SET format = {FORMAT} WHERE load_id = 0",
             ledger.table()
@@ -125,7 +124,6 @@ impl PgLedger {
             ledger.family.move_to(&home)?;
             ledger.family = home;
         }
-        ledger.family.migrate()?;
         Ok(Some(ledger))
     }
 
@@ -160,8 +158,9 @@ impl PgLedger {
             family: Self::home(db, target, None)?,
             target: target.oid,
             head: Head::default(),
+            has_journal: false,
         };
-        ledger.family.create_ledger_and_journal()?;
+        ledger.family.create_ledger()?;
         db.run(&format!(
             "INSERT INTO {} (load_id, format, target) VALUES (0, {FORMAT}, {})",
             ledger.table(),

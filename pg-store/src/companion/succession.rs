@@ -2,7 +2,7 @@
 
 use scd2_core::binding::state::State;
 use scd2_core::rules::suppression;
-use scd2_core::store::Ledger;
+use scd2_core::store::SuppressedKeys;
 use scd2_core::{Code, Error, Result};
 
 use super::family::{ERASED, Family, stems};

@@ -47,28 +47,47 @@ pub fn changed_type() -> Error {
     .hint("A function that the source or a trigger calls must not alter the tables.")
 }
 
-type QueryOfHandle<'a> = &'a dyn Fn(u32) -> String;
+/// A statement with its parameters.
+pub struct Query<'a, C> {
+    pub sql: &'a str,
+    pub params: &'a [Param<'a, C>],
+    /// Other servers run it too, and must read the parameters alike.
+    pub is_forwarded: bool,
+}
 
+/// An insert of many rows.
+#[derive(Clone, Copy)]
+pub struct BulkInsert<'a> {
+    pub table: &'a Relation,
+    pub columns: &'a [usize],
+    /// Each row gets a [`crate::ROW_NUMBER`] too.
+    pub is_numbered: bool,
+    /// This load has created the table.
+    pub is_new_table: bool,
+}
+
+/// Moves a binding's values between statements and the engine. Only [`Codec::stream`] is needed for any call:
+/// the other ways to read and write are faster ones, for the store to try first.
 pub trait Codec: Carrier {
     type Bulk;
 
     fn can_assign(&self, from: TypeId, column: usize) -> bool;
 
     /// Runs a statement under the caller's settings, and returns its row count. Each row is handed over as
-    /// it comes, read as `items` say of each place. If `is_forwarded`, other servers must read the parameters alike.
+    /// it comes, read as `items` say of each place.
     fn stream(
         &self,
-        statement: (&str, &[Param<'_, Self::Cell<'_>>]),
-        is_forwarded: bool,
+        query: Query<'_, Self::Cell<'_>>,
         items: &[(usize, Item)],
         each: impl FnMut(i64, &Self::Scanned<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64>;
 
-    /// Runs a query whose rows are what `scd2_bundle` makes of these columns, given that function's handle.
-    /// Returns false, having read nothing, if there is no shared memory for it.
+    /// Runs a query whose rows are what `scd2_bundle` makes of these columns. `sql` is given that function's
+    /// handle. Returns false, having read nothing, if there is no shared memory for it.
     fn stream_bundled(
         &self,
-        _statement: (QueryOfHandle<'_>, &[Param<'_, Self::Cell<'_>>]),
+        _sql: &dyn Fn(u32) -> String,
+        _params: &[Param<'_, Self::Cell<'_>>],
         _columns: &[usize],
         _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
     ) -> Result<bool> {
@@ -77,15 +96,16 @@ pub trait Codec: Carrier {
 
     /// Runs a write that is to meet so many rows, and returns how many it did. It need not wait: see
     /// [`scd2_core::store::Tables::delete`].
-    fn post(&self, statement: (&str, &[Param<'_, Self::Cell<'_>>]), _rows: u64) -> Result<u64> {
-        self.stream(statement, false, &[], |_, _| Ok(ControlFlow::Continue(())))
+    fn post(&self, query: Query<'_, Self::Cell<'_>>, _rows: u64) -> Result<u64> {
+        self.stream(query, &[], |_, _| Ok(ControlFlow::Continue(())))
     }
 
-    /// Reads the rows of [`crate::PgStore::with_outside`]. Each of `feeds` is a column and its heading's position.
+    /// Reads the rows of [`crate::PgStore::with_outside`], or only those that are `unread`. Each of `feeds` is a
+    /// column and its heading's position.
     fn read_outside(
         &self,
         _feeds: &[(usize, usize)],
-        _floor: Option<&Condition<Self::Cell<'_>>>,
+        _unread: Option<&Condition<Self::Cell<'_>>>,
         _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         Err(Error::new(
@@ -94,14 +114,8 @@ pub trait Codec: Carrier {
         ))
     }
 
-    /// A faster way to insert these columns, and the row's number if `is_numbered`, where nothing need be run
-    /// for each row. `is_newborn` says that this load has created the table.
-    fn bulk(
-        &self,
-        table: &Relation,
-        columns_and_is_numbered: (&[usize], bool),
-        is_newborn: bool,
-    ) -> Option<Self::Bulk>;
+    /// Begins an insert that [`Codec::fill`] then gives rows to. `None` if something must be run for each row.
+    fn bulk(&self, insert: BulkInsert<'_>) -> Option<Self::Bulk>;
 
     /// Rows are numbered from `first`.
     fn fill(&self, bulk: &mut Self::Bulk, rows: &[&[Self::Cell<'_>]], first: i64) -> Result<()>;

@@ -30,10 +30,9 @@ impl<C: Codec> SqlTable<C> {
                     "SELECT * FROM (SELECT {bundler}({handle}, {list}) bundle {rows}) b WHERE bundle IS NOT NULL"
                 )
             };
-            let statement = (&query as &dyn Fn(u32) -> String, &params.list[..]);
             let codec = &self.codec;
             if db.gathering_freely(|| {
-                codec.stream_bundled(statement, selection.columns, &mut each)
+                codec.stream_bundled(&query, &params.list, selection.columns, &mut each)
             })? {
                 return Ok(());
             }
@@ -45,10 +44,15 @@ impl<C: Codec> SqlTable<C> {
         };
         let sql = format!("SELECT {distinct} {list} {rows}");
         let items = selection.columns.iter().copied().map(Item::Column);
-        self.stream((&sql, &params), items, |_, row| {
+        self.stream(&sql, &params, items, |_, row| {
             each(row).map(ControlFlow::Continue)
         })
         .map(drop)
+    }
+
+    /// A lookup is to go by the key's index, however few rows the planner expects another to give.
+    fn column_past_indexes(&self, column: usize) -> String {
+        format!("COALESCE({0}, {0})", self.column(column))
     }
 
     pub fn look_up(
@@ -88,7 +92,9 @@ impl<C: Codec> SqlTable<C> {
                 positions.iter().map(|&it| it as i64).collect(),
             ));
             let matches = self.matches(&mut params, [lookup.stored, lookup.given], &rows)?;
-            let keys = params.relation();
+            let conditions =
+                params.conditions(lookup.conditions, |it| self.column_past_indexes(it))?;
+            let (matches, keys) = (format!("{matches} AND {conditions}"), params.relation());
             let sql = match (is_by_key, self.nature.is_indexed) {
                 (true, true) => format!(
                     "SELECT {position}, t.* FROM {keys}, LATERAL (SELECT {list} FROM {name} t WHERE {matches} {fence}) t"
@@ -101,7 +107,7 @@ impl<C: Codec> SqlTable<C> {
                 }
             };
             let items = [Item::Number].into_iter().chain(items.iter().copied());
-            self.stream((&sql, &params), items, |position, row| {
+            self.stream(&sql, &params, items, |position, row| {
                 each(position as usize, row)
             })?;
         }

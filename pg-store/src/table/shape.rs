@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use scd2_core::Result;
 use scd2_core::data::row::{Cell, Row};
-use scd2_core::store::Nature;
+use scd2_core::store::{Nature, Part};
 
 use crate::citus;
-use crate::columns::Columns;
-use crate::session::{Codec, Db, Item, Kind, Relation};
+use crate::columns::{Columns, Typed};
+use crate::session::{Codec, Db, Item, Kind, Query, Relation};
 use crate::sql::{self, quote};
 use crate::statement::Params;
 
@@ -25,7 +25,7 @@ pub(super) enum Aim {
     Both,
 }
 
-/// The target or its log.
+/// The target, or a companion that has its columns.
 pub struct SqlTable<C> {
     pub relation: Relation,
     pub nature: Nature,
@@ -51,14 +51,29 @@ const FACTS: &str = "
            EXISTS (SELECT FROM pg_trigger JOIN tree ON tgrelid = tree.oid WHERE NOT tgisinternal AND tgenabled <> 'D')
                OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = $1::oid)";
 
+fn nature<'n>(db: &Db, relation: &Relation, key: impl Iterator<Item = &'n str>) -> Result<Nature> {
+    let key = serde_json::Value::from_iter(key).to_string();
+    let facts = db
+        .query(FACTS, &[Some(&relation.oid.to_string()), Some(&key)])?
+        .concat();
+    let [is_indexed, has_triggers] = [0, 1].map(|fact| facts[fact].as_deref() == Some("t"));
+    let is_remote = citus::is_distributed(db, relation)?;
+    Ok(Nature {
+        is_indexed: is_indexed && !is_remote,
+        is_remote,
+        has_triggers,
+    })
+}
+
 impl<C: Codec> SqlTable<C> {
     /// `name_of` says what it calls each of the binding's columns, if it has that.
     pub fn new<'n>(
-        db: &Db,
-        (columns, codec): (&Rc<Columns>, &Rc<C>),
+        typed: &Typed<C>,
+        part: Part,
         relation: Relation,
         name_of: impl Fn(usize) -> Option<&'n str>,
     ) -> Result<Self> {
+        let Typed { db, columns, codec } = typed;
         let binding = &columns.binding;
         let name = |column| {
             name_of(column)
@@ -66,25 +81,25 @@ impl<C: Codec> SqlTable<C> {
                 .map(str::to_owned)
         };
         let names = (0..binding.columns.len()).map(name).collect();
-        let key = serde_json::Value::from_iter(binding.key.iter().filter_map(|&it| name_of(it)))
-            .to_string();
-        let facts = db
-            .query(FACTS, &[Some(&relation.oid.to_string()), Some(&key)])?
-            .concat();
-        let [is_indexed, has_triggers] = [0, 1].map(|fact| facts[fact].as_deref() == Some("t"));
-        let is_remote = citus::is_distributed(db, &relation)?;
-        let is_plain = relation.kind == Kind::Table && !relation.has_children && !is_remote;
+        let nature = match part.is_revisions() {
+            // They are as they were made, or they would not have been trusted.
+            true => Nature {
+                is_indexed: true,
+                ..Nature::default()
+            },
+            false => nature(
+                db,
+                &relation,
+                binding.key.iter().filter_map(|&it| name_of(it)),
+            )?,
+        };
+        let is_plain = relation.kind == Kind::Table && !relation.has_children;
         Ok(Self {
             name: relation.name.sql(),
-            nature: Nature {
-                is_indexed: is_indexed && !is_remote,
-                is_remote,
-                has_triggers,
-            },
-            aim: if is_plain && !has_triggers {
-                Aim::Tid
-            } else {
-                Aim::Key
+            nature,
+            aim: match is_plain && !nature.is_remote && !nature.has_triggers {
+                true => Aim::Tid,
+                false => Aim::Key,
             },
             columns: columns.clone(),
             codec: codec.clone(),
@@ -132,13 +147,18 @@ impl<C: Codec> SqlTable<C> {
     /// Runs a statement on this table.
     pub fn stream(
         &self,
-        (sql, params): (&str, &Params<'_, C::Cell<'_>>),
+        sql: &str,
+        params: &Params<'_, C::Cell<'_>>,
         items: impl IntoIterator<Item = Item>,
         each: impl FnMut(i64, &C::Scanned<'_>) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
         let items = Vec::from_iter(items.into_iter().enumerate());
-        self.codec
-            .stream((sql, &params.list), self.nature.is_remote, &items, each)
+        let query = Query {
+            sql,
+            params: &params.list,
+            is_forwarded: self.nature.is_remote,
+        };
+        self.codec.stream(query, &items, each)
     }
 
     /// A condition that the columns `stored` equal the columns `given` of rows that are NULL alike.

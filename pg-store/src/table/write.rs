@@ -6,7 +6,7 @@ use scd2_core::Result;
 use scd2_core::data::row::{Cell, Row};
 
 use super::shape::{Aim, SqlTable, by_null_pattern};
-use crate::session::{Codec, Param};
+use crate::session::{Codec, Param, Query};
 use crate::sql::{self, quote};
 use crate::statement::Params;
 
@@ -14,9 +14,14 @@ impl<C: Codec> SqlTable<C> {
     fn execute(&self, sql: &str, params: &Params<'_, C::Cell<'_>>, rows: usize) -> Result<u64> {
         // Elsewhere a trigger, a rule or a duplicate may rightly make the count differ.
         if self.aim == Aim::Tid {
-            return self.codec.post((sql, &params.list), rows as u64);
+            let query = Query {
+                sql,
+                params: &params.list,
+                is_forwarded: false,
+            };
+            return self.codec.post(query, rows as u64);
         }
-        self.stream((sql, params), [], |_, _| Ok(ControlFlow::Continue(())))
+        self.stream(sql, params, [], |_, _| Ok(ControlFlow::Continue(())))
     }
 
     /// Runs a statement for each set of stored rows that one condition can find.
@@ -120,7 +125,8 @@ impl<C: Codec> SqlTable<C> {
 /// and is copied for each.
 pub fn in_pieces<'r, R, V: Cell + 'r>(
     mut rows: &'r [R],
-    (columns, most): (&[usize], usize),
+    columns: &[usize],
+    most: usize,
     cells_of: impl Fn(&'r R) -> &'r [V],
     mut write: impl FnMut(&'r [R]) -> Result<u64>,
 ) -> Result<u64> {

@@ -1,10 +1,10 @@
--- After migrate.sql: undoes every load that 0.1.0 made and that is still in the journal, newest first.
+-- After migrate.sql: undoes every load that 0.1.0 made and that can still be undone, newest first.
 DO $$
 DECLARE
   saved expected.before_load;
 BEGIN
   FOR saved IN
-    -- The journal of mart.expired was full, so the new load pushed its oldest out.
+    -- mart.expired had as many undoable loads as it may, so the new load pushed its oldest out.
     SELECT * FROM expected.before_load WHERE (target, load_id) <> ('mart.expired', 3) ORDER BY load_id DESC
   LOOP
     PERFORM scd2_undo(saved.target, saved.load_id);

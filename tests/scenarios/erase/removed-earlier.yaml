@@ -1,4 +1,4 @@
-title: Erasing a key that only the journal holds
+title: Erasing a key that only the revisions hold
 about: Undoing the load that removed it does not bring it back.
 spec: |
   key: id

@@ -4,6 +4,7 @@ mod connections;
 mod files;
 mod history;
 mod interruptions;
+mod past;
 mod projects;
 mod sharing;
 mod types;

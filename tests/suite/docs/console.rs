@@ -18,6 +18,12 @@ fn replay(shell: &Shell, session: &str) -> String {
     replayed
 }
 
+/// A key's history has the clock of each load, which no two runs share.
+fn without_clocks(session: &str) -> Vec<&str> {
+    let is_clock = |word: &&str| word.contains('T') && word.ends_with("+00:00");
+    session.split(' ').filter(|word| !is_clock(word)).collect()
+}
+
 #[test]
 fn every_session_prints_what_it_shows() {
     let mut sessions = 0;
@@ -34,14 +40,16 @@ fn every_session_prints_what_it_shows() {
                 sessions += 1;
                 let replayed = replay(&shell, block.content);
                 let failures = |session: &str| session.matches("[exit status").count();
+                let is_same = without_clocks(&replayed) == without_clocks(block.content);
                 if std::env::var_os("SCD2_UPDATE_DOCS").is_some()
+                    && !is_same
                     && failures(&replayed) == failures(block.content)
                 {
                     text = text.replacen(block.content, &replayed, 1);
                     std::fs::write(root().join(&page.path), &text).unwrap();
                 } else {
                     assert!(
-                        replayed == block.content,
+                        is_same,
                         "{} prints\n{replayed}",
                         page.place(block.outer.start)
                     );

@@ -97,10 +97,11 @@ fn a_rename_or_a_new_schema() {
         db.lines(COMPANIONS),
         [
             "mart.fed__scd2_events",
-            "mart.fed__scd2_journal",
             "mart.fed__scd2_ledger",
-            "renamed__scd2_journal",
-            "renamed__scd2_ledger"
+            "mart.fed__scd2_revisions",
+            "mart.fed__scd2_undo",
+            "renamed__scd2_ledger",
+            "renamed__scd2_revisions"
         ]
     );
 }
@@ -159,7 +160,7 @@ fn a_target_that_is_dropped_and_made_again_starts_afresh() {
     db.run("CREATE TABLE copy AS TABLE fed; DROP TABLE fed; ALTER TABLE copy RENAME TO fed");
     assert_eq!(db.error("SELECT scd2_undo('fed')").sqlstate, "55000");
     assert_eq!(db.value(load), "1|2");
-    assert_eq!(db.lines(COMPANIONS).len(), 3);
+    assert_eq!(db.lines(COMPANIONS).len(), 4);
 }
 
 #[test]

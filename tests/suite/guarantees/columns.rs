@@ -158,8 +158,10 @@ fn assert_keys_ignore_case(db: &mut Session, ty: &str) {
     assert_sound(db, "target");
     let erased = db.value(r#"SELECT scd2_erase('target', '{"id": "aNN"}')"#);
     assert_eq!(erased, "2");
-    let journal = contents(db, "target__scd2_journal").concat().to_lowercase();
-    assert!(journal.contains("bob") && !journal.contains("ann"));
+    let revisions = contents(db, "target__scd2_revisions")
+        .concat()
+        .to_lowercase();
+    assert!(revisions.contains("bob") && !revisions.contains("ann"));
     let error = db.error(&format!("INSERT INTO source VALUES ('BOB', 'c'); {load}"));
     assert_eq!(error.sqlstate, "23505");
 }

@@ -135,7 +135,7 @@ fn loads_and_their_undo_never_pass_through_an_overlap() {
 #[test]
 fn keys_that_swap_a_unique_value_are_undone_together() {
     let mut db = Database::create();
-    // The old values are large, so that each key's part of the journal fills a row of its own.
+    // The old values are large, so that an undo may want to read the keys one at a time.
     db.run(
         "CREATE TABLE source (id, desk, note) AS
            SELECT id, id, repeat('x', 1100000) FROM generate_series(1, 2) id;

@@ -37,8 +37,8 @@ fn no_companion_keeps_the_key_and_no_undo_brings_it_back() {
                 as_of.map_or("NULL".to_owned(), |at| at.to_string())
             ));
         }
-        let journal = "SELECT count(*) > 0 FROM target__scd2_journal WHERE entries LIKE '%secret%'";
-        assert_eq!(db.value(journal), "t", "{spec}");
+        let revised = "SELECT count(*) > 0 FROM target__scd2_revisions WHERE id = 'secret key'";
+        assert_eq!(db.value(revised), "t", "{spec}");
         db.run(ERASE);
         assert_gone(&mut db);
         assert_eq!(db.value(ERASE), "0");
@@ -65,7 +65,7 @@ fn a_splice_after_an_erase_knows_nothing_of_the_keys_past() {
 }
 
 #[test]
-fn a_key_is_erased_from_a_repairs_journal_and_from_every_chunk() {
+fn a_key_is_erased_from_a_repairs_revisions_and_from_every_batch() {
     let mut db = Database::create();
     db.run(&format!(
         "CREATE TABLE source AS SELECT 'key ' || i AS id, 'a' AS v FROM generate_series(1, 3000) i;

@@ -3,7 +3,7 @@
 use super::{AFTER, BEFORE, Background, LOAD, PENDING, everything, history, pending};
 use crate::support::{Database, Server, Session};
 
-/// Runs PL/pgSQL at the load's last insert, when its journal and its updates are written.
+/// Runs PL/pgSQL at the load's last insert, when its updates are written.
 fn at_the_last_insert(session: &mut Session, action: &str) {
     session.run(&format!(
         "CREATE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql AS $$

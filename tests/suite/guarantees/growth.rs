@@ -94,7 +94,7 @@ fn rows_read(db: &Database, table: &str, call: &str) -> u64 {
 }
 
 #[test]
-fn a_snapshot_reads_and_journals_only_the_newest_of_a_thousand_versions() {
+fn a_snapshot_reads_and_checks_only_the_newest_of_a_thousand_versions() {
     let mut db = Database::create();
     db.run(
         "CREATE TABLE target AS
@@ -221,4 +221,56 @@ fn a_feeds_newest_row_reads_no_more_of_a_long_history_than_of_a_short_one() {
         let (short, long) = (read(20, table), read(5000, table));
         assert!(long <= short, "{table}: {short} rows, and then {long}");
     }
+}
+
+#[test]
+fn one_keys_past_is_read_and_erased_without_other_keys_revisions() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source AS SELECT id, 0 AS v, 0 AS w, 0 AS at FROM generate_series(1, 5000) id;
+         SELECT scd2_register('target', 'source', '{key: id, input: changes, time: at, overwrite: w, readers: true}');
+         SELECT scd2_apply('target');
+         UPDATE source SET v = 1, at = 1; SELECT scd2_apply('target');
+         UPDATE source SET w = 1, at = 2; SELECT scd2_apply('target');
+         ANALYZE",
+    );
+    let clock = db.value("SELECT quote_literal(finished_at) FROM scd2_loads WHERE load_id = 1");
+    for call in [
+        &format!("target_known_at({clock}) WHERE id = 7"),
+        &format!("target_as_of(0, {clock}) WHERE id = 7"),
+        &format!("(VALUES (7), (8)) it (id) JOIN target_known_at({clock}) USING (id)"),
+        &format!(
+            "(VALUES (7, 0), (8, 1)) it (id, at) LEFT JOIN LATERAL target_as_of(it.at, {clock}) USING (id)"
+        ),
+        r#"scd2_history('target', '{"id": 7}')"#,
+        r#"scd2_erase('target', '{"id": 7}')"#,
+    ] {
+        for table in ["target", "target__scd2_revisions"] {
+            let read = rows_read(&db, table, call);
+            assert!(read < 100, "{call} read {read} rows of {table}");
+        }
+    }
+    let read = rows_read(
+        &db,
+        "target__scd2_undo",
+        r#"scd2_erase('target', '{"id": 8}')"#,
+    );
+    assert!(read < 100, "{read}");
+}
+
+#[test]
+fn a_load_reads_none_of_the_revisions_that_are_kept() {
+    let mut db = Database::create();
+    db.run(
+        "CREATE TABLE source AS SELECT id, 0 AS v FROM generate_series(1, 500) id;
+         SELECT scd2_register('target', 'source', '{key: id, keep_revisions: 1 year, undo_loads: 1}')",
+    );
+    for _ in 0..20 {
+        db.run("SELECT scd2_apply('target'); UPDATE source SET v = v + 1");
+    }
+    db.run("ANALYZE; SET max_parallel_workers_per_gather = 0");
+    let read = "SELECT pg_stat_get_xact_tuples_returned('target__scd2_revisions'::regclass)
+                     + pg_stat_get_xact_tuples_fetched('target__scd2_revisions'::regclass) < 100";
+    let load = format!("SELECT scd2_apply('target'); {read}");
+    assert_eq!(db.connect().value(&load), "t");
 }

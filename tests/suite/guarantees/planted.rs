@@ -53,11 +53,13 @@ fn nothing_on_the_search_path_is_run() {
     assert_eq!(victim.value(LOAD), "1|1|1");
     victim.run(
         r#"SELECT scd2_undo('target');
+           SELECT scd2_history('target', '{"id": 1}'), scd2_changes('target', 2);
            SELECT scd2_plan('target', 'wider');
            SELECT scd2_apply('target', 'wider');
            SELECT scd2_repair('target', dry_run => false);
            SELECT scd2_apply('public.fed', 'events',
-             '{key: id, input: changes, time: at, watermark: at, parent: {column: p, key: boss}}');
+             '{key: id, input: changes, time: at, watermark: at, parent: {column: p, key: boss}, readers: true}');
+           SELECT fed_known_at(now() + interval '1 day');
            SELECT scd2_apply('fed');
            SELECT scd2_erase('fed', '{"id": 1}');
            SELECT scd2_apply('public.viewed', 'events', '{key: id, input: changes, time: at,
@@ -74,11 +76,11 @@ fn a_temporary_table_does_not_stand_in_for_a_remembered_source_or_a_companion() 
     db.run(
         "CREATE TEMP TABLE source AS SELECT 9 AS id, 'x' AS v;
          CREATE TEMP TABLE target__scd2_ledger AS TABLE target__scd2_ledger;
-         CREATE TEMP TABLE target__scd2_journal (LIKE target__scd2_journal);
+         CREATE TEMP TABLE target__scd2_revisions (LIKE target__scd2_revisions);
          UPDATE pg_temp.target__scd2_ledger SET source = 'pg_temp.source'",
     );
     assert_eq!(db.value(LOAD), "1|1|1");
-    assert_eq!(contents(&mut db, "pg_temp.target__scd2_journal"), [""; 0]);
+    assert_eq!(contents(&mut db, "pg_temp.target__scd2_revisions"), [""; 0]);
     assert_eq!(db.lines("TABLE scd2_dimensions").len(), 1);
 }
 
@@ -94,15 +96,15 @@ fn another_roles_table_under_a_companions_name_gets_no_data() {
          CREATE TABLE unrelated__scd2_ledger AS TABLE theirs__scd2_ledger;
          UPDATE copy__scd2_ledger SET target = 'copy';
          UPDATE unrelated__scd2_ledger SET target = 'target';
-         CREATE TABLE fresh__scd2_journal (LIKE theirs__scd2_journal);
-         GRANT ALL ON copy__scd2_ledger, fresh__scd2_journal TO PUBLIC",
+         CREATE TABLE fresh__scd2_revisions (LIKE theirs__scd2_revisions);
+         GRANT ALL ON copy__scd2_ledger, fresh__scd2_revisions TO PUBLIC",
     );
     for session in [&mut owner, &mut *db] {
         let error = session.error("SELECT scd2_apply('copy', 'source', 'key: id')");
         assert!(error.message.contains("belongs to"), "{error:?}");
     }
     owner.run("SELECT scd2_apply('fresh', 'source', 'key: id'); SELECT scd2_undo('fresh')");
-    assert_eq!(contents(&mut db, "fresh__scd2_journal"), [""; 0]);
+    assert_eq!(contents(&mut db, "fresh__scd2_revisions"), [""; 0]);
     let listed = db.lines("SELECT target, source FROM scd2_dimensions");
     assert_eq!(listed, ["target|public.source", "theirs|public.mine"]);
 }
@@ -113,7 +115,7 @@ fn a_companion_that_was_tampered_with_is_refused() {
     db.run(
         "CREATE FUNCTION ran() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'ran'; END $$",
     );
-    for companion in ["target__scd2_ledger", "target__scd2_journal"] {
+    for companion in ["target__scd2_ledger", "target__scd2_revisions"] {
         for tampering in [
             "CREATE TRIGGER t BEFORE INSERT OR UPDATE ON # EXECUTE FUNCTION ran()",
             "CREATE RULE r AS ON INSERT TO # DO INSTEAD NOTHING",
@@ -132,9 +134,9 @@ fn a_companion_that_was_tampered_with_is_refused() {
         "DELETE FROM target__scd2_ledger",
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; DELETE FROM target__scd2_ledger",
         "UPDATE target__scd2_ledger SET slot = '7'",
-        "UPDATE target__scd2_journal SET entries = '[7]'",
-        "DELETE FROM target__scd2_journal",
-        "DROP TABLE target__scd2_journal",
+        "DELETE FROM target__scd2_revisions WHERE id = 2",
+        "DELETE FROM target__scd2_revisions",
+        "DROP TABLE target__scd2_revisions",
     ] {
         let error = db.error(&format!("{tampering}; SELECT scd2_undo('target')"));
         assert_eq!(error.sqlstate, "42501", "{tampering}: {error:?}");

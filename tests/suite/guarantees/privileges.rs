@@ -152,8 +152,9 @@ fn companions_ignore_default_grants() {
         [
             "target|t",
             "target__scd2_events|f",
-            "target__scd2_journal|f",
-            "target__scd2_ledger|f"
+            "target__scd2_ledger|f",
+            "target__scd2_revisions|f",
+            "target__scd2_undo|f"
         ]
     );
 }

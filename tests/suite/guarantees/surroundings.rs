@@ -1,7 +1,7 @@
 //! What surrounds a load in a real database: event triggers, publications, locales and other sessions' DDL.
 
 use super::{Background, assert_sound, contents, ordinary_role, pending};
-use crate::support::{Database, Server, Session, run, tool};
+use crate::support::{Database, Server, Session, root, run, tool};
 
 #[test]
 fn a_schema_or_sequence_cannot_be_dropped_under_a_load() {
@@ -175,25 +175,16 @@ fn money_and_names_come_back_under_any_locale_and_path() {
     abroad.run(r#"SELECT scd2_erase('target', '{"id": "2,50"}')"#);
     db.run("SELECT scd2_undo('target')");
     assert_eq!(contents(&mut db, "target"), before[..1]);
-    assert!(
-        !contents(&mut db, "target__scd2_journal")
-            .concat()
-            .contains("2.50")
-    );
+    let keys = "SELECT DISTINCT id FROM target__scd2_revisions WHERE id IS NOT NULL";
+    assert_eq!(db.value(keys), "$1.25");
 }
 
 #[test]
 fn money_in_a_journal_of_the_first_release_is_not_misread() {
     let (server, _locales) = argentine_server();
-    let mut db = server.database();
-    db.run(
-        r#"SET lc_monetary = 'C';
-           CREATE TABLE source AS SELECT 1 AS id, 12.34::money AS m;
-           SELECT scd2_apply('target', 'source', '{key: id, track: []}');
-           UPDATE source SET m = 5;
-           SELECT scd2_apply('target');
-           UPDATE target__scd2_journal SET entries = entries::json ->> 'portable'"#,
-    );
+    let mut db = server.database_without_extension();
+    db.restore(&root().join("tests/fixtures/format-1/money.sql"));
+    db.run("SET lc_monetary = 'C'");
     let mut abroad = db.connect();
     abroad.run("SET lc_monetary = 'es_AR.UTF-8'");
     let error = abroad.error("SELECT scd2_undo('target')");

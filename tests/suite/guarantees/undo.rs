@@ -87,14 +87,17 @@ fn a_registered_spec_whose_readers_wait_for_a_load_does_not_stop_an_undo() {
     assert_eq!(history(&mut db, "target"), BEFORE);
 }
 
-/// A first load of a feed with too many keys to journal each. Key 0 has an event and no version.
+/// A first load of a feed with too many keys to record each. Key 0 has an event and no version.
 fn filled() -> Database {
     let mut db = Database::create();
     db.run(
         "CREATE TABLE source AS SELECT id, 1 AS at, 'a' AS v, id = 0 AS gone FROM generate_series(0, 1500) id;
          SELECT scd2_apply('target', 'source', '{key: id, input: changes, time: at, deleted: {column: gone}}')",
     );
-    assert_eq!(db.value("SELECT count(*) FROM target__scd2_journal"), "0");
+    assert_eq!(
+        db.value("SELECT count(id) FROM target__scd2_revisions"),
+        "0"
+    );
     db
 }
 

@@ -273,7 +273,7 @@ fn a_link_does_not_trust_a_column_that_was_filled_since() {
     for change in [
         to_other("sale"),
         to_other("january"),
-        format!("{}; DROP TABLE other, other__scd2_ledger, other__scd2_journal", to_other("sale")),
+        format!("{}; DROP TABLE other, other__scd2_ledger, other__scd2_revisions", to_other("sale")),
         format!("ALTER TABLE sale RENAME TO moved; {}; ALTER TABLE moved RENAME TO sale", to_other("moved")),
         "ALTER TABLE sale DROP version; ALTER TABLE sale ADD version bigint DEFAULT 1".into(),
         "ALTER TABLE sale DROP id; ALTER TABLE sale ADD id integer DEFAULT 1".into(),

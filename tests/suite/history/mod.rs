@@ -5,6 +5,7 @@ mod keeping;
 mod keys;
 mod links;
 mod members;
+mod past;
 mod readers;
 mod suppression;
 

@@ -72,7 +72,7 @@ fn the_command_carries_a_suppression_over_too() {
 #[test]
 fn a_list_that_cannot_be_carried_over_stops_the_load_until_it_is_dropped() {
     let mut db = suppressed();
-    db.run("DROP TABLE dim, dim__scd2_ledger, dim__scd2_journal");
+    db.run("DROP TABLE dim, dim__scd2_ledger, dim__scd2_revisions");
     refused(&mut db, LOAD, "42501", "dim__scd2_erased");
     db.run("DROP TABLE dim__scd2_erased");
     assert_eq!(db.value(LOAD), "2|0");

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use scd2_core::Error;
+use scd2_core::engine::{KnownAt, Showing};
 use scd2_pg_client::{Client, Load as Arguments, Record, Show, Source};
 use serde_json::Value as Json;
 
@@ -101,6 +102,18 @@ impl Connection {
 
     pub fn changes(&mut self, load_id: i64) -> Outcome<Json> {
         rows(|show| self.0.changes("target", Some(load_id), show)).map(Json::from)
+    }
+
+    pub fn history(&mut self, key: &Json) -> Outcome<Json> {
+        rows(|show| self.0.history("target", key, show)).map(Json::from)
+    }
+
+    pub fn known_at(&mut self, clock: &str) -> Outcome<Json> {
+        let request = Showing {
+            known_at: Some(KnownAt::Clock(clock.to_owned())),
+            ..Showing::default()
+        };
+        rows(|show| self.0.show("target", &request, show).map(drop)).map(Json::from)
     }
 
     pub fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Json> {

@@ -1,17 +1,20 @@
 //! A dimension in memory.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicI64, Ordering};
 
-use scd2_core::data::time::{Time, Zone, from_unix_micros};
-use scd2_core::memory::{self, Call, DiffRow, Dimension, Loaded, PlanRow};
+use scd2_core::data::time::{Axis, Time, Zone, from_unix_micros};
+use scd2_core::engine::{self, KnownAt};
+use scd2_core::memory::{self, Dimension, LoadArguments, Loaded};
+use scd2_core::results::{AsJson, DiffRow, HistoryRow, PlanRow};
 use scd2_core::rules::load::AsOf;
-use scd2_core::store::{Ledger as _, Limits};
-use scd2_core::{Error, Field, SqlType, Value};
+use scd2_core::store::{Ledger as _, Limits, Slots};
+use scd2_core::{Error, SqlType, Value};
 use serde_json::{Value as Json, json};
 
 use super::{
     Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, Table,
-    empty_plan,
+    empty_history, empty_plan,
 };
 
 pub struct Memory {
@@ -78,7 +81,11 @@ impl Host for Memory {
     }
 
     fn plan(&mut self, load: &Load) -> Outcome<Table> {
-        Ok(plan(self.dimension()?.plan(&sources(load)?, &call(load))?))
+        Ok(plan(self.dimension()?.plan(
+            &sources(load)?,
+            &call(load),
+            &AsJson,
+        )?))
     }
 
     fn apply(&mut self, load: &Load) -> Outcome<Done> {
@@ -102,26 +109,28 @@ impl Host for Memory {
     }
 
     fn undo(&mut self, load_id: Option<i64>) -> Outcome<Counts> {
-        Ok(counts(&self.dimension()?.undo(load_id)?))
+        Ok(counts(&self.dimension()?.undo(load_id, now())?))
     }
 
     fn repair(&mut self, dry_run: bool) -> Outcome<Vec<String>> {
-        let fixes = self.dimension()?.repair(dry_run, now())?;
-        let remedies = fixes.iter().map(|fix| fix.found.remedy.name().to_owned());
+        let fixes = self.dimension()?.repair(dry_run, now(), &AsJson)?;
+        let remedies = fixes.iter().map(|fix| fix.action.to_owned());
         Ok(remedies.collect())
     }
 
     fn erase(&mut self, key: &Json, suppress: Option<bool>) -> Outcome<i64> {
-        Ok(self.dimension()?.erase(key, suppress)? as i64)
+        Ok(self.dimension()?.erase(key, suppress, now())? as i64)
     }
 
     fn changes(&mut self, load_id: i64) -> Outcome<Table> {
-        Ok(plan(self.dimension()?.changes(Some(load_id))?))
+        Ok(plan(self.dimension()?.changes(Some(load_id), &AsJson)?))
     }
 
     fn diff(&mut self, from: &str, to: Option<&str>) -> Outcome<Table> {
-        let rows = self.dimension()?.diff(&time(from), to.map(time).as_ref())?;
-        let row = |it: DiffRow| plan_row(&it.key, it.action, None, &it.changes);
+        let rows = self
+            .dimension()?
+            .diff(&time(from), to.map(time).as_ref(), &AsJson)?;
+        let row = |it: DiffRow<Json>| plan_row(&it.key, it.action, None, &it.changes);
         Ok(Table {
             rows: rows.into_iter().map(row).collect(),
             ..empty_plan()
@@ -130,12 +139,16 @@ impl Host for Memory {
 
     fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table> {
         let request = correction.request(dry_run);
-        Ok(plan(self.dimension()?.correct(&request, now())?))
+        Ok(plan(self.dimension()?.correct(&request, now(), &AsJson)?))
     }
 
     fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts> {
-        let (before, how) = (time(&pruning.before), (pruning.versions, dry_run));
-        let pruned = self.dimension()?.prune(&before, how, now())?;
+        let request = engine::Pruning {
+            before: time(&pruning.before),
+            versions: pruning.versions,
+            dry_run,
+        };
+        let pruned = self.dimension()?.prune(&request, now())?;
         let counts = [("events", pruned.events), ("versions", pruned.versions)];
         Ok(counts.map(|(name, it)| (name.to_owned(), it as i64)).into())
     }
@@ -147,9 +160,38 @@ impl Host for Memory {
         Ok(table)
     }
 
+    fn history(&mut self, key: &Json) -> Outcome<Table> {
+        let row = |it: HistoryRow<Json>| {
+            let call = [it.load_id.to_string(), it.kind.to_owned()].map(Some);
+            let edit = plan_row(&Json::Null, it.action, in_utc(it.valid_from), &it.changes);
+            [&call, &edit[1..]].concat()
+        };
+        Ok(Table {
+            rows: self
+                .dimension()?
+                .history(key, &AsJson)?
+                .into_iter()
+                .map(row)
+                .collect(),
+            ..empty_history()
+        })
+    }
+
+    fn clock(&mut self) -> String {
+        Axis::TIMESTAMPTZ.iso_text(now(), "Z")
+    }
+
+    fn known_at(&mut self, clock: &str) -> Outcome<Table> {
+        // Saving it before each of these would only take time.
+        let dimension = self.dimension.as_ref().map_err(Error::clone)?;
+        Ok(as_text(
+            dimension.table_at(KnownAt::Clock(clock.to_owned()))?,
+        ))
+    }
+
     fn check(&mut self) -> Outcome<BTreeSet<String>> {
-        let findings = self.dimension()?.check()?;
-        let rules = findings.iter().map(|it| it.found.rule.name().to_owned());
+        let findings = self.dimension()?.check(&AsJson)?;
+        let rules = findings.iter().map(|it| it.rule.to_owned());
         Ok(rules.collect())
     }
 
@@ -165,7 +207,7 @@ impl Host for Memory {
         };
         let kept = dimension.ledger();
         ledger.state = json!(kept.head().remembered.state);
-        for load in dimension.loads() {
+        for load in dimension.loads().into_iter().map(|it| it.record) {
             let (id, counts) = (load.load_id, load.counts.in_order());
             ledger.loads.push(json!([
                 id,
@@ -180,24 +222,25 @@ impl Host for Memory {
                 .unwrap()
                 .into_iter()
                 .for_each(|slot| ledger.add_slot(id, json!(slot)));
-            for chunk in kept.chunks(id).unwrap().into_iter().rev() {
-                ledger.add_chunk(id, &kept.read_chunk(chunk).unwrap());
-            }
         }
         ledger
     }
 
     fn table(&mut self) -> Table {
-        let table = self
-            .dimension
-            .as_ref()
-            .map(Dimension::table)
-            .unwrap_or_default();
-        let row = |row: &Vec<Value>| row.iter().map(|value| value.text(&Zone::UTC)).collect();
-        Table {
-            rows: table.rows.iter().map(row).collect(),
-            columns: table.fields,
-        }
+        as_text(
+            self.dimension
+                .as_ref()
+                .map(Dimension::table)
+                .unwrap_or_default(),
+        )
+    }
+}
+
+fn as_text(table: memory::Table) -> Table {
+    let row = |row: &Vec<Value>| row.iter().map(|value| value.text(&Zone::UTC)).collect();
+    Table {
+        rows: table.rows.iter().map(row).collect(),
+        columns: table.fields,
     }
 }
 
@@ -205,35 +248,30 @@ fn time(text: &str) -> AsOf {
     AsOf::Text(text.to_owned())
 }
 
-fn plan(rows: Vec<PlanRow>) -> Table {
-    let row = |it: PlanRow| {
-        let start = it.valid_from.text(&Zone::UTC);
-        plan_row(&it.key, it.action.name(), start, &it.changes)
-    };
+fn plan(rows: Vec<PlanRow<Json>>) -> Table {
+    let row = |it: PlanRow<Json>| plan_row(&it.key, it.action, in_utc(it.valid_from), &it.changes);
     Table {
         rows: rows.into_iter().map(row).collect(),
         ..empty_plan()
     }
 }
 
-fn plan_row(
-    key: &[(Field, Value)],
-    action: &str,
-    start: Cell,
-    changes: &[(Field, Value, Value)],
-) -> Vec<Cell> {
-    let key = key
-        .iter()
-        .map(|(field, value)| (&field.name, to_json(field, value)));
-    let changes = changes.iter().map(|(field, old, new)| {
-        let pair = json!([to_json(field, old), to_json(field, new)]);
-        (&field.name, pair)
-    });
+/// A zoned time comes in the spec's zone.
+fn in_utc(time: String) -> Cell {
+    let is_zoned = (time.split_once(':')).is_some_and(|(_, rest)| rest.contains(['+', '-']));
+    if !is_zoned {
+        return Some(time);
+    }
+    let instant = Value::parse(&time, &SqlType::Timestamptz(None), &Zone::UTC);
+    instant.unwrap().text(&Zone::UTC)
+}
+
+fn plan_row(key: &Json, action: &str, start: Cell, changes: &Json) -> Vec<Cell> {
     vec![
-        Some(Json::from_iter(key).to_string()),
+        Some(key.to_string()),
         Some(action.to_owned()),
         start,
-        Some(Json::from_iter(changes).to_string()),
+        Some(changes.to_string()),
     ]
 }
 
@@ -250,18 +288,22 @@ fn sources(load: &Load) -> Result<Vec<memory::Table>, Error> {
     sources.map(|(name, table)| stored(name, table)).collect()
 }
 
+/// No two are equal.
 fn now() -> Time {
-    from_unix_micros(std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as i64)
+    static LAST: AtomicI64 = AtomicI64::new(0);
+    let clock = from_unix_micros(std::time::UNIX_EPOCH.elapsed().unwrap().as_micros() as i64);
+    LAST.fetch_max(clock, Ordering::Relaxed);
+    LAST.fetch_add(1, Ordering::Relaxed)
 }
 
-fn call(load: &Load) -> Call {
-    Call {
+fn call(load: &Load) -> LoadArguments {
+    LoadArguments {
         as_of: load.as_of.clone().map(AsOf::Text),
         run_id: load.run_id,
         spec: load.spec.clone(),
         overrides: load.overrides.clone(),
-        retyped: Vec::new(),
         now: now(),
+        ..LoadArguments::default()
     }
 }
 
@@ -269,17 +311,4 @@ fn counts(loaded: &Loaded) -> Counts {
     let mut counts: Counts = serde_json::from_value(json!(loaded.counts)).unwrap();
     counts.insert("load_id".to_owned(), loaded.load_id);
     counts
-}
-
-/// The value as Postgres's `to_jsonb` gives it.
-fn to_json(field: &Field, value: &Value) -> Json {
-    let Some(text) = value.text(&Zone::UTC) else {
-        return Json::Null;
-    };
-    let is_literal = matches!(field.ty, SqlType::Boolean | SqlType::Json | SqlType::Jsonb);
-    match value.time() {
-        Some((axis, time)) if field.ty.is_calendar() => axis.iso_text(time, "+00:00").into(),
-        _ if is_literal || field.ty.is_number() => text.parse().unwrap_or(text.into()),
-        _ => text.into(),
-    }
 }

@@ -2,6 +2,7 @@
 
 mod connection;
 mod memory;
+mod past;
 mod postgres;
 mod rig;
 mod table;
@@ -107,8 +108,6 @@ struct Ledger {
     /// Each load's id, kind, `as_of`, run id, counts and instants, and whether it is undone.
     loads: Vec<Json>,
     slots: BTreeMap<i64, Json>,
-    /// Each load's entries, whatever chunks they are in.
-    journals: BTreeMap<i64, Vec<Json>>,
 }
 
 impl Ledger {
@@ -123,33 +122,12 @@ impl Ledger {
         }
     }
 
-    /// Hosts sift repeats by their own estimates, so one may append to a key's log where the other reads it whole.
-    /// Their entries then say the same in other words, and only the keys can be compared.
-    fn forget_other_words(&mut self, other: &mut Self) {
-        let theirs = other.journals.values_mut().flatten();
-        for (ours, theirs) in self.journals.values_mut().flatten().zip(theirs) {
-            let is_appended = |entry: &Json| entry.pointer("/2/2").is_some();
-            if is_appended(ours) != is_appended(theirs) {
-                (*ours, *theirs) = (ours[0].take(), theirs[0].take());
-            }
-        }
-    }
-
     fn add_slot(&mut self, load_id: i64, mut slot: Json) {
         // Memory knows its spec before the first load, and its source has no name.
         slot["before"] = slot["before"]["state"].take();
+        // Each host fills its batches in its own way.
+        slot["batches"].take();
         self.slots.insert(load_id, slot);
-    }
-
-    fn add_chunk(&mut self, load_id: i64, chunk: &str) {
-        let mut chunk: Json = chunk.parse().unwrap();
-        for mut entry in std::mem::take(chunk["portable"].as_array_mut().unwrap()) {
-            // Removed rows that start together are in no particular order.
-            if let Some(Json::Array(removed)) = entry.pointer_mut("/1/1/2") {
-                removed.sort_by_key(Json::to_string);
-            }
-            self.journals.entry(load_id).or_default().push(entry);
-        }
     }
 }
 
@@ -190,6 +168,15 @@ trait Host {
     /// The versions that hold at a time, or the open ones. Postgres needs `readers`.
     fn held(&mut self, time: Option<&str>) -> Outcome<Table>;
 
+    /// In the columns of [`empty_history`].
+    fn history(&mut self, key: &Json) -> Outcome<Table>;
+
+    /// A time between its last call and its next.
+    fn clock(&mut self) -> String;
+
+    /// The target as it stood then.
+    fn known_at(&mut self, clock: &str) -> Outcome<Table>;
+
     /// The host as one that can hold facts.
     fn warehouse(&mut self) -> Option<&mut dyn Warehouse> {
         None
@@ -218,4 +205,11 @@ fn empty_plan() -> Table {
         ("valid_from", "text"),
         ("changes", "jsonb"),
     ])
+}
+
+fn empty_history() -> Table {
+    let mut table = empty_plan().without(&["key"]);
+    let call = Table::new([("load_id", "bigint"), ("kind", "text")]);
+    table.columns.splice(0..0, call.columns);
+    table
 }

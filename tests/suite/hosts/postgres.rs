@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::connection::Connection;
 use super::{
     Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, SOURCE, Table,
-    Warehouse, empty_plan,
+    Warehouse, empty_history, empty_plan,
 };
 use crate::support::{Session, Way, identifier, literal};
 
@@ -24,12 +24,18 @@ const COUNTS: [&str; 9] = [
     "late",
 ];
 
+/// A zoned time comes in the spec's zone, and the other host gives it in UTC.
+const VALID_FROM: &str =
+    "CASE WHEN valid_from ~ ':.*[+-]' THEN valid_from::timestamptz::text ELSE valid_from END";
+
 pub struct Postgres<'a> {
     session: &'a mut Session,
     spec: String,
     /// Once Postgres should know the spec, it is no longer passed.
     remembers: bool,
     connection: Option<Connection>,
+    /// For what the extension has no function for.
+    reader: Option<Connection>,
     turns: fastrand::Rng,
 }
 
@@ -51,6 +57,7 @@ impl<'a> Postgres<'a> {
         ));
         let mut host = Postgres {
             connection: (session.way != Way::Extension).then(|| Connection::new(&session.address)),
+            reader: None,
             turns: fastrand::Rng::with_seed(seed),
             session,
             spec: spec.to_owned(),
@@ -117,6 +124,20 @@ impl<'a> Postgres<'a> {
         })
     }
 
+    /// An empty table with a relation's columns.
+    fn columns_of(&mut self, relation: &str) -> Table {
+        let columns = self.session.rows(&format!(
+            "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+             WHERE attrelid = to_regclass('{relation}') AND attnum > 0 AND NOT attisdropped
+             ORDER BY attnum"
+        ));
+        Table::new(
+            columns
+                .iter()
+                .map(|it| (it[0].as_deref().unwrap(), it[1].as_deref().unwrap())),
+        )
+    }
+
     fn number(&mut self, sql: &str) -> Outcome<i64> {
         Ok(self.query(sql)?[0][0].as_ref().unwrap().parse().unwrap())
     }
@@ -142,13 +163,9 @@ impl<'a> Postgres<'a> {
             ),
             None => call,
         };
-        // A zoned time comes in the spec's zone, and the other host gives it in UTC.
         let rows = self.query(&format!(
             "SET LOCAL transaction_read_only = {is_read_only};
-             SELECT key, action,
-                    CASE WHEN valid_from ~ ':.*[+-]' THEN valid_from::timestamptz::text ELSE valid_from END,
-                    changes
-             FROM {steps}"
+             SELECT key, action, {VALID_FROM}, changes FROM {steps}"
         ))?;
         Ok(Table {
             rows,
@@ -308,6 +325,51 @@ impl Host for Postgres<'_> {
         })
     }
 
+    fn history(&mut self, key: &Json) -> Outcome<Table> {
+        let entries = match self.turn() {
+            Some((connection, _)) => format!(
+                "json_to_recordset({}) AS it (load_id bigint, kind text, action text, valid_from text, changes jsonb)",
+                literal(&connection.history(key)?.to_string())
+            ),
+            None => format!("scd2_history('target', {})", literal(&key.to_string())),
+        };
+        let rows = self.query(&format!(
+            "SET LOCAL transaction_read_only = on; SELECT load_id, kind, action, {VALID_FROM}, changes FROM {entries}"
+        ))?;
+        Ok(Table {
+            rows,
+            ..empty_history()
+        })
+    }
+
+    fn clock(&mut self) -> String {
+        self.session.value("SELECT clock_timestamp()")
+    }
+
+    /// By the reader if there is one, and otherwise as `scd2 show` does.
+    fn known_at(&mut self, clock: &str) -> Outcome<Table> {
+        let reader =
+            "SELECT prorettype::regtype FROM pg_proc WHERE oid = to_regproc('target_known_at')";
+        let mut table = self.columns_of("target");
+        let query = match self.session.lines(reader).pop() {
+            Some(stored) => {
+                table = self.columns_of(&stored);
+                format!("SELECT * FROM target_known_at({})", literal(clock))
+            }
+            None => {
+                let reader = self
+                    .reader
+                    .get_or_insert_with(|| Connection::new(&self.session.address));
+                let rows = literal(&reader.known_at(clock)?.to_string());
+                format!("SELECT * FROM json_populate_recordset(NULL::target, {rows})")
+            }
+        };
+        Ok(Table {
+            rows: self.query(&query)?,
+            ..table
+        })
+    }
+
     fn warehouse(&mut self) -> Option<&mut dyn Warehouse> {
         Some(self)
     }
@@ -340,23 +402,11 @@ impl Host for Postgres<'_> {
             }
             json(&row[2]).into_iter().for_each(|slot| ledger.add_slot(id(&row), slot));
         }
-        for row in self.session.rows(&format!(
-            "SELECT load_id, entries FROM {stem}journal ORDER BY load_id, chunk"
-        )) {
-            ledger.add_chunk(id(&row), row[1].as_ref().unwrap());
-        }
         ledger
     }
 
     fn table(&mut self) -> Table {
-        let columns = self.session.rows(
-            "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
-             WHERE attrelid = to_regclass('target') AND attnum > 0 AND NOT attisdropped
-             ORDER BY attnum",
-        );
-        let columns = columns.iter();
-        let mut table =
-            Table::new(columns.map(|it| (it[0].as_deref().unwrap(), it[1].as_deref().unwrap())));
+        let mut table = self.columns_of("target");
         if !table.columns.is_empty() {
             table.rows = self.session.rows("TABLE target");
         }

@@ -8,6 +8,7 @@ use scd2_core::spec::{Setting, Spec};
 use serde_json::{Value as Json, json};
 
 use super::memory::Memory;
+use super::past::{self, Copy, Outline};
 use super::postgres::Postgres;
 use super::{
     Correction, Counts, Done, EDITS, Host, Load, Outcome, Pruning, Refusal, Table, Warehouse,
@@ -21,13 +22,19 @@ pub struct Rig<'a> {
     tables: Vec<Table>,
     /// Columns that hold the clock, on which the hosts cannot agree.
     clock_columns: Vec<String>,
-    /// Under other limits, the journals say the same in other words.
+    /// Under other limits, a first load has other revisions.
     has_same_limits: bool,
     /// The loads whose `as_of` is the clock's.
     undated: Vec<i64>,
     last_load_id: i64,
-    /// The last load can be undone.
-    has_journal: bool,
+    /// The loads that can be undone.
+    undoable: Vec<i64>,
+    /// Each host's, from its first load on.
+    copies: Vec<Vec<Copy>>,
+    /// Every spec so far has had `keep_revisions: all`.
+    keeps_all: bool,
+    /// How many earlier states have been compared with their copies.
+    pub states_checked: usize,
     transcript: String,
 }
 
@@ -62,11 +69,14 @@ impl<'a> Rig<'a> {
         }
         Rig {
             tables: hosts.iter_mut().map(|host| host.table()).collect(),
+            copies: hosts.iter().map(|_| Vec::new()).collect(),
             hosts,
             has_same_limits: false,
             undated: Vec::new(),
             last_load_id: 0,
-            has_journal: false,
+            undoable: Vec::new(),
+            keeps_all: keeps_all(spec),
+            states_checked: 0,
             clock_columns: clock_columns(spec),
             transcript: transcript + "steps:\n",
         }
@@ -85,6 +95,7 @@ impl<'a> Rig<'a> {
     /// Previews the load, then applies it.
     pub fn load(&mut self, load: &Load) -> Result<Outcome<Done>> {
         self.record(load);
+        self.keeps_all &= load.spec.as_deref().is_none_or(keeps_all);
         self.hosts.iter_mut().for_each(|host| host.stage(load));
         let plans = self.ask(|host| host.plan(load)).context("in the preview")?;
         self.must_be_unchanged("a preview")?;
@@ -110,6 +121,9 @@ impl<'a> Rig<'a> {
             plan_must_match(plan, &all[0].counts)?;
         }
         self.changes_must_be(&plans[0])?;
+        if load.overrides.is_none() {
+            self.history_must_end_with(&plans[0])?;
+        }
         Ok(Ok(Done {
             plan: plans[0].clone(),
             ..all.swap_remove(0)
@@ -170,7 +184,10 @@ impl<'a> Rig<'a> {
         if let Some(suppress) = suppress {
             writeln!(self.transcript, "    suppress: {suppress}")?;
         }
-        let outcome = self.change(|host| host.erase(key, suppress))?;
+        let outcome = self.change_and(
+            |host| host.erase(key, suppress),
+            |outline, _, copies| outline.erase(key, copies),
+        )?;
         agreed_outcome("rows removed", outcome)
     }
 
@@ -195,7 +212,13 @@ impl<'a> Rig<'a> {
         writeln!(self.transcript, "  - prune: {}", json!(pruning))?;
         let preview = self.ask(|host| host.prune(pruning, true))?;
         self.must_be_unchanged("a dry run")?;
-        let outcome = self.change(|host| host.prune(pruning, false))?;
+        let outcome = self.change_and(
+            |host| host.prune(pruning, false),
+            |outline, [before, after], copies| {
+                outline.prune(before, after, copies);
+                Ok(())
+            },
+        )?;
         if let Ok(counts) = &outcome {
             ensure!(&preview? == counts, "the dry run gave other counts");
         }
@@ -235,21 +258,104 @@ impl<'a> Rig<'a> {
         let outcome = self.warehouse().context("no host has facts")?.link(spec);
         if outcome.as_ref().is_ok_and(|counts| counts["inferred"] > 0) {
             self.hosts.drain(..self.hosts.len() - 1);
+            self.copies.drain(..self.copies.len() - 1);
             self.tables = vec![self.hosts[0].table()];
             self.last_load_id += 1;
+            self.take_copies()?;
         }
         self.must_be_unchanged("a link").map(|()| outcome)
     }
 
-    /// Requires that the newest load tells what its preview told, if it keeps a journal.
+    /// Requires that the newest load tells what its preview told, if it can be undone.
     fn changes_must_be(&mut self, preview: &Table) -> Result<()> {
         let (load_id, mut expected) = (self.last_load_id, preview.clone());
         expected
             .rows
             .retain(|row| row[1].as_deref() != Some("late"));
-        if expected.rows.is_empty() || self.has_journal {
+        if expected.rows.is_empty() || self.undoable.contains(&load_id) {
             let changes = self.changes(load_id)?.context("in the load's changes")?;
             (changes.must_hold(&expected)).context("the load's changes are not its preview")?;
+        }
+        Ok(())
+    }
+
+    /// Requires that the story of a key that the newest load edited ends with those edits.
+    fn history_must_end_with(&mut self, preview: &Table) -> Result<()> {
+        let load_id = self.last_load_id;
+        let edits = preview
+            .rows
+            .iter()
+            .filter(|row| row[1].as_deref() != Some("late"));
+        let key = edits.clone().map(|row| &row[0]).next_back();
+        let Some(key) = key.filter(|_| self.undoable.contains(&load_id)) else {
+            return Ok(());
+        };
+        let told = self.history(&key.as_deref().unwrap_or_default().parse()?)?;
+        let mut told = told.context("in a key's history")?;
+        told.rows.retain(|row| row[0] == Some(load_id.to_string()));
+        let expected = Table {
+            rows: edits.filter(|row| row[0] == *key).cloned().collect(),
+            ..preview.clone()
+        };
+        let compared = told
+            .without(&["load_id", "kind"])
+            .must_hold(&expected.without(&["key"]));
+        compared.context("a key's history does not end with the load's preview")
+    }
+
+    pub fn history(&mut self, key: &Json) -> Result<Outcome<Table>> {
+        self.ask_rows(|host| host.history(key))
+    }
+
+    /// Requires that every earlier state is known as it was. Each step checks only two of them.
+    pub fn must_know_its_past(&mut self) -> Result<()> {
+        (0..self.copies[0].len()).try_for_each(|copy| self.must_know(copy))
+    }
+
+    /// A state may be refused only if nothing asks to keep it, and never be wrong.
+    fn must_know(&mut self, copy: usize) -> Result<()> {
+        let spec = Spec::parse(&self.spec()).unwrap_or_default();
+        for (host, copies) in self.hosts.iter_mut().zip(&self.copies) {
+            let Copy {
+                clock,
+                load_id,
+                table,
+            } = &copies[copy];
+            let context = || format!("in what it said after step {copy}, at load {load_id}");
+            match host.known_at(clock) {
+                Ok(known) => {
+                    let compared = past::stored(&known, &spec).must_hold(table);
+                    compared.with_context(context).context(host.name())?;
+                    self.states_checked += 1;
+                }
+                Err(refusal) => {
+                    let is_needed = self.keeps_all || self.undoable.iter().any(|it| it <= load_id);
+                    let is_excused = !is_needed && refusal.texts[0].contains("do not reach back");
+                    ensure!(is_excused, "{}: {} {refusal}", context(), host.name());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the older copies up to today's columns, and adds one once there is a load.
+    fn take_copies(&mut self) -> Result<()> {
+        let spec = Spec::parse(&self.spec()).unwrap_or_default();
+        for ((host, table), copies) in self
+            .hosts
+            .iter_mut()
+            .zip(&self.tables)
+            .zip(&mut self.copies)
+        {
+            let table = past::stored(table, &spec);
+            (copies.iter_mut()).try_for_each(|it| it.follow(&table.columns, &spec.zone()))?;
+            copies.extend(
+                (self.last_load_id > 0 && !table.columns.is_empty()).then(|| Copy {
+                    clock: host.clock(),
+                    load_id: self.last_load_id,
+                    table,
+                }),
+            );
         }
         Ok(())
     }
@@ -299,6 +405,45 @@ impl<'a> Rig<'a> {
     }
 
     fn change<T>(&mut self, call: impl Fn(&mut dyn Host) -> Outcome<T>) -> Result<Outcome<Vec<T>>> {
+        let outcome = self.change_now(call)?;
+        self.must_know_some().map(|()| outcome)
+    }
+
+    /// For a call that removes rows from the past too. `remove` does that to a host's copies, given its table
+    /// before the call and after.
+    fn change_and<T>(
+        &mut self,
+        call: impl Fn(&mut dyn Host) -> Outcome<T>,
+        remove: impl Fn(&Outline, [&Table; 2], &mut [Copy]) -> Result<()>,
+    ) -> Result<Outcome<Vec<T>>> {
+        let before = self.tables.clone();
+        let outcome = self.change_now(call)?;
+        let spec = Spec::parse(&self.spec()).unwrap_or_default();
+        for ((before, after), copies) in before.iter().zip(&self.tables).zip(&mut self.copies) {
+            if outcome.is_ok() && !copies.is_empty() {
+                let [before, after] = [before, after].map(|it| past::stored(it, &spec));
+                remove(&Outline::new(&spec, &after)?, [&before, &after], copies)?;
+            }
+        }
+        self.must_know_some().map(|()| outcome)
+    }
+
+    /// Checks the state before the last step, and an older one.
+    fn must_know_some(&mut self) -> Result<()> {
+        let Some(previous) = self.copies[0].len().checked_sub(2) else {
+            return Ok(());
+        };
+        let older = (previous > 0).then(|| self.transcript.len() % previous);
+        older
+            .into_iter()
+            .chain([previous])
+            .try_for_each(|copy| self.must_know(copy))
+    }
+
+    fn change_now<T>(
+        &mut self,
+        call: impl Fn(&mut dyn Host) -> Outcome<T>,
+    ) -> Result<Outcome<Vec<T>>> {
         let outcome = self.ask(call)?;
         if outcome.is_err() {
             self.must_be_unchanged("a refused step")?;
@@ -313,6 +458,7 @@ impl<'a> Rig<'a> {
                 .with_context(|| format!("{} differs from core", host.name()))?;
         }
         self.ledgers_must_agree()?;
+        self.take_copies()?;
         Ok(outcome)
     }
 
@@ -324,7 +470,7 @@ impl<'a> Rig<'a> {
             }
         }
         self.last_load_id = ledgers[0].loads.len() as i64;
-        self.has_journal = ledgers[0].slots.contains_key(&self.last_load_id);
+        self.undoable = ledgers[0].slots.keys().copied().collect();
         ledgers
             .iter_mut()
             .for_each(super::Ledger::forget_particulars);
@@ -336,16 +482,9 @@ impl<'a> Rig<'a> {
         )?;
         // A fingerprint covers the clock's columns too.
         if self.has_same_limits && self.clock_columns.is_empty() {
-            if let [core, other] = &mut ledgers[..] {
-                core.forget_other_words(other);
-            }
             agreed(
                 "slots",
                 ledgers.iter().map(|it| json!(it.slots).to_string()),
-            )?;
-            agreed(
-                "journals",
-                ledgers.iter().map(|it| json!(it.journals).to_string()),
             )?;
         }
         Ok(())
@@ -387,6 +526,10 @@ impl<'a> Rig<'a> {
         }
         self.transcript += &format!("  - {}", step.trim_start());
     }
+}
+
+fn keeps_all(spec: &str) -> bool {
+    Spec::parse(spec).is_ok_and(|it| it.keep_revisions.as_deref() == Some("all"))
 }
 
 fn clock_columns(spec: &str) -> Vec<String> {

@@ -2,8 +2,9 @@
 
 use super::{
     Old, assert_migrated, call, each_first_write_migrates, erase_then_undo_everything, format,
-    load_then_undo_everything, read_only_calls_write_nothing, register_keeps_the_loads, repeat,
-    restore_into, rows_and_shapes, undo_each_old_load, undo_straight_to_each_old_load,
+    load_then_undo_everything, old_loads_get_revisions, read_only_calls_write_nothing,
+    register_keeps_the_loads, repeat, restore_into, rows_and_shapes, undo_each_old_load,
+    undo_straight_to_each_old_load,
 };
 use crate::support::{Background, Server};
 
@@ -55,6 +56,11 @@ fn a_load_after_an_undo_gives_what_0_1_0_gave() {
 #[test]
 fn erase_as_the_first_write_reaches_the_old_journal() {
     restored().for_each(erase_then_undo_everything);
+}
+
+#[test]
+fn the_journal_becomes_revisions() {
+    old_loads_get_revisions(restored());
 }
 
 #[test]

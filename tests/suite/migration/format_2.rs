@@ -2,8 +2,9 @@
 
 use super::{
     Old, call, contents, each_first_write_migrates, erase_then_undo_everything,
-    load_then_undo_everything, read_only_calls_write_nothing, register_keeps_the_loads, repeat,
-    undo_each_old_load, undo_new_load_then_old_ones, undo_straight_to_each_old_load,
+    load_then_undo_everything, old_loads_get_revisions, read_only_calls_write_nothing,
+    register_keeps_the_loads, repeat, undo_each_old_load, undo_new_load_then_old_ones,
+    undo_straight_to_each_old_load,
 };
 use crate::support::{Session, everything};
 
@@ -186,6 +187,11 @@ fn erase_as_the_first_write_reaches_the_old_journal() {
 }
 
 #[test]
+fn the_journal_becomes_revisions() {
+    old_loads_get_revisions(restored());
+}
+
+#[test]
 fn register_as_the_first_write_keeps_the_loads() {
     register_keeps_the_loads(restored());
 }
@@ -320,4 +326,49 @@ fn an_old_watermark_holds_and_the_rows_at_it_are_read() {
         load_by_new_rules("mart.feed_watermarked", "around the mark", "city"),
         ["4|60|NULL|at", "5|60|NULL|above"]
     );
+}
+
+#[test]
+fn a_load_that_could_not_be_undone_does_not_stop_the_conversion() {
+    for (damage, cause) in [
+        (
+            "UPDATE mart.feed_tracked SET city = 'By hand'",
+            "have changed since",
+        ),
+        (
+            "DELETE FROM mart.feed_tracked__scd2_journal",
+            "has lost rows",
+        ),
+        (
+            "DROP TABLE mart.feed_tracked__scd2_journal",
+            "has lost rows",
+        ),
+        (
+            "UPDATE mart.feed_tracked__scd2_journal SET entries = '[7]'",
+            "unreadable",
+        ),
+    ] {
+        let (db, target) = (&mut restored().db, "mart.feed_tracked");
+        db.run(damage);
+        let before = contents(db, target);
+        db.run(&format!("SELECT scd2_register('{target}')"));
+        let notice = db.take_notices().pop().unwrap().message;
+        assert!(
+            notice.contains("no longer be undone") && notice.contains(cause),
+            "{notice}"
+        );
+        assert_eq!(contents(db, target), before);
+        assert_eq!(
+            db.error(&format!("SELECT scd2_undo('{target}')")).sqlstate,
+            "55000"
+        );
+    }
+}
+
+#[test]
+fn the_past_is_refused_until_the_first_write() {
+    let error = restored()
+        .db
+        .error(r#"SELECT scd2_history('mart.feed_tracked', '{"id": 1}')"#);
+    assert!(error.hint.contains("register it again"), "{error:?}");
 }

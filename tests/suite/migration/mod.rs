@@ -6,7 +6,9 @@
 mod format_1;
 mod format_2;
 
-use crate::support::{Database, Session, everything, literal, root};
+use scd2_core::engine::{KnownAt, Showing};
+
+use crate::support::{Database, Session, client, everything, literal, root};
 
 const CURRENT_FORMAT: &str = "3";
 
@@ -150,6 +152,11 @@ fn assert_migrated(db: &mut Session, target: &str) {
         companions(target)
     ));
     assert_eq!(keyless, [""; 0], "these have no primary key");
+    let journals = format!(
+        "SELECT relname FROM pg_class WHERE {} AND relname LIKE '%journal'",
+        companions(target)
+    );
+    assert_eq!(db.lines(&journals), [""; 0]);
 }
 
 /// Every row, column and index of the database.
@@ -246,4 +253,56 @@ fn each_first_write_migrates(old: Old, more: impl Fn(&mut Session, &str) -> Vec<
         }
         db.run(&format!("SELECT scd2_undo('{target}')"));
     });
+}
+
+/// Each row's values, whatever their columns are called and however their JSON is spaced.
+fn as_jsonb(db: &mut Session, table: &str) -> Vec<String> {
+    db.lines(&format!(
+        "SELECT ARRAY(SELECT value::jsonb FROM json_each(to_json(whole))) FROM {table} whole ORDER BY 1"
+    ))
+}
+
+/// Each load that the old release could undo tells what it did, and what the table held before it.
+fn old_loads_get_revisions(mut old: Old) {
+    let (db, mut states) = (&mut old.db, 0);
+    db.run("SELECT scd2_register(target, source, spec) FROM expected.registered");
+    let (mut client, _) = client(db.url().as_str(), "");
+    for target in &old.targets {
+        for load in old_loads(db, target) {
+            db.run(&format!("SELECT scd2_changes('{target}', {load})"));
+            // Only what came after the newest undo is known.
+            let clock = db.lines(&format!(
+                "SELECT to_json(started_at) #>> '{{}}' FROM scd2_loads
+                 WHERE (target, load_id) = ('{target}', {load}) AND load_id > 1
+                   AND started_at > ALL (SELECT undone_at FROM scd2_loads WHERE target = '{target}' AND undone_at IS NOT NULL)"
+            ));
+            let Some(clock) = clock.first() else { continue };
+            let request = Showing {
+                known_at: Some(KnownAt::Clock(clock.clone())),
+                ..Showing::default()
+            };
+            let mut rows = Vec::new();
+            let keep = &mut |row| {
+                rows.push(row);
+                Ok(())
+            };
+            client.show(target, &request, keep).unwrap();
+            // An undo gives the same columns, under their old names.
+            db.run(&format!("BEGIN; CREATE TEMP TABLE known AS SELECT * FROM json_populate_recordset(NULL::{target}, {})", literal(&serde_json::json!(rows).to_string())));
+            let stored = db.value(&format!(
+                "SELECT relkind FROM pg_class WHERE oid = '{target}'::regclass"
+            ));
+            if stored == "r" {
+                undo(db, target, &load, None);
+                assert_eq!(
+                    as_jsonb(db, "known"),
+                    as_jsonb(db, target),
+                    "{target} before load {load}"
+                );
+                states += 1;
+            }
+            db.run("ROLLBACK");
+        }
+    }
+    assert!(states >= old.targets.len(), "only {states} were compared");
 }

@@ -53,11 +53,15 @@ pub struct Chapter<'a> {
     names: &'a mut u32,
     /// The spec that was registered since the last load.
     pub registered: Option<String>,
-    /// The newest load when a spec was last registered.
-    has_registered: Option<i64>,
+    last_registered: Option<Registration>,
     /// No undo has left the table with other columns than its registered spec names.
     pub spec_fits: bool,
     pub tally: &'a mut Tally,
+}
+
+struct Registration {
+    spec: String,
+    after_load: i64,
 }
 
 /// A failure comes with the steps that led to it, as a scenario file.
@@ -87,7 +91,7 @@ pub fn play(
             previews: Vec::new(),
             names: &mut names,
             registered: None,
-            has_registered: None,
+            last_registered: None,
             spec_fits: true,
             tally: &mut *tally,
         };
@@ -148,13 +152,19 @@ impl Chapter<'_> {
                 Event::Read(from, to) if has_versions => self.read(*from, *to)?,
                 Event::Link if has_versions => self.link()?,
                 Event::TakeOver { drops } if is_loaded => {
-                    self.compare_with_twin()?;
+                    self.end()?;
                     return self.hand_over(*drops).map(Some);
                 }
                 change => self.change(change),
             }
         }
-        self.compare_with_twin().map(|()| None)
+        self.end().map(|()| None)
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.rig.must_know_its_past()?;
+        self.tally.earlier_states += self.rig.states_checked as u64;
+        self.compare_with_twin()
     }
 
     fn change(&mut self, change: &Event) {
@@ -226,7 +236,9 @@ impl Chapter<'_> {
             spec: Some(format!("{spec}{REGISTERED}")),
             ..Load::of(recast.source.table(&[]))
         })??;
-        (self.registered, self.has_registered) = (Some(spec), Some(self.rig.last_load_id()));
+        self.registered = Some(spec.clone());
+        let after_load = self.rig.last_load_id();
+        self.last_registered = Some(Registration { spec, after_load });
         self.judge()
     }
 
@@ -242,12 +254,20 @@ impl Chapter<'_> {
         };
         let (load_id, before) = self.undoable.split_off(kept).swap_remove(0);
         self.rig.undo(Some(load_id))??;
-        if self.has_registered >= Some(load_id) {
-            let now = self.rig.spec().strip_suffix(REGISTERED).map(str::to_owned);
-            let now = now.context("the undo took back a registered spec")?;
-            self.spec_fits = now == before.spec();
-            self.registered = Some(now);
+        // The undo may also go back to a spec that was registered before the load.
+        let now = self.rig.spec();
+        self.registered = now.strip_suffix(REGISTERED).map(str::to_owned);
+        if let Some(last) = self
+            .last_registered
+            .as_ref()
+            .filter(|it| it.after_load >= load_id)
+        {
+            // A later load that passed the same spec has replaced its text, and so its mark.
+            let is_kept = now.trim_end_matches(REGISTERED) == last.spec;
+            ensure!(is_kept, "the undo took back a registered spec");
+            self.registered = Some(last.spec.clone());
         }
+        self.spec_fits = (self.registered.as_ref()).is_none_or(|it| *it == before.spec());
         self.previews.retain(|it| it.0 < load_id);
         (self.stored, self.next) = (before.clone(), before);
         // The columns that the loads added stay, so those of the source need names of their own.

@@ -62,6 +62,7 @@ impl Source {
             ),
             (self.has_fixed(), "fixed: born"),
             (self.has_parent(), "parent: {column: boss_id, key: boss}"),
+            (self.setting.keeps_revisions, "keep_revisions: all"),
             (self.options.fills, "new_columns: fill"),
         ];
         lines.extend(

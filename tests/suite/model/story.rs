@@ -69,6 +69,7 @@ pub struct Setting {
     pub first_valid_from: bool,
     pub inclusive_end: bool,
     pub readers: bool,
+    pub keeps_revisions: bool,
     /// A feed has a marker for each column, and a deletion is any value but NULL.
     pub is_dialect: bool,
     /// Links add inferred members.
@@ -216,6 +217,7 @@ impl Story {
                 first_valid_from: one_in(rng, 3),
                 inclusive_end: one_in(rng, 4),
                 readers: rng.bool(),
+                keeps_revisions: !one_in(rng, 4),
                 is_dialect: one_in(rng, 3),
                 infers: one_in(rng, 3),
                 links_early: one_in(rng, 3),

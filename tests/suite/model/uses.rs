@@ -98,8 +98,8 @@ impl Chapter<'_> {
                 .oracle
                 .correct(&source, key, Overlay::new(attribute, value, from, to));
             state.twin.push(TwinStep::Correct(correction.clone()));
-            // An archive that is read again has the last word.
-            if source.setting.input == Input::Stacked {
+            // An archive that is sent again has the last word, unless only a watermark reads it again.
+            if source.setting.input == Input::Stacked && !source.has_watermark() {
                 state.source.archive.clear();
             }
         }

@@ -69,7 +69,7 @@ fn run(path: &Path, session: Option<&mut Session>) -> Result<()> {
             .and_then(|outcome| judge(&mut rig, step, outcome))
             .with_context(|| format!("step {}", index + 1))?;
     }
-    Ok(())
+    rig.must_know_its_past()
 }
 
 fn act(rig: &mut Rig, step: &Step, columns: &Columns) -> Result<Outcome<Done>> {

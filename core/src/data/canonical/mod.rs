@@ -84,8 +84,14 @@ pub fn of_i64(tag: Tag, value: i64) -> [u8; 9] {
 
 #[inline]
 pub fn put_uuid(out: &mut Vec<u8>, value: &[u8; 16]) {
-    out.push(Tag::Uuid as u8);
-    out.extend_from_slice(value);
+    out.extend_from_slice(&of_uuid(value));
+}
+
+#[inline]
+pub fn of_uuid(value: &[u8; 16]) -> [u8; 17] {
+    let mut bytes = [Tag::Uuid as u8; 17];
+    bytes[1..].copy_from_slice(value);
+    bytes
 }
 
 /// Text or bytes.

@@ -34,7 +34,7 @@ pub(super) fn parse(text: &str) -> Option<BigDecimal> {
 }
 
 /// The number as `numeric(precision, scale)` stores it, if it fits.
-pub(super) fn fit(value: BigDecimal, (precision, scale): (i32, i32)) -> Option<BigDecimal> {
+pub(super) fn fit(value: BigDecimal, precision: i32, scale: i32) -> Option<BigDecimal> {
     let fits = |value: &BigDecimal| {
         value.is_zero() || value.order_of_magnitude() < i64::from(precision) - i64::from(scale)
     };

@@ -112,8 +112,8 @@ fn float<F: Copy + Into<f64> + Display + LowerExp>(value: F) -> Option<Value> {
 
 fn numeric(word: &str, size: Option<(i32, i32)>) -> Option<Value> {
     let mut value = decimal::parse(word)?;
-    if let Some(size) = size {
-        value = decimal::fit(value, size)?;
+    if let Some((precision, scale)) = size {
+        value = decimal::fit(value, precision, scale)?;
     }
     number(&value.to_plain_string())
 }

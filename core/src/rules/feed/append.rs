@@ -1,22 +1,20 @@
 //! Rows that are later than all their key's rows. They need only its newest versions and logged rows, so a long
 //! history costs no more than a short one.
 
-use super::incoming::{Dated, agrees, in_order, is_repeat};
-use super::log::{KeyLog, order};
-use super::{Changes, fixed};
+use super::log::KeyLog;
 use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::context::Context;
-use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
-use crate::rules::timeline::Version;
+use crate::rules::source_row::Dated;
 use crate::rules::timeline::events::{Event, Kind};
-use crate::rules::timeline::replay::{Footing, replay};
+use crate::rules::timeline::replay::Base;
+use crate::rules::timeline::{Proposal, Verdicts, Version, fixed};
 
 /// Rows that follow on from a key's history.
 #[derive(Debug)]
-pub struct Appendix<C> {
+pub struct Appended<C> {
     events: Vec<Event<C>>,
     /// What "as before" means to the first.
     before: Row<C>,
@@ -24,102 +22,84 @@ pub struct Appendix<C> {
     after: Time,
 }
 
-/// `None` unless the rows give what they would with the whole history at hand. `tail` has the newest logged rows.
-pub(crate) fn appendix<H: Host>(
-    cx: &Context<'_, H>,
-    newest: &[Version<H::Cell>],
-    tail: &[Row<H::Cell>],
-    rows: Dated<H::Cell>,
-) -> Option<Appendix<H::Cell>> {
-    let (log, version) = (KeyLog::read_newest(cx, tail)?, newest.last()?);
-    let last = log.rows.last()?;
-    let is_plain = last.kind == Kind::Sent
-        && last.era == cx.binding.lineage.era
-        && log.corrections.is_empty()
-        && log.seeds.iter().all(|it| it.time < last.time)
-        && newest.iter().all(|it| !it.inferred)
-        // An edit by hand may have parted the versions from the log.
-        && version.to.unwrap_or(version.from) <= last.time
-        && agrees(cx, newest, &[], last, last.time);
-    if !is_plain {
-        return None;
-    }
-    let mut events = in_order(cx, rows).ok()?;
-    events.retain(|event| {
-        !(log.rows.iter()).any(|old| order(cx, old, event).is_eq() && is_repeat(cx, old, event))
-    });
-    if (events.first()).is_some_and(|it| it.time <= last.time || order(cx, it, last).is_le()) {
-        return None;
-    }
-    let mut before = cx.empty_row();
-    for &column in events.iter().flat_map(|it| &it.unchanged) {
-        before[column] = as_before(cx, newest, &log, column)?;
-    }
-    Some(Appendix {
-        events,
-        before,
-        after: last.time,
-    })
-}
-
-/// The source's last value in a column, if what is at hand tells it.
-fn as_before<H: Host>(
-    cx: &Context<'_, H>,
-    newest: &[Version<H::Cell>],
-    log: &KeyLog<H::Cell>,
-    column: usize,
-) -> Option<H::Cell> {
-    let (binding, version) = (cx.binding, newest.iter().rfind(|it| !it.deleted)?);
-    if binding.fixed.contains(&column) || (version.is_live() && binding.compared.contains(&column))
-    {
-        return Some(version.row[column].clone());
-    }
-    for event in log
-        .events(cx)
-        .into_iter()
-        .rev()
-        .filter(|it| it.ending.is_none())
-    {
-        match event.kind {
-            Kind::Frozen => return None,
-            _ if !event.unchanged.contains(&column) => return Some(event.row[column].clone()),
-            _ if event.time == version.from => return Some(version.row[column].clone()),
-            _ => {}
-        }
-    }
-    None
-}
-
-impl<C: Cell> Appendix<C> {
-    pub(crate) fn apply<H: Host<Cell = C>>(
-        self,
-        cx: &Context<'_, H>,
+impl<C: Cell> Appended<C> {
+    /// `None` unless the rows give what they would with the whole history at hand. `tail` has the newest logged rows.
+    pub(crate) fn new(
+        cx: &Context<'_, impl Host<Cell = C>>,
         newest: &[Version<C>],
-    ) -> Result<Changes<C>> {
-        let footing = Footing {
-            versions: newest.to_vec(),
-            before: Some(self.before),
-            ..Footing::default()
-        };
-        let mut replay = replay(cx, footing, &Vec::from_iter(&self.events))?;
-        fixed::take_first_values(cx, newest, &self.events, 0, &mut replay.versions)?;
-        let log = KeyLog {
-            rows: self.events,
-            ..KeyLog::empty()
-        };
-        Ok(Changes {
-            versions: replay.versions,
-            log: KeyEdits {
-                newer_than: Some(self.after),
-                ..log.to_edits(cx, Vec::new())?
-            },
-            effective: replay.effective,
+        tail: &[Row<C>],
+        rows: Dated<C>,
+    ) -> Option<Self> {
+        let (log, version) = (KeyLog::read_newest(cx, tail), newest.last()?);
+        let last = log.rows.last()?;
+        let is_plain = last.kind == Kind::Sent
+            && last.era == cx.binding.lineage.era
+            && log.corrections.is_empty()
+            && log.seeds.iter().all(|it| it.time < last.time)
+            && newest.iter().all(|it| !it.inferred)
+            // An edit by hand may have parted the versions from the log.
+            && version.to.unwrap_or(version.from) <= last.time
+            && cx.agrees(newest, &[], last, last.time);
+        let mut events = is_plain.then(|| cx.in_order(rows))?.ok()?;
+        events.retain(|it| {
+            !log.rows
+                .iter()
+                .any(|old| cx.order(old, it).is_eq() && cx.is_repeat(old, it))
+        });
+        let is_late = |it: &Event<C>| it.time <= last.time || cx.order(it, last).is_le();
+        if events.first().is_some_and(is_late) {
+            return None;
+        }
+        let (mut before, after) = (cx.empty_row(), last.time);
+        for &column in events.iter().flat_map(|it| &it.unchanged) {
+            before[column] = log.last_sent(newest, column)?[column].clone();
+        }
+        Some(Self {
+            events,
+            before,
+            after,
         })
+    }
+
+    pub(crate) fn apply(
+        self,
+        cx: &Context<'_, impl Host<Cell = C>>,
+        newest: &[Version<C>],
+        verdicts: &mut Verdicts,
+    ) -> Result<Proposal<C>> {
+        let (mut log, mut base) = (KeyLog::empty(cx), Base::new(newest.to_vec()));
+        (log.rows, base.before) = (self.events, Some(self.before));
+        let mut replay = cx.replay(base, &log.events())?;
+        fixed::apply_to_feed(cx, newest, &log.rows, 0, &mut replay)?;
+        let mut log = log.into_edits(Vec::new())?;
+        log.newer_than = Some(self.after);
+        Ok(replay.into_proposal(log, verdicts))
     }
 
     /// The rows that are new, with their markers followed.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<C>> {
         let live = self.events.iter().filter(|it| it.ending.is_none());
         live.map(|it| it.resolved(&self.before))
+    }
+}
+
+impl<C: Cell, H: Host<Cell = C>> KeyLog<'_, H> {
+    /// A row that has the source's last value in a column, if one at hand is known to.
+    fn last_sent<'r>(&'r self, newest: &'r [Version<C>], column: usize) -> Option<&'r Row<C>> {
+        let (binding, version) = (self.cx.binding, newest.iter().rfind(|it| !it.deleted)?);
+        if binding.fixed.contains(&column)
+            || (version.is_live() && binding.compared.contains(&column))
+        {
+            return Some(&version.row);
+        }
+        for event in self.events().iter().rev().filter(|it| it.ending.is_none()) {
+            match event.kind {
+                Kind::Frozen => return None,
+                _ if !event.unchanged.contains(&column) => return Some(&event.row),
+                _ if event.time == version.from => return Some(&version.row),
+                _ => {}
+            }
+        }
+        None
     }
 }

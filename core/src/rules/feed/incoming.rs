@@ -1,73 +1,103 @@
-//! From a key's source rows to its place in the log: which are new, which repeats, and which late.
+//! From a key's source rows to their places in the log: which are new, which repeats, and which late.
 
-use super::history::History;
-use super::log::{KeyLog, follow_position, order};
+use super::log::KeyLog;
 use crate::binding::Role;
-use crate::data::row::{Cell, Row, copy, differ};
+use crate::data::row::{Cell, copy, differ};
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::source_row::late;
+use crate::rules::source_row::{Dated, late};
 use crate::rules::timeline::events::{Event, Kind};
 use crate::rules::timeline::portion::{Correction, lay_over};
 use crate::rules::timeline::{Stamps, Verdicts, Version, live_at};
 use crate::spec::{Late, PerLoad};
 use crate::{Code, Error, Result};
 
-/// A key's source rows, each with its time.
-pub(crate) type Dated<C> = Vec<(Time, Row<C>)>;
-
-/// The rows as events: sorted, and each once (rule 7 of `docs/spec.md`).
-pub(super) fn in_order<H: Host>(
-    cx: &Context<'_, H>,
-    rows: Dated<H::Cell>,
-) -> Result<Vec<Event<H::Cell>>> {
-    let binding = cx.binding;
-    let mut sorted = Vec::with_capacity(rows.len());
-    for (time, row) in rows {
-        if let Some(&column) = binding.position.iter().find(|&&it| row[it].is_null()) {
-            let message = format!(
-                "the position column \"{}\" is NULL",
-                binding.columns[column].name
-            );
-            return Err(Error::new(Code::NullTime, message)
-                .hint("Give every row its place in the source's log.")
-                .blaming(&row, &[column]));
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// The rows as events: sorted, and each once (rule 7 of `docs/spec.md`).
+    pub(super) fn in_order(&self, rows: Dated<C>) -> Result<Vec<Event<C>>> {
+        let binding = self.binding;
+        let mut events = Vec::with_capacity(rows.len());
+        for (time, row) in rows {
+            if let Some(&column) = binding.position.iter().find(|&&it| row[it].is_null()) {
+                let name = &binding.columns[column].name;
+                let message = format!("the position column \"{name}\" is NULL");
+                return Err(Error::new(Code::NullTime, message)
+                    .hint("Give every row its place in the source's log.")
+                    .blaming(&row, &[column]));
+            }
+            events.push(Event::fresh(self, row, time));
         }
-        sorted.push(Event {
-            is_fresh: true,
-            ending: cx.ending(&row),
-            ..Event::new(Kind::Sent, row, time, binding.lineage.era)
-        });
+        events.sort_by(|a, b| self.order(a, b));
+        for [a, b] in events.array_windows() {
+            if self.order(a, b).is_eq() {
+                self.require_duplicate(&a.row, &b.row)?;
+            }
+        }
+        events.dedup_by(|a, b| self.order(a, b).is_eq());
+        self.follow_position(&mut events);
+        events.iter_mut().for_each(|it| self.strip(it));
+        Ok(match binding.spec.per_load {
+            PerLoad::All => events,
+            PerLoad::Latest => Vec::from_iter(events.into_iter().reduce(outrank)),
+        })
     }
-    sorted.sort_by(|a, b| order(cx, a, b));
-    for pair in sorted
-        .windows(2)
-        .filter(|it| order(cx, &it[0], &it[1]).is_eq())
-    {
-        cx.require_duplicate(&pair[0].row, &pair[1].row)?;
-    }
-    sorted.dedup_by(|a, b| order(cx, a, b).is_eq());
-    follow_position(cx, &mut sorted);
-    sorted.iter_mut().for_each(|it| strip(cx, it));
-    Ok(match binding.spec.per_load {
-        PerLoad::All => sorted,
-        PerLoad::Latest => Vec::from_iter(sorted.into_iter().reduce(outrank)),
-    })
-}
 
-/// Takes out of a row what says nothing: a deletion's values, and the markers.
-fn strip<H: Host>(cx: &Context<'_, H>, event: &mut Event<H::Cell>) {
-    if event.ending.is_some() {
-        let mut bare = cx.key_only(&event.row);
-        copy(&cx.binding.order, &event.row, &mut bare);
-        event.row = bare;
-        return;
+    /// Takes out of a row what says nothing: a deletion's values, and the markers.
+    fn strip(&self, event: &mut Event<C>) {
+        if event.ending.is_some() {
+            let mut bare = self.key_only(&event.row);
+            copy(&self.binding.order, &event.row, &mut bare);
+            event.row = bare;
+            return;
+        }
+        for (column, marker) in &self.binding.unchanged_markers {
+            if event.row[*column].canonical() == marker.canonical() && !self.binding.lacks(*column)
+            {
+                event.row[*column] = C::NULL;
+                event.unchanged.push(*column);
+            }
+        }
     }
-    for (column, marker) in &cx.binding.unchanged_markers {
-        if event.row[*column].canonical() == marker.canonical() && !cx.binding.lacks(*column) {
-            event.row[*column] = H::Cell::NULL;
-            event.unchanged.push(*column);
+
+    /// Whether an event says what a logged one in its place said.
+    pub(super) fn is_repeat(&self, old: &Event<C>, event: &Event<C>) -> bool {
+        let binding = self.binding;
+        let is_same = |column: usize| {
+            old.row[column].same(&event.row[column])
+                && old.unchanged.contains(&column) == event.unchanged.contains(&column)
+        };
+        let is_waived = |column: usize| {
+            let own = &binding.columns[column];
+            let waived_before = binding.lineage.waived_before.get(&own.name);
+            (binding.stamp == Some(column) && old.stamps(binding) == Stamps::Stale)
+                // Such a difference must not thaw a row, and redraw its version.
+                || (old.kind == Kind::Frozen && own.role == Role::Untracked)
+                || waived_before.is_some_and(|&era| old.era < era)
+        };
+        let is_alike = |&it: &usize| is_same(it) || is_waived(it);
+        old.ending == event.ending
+            && (old.ending.is_some() || binding.identity.iter().all(is_alike))
+    }
+
+    /// Whether the history already says what this event would have it say at that time.
+    pub(super) fn agrees(
+        &self,
+        versions: &[Version<C>],
+        corrections: &[Correction<C>],
+        event: &Event<C>,
+        time: Time,
+    ) -> bool {
+        match live_at(versions, time) {
+            Some(version) if event.ending.is_none() => {
+                let mut row = event.resolved(&version.row);
+                lay_over(corrections, time, &mut row);
+                match self.binding.spec.keeps_history() {
+                    true => self.continues(version, &row, Stamps::Comparable),
+                    false => !differ(&self.binding.compared, &version.row, &row),
+                }
+            }
+            live => live.is_none() && event.ending.is_some(),
         }
     }
 }
@@ -81,127 +111,67 @@ fn outrank<C: Cell>(earlier: Event<C>, mut later: Event<C>) -> Event<C> {
     later
 }
 
-/// Adds events to the log. Of two in the same place, the incoming one stays.
-///
-/// Gives the number of rows there that do not follow on from all that was known.
-pub(super) fn merge<H: Host>(
-    cx: &Context<'_, H>,
-    history: &mut History<'_, H::Cell>,
-    mut incoming: Vec<Event<H::Cell>>,
-    verdicts: &mut Verdicts,
-) -> Result<usize> {
-    let log = &mut history.log;
-    let pruned = incoming.partition_point(|it| is_pruned(cx, log, it));
-    verdicts
-        .late
-        .extend(incoming.drain(..pruned).map(|it| it.time));
-    let (newest, corrections) = (log.newest(), log.spans());
-    let mut merged: Vec<Event<H::Cell>> = Vec::with_capacity(log.rows.len() + incoming.len());
-    let last_known = log.rows.last().cloned();
-    let mut known = std::mem::take(&mut log.rows).into_iter().peekable();
-    for mut event in incoming {
-        merged.extend(std::iter::from_fn(|| {
-            known.next_if(|old| order(cx, old, &event).is_le())
-        }));
-        let in_its_place = merged
-            .iter()
-            .rev()
-            .take_while(|old| order(cx, old, &event).is_eq());
-        let place = merged.len() - in_its_place.count();
-        if merged[place..].iter().any(|old| is_repeat(cx, old, &event)) {
-            continue;
-        }
-        let time = merged[..place]
-            .last()
-            .map_or(event.time, |it| it.time.max(event.time));
-        // A row is old if something later is known. Under `position`, it may also move later rows.
-        let moves_others = known.peek().is_some_and(|next| next.time < time);
-        let contradicts = || {
-            moves_others
-                || (Some(time) < newest
-                    && !agrees(cx, &history.replayed, &corrections, &event, time))
-        };
-        match cx.binding.spec.late() {
-            Late::Error if contradicts() => {
-                return Err(late(cx.show_time(time)).blaming(&event.row, &cx.binding.time));
+impl<C: Cell, H: Host<Cell = C>> KeyLog<'_, H> {
+    /// Adds events to a log that gives these versions. Of two in the same place, the incoming one stays.
+    ///
+    /// Gives the number of rows there that do not follow on from all that was known.
+    pub(super) fn merge(
+        &mut self,
+        mut incoming: Vec<Event<C>>,
+        versions: &[Version<C>],
+        verdicts: &mut Verdicts,
+    ) -> Result<usize> {
+        let (cx, pruned) = (self.cx, incoming.partition_point(|it| self.is_pruned(it)));
+        verdicts
+            .late
+            .extend(incoming.drain(..pruned).map(|it| it.time));
+        let (newest, corrections) = (self.newest(), self.ended_corrections());
+        let mut merged = Vec::with_capacity(self.rows.len() + incoming.len());
+        let last_known = self.rows.last().cloned();
+        let mut known = std::mem::take(&mut self.rows).into_iter().peekable();
+        for mut event in incoming {
+            while let Some(old) = known.next_if(|old| cx.order(old, &event).is_le()) {
+                merged.push(old);
             }
-            Late::Skip if contradicts() => verdicts.late.push(event.time),
-            _ => {
+            let earlier = merged.iter().rposition(|old| cx.order(old, &event).is_ne());
+            let place = earlier.map_or(0, |it| it + 1);
+            if merged[place..].iter().any(|old| cx.is_repeat(old, &event)) {
+                continue;
+            }
+            let time = earlier.map_or(event.time, |it| merged[it].time.max(event.time));
+            // A row is old if something later is known. Under `position`, it may also move later rows.
+            let contradicts = cx.binding.spec.late() != Late::Splice
+                && (known.peek().is_some_and(|next| next.time < time)
+                    || (Some(time) < newest && !cx.agrees(versions, &corrections, &event, time)));
+            if !contradicts {
                 let was_pinned = |old: Event<_>| old.pinned && old.ending.is_none();
                 event.pinned = merged.drain(place..).any(was_pinned) && event.ending.is_none();
-                event.time = time;
-                merged.push(event);
+                merged.push(Event { time, ..event });
+            } else if cx.binding.spec.late() == Late::Skip {
+                verdicts.late.push(event.time);
+            } else {
+                return Err(late(cx.show_time(time)).blaming(&event.row, &cx.binding.time));
             }
         }
+        merged.extend(known);
+        cx.follow_position(&mut merged);
+        self.rows = merged;
+        let was_reached = |row: &_| last_known.iter().any(|last| cx.order(row, last).is_le());
+        let is_old = |row: &Event<C>| Some(row.time) <= newest || was_reached(row);
+        Ok(self.rows.partition_point(is_old))
     }
-    merged.extend(known);
-    follow_position(cx, &mut merged);
-    log.rows = merged;
-    Ok(log.rows.partition_point(|row| {
-        Some(row.time) <= newest
-            || last_known
-                .as_ref()
-                .is_some_and(|it| order(cx, row, it).is_le())
-    }))
-}
 
-/// Whether a row lies before what a pruning kept.
-fn is_pruned<H: Host>(cx: &Context<'_, H>, log: &KeyLog<H::Cell>, event: &Event<H::Cell>) -> bool {
-    let Some(floor) = log.floor else {
-        return false;
-    };
-    let first_kept = log.rows.get(log.rows.partition_point(|it| it.time < floor));
-    match first_kept.filter(|_| !cx.binding.position.is_empty()) {
-        Some(kept) if order(cx, event, kept).is_ge() => false,
-        Some(kept) if kept.time == floor => true,
-        _ => event.time < floor,
-    }
-}
-
-/// Whether an event says what a logged one in its place said.
-pub(super) fn is_repeat<H: Host>(
-    cx: &Context<'_, H>,
-    old: &Event<H::Cell>,
-    event: &Event<H::Cell>,
-) -> bool {
-    let binding = cx.binding;
-    let is_same = |column: usize| {
-        old.row[column].same(&event.row[column])
-            && old.unchanged.contains(&column) == event.unchanged.contains(&column)
-    };
-    let is_waived = |column: usize| {
-        let own = &binding.columns[column];
-        let waived_before = binding.lineage.waived_before.get(&own.name);
-        (binding.stamp == Some(column) && old.stamps(binding) == Stamps::Stale)
-            // Such a difference must not thaw a row, and redraw its version.
-            || (old.kind == Kind::Frozen && own.role == Role::Untracked)
-            || waived_before.is_some_and(|&era| old.era < era)
-    };
-    old.ending == event.ending
-        && (old.ending.is_some()
-            || binding
-                .identity
-                .iter()
-                .all(|&it| is_same(it) || is_waived(it)))
-}
-
-/// Whether the history already says what this event would have it say at that time.
-pub(super) fn agrees<H: Host>(
-    cx: &Context<'_, H>,
-    versions: &[Version<H::Cell>],
-    corrections: &[Correction<H::Cell>],
-    event: &Event<H::Cell>,
-    time: Time,
-) -> bool {
-    match live_at(versions, time) {
-        Some(version) if event.ending.is_none() => {
-            let mut row = event.resolved(&version.row);
-            lay_over(corrections, time, &mut row);
-            match cx.binding.spec.keeps_history() {
-                true => cx.continues(version, &row, Stamps::Comparable),
-                false => !differ(&cx.binding.compared, &version.row, &row),
-            }
+    /// Whether a row lies before what a pruning kept.
+    fn is_pruned(&self, event: &Event<C>) -> bool {
+        let Some(pruned_to) = self.pruned_to else {
+            return false;
+        };
+        let older = self.rows.partition_point(|it| it.time < pruned_to);
+        let first_kept = self.rows.get(older);
+        match first_kept.filter(|_| !self.cx.binding.position.is_empty()) {
+            Some(kept) if self.cx.order(event, kept).is_ge() => false,
+            Some(kept) if kept.time == pruned_to => true,
+            _ => event.time < pruned_to,
         }
-        live => live.is_none() && event.ending.is_some(),
     }
 }

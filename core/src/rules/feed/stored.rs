@@ -1,13 +1,14 @@
 //! A key's log as rows of the event log, and the way back.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
-use super::log::{KeyLog, LoggedCorrection, follow_position, order};
+use super::log::{KeyLog, LoggedCorrection};
 use crate::Result;
 use crate::binding::{Binding, EventColumns, Log};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::{Cell, Row};
-use crate::data::time::Time;
+use crate::data::time::{Span, Time};
 use crate::rules::context::Context;
 use crate::rules::edits::{EditedRow, KeyEdits};
 use crate::rules::host::Host;
@@ -33,7 +34,7 @@ const EVENTS: [(&str, Kind, Option<Ending>); 11] = [
 const ROW: &str = "row";
 const CORRECTION: &str = "correction";
 const INFERRED: &str = "inferred";
-/// Follows the word of each event up to the [`KeyLog::floor`].
+/// Follows the word of each event up to the [`KeyLog::pruned_to`].
 const KEPT: &str = " kept";
 
 /// What a correction's row has in the column `scd2_unchanged`.
@@ -57,102 +58,60 @@ pub(crate) fn is_verbatim<'c>(
         && markers.all(|(column, marker)| cell(*column) != marker.canonical())
 }
 
-/// The log's own columns.
-#[derive(Clone, Copy)]
-struct Layout<'a> {
-    binding: &'a Binding,
-    log: &'a Log,
-    own: EventColumns,
-}
-
-impl<'a> Layout<'a> {
-    fn of(binding: &'a Binding) -> Option<Self> {
-        let (log, own) = binding.event_log()?;
-        Some(Self { binding, log, own })
-    }
-
-    fn name(&self, column: usize, era: u32) -> &'a str {
-        (self.binding.lineage).name_in(&self.binding.columns[column].name, era)
-    }
-
-    fn names(&self, columns: &[usize], era: u32) -> Vec<String> {
-        columns
-            .iter()
-            .map(|&it| self.name(it, era).to_owned())
-            .collect()
-    }
-
-    /// Those of the columns named that are still loaded.
-    fn columns(&self, names: &[String], era: u32) -> Vec<usize> {
-        let is_named = |&column: &usize| names.iter().any(|it| it == self.name(column, era));
-        self.binding
-            .loaded
-            .iter()
-            .copied()
-            .filter(is_named)
-            .collect()
-    }
-}
-
-impl<C: Cell> KeyLog<C> {
-    pub fn read<H: Host<Cell = C>>(cx: &Context<'_, H>, rows: &[Row<C>]) -> Self {
-        let mut log = Self::empty();
-        log.read_rows(cx, rows);
-        follow_position(cx, &mut log.rows);
+impl<'a, C: Cell, H: Host<Cell = C>> KeyLog<'a, H> {
+    pub fn read(cx: &'a Context<'a, H>, rows: &[Row<C>]) -> Self {
+        let mut log = Self::read_rows(cx, rows.iter());
+        cx.follow_position(&mut log.rows);
         log
     }
 
-    fn read_rows<H: Host<Cell = C>>(&mut self, cx: &Context<'_, H>, rows: &[Row<C>]) {
-        let Some(layout) = Layout::of(cx.binding) else {
-            return;
-        };
-        for (origin, row) in rows.iter().enumerate() {
-            self.read_row(cx, layout, origin, row);
+    /// Reads the whole instants among some of a key's newest rows. The oldest may be there in part.
+    pub fn read_newest(cx: &'a Context<'a, H>, rows: &[Row<C>]) -> Self {
+        let oldest = rows.iter().map(|row| cx.logged_time(row)).min().flatten();
+        Self::read_rows(cx, rows.iter().filter(|row| cx.logged_time(row) > oldest))
+    }
+
+    fn read_rows<'r>(cx: &'a Context<'a, H>, rows: impl Iterator<Item = &'r Row<C>>) -> Self
+    where
+        C: 'r,
+    {
+        let (mut log, columns) = (Self::empty(cx), cx.binding.logged());
+        for (origin, row) in rows.enumerate() {
+            log.read_row(origin, row);
         }
         // A store gives its rows in any order, and a former tie-break may have told some apart.
-        self.rows.sort_by(|a, b| {
-            let bytes = |it: &Event<C>, column: usize| it.row[column].canonical().to_vec();
-            order(cx, a, b).then(a.era.cmp(&b.era)).then_with(|| {
-                let columns = cx.binding.logged().into_iter();
-                (columns.clone().map(|it| bytes(a, it))).cmp(columns.map(|it| bytes(b, it)))
-            })
+        log.rows.sort_by(|a, b| {
+            let [ours, theirs] = [a, b].map(|it| columns.iter().map(|&at| it.row[at].canonical()));
+            cx.order(a, b)
+                .then(a.era.cmp(&b.era))
+                .then_with(|| ours.cmp(theirs))
         });
-        self.seeds.sort_by_key(|it| it.time);
-        self.corrections.sort_by_key(|it| it.number);
+        log.seeds.sort_by_key(|it| it.time);
+        log.corrections.sort_by_key(|it| it.number);
+        log
     }
 
-    /// Reads the whole instants among some of a key's newest rows. `None` if it has none.
-    pub fn read_newest<H: Host<Cell = C>>(cx: &Context<'_, H>, rows: &[Row<C>]) -> Option<Self> {
-        let time = |row: &Row<C>| cx.logged_time(row);
-        let oldest = rows.iter().map(time).min()?;
-        // The oldest instant may be there in part.
-        let whole = Vec::from_iter(rows.iter().filter(|row| time(row) > oldest).cloned());
-        let mut log = Self::empty();
-        log.read_rows(cx, &whole);
-        Some(log)
-    }
-
-    fn read_row<H: Host<Cell = C>>(
-        &mut self,
-        cx: &Context<'_, H>,
-        layout: Layout<'_>,
-        origin: usize,
-        row: &Row<C>,
-    ) -> Option<()> {
+    fn read_row(&mut self, origin: usize, row: &Row<C>) -> Option<()> {
+        let (binding, (log, own)) = (self.cx.binding, self.cx.binding.event_log()?);
         let text = |column: usize| canonical::as_text(row[column].canonical());
-        let (word, time) = (text(layout.own.kind)?, cx.time(&row[layout.log.time])?);
-        let era = canonical::as_i64(row[layout.log.era].canonical(), Tag::Integer);
+        let (word, time) = (text(own.kind)?, self.cx.time(&row[log.time])?);
+        let era = canonical::as_i64(row[log.era].canonical(), Tag::Integer);
         let era = era.and_then(|it| u32::try_from(it).ok()).unwrap_or(0);
-        let (details, origin) = (text(layout.own.unchanged), Some(origin));
+        let (details, origin) = (text(own.unchanged), Some(origin));
+        // Those of the columns named that are still loaded.
+        let columns_named = |names: Vec<String>| {
+            let is_named = |&it: &usize| names.iter().any(|name| name == binding.name_in(it, era));
+            Vec::from_iter(binding.loaded.iter().copied().filter(is_named))
+        };
         if word == CORRECTION {
-            let terms: Terms = serde_json::from_str(details?).ok()?;
-            let correction = Correction {
-                row: row.clone(),
-                columns: layout.columns(&terms.columns, era),
-                from: terms.from,
-                to: terms.to,
-            };
-            let number = terms.number;
+            let Terms {
+                number,
+                columns,
+                from,
+                to,
+            } = serde_json::from_str(details?).ok()?;
+            let (row, columns, span) = (row.clone(), columns_named(columns), Span { from, to });
+            let correction = Correction { row, columns, span };
             self.corrections.push(LoggedCorrection {
                 correction,
                 time,
@@ -161,10 +120,10 @@ impl<C: Cell> KeyLog<C> {
             });
             return Some(());
         }
-        let names: Option<Vec<String>> = details.and_then(|list| serde_json::from_str(list).ok());
-        let event = Event {
-            pinned: canonical::as_bool(row[layout.own.pinned].canonical()) == Some(true),
-            unchanged: names.map_or(Vec::new(), |names| layout.columns(&names, era)),
+        let names = details.and_then(|list| serde_json::from_str(list).ok());
+        let mut event = Event {
+            pinned: canonical::as_bool(row[own.pinned].canonical()) == Some(true),
+            unchanged: names.map_or(Vec::new(), columns_named),
             origin,
             ..Event::new(Kind::Sent, row.clone(), time, era)
         };
@@ -173,132 +132,95 @@ impl<C: Cell> KeyLog<C> {
             return Some(());
         }
         let bare = word.strip_suffix(KEPT);
-        self.floor = self.floor.max(bare.map(|_| time));
-        let (_, kind, ending) = EVENTS.into_iter().find(|it| it.0 == bare.unwrap_or(word))?;
-        let list = if kind == Kind::Seed {
-            &mut self.seeds
-        } else {
-            &mut self.rows
-        };
-        list.push(Event {
-            kind,
-            ending,
-            ..event
-        });
+        self.pruned_to = self.pruned_to.max(bare.map(|_| time));
+        (_, event.kind, event.ending) = *EVENTS.iter().find(|it| it.0 == bare.unwrap_or(word))?;
+        match event.kind {
+            Kind::Seed => self.seeds.push(event),
+            Kind::Sent | Kind::Frozen => self.rows.push(event),
+        }
         Some(())
     }
 
     /// The edits that make the rows that it was read from say what it says now.
-    pub fn to_edits<H: Host<Cell = C>>(
-        self,
-        cx: &Context<'_, H>,
-        before: Vec<Row<C>>,
-    ) -> Result<KeyEdits<C>> {
-        let Some(layout) = Layout::of(cx.binding) else {
+    pub fn into_edits(self, before: Vec<Row<C>>) -> Result<KeyEdits<C>> {
+        let (cx, binding) = (self.cx, self.cx.binding);
+        let Some((log, own)) = binding.event_log() else {
             return Ok(KeyEdits::default());
         };
+        let names = |columns: &[usize], era| {
+            Vec::from_iter(
+                columns
+                    .iter()
+                    .map(|&it| binding.name_in(it, era).to_owned()),
+            )
+        };
+        let write = |event, word: &str, details| cx.logged_row(log, own, event, word, details);
         let mut after = Vec::with_capacity(self.rows.len() + self.seeds.len());
         for event in self.seeds.into_iter().chain(self.rows) {
             let is_its = |it: &(_, _, _)| (it.1, it.2) == (event.kind, event.ending);
             let word = EVENTS.into_iter().find(is_its).map_or(ROW, |it| it.0);
-            after.push(match Some(event.time) <= self.floor {
-                true => event_row(cx, layout, event, &format!("{word}{KEPT}"))?,
-                false => event_row(cx, layout, event, word)?,
+            let details = (event.origin.is_none() && !event.unchanged.is_empty())
+                .then(|| json!(names(&event.unchanged, event.era)));
+            after.push(match Some(event.time) <= self.pruned_to {
+                true => write(event, &format!("{word}{KEPT}"), details)?,
+                false => write(event, word, details)?,
             });
         }
         if let Some(member) = self.member {
-            after.push(event_row(cx, layout, member, INFERRED)?);
+            after.push(write(member, INFERRED, None)?);
         }
         for logged in self.corrections {
-            after.push(correction_row(cx, layout, logged)?);
+            let (Correction { row, columns, span }, era) = (logged.correction, binding.lineage.era);
+            let details = json!(Terms {
+                number: logged.number,
+                columns: names(&columns, era),
+                from: span.from,
+                to: span.to,
+            });
+            let mut event = Event::new(Kind::Sent, row, logged.time, era);
+            event.origin = logged.origin;
+            after.push(write(event, CORRECTION, Some(details))?);
         }
         Ok(KeyEdits::whole(before, after))
     }
 }
 
-/// A logged row's values never change. Only its word, its time and its pin can.
-fn event_row<H: Host>(
-    cx: &Context<'_, H>,
-    layout: Layout<'_>,
-    event: Event<H::Cell>,
-    word: &str,
-) -> Result<EditedRow<H::Cell>> {
-    let (log, own) = (layout.log, layout.own);
-    let mut edited = EditedRow::new(event.row, event.origin);
-    let EditedRow { row, changed, .. } = &mut edited;
-    let is_new = event.origin.is_none();
-    if is_new {
-        row[log.era] = era_cell(cx, log, event.era)?;
-        row[own.unchanged] = match event.unchanged.is_empty() {
-            true => H::Cell::NULL,
-            false => json_cell(
-                cx,
-                own.unchanged,
-                &layout.names(&event.unchanged, event.era),
-            )?,
-        };
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// A logged row's values, era and `details` never change. Only its word, its time and its pin can.
+    fn logged_row(
+        &self,
+        log: &Log,
+        own: EventColumns,
+        event: Event<C>,
+        word: &str,
+        details: Option<Json>,
+    ) -> Result<EditedRow<C>> {
+        let (mut edited, is_new) = (
+            EditedRow::new(event.row, event.origin),
+            event.origin.is_none(),
+        );
+        let parse =
+            |column, text: Option<&str>| text.map_or(Ok(C::NULL), |it| self.host.parse(column, it));
+        if is_new {
+            edited.row[log.era] = match event.era {
+                0 => C::NULL,
+                era => self.integer_cell(log.era, era.into())?,
+            };
+            edited.row[own.unchanged] =
+                parse(own.unchanged, details.map(|it| it.to_string()).as_deref())?;
+        }
+        if is_new || canonical::as_text(edited.row[own.kind].canonical()) != Some(word) {
+            edited.set(own.kind, self.host.parse(own.kind, word)?);
+        }
+        if is_new || self.time(&edited.row[log.time]) != Some(event.time) {
+            edited.set(log.time, self.instant_cell(log.time, event.time)?);
+        }
+        if edited.row[own.pinned].is_null() == event.pinned {
+            edited.set(
+                own.pinned,
+                parse(own.pinned, event.pinned.then_some("true"))?,
+            );
+        }
+        Ok(edited)
     }
-    let mut note = |column| changed.extend((!is_new).then_some(column));
-    if is_new || canonical::as_text(row[own.kind].canonical()) != Some(word) {
-        row[own.kind] = cx.host.parse(own.kind, word)?;
-        note(own.kind);
-    }
-    if is_new || cx.time(&row[log.time]) != Some(event.time) {
-        row[log.time] = cx.time_cell(log.time, cx.binding.axis, event.time)?;
-        note(log.time);
-    }
-    if row[own.pinned].is_null() == event.pinned {
-        row[own.pinned] = match event.pinned {
-            true => cx.host.parse(own.pinned, "true")?,
-            false => H::Cell::NULL,
-        };
-        note(own.pinned);
-    }
-    Ok(edited)
-}
-
-fn correction_row<H: Host>(
-    cx: &Context<'_, H>,
-    layout: Layout<'_>,
-    logged: LoggedCorrection<H::Cell>,
-) -> Result<EditedRow<H::Cell>> {
-    let Correction {
-        mut row,
-        columns,
-        from,
-        to,
-    } = logged.correction;
-    if logged.origin.is_none() {
-        let (log, own, era) = (layout.log, layout.own, cx.binding.lineage.era);
-        let (number, columns) = (logged.number, layout.names(&columns, era));
-        row[own.kind] = cx.host.parse(own.kind, CORRECTION)?;
-        row[own.unchanged] = json_cell(
-            cx,
-            own.unchanged,
-            &Terms {
-                number,
-                columns,
-                from,
-                to,
-            },
-        )?;
-        row[log.time] = cx.time_cell(log.time, cx.binding.axis, logged.time)?;
-        row[log.era] = era_cell(cx, log, era)?;
-    }
-    Ok(EditedRow::new(row, logged.origin))
-}
-
-fn era_cell<H: Host>(cx: &Context<'_, H>, log: &Log, era: u32) -> Result<H::Cell> {
-    match era {
-        0 => Ok(H::Cell::NULL),
-        _ => cx.integer_cell(log.era, era.into()),
-    }
-}
-
-fn json_cell<H: Host>(
-    cx: &Context<'_, H>,
-    column: usize,
-    value: &impl Serialize,
-) -> Result<H::Cell> {
-    (cx.host).parse(column, &serde_json::json!(value).to_string())
 }

@@ -2,7 +2,7 @@
 
 use crate::data::row::Cell;
 use crate::data::time::INFINITY;
-use crate::rules::context::Context;
+use crate::rules::context::{Context, FlagCells};
 use crate::rules::host::Host;
 use crate::{Result, SqlType};
 
@@ -24,48 +24,44 @@ pub struct Condition<C> {
     pub or_null: bool,
 }
 
+impl Comparison {
+    /// A test that a NULL fails.
+    pub fn of<C>(self, column: usize, value: C) -> Condition<C> {
+        Condition {
+            column,
+            comparison: self,
+            value,
+            or_null: false,
+        }
+    }
+}
+
+impl<C> Condition<C> {
+    pub fn or_null(mut self) -> Self {
+        self.or_null = true;
+        self
+    }
+}
+
 impl<H: Host> Context<'_, H> {
     /// What all live versions meet, and no other rows. An inferred member stands for no source row, and is left out.
     pub fn live_conditions(&self) -> Result<Vec<Condition<H::Cell>>> {
-        let binding = self.binding;
-        let condition = |column, comparison, value, or_null| Condition {
-            column,
-            comparison,
-            value,
-            or_null,
-        };
-        let mut conditions = Vec::new();
+        let (binding, mut conditions) = (self.binding, Vec::new());
         if let Some(column) = binding.marks.valid_to {
-            let open_from = match binding.columns[column].ty {
-                SqlType::SmallInt | SqlType::Integer if binding.open_from == INFINITY => {
-                    H::Cell::NULL
-                }
-                _ => self.time_cell(column, binding.axis, binding.open_from)?,
+            let open_from = match (&binding.columns[column].ty, binding.open_from) {
+                (SqlType::SmallInt | SqlType::Integer, INFINITY) => H::Cell::NULL,
+                (_, time) => self.instant_cell(column, time)?,
             };
-            conditions.push(condition(column, Comparison::AtLeast, open_from, true));
+            conditions.push(Comparison::AtLeast.of(column, open_from).or_null());
         } else if let Some(flag) = &self.is_current {
-            conditions.push(condition(
-                flag.column,
-                Comparison::Equal,
-                flag.yes.clone(),
-                false,
-            ));
+            conditions.push(Comparison::Equal.of(flag.column, flag.yes.clone()));
         }
-        for flag in self.is_deleted.iter().chain(&self.is_inferred) {
-            conditions.push(condition(
-                flag.column,
-                Comparison::Unequal,
-                flag.yes.clone(),
-                true,
-            ));
+        for FlagCells { column, yes, .. } in self.is_deleted.iter().chain(&self.is_inferred) {
+            conditions.push(Comparison::Unequal.of(*column, yes.clone()).or_null());
         }
         if let Some(column) = binding.sequence_column() {
-            conditions.push(condition(
-                column,
-                Comparison::Greater,
-                self.integer_cell(column, 0)?,
-                true,
-            ));
+            let zero = self.integer_cell(column, 0)?;
+            conditions.push(Comparison::Greater.of(column, zero).or_null());
         }
         Ok(conditions)
     }

@@ -1,34 +1,34 @@
-//! One key's turn in a load: its input's rules, then the integrity test, then the edits.
+//! One key's turn in a load: its input's rules, then the integrity test, then the counts and the edits.
 
 use std::collections::BTreeSet;
 
+use smallvec::SmallVec;
+
 use super::Load;
-use super::extracts::scope_of;
-use super::report::{Action, Step, changed_values, findings};
+use super::report::{Action, Finding, Step};
 use crate::data::row::{Cell, Row, differ};
-use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::edits::{Decision, KeyEdits};
-use crate::rules::feed::append::Appendix;
-use crate::rules::feed::{self, Dated};
+use crate::rules::feed::append::Appended;
+use crate::rules::feed::history;
 use crate::rules::host::Host;
-use crate::rules::integrity::{self, broken_history};
-use crate::rules::timeline::snapshot::no_as_of;
-use crate::rules::timeline::{Verdicts, Version, settle, sightings, versions};
-use crate::spec::{Input, Missing, NullKeys};
+use crate::rules::integrity::{Violation, broken_history};
+use crate::rules::source_row::{Dated, SourceRow};
+use crate::rules::timeline::{Proposal, Verdicts, Version, settle, sightings, versions};
+use crate::spec::{Input, Missing};
 use crate::{Code, Error, Result};
 
 /// Everything about one key.
 #[derive(Debug)]
 pub struct Key<C> {
-    /// Its source rows, in any order, each with the position of its source in `sources`.
-    pub incoming: Vec<(usize, Row<C>)>,
+    /// Its source rows, in any order.
+    pub incoming: Vec<SourceRow<C>>,
     pub stored: Vec<Row<C>>,
     pub logged: Vec<Row<C>>,
     /// `stored` has only its newest versions: see [`Load::narrow`].
     pub is_narrowed: bool,
     /// A feed's rows, where they only follow on from those, and `logged` is not needed.
-    pub appendix: Option<Appendix<C>>,
+    pub appended: Option<Appended<C>>,
 }
 
 impl<C> Default for Key<C> {
@@ -38,18 +38,20 @@ impl<C> Default for Key<C> {
             stored: Vec::new(),
             logged: Vec::new(),
             is_narrowed: false,
-            appendix: None,
+            appended: None,
         }
     }
 }
 
-/// What an input's rules made of a key.
-struct Ruling<C> {
-    versions: Vec<Version<C>>,
-    log: KeyEdits<C>,
-    verdicts: Verdicts,
-    /// In a feed, how many source rows changed something, provided that the versions change at all.
-    effective: Option<u64>,
+/// A load at work on one key.
+pub(super) struct KeyLoad<'k, 'a, H: Host> {
+    pub load: &'k mut Load<'a>,
+    pub cx: &'k Context<'k, H>,
+    /// The key's cells. Few keys need a whole row for them.
+    key: SmallVec<[H::Cell; 2]>,
+    pub stored: Vec<Version<H::Cell>>,
+    source_rows: u64,
+    pub verdicts: Verdicts,
 }
 
 impl Load<'_> {
@@ -60,356 +62,251 @@ impl Load<'_> {
     pub fn decide<H: Host>(
         &mut self,
         cx: &Context<'_, H>,
-        key: Key<H::Cell>,
+        mut key: Key<H::Cell>,
         plan: Option<&mut Vec<Step<H::Cell>>>,
     ) -> Result<Decision<H::Cell>> {
-        let Some(any_row) = key
-            .incoming
-            .first()
-            .map(|(_, row)| row)
-            .or(key.stored.first())
-        else {
+        let sent = key.incoming.first().map(|(_, row)| row);
+        let Some(any_row) = sent.or(key.stored.first()) else {
             return Ok(Decision::default());
         };
         self.note_columns(cx, &key.incoming)?;
-        let mut key_cells = smallvec::SmallVec::<[H::Cell; 2]>::new();
-        for &column in &self.binding.key {
-            key_cells.push(any_row[column].clone());
-        }
-        let key_row = || {
-            let mut row = cx.empty_row();
-            for (&column, cell) in self.binding.key.iter().zip(&key_cells) {
-                row[column] = cell.clone();
-            }
-            row
+        let cells = cx.binding.key.iter().map(|&it| any_row[it].clone());
+        let mut one = KeyLoad {
+            load: self,
+            cx,
+            key: cells.collect(),
+            stored: cx.versions(std::mem::take(&mut key.stored)),
+            source_rows: key.incoming.len() as u64,
+            verdicts: Verdicts::default(),
         };
-        match self.try_decide(cx, key, plan, &key_row) {
-            Ok(decision) => {
-                self.edited |= !decision.is_empty();
-                Ok(decision)
-            }
-            Err(error) => {
-                let key = key_row();
-                let error = match error.code {
-                    Code::BrokenHistory => error,
-                    _ => error.blaming(&key, &self.binding.key),
-                };
-                self.refusal.add(cx.show_key(&key), error)?;
-                Ok(Decision::default())
-            }
-        }
-    }
-
-    fn try_decide<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        key: Key<H::Cell>,
-        plan: Option<&mut Vec<Step<H::Cell>>>,
-        key_row: &impl Fn() -> Row<H::Cell>,
-    ) -> Result<Decision<H::Cell>> {
-        let (binding, mut key) = (self.binding, key);
-        let rows = key.incoming.len() as u64;
-        if let Some((_, row)) = key.incoming.first() {
-            require_key(cx, row)?;
-        }
-        let mut stored = cx.versions(std::mem::take(&mut key.stored));
-        if let Some(first) = stored.first_mut() {
+        if let Some(first) = one.stored.first_mut() {
             first.is_anchor = key.is_narrowed;
         }
-        let damage = integrity::broken(cx, &stored).into_iter().next();
-        if binding.spec.is_snapshot() {
-            self.extracts.open += u64::from(stored.iter().any(Version::is_held));
-        }
-        if let Some(damage) = damage.as_ref().filter(|_| binding.spec.derives_intervals()) {
-            return match self.leaves_alone(cx, &stored, &key.incoming) {
-                true => Ok(Decision::default()),
-                false => Err(broken_history(damage)),
-            };
-        }
+        let decision = one.decide(key, plan).or_else(|error| one.refuse(error))?;
+        self.edited |= !decision.is_empty();
+        Ok(decision)
+    }
+}
 
-        let mut ruling = self.rule(cx, &stored, key, key_row)?;
-        // Rows that change nothing leave the key alone, just as a sift would have.
-        let is_idle = ruling.verdicts.unchanged + ruling.verdicts.late.len() as u64 == rows
-            && same_timeline(cx, &stored, &ruling.versions);
-        if !is_idle || (binding.transition.refresh && damage.is_none()) {
-            integrity::require_valid(cx, &ruling.versions)
-                .map_err(|error| damage.as_ref().map_or(error, broken_history))?;
-            settle::settle(cx, &stored, &mut ruling.versions, self.audit)?;
+impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
+    fn decide(&mut self, key: Key<C>, plan: Option<&mut Vec<Step<C>>>) -> Result<Decision<C>> {
+        let spec = &self.cx.binding.spec;
+        if let Some((_, row)) = key.incoming.first()
+            && let Some(message) = self.cx.null_key(row)
+        {
+            let hint = "Filter such rows out in a view, or set null_keys: allow.";
+            return Err(Error::new(Code::NullKey, message).hint(hint));
         }
-        let has_edits = self.report(cx, &stored, &ruling, plan, key_row);
-        let taken = rows - ruling.verdicts.late.len() as u64;
-        self.counts.unchanged += match ruling.effective {
-            _ if !has_edits => taken,
-            Some(effective) => taken.saturating_sub(effective.max(1)),
-            None => ruling.verdicts.unchanged,
-        };
-
-        let target = settle::edits(stored, ruling.versions);
-        // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
-        let is_dated_by_clock = binding.time.is_none() && self.dated_by_clock;
-        match target.is_empty() && binding.spec.input == Input::Changes && is_dated_by_clock {
-            true => Ok(target.into()),
-            false => Ok(Decision {
-                target,
-                log: ruling.log,
-            }),
+        let is_open = spec.is_snapshot() && self.stored.iter().any(Version::is_held);
+        self.load.extracts.open += u64::from(is_open);
+        let stored = Some(&self.stored).filter(|it| !it.is_empty());
+        let damage = stored.and_then(|it| self.cx.breaches(it).into_iter().next());
+        if let Some(damage) = damage.as_ref().filter(|_| spec.derives_intervals()) {
+            return self.pass_over(&key.incoming, damage);
         }
+        let mut proposal = self.propose(key)?;
+        self.settle(&mut proposal.versions, damage)?;
+        self.report(&proposal.versions, plan);
+        Ok(self.edits(proposal))
     }
 
-    /// Hands a key to its input's rules.
-    fn rule<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        stored: &[Version<H::Cell>],
-        key: Key<H::Cell>,
-        key_row: &impl Fn() -> Row<H::Cell>,
-    ) -> Result<Ruling<H::Cell>> {
-        let Key {
-            mut incoming,
-            logged,
-            appendix,
-            ..
-        } = key;
-        let read_again = self.times_read_again(cx, &incoming);
-        let (mut verdicts, mut log, mut effective) =
-            (Verdicts::default(), KeyEdits::default(), None);
-        self.skip_the_barred(cx, stored, &mut incoming, &mut verdicts);
-        let versions = match self.binding.spec.input {
-            Input::Changes => {
-                let changes = match appendix.filter(|_| !incoming.is_empty()) {
-                    Some(appendix) => appendix.apply(cx, stored)?,
-                    None => {
-                        feed::apply(cx, stored, logged, self.dated(cx, incoming)?, &mut verdicts)?
-                    }
-                };
-                (log, effective) = (changes.log, Some(changes.effective));
-                changes.versions
+    fn refuse(&mut self, mut error: Error) -> Result<Decision<C>> {
+        let key = self.key_row();
+        if error.code != Code::BrokenHistory {
+            error = error.blaming(&key, &self.cx.binding.key);
+        }
+        self.load.refusal.add(self.cx.show_key(&key), error)?;
+        Ok(Decision::default())
+    }
+
+    /// A row that holds nothing but the key.
+    pub fn key_row(&self) -> Row<C> {
+        let mut row = self.cx.empty_row();
+        for (&column, cell) in self.cx.binding.key.iter().zip(&self.key) {
+            row[column] = cell.clone();
+        }
+        row
+    }
+
+    /// Leaves alone a key whose stored history is broken, or fails if the load has business with it.
+    fn pass_over(&mut self, incoming: &[SourceRow<C>], damage: &Violation) -> Result<Decision<C>> {
+        let (cx, binding) = (self.cx, self.cx.binding);
+        let live = Vec::from_iter(self.stored.iter().filter(|it| it.is_live()));
+        let is_missed = |it: &&Version<C>| self.load.extracts.covers(None, &it.row);
+        let is_untouched = match (incoming, &live[..]) {
+            ([], _) => binding.spec.missing == Missing::Keep || !live.iter().any(is_missed),
+            (rows, [only]) if binding.spec.input == Input::Snapshot => {
+                rows.iter().all(|(_, row)| {
+                    cx.ending(row).is_none() && !differ(&binding.compared, &only.row, row)
+                })
             }
-            Input::Sightings => {
-                sightings::apply(cx, stored, incoming, &self.source_names, &mut verdicts)?
+            _ => false,
+        };
+        if !is_untouched {
+            return Err(broken_history(damage));
+        }
+        self.load.counts.unchanged += self.source_rows;
+        Ok(Decision::default())
+    }
+
+    /// Hands the key to its input's rules.
+    fn propose(&mut self, key: Key<C>) -> Result<Proposal<C>> {
+        let (cx, mut rows) = (self.cx, key.incoming);
+        let read_again = self.load.times_read_again(cx, &rows);
+        self.skip_the_barred(&mut rows);
+        let (load, stored, verdicts) = (&*self.load, &self.stored, &mut self.verdicts);
+        let proposal = match (cx.binding.spec.input, key.appended) {
+            (Input::Changes, Some(appended)) if !rows.is_empty() => {
+                appended.apply(cx, stored, verdicts)?
             }
-            Input::Versions => self.prepared(cx, stored, incoming, &mut verdicts)?,
-            Input::Snapshot | Input::StackedSnapshots => {
-                let (versions, note) =
-                    self.snapshots(cx, (stored, logged), incoming, &mut verdicts, key_row)?;
-                log = note;
-                versions
+            (Input::Changes, _) => history::apply(
+                cx,
+                stored,
+                key.logged,
+                cx.dated(rows, load.as_of)?,
+                verdicts,
+            )?,
+            (Input::Sightings, _) => {
+                sightings::apply(cx, stored, rows, &load.source_names, verdicts)?.into()
             }
+            (Input::Versions, _) => self.prepared_versions(rows)?.into(),
+            (Input::Snapshot | Input::StackedSnapshots, _) => self.snapshots(rows, key.logged)?,
         };
         // A row that a watermark has read again was counted when it first came.
-        let late = verdicts.late.len();
-        verdicts.late.retain(|time| !read_again.contains(time));
-        verdicts.unchanged += (late - verdicts.late.len()) as u64;
-        self.merged_starts.extend(&verdicts.merged_starts);
-        Ok(Ruling {
-            versions,
-            log,
-            verdicts,
-            effective,
-        })
-    }
-
-    /// Counts and explains what became of a key. Says whether any version changed.
-    fn report<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        stored: &[Version<H::Cell>],
-        Ruling {
-            versions, verdicts, ..
-        }: &Ruling<H::Cell>,
-        mut plan: Option<&mut Vec<Step<H::Cell>>>,
-        key_row: &impl Fn() -> Row<H::Cell>,
-    ) -> bool {
-        let binding = self.binding;
-        // A NULL marker with nothing before it stands for NULL, which is what was sent.
-        let is_misread = |column: &usize| {
-            let mut markers = binding.unchanged_markers.iter();
-            markers.any(|(marked, marker)| marked == column && !marker.is_null())
-        };
-        if let Some(column) = verdicts.unresolved.filter(is_misread) {
-            self.unresolved
-                .get_or_insert_with(|| (cx.show_key(&key_row()), column, 0))
-                .2 += 1;
-        }
-        let weighs_changes = self.weighs_changes()
-            && !binding.spec.is_snapshot()
-            && stored.last().is_some_and(Version::is_held);
-        let (mut changed, mut has_edits) = (BTreeSet::new(), false);
-        findings(cx, stored, versions, |finding| {
-            has_edits = true;
-            self.counts.count(finding.action);
-            if let Some((old, new)) = finding.old.zip(finding.new) {
-                if weighs_changes {
-                    changed.extend(changed_values(cx, old, new));
-                }
-                if finding.action == Action::Versioned {
-                    self.note_opening(old, new);
-                    self.note_sole_cause(old, new);
-                }
-            }
-            if let Some(plan) = &mut plan {
-                plan.push(Step {
-                    key: key_row(),
-                    action: finding.action,
-                    valid_from: finding.at,
-                    changes: finding.changes(cx),
-                });
-            }
-        });
-        if weighs_changes {
-            self.extracts.at(0).count_change(changed);
-        }
-        self.counts.late += verdicts.late.len() as u64;
-        if let Some(plan) = plan {
-            plan.extend(verdicts.late.iter().map(|&at| Step {
-                key: key_row(),
-                action: Action::Late,
-                valid_from: at,
-                changes: Vec::new(),
-            }));
-        }
-        has_edits
+        let verdicts = &mut self.verdicts;
+        let again = verdicts.late.extract_if(.., |it| read_again.contains(it));
+        verdicts.unchanged += again.count() as u64;
+        self.load.merged_starts.extend(&verdicts.merged_starts);
+        Ok(proposal)
     }
 
     /// Counts as late the rows that would bring back a suppressed key or a pruned version.
-    fn skip_the_barred<H: Host>(
-        &self,
-        cx: &Context<'_, H>,
-        stored: &[Version<H::Cell>],
-        incoming: &mut Vec<(usize, Row<H::Cell>)>,
-        verdicts: &mut Verdicts,
-    ) {
-        let binding = self.binding;
-        let is_suppressed =
-            (incoming.first()).is_some_and(|(_, row)| self.suppressed.holds(binding, row));
+    fn skip_the_barred(&mut self, rows: &mut Vec<SourceRow<C>>) {
+        let (cx, binding, load) = (self.cx, self.cx.binding, &*self.load);
+        let is_suppressed = rows
+            .first()
+            .is_some_and(|(_, row)| load.suppressed.holds(binding, row));
         if !is_suppressed && binding.horizon.is_none() {
             return;
         }
-        let is_pruned = |row: &[H::Cell], time: Time| match binding.spec.input {
-            Input::StackedSnapshots => self.is_pruned(time),
+        let is_pruned = |row: &[C], time| match binding.spec.input {
+            Input::StackedSnapshots => load.is_pruned(time),
             Input::Versions => {
-                let next = stored.first().map(|first| first.from);
+                let next = self.stored.first().map(|first| first.from);
                 let end = binding.marks.valid_to.map_or(next, |_| cx.stored_end(row));
                 next.is_none_or(|next| time < next) && end.is_some() && end <= binding.horizon
             }
-            // A feed's log has a floor of its own, and a late snapshot is skipped whole.
+            // A feed's log knows what was pruned of it, and a late snapshot is skipped whole.
             _ => false,
         };
-        incoming.retain(|(_, row)| {
-            let time = binding.time.and_then(|column| cx.time(&row[column]));
-            let is_barred = is_suppressed || time.is_some_and(|time| is_pruned(row, time));
-            verdicts
-                .late
-                .extend(is_barred.then(|| time.or(self.as_of).unwrap_or_default()));
-            !is_barred
-        });
+        let is_barred =
+            |row: &[C]| is_suppressed || cx.own_time(row).is_some_and(|it| is_pruned(row, it));
+        for (_, row) in rows.extract_if(.., |(_, row)| is_barred(row)) {
+            let time = cx.own_time(&row).or(load.as_of);
+            self.verdicts.late.push(time.unwrap_or_default());
+        }
     }
 
-    /// Whether the load has no business with a key whose stored history is broken.
-    fn leaves_alone<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        stored: &[Version<H::Cell>],
-        incoming: &[(usize, Row<H::Cell>)],
-    ) -> bool {
-        let mut live = stored.iter().filter(|version| version.is_live());
-        let is_untouched = match incoming {
-            [] => {
-                self.binding.spec.missing == Missing::Keep
-                    || live.all(|version| !self.is_covered(0, version))
-            }
-            rows => match (live.next(), live.next()) {
-                (Some(only), None) if self.binding.spec.input == Input::Snapshot => {
-                    rows.iter().all(|(_, row)| {
-                        cx.ending(row).is_none() && !differ(&self.binding.compared, &only.row, row)
-                    })
-                }
-                _ => false,
-            },
+    fn prepared_versions(&mut self, rows: Vec<SourceRow<C>>) -> Result<Vec<Version<C>>> {
+        let (cx, rows) = (self.cx, self.one_per_instant(rows)?);
+        let extracts = &mut self.load.extracts;
+        let is_dropped = |old: &Version<C>| {
+            cx.binding.spec.missing == Missing::Delete && extracts.covers(None, &old.row)
         };
-        self.counts.unchanged += incoming.len() as u64;
-        is_untouched
+        let versions = versions::apply(cx, &self.stored, rows, is_dropped, &mut self.verdicts)?;
+        let kept = versions.iter().filter(|it| it.origin.is_some()).count();
+        extracts.open += self.stored.len() as u64;
+        extracts.at(None).missed += (self.stored.len() - kept) as u64;
+        Ok(versions)
     }
 
-    /// Whether the snapshot at `extract` should hold the key that has this version.
-    pub(super) fn is_covered<C: Cell>(&self, extract: Time, version: &Version<C>) -> bool {
-        let scope = scope_of(self.binding, |column| version.row[column].canonical());
-        self.extracts
-            .by_time
-            .get(&extract)
-            .is_none_or(|extract| extract.covers(&scope))
-    }
-
-    pub(super) fn dated<H: Host>(
-        &self,
-        cx: &Context<'_, H>,
-        incoming: Vec<(usize, Row<H::Cell>)>,
-    ) -> Result<Dated<H::Cell>> {
-        incoming
-            .into_iter()
-            .map(|(_, row)| Ok((cx.row_time(&row)?.or(self.as_of).ok_or_else(no_as_of)?, row)))
-            .collect()
-    }
-
-    /// A key's rows in order of time, each once (rule 7).
-    pub(super) fn one_per_instant<H: Host>(
-        &self,
-        cx: &Context<'_, H>,
-        incoming: Vec<(usize, Row<H::Cell>)>,
-        verdicts: &mut Verdicts,
-    ) -> Result<Dated<H::Cell>> {
-        let mut rows = self.dated(cx, incoming)?;
+    /// The key's rows in order of time, each once (rule 7 of `docs/spec.md`).
+    pub fn one_per_instant(&mut self, rows: Vec<SourceRow<C>>) -> Result<Dated<C>> {
+        let mut rows = self.cx.dated(rows, self.load.as_of)?;
         rows.sort_by_key(|(time, _)| *time);
-        for pair in rows.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            cx.require_duplicate(&pair[0].1, &pair[1].1)?;
-            verdicts.unchanged += 1;
+        for [(_, a), (_, b)] in rows.array_windows().filter(|[a, b]| a.0 == b.0) {
+            self.cx.require_duplicate(a, b)?;
+            self.verdicts.unchanged += 1;
         }
         rows.dedup_by_key(|(time, _)| *time);
         Ok(rows)
     }
 
-    fn prepared<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        stored: &[Version<H::Cell>],
-        incoming: Vec<(usize, Row<H::Cell>)>,
-        verdicts: &mut Verdicts,
-    ) -> Result<Vec<Version<H::Cell>>> {
-        let rows = self.one_per_instant(cx, incoming, verdicts)?;
-        let mut dropped = 0;
-        let is_dropped = |old: &Version<H::Cell>| {
-            let goes = self.binding.spec.missing == Missing::Delete && self.is_covered(0, old);
-            dropped += u64::from(goes);
-            goes
+    /// Tests the proposed versions, and fills in their bookkeeping.
+    fn settle(&self, versions: &mut [Version<C>], damage: Option<Violation>) -> Result<()> {
+        let (cx, stored, verdicts) = (self.cx, &self.stored, &self.verdicts);
+        let outline = |it: &Version<C>| (it.origin, it.span(), it.deleted, it.inferred);
+        let is_same = |(old, new): (&Version<C>, &Version<C>)| {
+            outline(old) == outline(new) && !differ(&cx.binding.data, &old.row, &new.row)
         };
-        let versions = versions::apply(cx, stored, rows, is_dropped, verdicts)?;
-        self.extracts.open += stored.len() as u64;
-        self.extracts.at(0).missed += dropped;
-        Ok(versions)
+        // Rows that change nothing leave the key alone, just as a sift would have.
+        let is_idle = verdicts.unchanged + verdicts.late.len() as u64 == self.source_rows
+            && stored.len() == versions.len()
+            && stored.iter().zip(&*versions).all(is_same);
+        if is_idle && (!cx.binding.transition.refresh || damage.is_some()) {
+            return Ok(());
+        }
+        cx.require_valid(versions)
+            .map_err(|it| damage.as_ref().map_or(it, broken_history))?;
+        cx.settle(stored, versions, self.load.audit)
     }
-}
 
-fn require_key<H: Host>(cx: &Context<'_, H>, row: &[H::Cell]) -> Result<()> {
-    let binding = cx.binding;
-    match binding.key.iter().find(|&&column| row[column].is_null()) {
-        Some(&column) if binding.spec.null_keys == NullKeys::Error => Err(Error::new(
-            Code::NullKey,
-            format!("key column \"{}\" is NULL", binding.columns[column].name),
-        )
-        .hint("Filter such rows out in a view, or set null_keys: allow.")),
-        _ => Ok(()),
+    /// Counts and explains what became of the key and its rows.
+    fn report(&mut self, versions: &[Version<C>], plan: Option<&mut Vec<Step<C>>>) {
+        let (cx, binding, verdicts) = (self.cx, self.cx.binding, &self.verdicts);
+        let findings = cx.findings(&self.stored, versions);
+        if let Some(plan) = plan {
+            let late = verdicts
+                .late
+                .iter()
+                .map(|&at| Finding::at(Action::Late, at));
+            let all = findings.iter().cloned().chain(late);
+            plan.extend(all.map(|it| cx.step(self.key_row(), it)));
+        }
+        // A NULL marker with nothing before it stands for NULL, which is what was sent.
+        for (column, marker) in &binding.unchanged_markers {
+            if verdicts.unresolved == Some(*column) && !marker.is_null() {
+                let key = cx.show_key(&self.key_row());
+                self.load.warnings.note_unresolved(key, *column);
+            }
+        }
+
+        let (load, taken) = (
+            &mut *self.load,
+            self.source_rows - verdicts.late.len() as u64,
+        );
+        load.counts.late += verdicts.late.len() as u64;
+        load.counts.unchanged += match binding.spec.input {
+            _ if findings.is_empty() => taken,
+            Input::Changes => taken.saturating_sub(verdicts.effective.max(1)),
+            _ => verdicts.unchanged,
+        };
+        for Finding {
+            action, old, new, ..
+        } in &findings
+        {
+            load.counts.count(*action);
+            if let (Action::Versioned, Some(old), Some(new)) = (action, old, new) {
+                load.warnings.note_version(binding, old, new);
+            }
+        }
+        // A snapshot's changes are weighed extract by extract.
+        let is_open = self.stored.last().is_some_and(Version::is_held);
+        if is_open && load.weighs_changes() && !binding.spec.is_snapshot() {
+            let pairs = findings.iter().filter_map(|it| it.old.zip(it.new));
+            let changed = pairs.flat_map(|(old, new)| cx.changed_values(old, new));
+            let changed = BTreeSet::from_iter(changed);
+            load.extracts.at(None).count_change(changed);
+        }
     }
-}
 
-fn same_timeline<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    versions: &[Version<H::Cell>],
-) -> bool {
-    stored.len() == versions.len()
-        && stored.iter().zip(versions).all(|(old, new)| {
-            (old.origin, old.from, old.to, old.deleted, old.inferred)
-                == (new.origin, new.from, new.to, new.deleted, new.inferred)
-                && !differ(&cx.binding.data, &old.row, &new.row)
-        })
+    fn edits(&mut self, Proposal { versions, mut log }: Proposal<C>) -> Decision<C> {
+        let target = settle::edits(std::mem::take(&mut self.stored), versions);
+        // Rule 2 of `docs/spec.md`: rows dated only by the clock are no news unless they change something.
+        let is_dated_by_clock = self.cx.binding.time.is_none() && self.load.dated_by_clock;
+        if is_dated_by_clock && self.cx.binding.spec.input == Input::Changes && target.is_empty() {
+            log = KeyEdits::default();
+        }
+        Decision { target, log }
+    }
 }

@@ -3,11 +3,11 @@
 //! The engine shows it every source row ([`Load::observe`]), hands it one key at a time in key order
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
-mod arrivals;
 mod as_of;
 mod condition;
 mod decide;
 mod extracts;
+mod new_columns;
 mod refusal;
 mod report;
 mod reread;
@@ -18,12 +18,11 @@ mod warnings;
 mod watermark;
 mod window;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub use as_of::{AsOf, resolve_as_of};
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
-pub(crate) use report::steps;
 pub use report::{Action, Counts, Step, recount};
 pub(crate) use reread::{digest, forget_digests};
 pub use sift::{Sieve, Sift, Sifted};
@@ -32,16 +31,18 @@ pub use window::LEAST_WINDOW;
 use crate::binding::Binding;
 use crate::binding::state::State;
 use crate::data::hash::Hash;
-use crate::data::row::{Cell, Row};
+use crate::data::row::Cell;
 use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::source_row::{SourceRow, duplicate};
 use crate::rules::suppression::Suppressed;
-pub use crate::rules::timeline::settle::Audit;
+pub use crate::rules::timeline::settle::AuditValues;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
-use extracts::{Extract, Extracts};
+use extracts::Extracts;
 use refusal::Refusal;
+use warnings::Warnings;
 
 /// The stored keys that a load must see even where the source has no row for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +59,7 @@ pub struct Load<'a> {
     pub sieve: Sieve,
     pub suppressed: Suppressed,
     state: State,
-    audit: Audit,
+    audit: AuditValues,
     as_of: Option<Time>,
     dated_by_clock: bool,
     source_names: Vec<String>,
@@ -70,26 +71,21 @@ pub struct Load<'a> {
     last_mark: Option<Value>,
     /// The last [`State::corrected_rows`]. Only those that this load reads again are remembered further.
     corrected_rows: BTreeSet<String>,
-    extracts: Extracts,
-    arrivals: Arrivals,
+    extracts: Extracts<'a>,
+    seen: ColumnsSeen,
     counts: Counts,
     refusal: Refusal,
-    /// By column, how many keys got a version for that column alone.
-    sole_causes: BTreeMap<usize, u64>,
-    /// The first key and column that a row left "as before" with no earlier value, and how many keys did.
-    unresolved: Option<(String, usize, u64)>,
-    is_first_fill: bool,
+    warnings: Warnings,
+    is_first_load: bool,
     edited: bool,
 }
 
 /// What a load has seen of its new columns, and of those that its source lacks.
 #[derive(Debug, Default)]
-struct Arrivals {
+struct ColumnsSeen {
     /// By column, the time of the earliest row that has a value in it.
     first_values: Vec<Option<Time>>,
     latest_row: Option<Time>,
-    /// By column, how many versions opened that would not have without the new columns.
-    opened: BTreeMap<usize, u64>,
     /// The source has a row that is no deletion.
     has_live_row: bool,
 }
@@ -112,7 +108,7 @@ impl<'a> Load<'a> {
         binding: &'a Binding,
         state: &State,
         as_of: Option<&AsOf>,
-        audit: Audit,
+        audit: AuditValues,
         source_names: Vec<String>,
     ) -> Result<Self> {
         let mut state = state.clone();
@@ -132,44 +128,39 @@ impl<'a> Load<'a> {
             merged_starts: Default::default(),
             last_mark: None,
             corrected_rows,
-            extracts: Extracts::default(),
-            arrivals: Arrivals::default(),
+            extracts: Extracts::new(binding),
+            seen: ColumnsSeen::default(),
             counts: Counts::default(),
             refusal: Refusal::default(),
-            sole_causes: BTreeMap::new(),
-            unresolved: None,
-            is_first_fill: false,
+            warnings: Warnings::default(),
+            is_first_load: false,
             edited: binding.transition.is_new_shape,
         };
         load.open_watermarks();
         if binding.spec.input == Input::Snapshot {
             binding.require_columns_at(load.as_of.unwrap_or(time::INFINITY))?;
         }
-        if binding.spec.input != Input::StackedSnapshots {
-            load.extracts.by_time.insert(0, Extract::default());
-        }
-        if let (true, Late::Error, Some(as_of), Some(newest)) = (
-            load.is_late(),
-            binding.spec.late(),
-            load.as_of,
-            load.state.newest,
-        ) {
-            let [as_of, newest] =
-                [as_of, newest].map(|time| binding.axis.sql_text(time, &binding.zone));
-            let splice = if binding.spec.can_splice_snapshots() {
-                "splice it in with the override \"late: splice\", "
-            } else {
-                ""
-            };
-            return Err(Error::new(
-                Code::LateInput,
-                format!("the snapshot as of {as_of} is late: one as of {newest} is already loaded"),
-            )
-            .hint(format!(
-                "Correct as_of, {splice}or undo the newer loads by their load id."
-            )));
-        }
+        load.require_on_time()?;
         Ok(load)
+    }
+
+    fn require_on_time(&self) -> Result<()> {
+        let (binding, is_late) = (
+            self.binding,
+            self.is_late() && self.binding.spec.late() == Late::Error,
+        );
+        let (true, Some(as_of), Some(newest)) = (is_late, self.as_of, self.state.newest) else {
+            return Ok(());
+        };
+        let [as_of, newest] = [as_of, newest].map(|time| binding.show_time(time));
+        let splice = match binding.spec.can_splice_snapshots() {
+            true => "splice it in with the override \"late: splice\", ",
+            false => "",
+        };
+        let message =
+            format!("the snapshot as of {as_of} is late: one as of {newest} is already loaded");
+        let hint = format!("Correct as_of, {splice}or undo the newer loads by their load id.");
+        Err(Error::new(Code::LateInput, message).hint(hint))
     }
 
     /// A plan needs none.
@@ -215,25 +206,22 @@ impl<'a> Load<'a> {
     pub fn start_empty(&mut self) {
         self.state.watermarks.clear();
         self.open_watermarks();
-        self.is_first_fill = true;
+        self.is_first_load = true;
     }
 
-    /// The instant at which the keys of a first fill were first seen.
+    /// The instant at which the keys of a first load were first seen.
     fn began(&self) -> Option<Time> {
         match self.binding.spec.input {
-            _ if !self.is_first_fill => self.state.began,
+            _ if !self.is_first_load => self.state.began,
             Input::Snapshot => self.as_of,
-            Input::StackedSnapshots => self.extracts.by_time.keys().next().copied(),
+            Input::StackedSnapshots => self.extracts.times(..).next(),
             _ => None,
         }
     }
 
     /// Whether the load is held to `max_changed_fraction`, and so needs [`Load::set_open_keys`].
     pub fn weighs_changes(&self) -> bool {
-        self.binding
-            .spec
-            .max_changed_fraction
-            .is_some_and(|limit| limit < 1.0)
+        self.binding.spec.max_changed_fraction.unwrap_or(1.0) < 1.0
     }
 
     /// Gives the number of keys that have a live version before the load.
@@ -271,11 +259,12 @@ impl<'a> Load<'a> {
 
     /// Whether [`Load::observe`] looks at any cell.
     pub fn observes_cells(&self) -> bool {
-        !self.binding.scope.is_empty()
-            || self.binding.watermark.is_some()
-            || !matches!(
-                self.binding.spec.input,
-                Input::Snapshot | Input::Changes | Input::Versions
+        let binding = self.binding;
+        !binding.scope.is_empty()
+            || binding.watermark.is_some()
+            || matches!(
+                binding.spec.input,
+                Input::StackedSnapshots | Input::Sightings
             )
     }
 
@@ -287,12 +276,8 @@ impl<'a> Load<'a> {
             return true;
         }
         let binding = self.binding;
-        let time = || {
-            binding
-                .axis
-                .read(cell(binding.time?), &binding.zone)
-                .filter(|&time| time::is_finite(time))
-        };
+        let own_time = || binding.read_time(cell(binding.time?));
+        let time = || own_time().filter(|&it| time::is_finite(it));
         let is_fit = binding
             .watermark
             .is_some_and(|it| !self.is_ahead_of_clock(cell(it)));
@@ -306,13 +291,7 @@ impl<'a> Load<'a> {
         };
         if let Some(time) = extract {
             let is_tail = self.is_tail_of_extract(time, &cell);
-            let extract = self
-                .extracts
-                .by_time
-                .entry(time)
-                .or_insert_with(|| Extract::new(is_tail));
-            extract.is_partial &= is_tail;
-            extract.include(extracts::scope_of(binding, &cell));
+            self.extracts.include(time, is_tail, cell);
         }
         is_fit
     }
@@ -331,7 +310,7 @@ impl<'a> Load<'a> {
         &mut self,
         cx: &Context<'_, H>,
         hashes: &[Hash],
-        rows: &[(usize, Row<H::Cell>)],
+        rows: &[SourceRow<H::Cell>],
     ) -> bool {
         match (hashes, rows) {
             (_, []) => self.sweep() == Sweep::None,
@@ -353,12 +332,7 @@ impl<'a> Load<'a> {
 
     /// Whether a live key that the source lacks needs deciding, given its live version's cells.
     pub fn can_be_missing<'c>(&mut self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
-        let scope = extracts::scope_of(self.binding, cell);
-        let covered = self
-            .extracts
-            .by_time
-            .values()
-            .any(|extract| extract.covers(&scope));
+        let covered = self.extracts.any_covers(cell);
         self.extracts.open += u64::from(!covered);
         covered
     }
@@ -369,11 +343,8 @@ impl<'a> Load<'a> {
         cx: &Context<'_, H>,
         row: &[H::Cell],
     ) -> Result<()> {
-        self.refusal.add(
-            cx.show_key(row),
-            crate::rules::source_row::duplicate(self.binding.spec.input)
-                .blaming(row, &self.binding.key),
-        )
+        let error = duplicate(self.binding.spec.input).blaming(row, &self.binding.key);
+        self.refusal.add(cx.show_key(row), error)
     }
 
     /// Whether the load is bound to fail, so that writing is pointless.
@@ -383,26 +354,24 @@ impl<'a> Load<'a> {
 
     /// Fails if any key was refused, or too many went missing or changed.
     pub fn finish(mut self) -> Result<Outcome> {
-        if let Some(error) = self.refusal.error() {
-            return Err(error);
-        }
-        self.extracts.guard(self.binding, self.counts.source_rows)?;
+        self.refusal.check()?;
+        self.extracts.guard(self.counts.source_rows)?;
         let mut instants: Vec<Time> = match self.binding.spec.input {
             Input::Snapshot => Vec::from_iter(self.as_of),
-            Input::StackedSnapshots => self.extracts.by_time.keys().copied().collect(),
+            Input::StackedSnapshots => self.extracts.times(..).collect(),
             _ => Vec::new(),
         };
         instants.retain(|&instant| !self.skips(instant));
         self.state.began = self.began();
         self.state.newest = self.state.newest.max(instants.last().copied());
         instants.extend(&self.merged_starts);
-        let newest = self.state.newest;
         self.state
             .early_starts
-            .retain(|&start| Some(start) > newest);
+            .retain(|&start| Some(start) > self.state.newest);
         self.date_new_columns();
+        let absent = self.absent_fields();
         Ok(Outcome {
-            warnings: self.warnings(),
+            warnings: self.warnings.list(self.binding, self.counts, &absent),
             counts: self.counts,
             as_of: self.as_of,
             instants,

@@ -1,55 +1,47 @@
 //! One error for all the keys that share a fault.
 
-use crate::data::error::Clue;
 use crate::{Error, Result};
 
 const MAX_KEYS: usize = 5;
 
+/// The keys that have the fault that was found first, each with its own error.
 #[derive(Debug, Default)]
-pub(super) struct Refusal {
-    first: Option<Error>,
-    /// Each key, with the detail of its own error.
-    keys: Vec<(String, Option<String>)>,
-    clues: Vec<Clue>,
-}
+pub(super) struct Refusal(Vec<(String, Error)>);
 
 impl Refusal {
     /// Fails once it names as many keys as it can.
     pub fn add(&mut self, key: String, error: Error) -> Result<()> {
-        let first = self.first.get_or_insert_with(|| error.clone());
-        if first.message == error.message
-            && self.keys.len() < MAX_KEYS
-            && self.keys.iter().all(|(named, _)| *named != key)
-        {
-            self.keys.push((key, error.detail.clone()));
-            self.clues.extend_from_slice(&error.clues);
+        let is_another =
+            |(named, its): &(String, Error)| *named != key && its.message == error.message;
+        if self.0.len() < MAX_KEYS && self.0.iter().all(is_another) {
+            self.0.push((key, error));
         }
-        let full = (self.keys.len() == MAX_KEYS).then(|| self.error());
-        full.flatten().map_or(Ok(()), Err)
+        match self.0.len() {
+            MAX_KEYS => self.check(),
+            _ => Ok(()),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.first.is_none()
+        self.0.is_empty()
     }
 
-    pub fn error(&self) -> Option<Error> {
-        let (first, (key, _)) = (self.first.as_ref()?, self.keys.first()?);
-        let others = if self.keys.len() > 1 {
-            " and others"
-        } else {
-            ""
+    /// Fails if any key was refused.
+    pub fn check(&self) -> Result<()> {
+        let [(key, first), others @ ..] = &self.0[..] else {
+            return Ok(());
         };
-        let line = |(key, detail): &(String, Option<String>)| match detail {
+        let others = if others.is_empty() { "" } else { " and others" };
+        let line = |(key, error): &(String, Error)| match &error.detail {
             Some(detail) => format!("Key {key}: {detail}."),
             None => format!("Key {key}."),
         };
-        let lines: Vec<_> = self.keys.iter().map(line).collect();
-        let error = Error::new(
-            first.code,
-            format!("{} for key {key}{others}", first.message),
-        )
-        .detail(lines.join("\n"))
-        .clues(self.clues.clone());
-        Some(first.hint.iter().fold(error, Error::hint))
+        let message = format!("{} for key {key}{others}", first.message);
+        let error = Error::new(first.code, message)
+            .detail(Vec::from_iter(self.0.iter().map(line)).join("\n"))
+            .clues(Vec::from_iter(
+                self.0.iter().flat_map(|(_, it)| it.clues.clone()),
+            ));
+        Err(first.hint.iter().fold(error, Error::hint))
     }
 }

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use smallvec::SmallVec;
+
 use crate::binding::{Binding, Role};
 use crate::data::row::{Cell, ColumnChange, Row, column_changes};
 use crate::data::time::Time;
@@ -77,6 +79,20 @@ impl Counts {
         ]
     }
 
+    /// The reverse of [`Counts::in_order`].
+    pub fn from_order(counts: [u64; 8]) -> Self {
+        Self {
+            source_rows: counts[0],
+            added: counts[1],
+            versioned: counts[2],
+            updated: counts[3],
+            closed: counts[4],
+            removed: counts[5],
+            unchanged: counts[6],
+            late: counts[7],
+        }
+    }
+
     pub fn count(&mut self, action: Action) {
         *match action {
             Action::Added => &mut self.added,
@@ -92,11 +108,7 @@ impl Counts {
     pub fn count_mending<C: Cell>(&mut self, binding: &Binding, edits: &KeyEdits<C>) {
         let is_own = |&column: &usize| binding.columns[column].role != Role::Parent;
         self.versioned += edits.inserts().count() as u64;
-        self.updated += u64::from(
-            edits
-                .updates()
-                .any(|update| update.changed.iter().any(is_own)),
-        );
+        self.updated += u64::from(edits.updates().any(|it| it.changed.iter().any(is_own)));
         self.removed += edits.deletes().count() as u64;
     }
 }
@@ -113,174 +125,153 @@ pub struct Step<C> {
 }
 
 /// A step, with the rows that explain it.
+#[derive(Clone)]
 pub(super) struct Finding<'a, C> {
     pub action: Action,
-    pub at: Time,
+    at: Time,
     pub old: Option<&'a Row<C>>,
     pub new: Option<&'a Row<C>>,
 }
 
-impl<C: Cell> Finding<'_, C> {
-    pub fn changes<H: Host<Cell = C>>(&self, cx: &Context<'_, H>) -> Vec<ColumnChange<C>> {
-        let binding = cx.binding;
-        let shown = move |&column: &usize| match binding.columns[column].role {
-            Role::Untracked => self.action == Action::Updated,
-            role => {
-                role.is_loaded()
-                    || (self.action == Action::Updated
-                        && matches!(role, Role::ValidFrom | Role::ValidTo))
-            }
-        };
-        let shown = binding.managed.iter().copied().filter(shown);
-        (self.new).map_or(Vec::new(), |new| column_changes(shown, self.old, new))
-    }
-}
+/// Most keys have one.
+type Findings<'a, C> = SmallVec<[Finding<'a, C>; 2]>;
 
-/// The columns in which a load changes what a key says. A new column's first values do not count.
-pub(super) fn changed_values<H: Host>(
-    cx: &Context<'_, H>,
-    old: &[H::Cell],
-    new: &[H::Cell],
-) -> impl Iterator<Item = usize> {
-    let (binding, transition) = (cx.binding, &cx.binding.transition);
-    let is_change = cx.is_change(old, new, Stamps::stale_if(transition.restamps));
-    let stamp = binding.stamp.filter(|_| !transition.restamps);
-    let opening = binding
-        .tracked
-        .iter()
-        .copied()
-        .chain(stamp)
-        .filter(move |_| is_change);
-    (opening.chain(binding.in_place.iter().copied()))
-        .filter(move |it| !old[*it].same(&new[*it]) && !transition.new_columns.contains(it))
-}
-
-/// Compares settled versions with the stored ones.
-pub(super) fn findings<'a, H: Host>(
-    cx: &Context<'_, H>,
-    stored: &'a [Version<H::Cell>],
-    versions: &'a [Version<H::Cell>],
-    mut found: impl FnMut(Finding<'a, H::Cell>),
-) {
-    let binding = cx.binding;
-    let origin = |version: &Version<H::Cell>| version.origin.map(|origin| &stored[origin]);
-    let mut opened = false;
-    if let Some(new) = versions.first().filter(|it| !it.inferred)
-        && let Some(member) = origin(new).filter(|it| it.inferred)
-    {
-        found(Finding {
-            action: Action::Updated,
-            at: new.from,
-            old: Some(&member.row),
-            new: Some(&new.row),
-        });
-        opened = true;
-    }
-    for (index, version) in versions.iter().enumerate() {
-        // A tombstone that a row corrects in place is a revival.
-        if !version.deleted && origin(version).is_none_or(|old| old.deleted) {
-            let action = if stored.is_empty() && !opened {
-                Action::Added
-            } else {
-                Action::Versioned
-            };
-            let before = versions[..index]
-                .last()
-                .filter(|_| binding.spec.input != Input::Sightings);
-            let old = before.map(|before| &origin(before).unwrap_or(before).row);
-            found(Finding {
-                action,
-                at: version.from,
-                old,
-                new: Some(&version.row),
-            });
-            opened = true;
-        }
-    }
-    if stored.is_empty() && versions.iter().all(Version::is_live) {
-        return;
-    }
-    let ended = deletion(stored, versions).filter(|_| binding.spec.derives_intervals());
-    if let Some(at) = ended {
-        found(Finding {
-            action: Action::Closed,
-            at,
-            old: None,
-            new: None,
-        });
-    }
-    if !opened && ended.is_none() {
-        let is_edit = |&column: &usize| binding.columns[column].role.is_loaded();
-        let is_moved = |old: &Version<H::Cell>, new: &Version<H::Cell>| {
-            (old.from, old.to) != (new.from, new.to) && binding.spec.derives_intervals()
-        };
-        let edited = versions.iter().rev().find_map(|new| {
-            origin(new)
-                .filter(|old| new.changed.iter().any(is_edit) || is_moved(old, new))
-                .map(|old| (old, new))
-        });
-        if let Some((old, new)) = edited {
-            found(Finding {
-                action: Action::Updated,
-                at: new.from,
-                old: Some(&old.row),
-                new: Some(&new.row),
-            });
-        }
-    }
-    removals(stored, versions, found);
-}
-
-/// A correction's findings name each version that it sets, since those are what was asked for.
-fn corrections<'a, C: Cell>(
-    binding: &Binding,
-    stored: &'a [Version<C>],
-    versions: &'a [Version<C>],
-    mut found: impl FnMut(Finding<'a, C>),
-) {
-    // It has new values, or has taken over some of a neighbour's time.
-    let is_set = |old: &Version<C>, new: &Version<C>| {
-        new.changed.iter().any(|it| binding.loaded.contains(it))
-            || new.from < old.from
-            || old.to.is_some_and(|end| new.to.is_none_or(|to| to > end))
-    };
-    for (index, version) in versions.iter().enumerate().filter(|(_, it)| !it.deleted) {
-        let (action, old) = match version.origin.map(|origin| &stored[origin]) {
-            None => (Action::Versioned, versions[..index].last()),
-            Some(old) if is_set(old, version) => (Action::Updated, Some(old)),
-            Some(_) => continue,
-        };
-        found(Finding {
+impl<'a, C> Finding<'a, C> {
+    /// One that has no values to show.
+    pub fn at(action: Action, at: Time) -> Self {
+        let (old, new) = (None, None);
+        Self {
             action,
-            at: version.from,
-            old: old.map(|it| &it.row),
-            new: Some(&version.row),
-        });
+            at,
+            old,
+            new,
+        }
     }
-    removals(stored, versions, found);
+
+    fn of(action: Action, old: Option<&'a Version<C>>, new: &'a Version<C>) -> Self {
+        Self {
+            old: old.map(|it| &it.row),
+            new: Some(&new.row),
+            ..Self::at(action, new.from)
+        }
+    }
 }
 
-/// The rows of a plan for a load of this kind, given a key's settled versions.
-pub(crate) fn steps<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    versions: &[Version<H::Cell>],
-    kind: LoadKind,
-) -> Vec<Step<H::Cell>> {
-    let (mut steps, any) = (Vec::new(), stored.first().or(versions.first()));
-    let step = |finding: Finding<'_, H::Cell>| {
-        steps.extend(any.map(|any| Step {
-            key: cx.key_only(&any.row),
-            action: finding.action,
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    pub(super) fn step(&self, key: Row<C>, finding: Finding<'_, C>) -> Step<C> {
+        let Finding {
+            action, old, new, ..
+        } = finding;
+        let is_shown = |&column: &usize| match self.binding.columns[column].role {
+            Role::Untracked | Role::ValidFrom | Role::ValidTo => action == Action::Updated,
+            role => role.is_loaded(),
+        };
+        let shown = self.binding.managed.iter().copied().filter(is_shown);
+        Step {
+            key,
+            action,
             valid_from: finding.at,
-            changes: finding.changes(cx),
-        }))
-    };
-    match kind {
-        LoadKind::Correct => corrections(cx.binding, stored, versions, step),
-        _ => findings(cx, stored, versions, step),
+            changes: new.map_or(Vec::new(), |new| column_changes(shown, old, new)),
+        }
     }
-    steps
+
+    /// The rows of a plan for a load of this kind, given a key's settled versions.
+    pub(crate) fn steps(
+        &self,
+        stored: &[Version<C>],
+        versions: &[Version<C>],
+        kind: LoadKind,
+    ) -> Vec<Step<C>> {
+        let findings = match kind {
+            LoadKind::Correct => self.findings_of_correction(stored, versions),
+            _ => self.findings(stored, versions),
+        };
+        let any = stored.first().or(versions.first());
+        let step = |finding| Some(self.step(self.key_only(&any?.row), finding));
+        findings.into_iter().filter_map(step).collect()
+    }
+
+    /// The columns in which a load changes what a key says. A new column's first values do not count.
+    pub(super) fn changed_values(&self, old: &[C], new: &[C]) -> impl Iterator<Item = usize> {
+        let (binding, transition) = (self.binding, &self.binding.transition);
+        let is_change = self.is_change(old, new, Stamps::stale_if(transition.restamps));
+        let stamp = binding.stamp.filter(|_| !transition.restamps);
+        let opening = binding.tracked.iter().copied().chain(stamp);
+        opening
+            .filter(move |_| is_change)
+            .chain(binding.in_place.iter().copied())
+            .filter(move |it| !old[*it].same(&new[*it]) && !transition.new_columns.contains(it))
+    }
+
+    /// Compares settled versions with the stored ones.
+    pub(super) fn findings<'v>(
+        &self,
+        stored: &'v [Version<C>],
+        versions: &'v [Version<C>],
+    ) -> Findings<'v, C> {
+        let (binding, mut found) = (self.binding, Findings::new());
+        let origin = |version: &Version<C>| version.origin.map(|it| &stored[it]);
+        if let Some(new) = versions.first().filter(|it| !it.inferred)
+            && let Some(member) = origin(new).filter(|it| it.inferred)
+        {
+            found.push(Finding::of(Action::Updated, Some(member), new));
+        }
+        let mut before = None;
+        for version in versions {
+            // A tombstone that a row corrects in place is a revival.
+            if !version.deleted && origin(version).is_none_or(|old| old.deleted) {
+                let action = match stored.is_empty() && found.is_empty() {
+                    true => Action::Added,
+                    false => Action::Versioned,
+                };
+                found.push(Finding::of(action, before, version));
+            }
+            before = (binding.spec.input != Input::Sightings)
+                .then(|| origin(version).unwrap_or(version));
+        }
+        let derives = binding.spec.derives_intervals();
+        let ended = derives.then(|| deletion(stored, versions)).flatten();
+        found.extend(ended.map(|at| Finding::at(Action::Closed, at)));
+        if found.is_empty() {
+            let is_edit = |&column: &usize| binding.columns[column].role.is_loaded();
+            found.extend(versions.iter().rev().find_map(|new| {
+                let old = origin(new)?;
+                (new.changed.iter().any(is_edit) || (derives && old.span() != new.span()))
+                    .then(|| Finding::of(Action::Updated, Some(old), new))
+            }));
+        }
+        add_removals(stored, versions, &mut found);
+        found
+    }
+
+    /// A correction's findings name each version that it sets, since those are what was asked for.
+    fn findings_of_correction<'v>(
+        &self,
+        stored: &'v [Version<C>],
+        versions: &'v [Version<C>],
+    ) -> Findings<'v, C> {
+        let mut found = Findings::new();
+        for (index, new) in versions.iter().enumerate().filter(|(_, it)| !it.deleted) {
+            let has_new_values = new
+                .changed
+                .iter()
+                .any(|it| self.binding.loaded.contains(it));
+            match new.origin.map(|it| &stored[it]) {
+                None => found.push(Finding::of(
+                    Action::Versioned,
+                    versions[..index].last(),
+                    new,
+                )),
+                // Taking over some of a neighbour's time counts too.
+                Some(old) if has_new_values || !old.span().covers(new.span()) => {
+                    found.push(Finding::of(Action::Updated, Some(old), new))
+                }
+                Some(_) => {}
+            }
+        }
+        add_removals(stored, versions, &mut found);
+        found
+    }
 }
 
 /// The plan of a load that left a key these rows, given the edits that take it back.
@@ -290,104 +281,57 @@ pub fn recount<H: Host>(
     reversal: &KeyEdits<H::Cell>,
     kind: LoadKind,
 ) -> Vec<Step<H::Cell>> {
+    let newer_than = reversal.newer_than;
+    let is_untouched = |row: &&Row<H::Cell>| newer_than.is_some() && cx.start(row) <= newer_than;
+    let untouched = (reversal.before.len()..).zip(rows.iter().filter(is_untouched));
     // A row's address pairs it with the same row on the other side.
-    let numbered = |number: usize, row: &Row<H::Cell>| {
-        let mut row = row.clone();
-        row.address.row = number as u64;
-        row
+    let read = |touched: &mut dyn Iterator<Item = (usize, &Row<H::Cell>)>| {
+        let numbered = |(number, row): (usize, &Row<H::Cell>)| {
+            let mut row = row.clone();
+            row.address.row = number as u64;
+            row
+        };
+        cx.versions(
+            untouched
+                .clone()
+                .map(numbered)
+                .chain(touched.map(numbered))
+                .collect(),
+        )
     };
-    let untouched = rows
-        .iter()
-        .filter(|row| reversal.newer_than.is_some() && cx.start(row) <= reversal.newer_than);
-    let untouched = (reversal.before.len()..).zip(untouched);
-    let old = reversal
-        .after
-        .iter()
-        .map(|it| (it.origin.unwrap_or(usize::MAX), &it.row));
-    let new = reversal.before.iter().enumerate();
-    let stored = cx.versions(
-        untouched
-            .clone()
-            .chain(old)
-            .map(|(it, row)| numbered(it, row))
-            .collect(),
-    );
-    let mut versions = cx.versions(
-        untouched
-            .chain(new)
-            .map(|(it, row)| numbered(it, row))
-            .collect(),
-    );
-    let origins: BTreeMap<_, _> = stored
-        .iter()
-        .map(|it| it.row.address.row)
-        .zip(0..)
-        .collect();
+    let restored = reversal.after.iter();
+    let stored = read(&mut restored.map(|it| (it.origin.unwrap_or(usize::MAX), &it.row)));
+    let mut versions = read(&mut reversal.before.iter().enumerate());
+    let origins = BTreeMap::from_iter(stored.iter().map(|it| it.row.address.row).zip(0..));
     for version in &mut versions {
         version.origin = origins.get(&version.row.address.row).copied();
-        let differs = |&column: &usize| {
-            version
-                .origin
-                .is_some_and(|it: usize| !stored[it].row[column].same(&version.row[column]))
-        };
-        version.changed = cx.binding.managed.iter().copied().filter(differs).collect();
+        cx.note_changes(version.origin.map(|it| &stored[it]), version);
     }
-    steps(cx, &stored, &versions, kind)
+    cx.steps(&stored, &versions, kind)
 }
 
-fn removals<'a, C>(
-    stored: &[Version<C>],
-    versions: &[Version<C>],
-    mut found: impl FnMut(Finding<'a, C>),
-) where
-    C: 'a,
-{
-    if versions
-        .iter()
-        .filter(|version| version.origin.is_some())
-        .count()
-        < stored.len()
-    {
-        let kept: BTreeSet<usize> = versions
-            .iter()
-            .filter_map(|version| version.origin)
-            .collect();
-        for (_, old) in stored
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !kept.contains(index))
-        {
-            found(Finding {
-                action: Action::Removed,
-                at: old.from,
-                old: None,
-                new: None,
-            });
-        }
+fn add_removals<C>(stored: &[Version<C>], versions: &[Version<C>], found: &mut Findings<'_, C>) {
+    let kept = versions.iter().filter_map(|version| version.origin);
+    if kept.clone().count() < stored.len() {
+        let kept = BTreeSet::from_iter(kept);
+        let removed = (0..stored.len()).filter(|it| !kept.contains(it));
+        found.extend(removed.map(|it| Finding::at(Action::Removed, stored[it].from)));
     }
 }
 
 /// The instants at which a key stops existing.
 fn endings<C>(versions: &[Version<C>]) -> impl DoubleEndedIterator<Item = Time> {
-    let live = versions
-        .iter()
-        .enumerate()
-        .filter(|(_, version)| !version.deleted);
-    live.filter_map(|(index, version)| {
-        version.to.filter(|&end| {
-            versions
-                .get(index + 1)
-                .is_none_or(|next| next.deleted || next.from > end)
-        })
+    versions.iter().enumerate().filter_map(|(index, version)| {
+        let (end, next) = (version.to?, versions.get(index + 1));
+        (!version.deleted && next.is_none_or(|it| it.deleted || it.from > end)).then_some(end)
     })
 }
 
 /// The last instant at which the load ends the key.
 fn deletion<C>(stored: &[Version<C>], versions: &[Version<C>]) -> Option<Time> {
-    let known: BTreeSet<Time> = endings(stored).collect();
-    let erased = stored
-        .last()
-        .filter(|old| old.is_live() && !versions.last().is_some_and(Version::is_live));
+    let is_live = versions.last().is_some_and(Version::is_live);
+    let erased = stored.last().filter(|old| old.is_live() && !is_live);
+    let known = BTreeSet::from_iter(endings(stored));
     endings(versions)
         .rfind(|end| !known.contains(end))
         .or(erased.map(|old| old.from))

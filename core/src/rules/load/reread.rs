@@ -8,22 +8,21 @@ use crate::binding::Binding;
 use crate::binding::state::State;
 use crate::data::canonical;
 use crate::data::hash::hash_cells;
-use crate::data::row::{Cell, Row};
+use crate::data::row::Cell;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::{Host, compare_rows};
+use crate::rules::source_row::{Dated, SourceRow};
 use crate::spec::Input;
 
 impl Load<'_> {
     /// Whether an earlier load may have read a row that has this value in the watermark's column.
     pub(super) fn may_be_read_again<'c>(&self, cell: impl Fn(usize) -> &'c [u8]) -> bool {
-        self.binding
-            .watermark
-            .zip(self.last_mark.as_ref())
-            .is_some_and(|(column, mark)| {
-                let (value, ty) = (cell(column), &self.binding.columns[column].ty);
-                canonical::is_null(value) || Value::of_canonical(value).compare(mark, ty).is_le()
-            })
+        let (Some(column), Some(mark)) = (self.binding.watermark, &self.last_mark) else {
+            return false;
+        };
+        let (value, ty) = (cell(column), &self.binding.columns[column].ty);
+        canonical::is_null(value) || Value::of_canonical(value).compare(mark, ty).is_le()
     }
 
     /// Whether a row is of an old snapshot that was loaded before, and only the watermark has it read again.
@@ -42,7 +41,7 @@ impl Load<'_> {
     pub fn drop_replaced<H: Host>(
         &mut self,
         cx: &Context<'_, H>,
-        rows: &mut Vec<(usize, Row<H::Cell>)>,
+        rows: &mut Vec<SourceRow<H::Cell>>,
     ) {
         let binding = self.binding;
         let (Some(mark), Some(_)) = (binding.watermark, &self.last_mark) else {
@@ -55,30 +54,52 @@ impl Load<'_> {
             _ => &binding.position,
         };
         let (given, ranking) = (rows.len(), [place, &[mark]].concat());
-        rows.retain(|(_, row)| {
-            let time = binding
-                .time
-                .filter(|_| binding.spec.input == Input::StackedSnapshots);
-            let time = time.and_then(|column| cx.time(&row[column]));
-            !time.is_some_and(|time| self.is_of_loaded_extract(time, |it| row[it].canonical()))
-        });
+        if binding.spec.input == Input::StackedSnapshots {
+            rows.retain(|(_, row)| {
+                !cx.own_time(row)
+                    .is_some_and(|time| self.is_of_loaded_extract(time, |it| row[it].canonical()))
+            });
+        }
         rows.sort_by(|a, b| compare_rows(cx.host, &ranking, &b.1, &a.1));
         rows.dedup_by(|(_, row), (_, later)| {
             compare_rows(cx.host, place, row, later).is_eq()
                 && !row[mark].same(&later[mark])
                 && self.may_be_read_again(|it| row[it].canonical())
         });
-        if !self.corrected_rows.is_empty() {
+        // An extract that lost a row would lack its key, so that one is left to `take_corrected`.
+        if binding.spec.input != Input::StackedSnapshots {
             rows.retain(|(_, row)| {
-                let is_old =
-                    self.may_be_read_again(|it| row[it].canonical()) && cx.ending(row).is_none();
-                let digest =
-                    digest(binding, row).filter(|it| is_old && self.corrected_rows.contains(it));
+                let digest = self.digest_if_corrected(cx, row);
                 self.state.corrected_rows.extend(digest.clone());
                 digest.is_none()
             });
         }
         self.counts.unchanged += (given - rows.len()) as u64;
+    }
+
+    /// Takes out a key's row in the newest extract, if it is read again and a correction has replaced it. Gives that
+    /// extract's time, since it then has no news of the key.
+    pub(super) fn take_corrected<H: Host>(
+        &mut self,
+        cx: &Context<'_, H>,
+        rows: &mut Dated<H::Cell>,
+    ) -> Option<Time> {
+        let newest = self.state.newest?;
+        let index = rows.iter().position(|(time, _)| *time == newest)?;
+        let digest = self.digest_if_corrected(cx, &rows[index].1)?;
+        // In a later extract, the same values are news.
+        if self.extracts.times(newest + 1..).next().is_none() {
+            self.state.corrected_rows.insert(digest);
+        }
+        Some(rows.remove(index).0)
+    }
+
+    fn digest_if_corrected<H: Host>(&self, cx: &Context<'_, H>, row: &[H::Cell]) -> Option<String> {
+        let may_be_corrected = !self.corrected_rows.is_empty()
+            && self.may_be_read_again(|it| row[it].canonical())
+            && cx.ending(row).is_none();
+        let digest = may_be_corrected.then(|| digest(self.binding, row))?;
+        digest.filter(|it| self.corrected_rows.contains(it))
     }
 
     /// A watermark that numbers rows reads only the last rows of the newest extract again.
@@ -87,24 +108,21 @@ impl Load<'_> {
         time: Time,
         cell: impl Fn(usize) -> &'c [u8],
     ) -> bool {
-        let source = |column: Option<usize>| column.map(|it| &self.binding.columns[it].source);
         self.binding.spec.input == Input::StackedSnapshots
             && Some(time) == self.state.newest
-            && source(self.binding.watermark) != source(self.binding.time)
+            && !self.binding.is_watermark_the_time()
             && self.may_be_read_again(cell)
     }
 
     pub(super) fn times_read_again<H: Host>(
         &self,
         cx: &Context<'_, H>,
-        rows: &[(usize, Row<H::Cell>)],
+        rows: &[SourceRow<H::Cell>],
     ) -> BTreeSet<Time> {
-        let again = rows
-            .iter()
-            .filter(|(_, row)| self.may_be_read_again(|it| row[it].canonical()));
-        let time =
-            |(_, row): &(usize, Row<H::Cell>)| self.binding.time.and_then(|it| cx.time(&row[it]));
-        again.filter_map(|it| time(it).or(self.as_of)).collect()
+        let rows = rows.iter().map(|(_, row)| row);
+        rows.filter(|row| self.may_be_read_again(|it| row[it].canonical()))
+            .filter_map(|row| cx.own_time(row).or(self.as_of))
+            .collect()
     }
 }
 
@@ -113,7 +131,7 @@ impl Load<'_> {
 pub(crate) fn digest(binding: &Binding, row: &[impl Cell]) -> Option<String> {
     let columns = match binding.spec.input {
         _ if binding.spec.watermark.is_none() => return None,
-        Input::Snapshot => binding.compared.clone(),
+        Input::Snapshot | Input::StackedSnapshots => binding.compared.clone(),
         Input::Versions => [&binding.loaded[..], &binding.order].concat(),
         _ => return None,
     };

@@ -66,9 +66,14 @@ impl Sieve {
             let ticks = |tag| canonical::as_i64(cell(column), tag);
             tags.into_iter().find_map(ticks).is_some_and(is_finite)
         };
-        (self.required.iter()).all(|&column| !canonical::is_null(cell(column)))
+        self.required
+            .iter()
+            .all(|&column| !canonical::is_null(cell(column)))
             && self.time.is_none_or(is_dated)
-            && (self.deletion.as_ref()).is_none_or(|it| !it.is_marked(cell(it.column)))
+            && self
+                .deletion
+                .as_ref()
+                .is_none_or(|it| !it.is_marked(cell(it.column)))
     }
 }
 

@@ -1,54 +1,86 @@
 //! What a load that succeeds warns of.
 
-use super::{Counts, Load};
-use crate::data::row::Cell;
-use crate::spec::Input;
+use std::collections::BTreeMap;
 
-/// One column alone changing this share of at least this many keys earns a warning.
-const NEARLY_ALL: (f64, u64) = (0.9, 10);
+use super::report::Counts;
+use crate::binding::Binding;
+use crate::data::row::{Cell, differing};
+use crate::spec::{Input, NewColumns};
 
-impl Load<'_> {
-    /// Counts a snapshot's new version, if one column alone opened it.
-    pub(super) fn note_sole_cause<C: Cell>(&mut self, old: &[C], new: &[C]) {
-        let binding = self.binding;
-        if binding.spec.input != Input::Snapshot || binding.stamp.is_some() {
+/// One column alone changing this share of the keys earns a warning, if they are at least so many.
+const NEARLY_ALL: f64 = 0.9;
+const LEAST_KEYS: u64 = 10;
+
+#[derive(Debug, Default)]
+pub(super) struct Warnings {
+    /// By column, how many versions it opened alone, or if it is new, with only other new columns.
+    causes: BTreeMap<usize, u64>,
+    /// The first key and column that a row left "as before" with no earlier value.
+    unresolved: Option<(String, usize)>,
+    unresolved_keys: u64,
+}
+
+fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
+
+impl Warnings {
+    /// Takes note of what opened a version that follows another.
+    pub fn note_version<C: Cell>(&mut self, binding: &Binding, old: &[C], new: &[C]) {
+        let (is_snapshot, added) = (
+            binding.spec.input == Input::Snapshot,
+            &binding.transition.new_columns,
+        );
+        if binding.stamp.is_some() || (!is_snapshot && added.is_empty()) {
             return;
         }
-        let mut causes = binding.opens.iter().filter(|&&it| !old[it].same(&new[it]));
-        if let (Some(&only), None) = (causes.next(), causes.next()) {
-            *self.sole_causes.entry(only).or_default() += 1;
+        let mut causes = differing(&binding.opens, old, new);
+        let mut count = |column| *self.causes.entry(column).or_default() += 1;
+        if !added.is_empty() && causes.clone().all(|it| added.contains(&it)) {
+            causes.for_each(count);
+        } else if let (true, Some(only), None) = (is_snapshot, causes.next(), causes.next()) {
+            count(only);
         }
     }
 
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let Counts {
-            late,
-            versioned,
-            updated,
-            unchanged,
-            ..
-        } = self.counts;
-        let mut warnings = self.column_warnings();
-        if late > 0 {
+    /// Takes note of a key whose row has a column's marker, with no earlier value.
+    pub fn note_unresolved(&mut self, key: String, column: usize) {
+        self.unresolved.get_or_insert((key, column));
+        self.unresolved_keys += 1;
+    }
+
+    /// `absent` has the columns that no row had a field for.
+    pub fn list(&self, binding: &Binding, counts: Counts, absent: &[usize]) -> Vec<String> {
+        let (name, mut warnings) = (|column: usize| &binding.columns[column].name, Vec::new());
+        let added = &binding.transition.new_columns;
+        let (new, old): (Vec<_>, Vec<_>) = self.causes.iter().partition(|it| added.contains(it.0));
+        for (&column, &versions) in new
+            .into_iter()
+            .filter(|_| binding.spec.new_columns != NewColumns::Fill)
+        {
+            let (name, s) = (name(column), plural(versions));
+            warnings.push(format!("the new column \"{name}\" opened {versions} version{s}; to write its first values into the open versions instead, undo this load and set new_columns: fill"));
+        }
+        for name in binding.names(absent) {
             warnings.push(format!(
-                "skipped {late} late source row{}",
-                if late == 1 { "" } else { "s" }
+                "no row has the field \"{name}\", so it was taken as NULL"
             ));
         }
-        if let Some((key, column, keys)) = &self.unresolved {
-            let name = &self.binding.columns[*column].name;
-            let others = if *keys > 1 {
-                format!(", as do {} more keys", keys - 1)
-            } else {
-                String::new()
+        if let late @ 1.. = counts.late {
+            warnings.push(format!("skipped {late} late source row{}", plural(late)));
+        }
+        if let Some((key, column)) = &self.unresolved {
+            let others = match self.unresolved_keys - 1 {
+                0 => String::new(),
+                more => format!(", as do {more} more keys"),
             };
+            let name = name(*column);
             warnings.push(format!("key {key} has the unchanged_marker in column \"{name}\" with no earlier value{others}; NULL stands in until an earlier row is loaded"));
         }
-        let seen_again = versioned + updated + unchanged;
-        for (&column, &keys) in &self.sole_causes {
-            let is_new = self.binding.transition.new_columns.contains(&column);
-            if !is_new && keys >= NEARLY_ALL.1 && keys as f64 >= NEARLY_ALL.0 * seen_again as f64 {
-                let name = &self.binding.columns[column].name;
+        let seen_again = counts.versioned + counts.updated + counts.unchanged;
+        for (&column, &keys) in old {
+            if keys >= LEAST_KEYS && keys as f64 >= NEARLY_ALL * seen_again as f64 {
+                let name = name(column);
                 warnings.push(format!("column \"{name}\" alone opened a version for {keys} of {seen_again} keys; if it changes with every extract, list it under ignore or untracked"));
             }
         }

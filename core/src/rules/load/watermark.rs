@@ -1,7 +1,5 @@
 //! Watermarks: where a source is read from.
 
-use std::cmp::Ordering;
-
 use super::{Comparison, Condition, Load};
 use crate::binding::Binding;
 use crate::binding::state::HeldMark;
@@ -19,15 +17,13 @@ impl Load<'_> {
     fn clock(&self) -> Option<(Axis, Time)> {
         let ty = &self.binding.columns[self.binding.watermark?].ty;
         let axis = Axis::of(ty).filter(|_| ty.is_calendar())?;
-        Some((
-            axis,
-            axis.cast(Tag::Timestamptz, self.audit.now, &self.binding.zone)?,
-        ))
+        Some(axis).zip(axis.cast(Tag::Timestamptz, self.audit.now, &self.binding.zone))
     }
 
     /// One mistyped year would otherwise hide every later row.
     pub(super) fn is_ahead_of_clock(&self, mark: &[u8]) -> bool {
-        (self.clock()).is_some_and(|(axis, now)| axis.read(mark, &self.binding.zone) > Some(now))
+        self.clock()
+            .is_some_and(|(axis, now)| axis.read(mark, &self.binding.zone) > Some(now))
     }
 
     /// Forgets the marks that cannot be read from, and takes note of the first source's.
@@ -76,29 +72,16 @@ impl Load<'_> {
             None => Some(cx.host.parse(column, mark)?),
             Some(lookback) => looking_back(cx, column, mark, lookback)?,
         };
-        Ok(value.map(|value| Condition {
-            column,
-            comparison: Comparison::AtLeast,
-            value,
-            or_null: true,
-        }))
+        Ok(value.map(|value| Comparison::AtLeast.of(column, value).or_null()))
     }
 
     /// What a value must meet to become a mark.
     pub fn fit_marks<H: Host>(&self, cx: &Context<'_, H>) -> Result<Option<Condition<H::Cell>>> {
-        let condition = |(column, (axis, now))| {
-            Ok(Condition {
-                column,
-                comparison: Comparison::AtMost,
-                value: cx.time_cell(column, axis, now)?,
-                or_null: false,
-            })
+        let Some((column, (axis, now))) = self.binding.watermark.zip(self.clock()) else {
+            return Ok(None);
         };
-        self.binding
-            .watermark
-            .zip(self.clock())
-            .map(condition)
-            .transpose()
+        let now = cx.time_cell(column, axis, now)?;
+        Ok(Some(Comparison::AtMost.of(column, now)))
     }
 
     /// Moves a source's mark once it has been read. `greatest` is the greatest fit value among its rows.
@@ -113,62 +96,60 @@ impl Load<'_> {
         let Some(column) = self.binding.watermark else {
             return Ok(());
         };
-        let order = |a: &String, b: &String| {
+        let is_below = |a: &str, b: &str| {
             let (a, b) = (cx.host.parse(column, a)?, cx.host.parse(column, b)?);
-            Ok::<_, Error>(if a.same(&b) {
-                Ordering::Equal
-            } else {
-                cx.host.compare(column, &a, &b)
-            })
+            Ok(!a.same(&b) && cx.host.compare(column, &a, &b).is_lt())
         };
         let name = self.binding.watermark_name(source);
-        let mut safe = self.safe_mark(&name).cloned();
+        let safe = self.safe_mark(&name).cloned();
         let mark = match (self.state.watermarks.remove(&name), greatest) {
-            (Some(old), Some(new)) if order(&new, &old)?.is_le() => old,
+            (Some(old), Some(new)) if !is_below(&old, &new)? => old,
             (_, Some(mark)) | (Some(mark), None) => mark,
             (None, None) => return Ok(()),
         };
         let held = self.state.held_marks.remove(&name);
-        self.state.watermarks.insert(name.clone(), mark.clone());
-        let Some(writers) = writers else {
-            return Ok(());
-        };
-
-        let mut held = held.map(|held| held.after(&writers));
-        if let Some(ended) = held.take_if(|it| it.has_ended(&writers)) {
-            safe = Some(ended.mark);
+        if let Some(writers) = writers {
+            let held = hold_back(&mark, safe, held, &writers, is_below)?;
+            self.state
+                .held_marks
+                .extend(held.map(|it| (name.clone(), it)));
         }
-        // The transactions were listed after this value had come, so they are all that can add a lower one.
-        let listed = match &writers.greatest {
-            Some(greatest) if order(greatest, &mark)?.is_lt() => Some(greatest.clone()),
-            Some(_) => Some(mark.clone()),
-            None => None,
-        };
-        let mut next = HeldMark {
-            safe: None,
-            open: listed.is_some().then(|| writers.open.clone()),
-            mark: listed.unwrap_or_else(|| mark.clone()),
-            looked_at: writers.looked_at,
-        };
-        if let Some(safe) = &safe
-            && order(safe, &next.mark)?.is_gt()
-        {
-            next.mark.clone_from(safe);
-        }
-        if next.has_ended(&writers) {
-            (safe, held) = (Some(next.mark.clone()), None);
-        }
-        if safe.as_ref() != Some(&mark) {
-            self.state.held_marks.insert(
-                name,
-                HeldMark {
-                    safe,
-                    ..held.unwrap_or(next)
-                },
-            );
-        }
+        self.state.watermarks.insert(name, mark);
         Ok(())
     }
+}
+
+/// What a new mark must wait for, if it cannot be read from yet. `safe` and `held` are as the last load left them.
+fn hold_back(
+    mark: &str,
+    mut safe: Option<String>,
+    held: Option<HeldMark>,
+    writers: &Writers,
+    is_below: impl Fn(&str, &str) -> Result<bool>,
+) -> Result<Option<HeldMark>> {
+    let mut held = held.map(|held| held.after(writers));
+    if let Some(ended) = held.take_if(|it| it.has_ended(writers)) {
+        safe = Some(ended.mark);
+    }
+    // The transactions were listed after this value had come, so they are all that can add a lower one.
+    let listed = match &writers.greatest {
+        Some(greatest) if is_below(greatest, mark)? => greatest,
+        _ => mark,
+    };
+    let next = HeldMark {
+        safe: None,
+        open: writers.greatest.is_some().then(|| writers.open.clone()),
+        mark: match &safe {
+            Some(safe) if is_below(listed, safe)? => safe.clone(),
+            _ => listed.to_owned(),
+        },
+        looked_at: writers.looked_at,
+    };
+    if next.has_ended(writers) {
+        (safe, held) = (Some(next.mark.clone()), None);
+    }
+    let held = held.unwrap_or(next);
+    Ok((safe.as_deref() != Some(mark)).then_some(HeldMark { safe, ..held }))
 }
 
 impl HeldMark {
@@ -230,10 +211,9 @@ fn looking_back<H: Host>(
     let (ty, zone) = (&cx.binding.columns[column].ty, &cx.binding.zone);
     let earlier = match (lookback, Axis::of(ty)) {
         (Lookback::Microseconds(span), Some(axis)) => {
-            let unit = if *ty == SqlType::Date {
-                MICROSECONDS_PER_DAY
-            } else {
-                axis.step
+            let unit = match ty {
+                SqlType::Date => MICROSECONDS_PER_DAY,
+                _ => axis.step,
             };
             let steps = span.unsigned_abs().div_ceil(unit.unsigned_abs()) as i64;
             let time = axis.read(cx.host.parse(column, mark)?.canonical(), zone);
@@ -241,12 +221,8 @@ fn looking_back<H: Host>(
             time.map(|it| axis.sql_text(it, zone))
         }
         (Lookback::Number(number) | Lookback::Microseconds(number), _) => {
-            let floor = || {
-                mark.parse::<f64>()
-                    .ok()
-                    .map(|it| it.next_down().floor() as i128)
-            };
-            let whole = mark.parse::<i128>().ok().or_else(floor);
+            let rounded_down = || Some(mark.parse::<f64>().ok()?.next_down().floor() as i128);
+            let whole = mark.parse::<i128>().ok().or_else(rounded_down);
             whole.map(|it| it.saturating_sub(number.into()).to_string())
         }
     };

@@ -4,9 +4,9 @@ use super::{Key, Load};
 use crate::Result;
 use crate::data::row::{Cell, Row, differ};
 use crate::rules::context::Context;
-use crate::rules::feed::append;
+use crate::rules::feed::append::Appended;
 use crate::rules::host::Host;
-use crate::rules::integrity;
+use crate::rules::source_row::SourceRow;
 use crate::rules::timeline::Version;
 use crate::spec::Input;
 
@@ -33,32 +33,32 @@ impl Load<'_> {
         &self,
         cx: &Context<'_, H>,
         key: &mut Key<H::Cell>,
-        incoming: &[(usize, Row<H::Cell>)],
+        incoming: &[SourceRow<H::Cell>],
         window: usize,
     ) -> Result<bool> {
         // As in a descending index, a NULL start counts as the newest.
         key.stored.sort_by_cached_key(|row| cx.start(row).ok_or(()));
         key.stored.drain(..key.stored.len().saturating_sub(window));
         let (versions, is_cut) = (cx.versions(key.stored.clone()), key.stored.len() == window);
-        if (is_cut && versions.len() < window) || !integrity::broken(cx, &versions).is_empty() {
+        if (is_cut && versions.len() < window) || !cx.breaches(&versions).is_empty() {
             return Ok(false);
         }
-        let mut rows = Vec::from_iter(incoming.iter().map(|(_, row)| row.clone()));
-        let mut appendix = None;
+        let mut appended = None;
         if self.binding.spec.input == Input::Changes {
             key.logged.sort_by_cached_key(|row| cx.logged_time(row));
             key.logged.drain(..key.logged.len().saturating_sub(window));
-            let dated = self.dated(cx, incoming.to_vec()).ok();
-            appendix = dated.and_then(|dated| append::appendix(cx, &versions, &key.logged, dated));
-            match &appendix {
-                Some(appendix) => rows = appendix.rows().collect(),
-                None => return Ok(false),
-            }
+            let dated = cx.dated(incoming.to_vec(), self.as_of).ok();
+            appended = dated.and_then(|dated| Appended::new(cx, &versions, &key.logged, dated));
         }
+        let rows = match (&appended, self.binding.spec.input) {
+            (Some(appended), _) => Vec::from_iter(appended.rows()),
+            (None, Input::Changes) => return Ok(false),
+            (None, _) => Vec::from_iter(incoming.iter().map(|(_, row)| row.clone())),
+        };
         if is_cut && reaches_every_version(cx, &versions, &rows)? {
             return Ok(false);
         }
-        (key.is_narrowed, key.appendix) = (is_cut, appendix);
+        (key.is_narrowed, key.appended) = (is_cut, appended);
         Ok(true)
     }
 }

@@ -3,20 +3,17 @@
 //! A key's first rows are loaded as though it had no member, and the result is then grafted onto that.
 
 use super::{Timeline, Version};
+use crate::data::row::Row;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::Ending;
 
-/// A member with the key of this row.
-pub(crate) fn member<H: Host>(
-    cx: &Context<'_, H>,
-    key: &[H::Cell],
-    from: Time,
-) -> Version<H::Cell> {
+/// `key` is a row that holds nothing else.
+pub(crate) fn member<C>(key: Row<C>, from: Time) -> Version<C> {
     Version {
         inferred: true,
-        ..Version::new(cx.key_only(key), from)
+        ..Version::new(key, from)
     }
 }
 

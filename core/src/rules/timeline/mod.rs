@@ -4,6 +4,7 @@
 //! result with what is stored.
 
 pub(crate) mod events;
+pub(crate) mod fixed;
 pub(crate) mod inferred;
 pub(crate) mod note;
 mod overlay;
@@ -20,9 +21,10 @@ pub(crate) mod versions;
 
 use crate::Result;
 use crate::binding::{DerivedColumn, Role};
-use crate::data::row::{Cell, Row, differ};
-use crate::data::time::{MINUS_INFINITY, Time};
+use crate::data::row::{Cell, Row, copy, differ};
+use crate::data::time::{MINUS_INFINITY, Span, Time};
 use crate::rules::context::{Context, FlagCells};
+use crate::rules::edits::KeyEdits;
 use crate::rules::host::Host;
 use crate::spec::{Ending, Input, NewColumns};
 
@@ -85,6 +87,16 @@ impl<C> Version<C> {
         }
     }
 
+    pub(crate) fn span(&self) -> Span {
+        let Self { from, to, .. } = *self;
+        Span { from, to }
+    }
+
+    /// Neither a tombstone nor an inferred member, so that its values are a source row's.
+    pub(crate) fn is_real(&self) -> bool {
+        !self.deleted && !self.inferred
+    }
+
     /// Open, and not a tombstone.
     pub fn is_live(&self) -> bool {
         self.to.is_none() && !self.deleted
@@ -96,18 +108,38 @@ impl<C> Version<C> {
     }
 }
 
+/// The position of the last version that has started by an instant.
+pub(crate) fn started_by<C>(versions: &[Version<C>], time: Time) -> Option<usize> {
+    versions
+        .partition_point(|version| version.from <= time)
+        .checked_sub(1)
+}
+
 /// The version, other than a tombstone, that holds at an instant.
 pub(crate) fn live_at<C>(versions: &[Version<C>], time: Time) -> Option<&Version<C>> {
-    let started = &versions[..versions.partition_point(|version| version.from <= time)];
-    started
-        .last()
-        .filter(|version| !version.deleted && version.to.is_none_or(|to| time < to))
+    Some(&versions[started_by(versions, time)?])
+        .filter(|it| !it.deleted && it.span().contains(time))
+}
+
+/// The versions that a key is to have, before their bookkeeping is filled in, and the edits to its log.
+pub(crate) struct Proposal<C> {
+    pub versions: Vec<Version<C>>,
+    pub log: KeyEdits<C>,
+}
+
+impl<C> From<Vec<Version<C>>> for Proposal<C> {
+    fn from(versions: Vec<Version<C>>) -> Self {
+        let log = KeyEdits::default();
+        Self { versions, log }
+    }
 }
 
 /// What became of a key's source rows, besides the edits.
 #[derive(Debug, Default)]
 pub(crate) struct Verdicts {
     pub unchanged: u64,
+    /// A feed counts this instead: the rows that changed something, provided that the versions change at all.
+    pub effective: u64,
     /// The times of the rows that were skipped.
     pub late: Vec<Time>,
     /// A column that a row left "as before", though the key has no earlier value.
@@ -116,28 +148,22 @@ pub(crate) struct Verdicts {
     pub merged_starts: Vec<Time>,
 }
 
-impl<H: Host> Context<'_, H> {
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
     /// Reads a key's stored rows, in order of start. A NULL start comes first.
-    pub fn versions(&self, rows: Vec<Row<H::Cell>>) -> Vec<Version<H::Cell>> {
-        let read = |row: Row<H::Cell>| {
-            let (from, to) = (
-                self.start(&row).unwrap_or(MINUS_INFINITY),
-                self.stored_end(&row),
-            );
+    pub fn versions(&self, rows: Vec<Row<C>>) -> Vec<Version<C>> {
+        let read = |row: Row<C>| {
+            let from = self.start(&row).unwrap_or(MINUS_INFINITY);
             let is = |flag: &Option<FlagCells<_>>| flag.as_ref().is_some_and(|it| it.is_set(&row));
             Version {
-                to,
+                to: self.stored_end(&row),
                 deleted: is(&self.is_deleted),
                 inferred: is(&self.is_inferred),
                 stamps: Stamps::stale_if(self.binding.transition.restamps),
                 ..Version::new(row, from)
             }
         };
-        let mut versions: Vec<_> = rows
-            .into_iter()
-            .filter(|row| !self.is_placeholder(row))
-            .map(read)
-            .collect();
+        let rows = rows.into_iter().filter(|row| !self.is_placeholder(row));
+        let mut versions = Vec::from_iter(rows.map(read));
         versions.sort_by_key(|version| version.from);
         for (origin, version) in versions.iter_mut().enumerate() {
             version.origin = Some(origin);
@@ -147,7 +173,7 @@ impl<H: Host> Context<'_, H> {
     }
 
     /// With no end column, a version lasts until the next one starts.
-    pub(crate) fn imply_ends(&self, versions: &mut [Version<H::Cell>]) {
+    pub(crate) fn imply_ends(&self, versions: &mut [Version<C>]) {
         if self.binding.marks.valid_to.is_none() {
             let mut next = None;
             for version in versions.iter_mut().rev() {
@@ -157,24 +183,18 @@ impl<H: Host> Context<'_, H> {
     }
 
     /// The end that a row's `valid_to` stands for.
-    pub(crate) fn stored_end(&self, row: &[H::Cell]) -> Option<Time> {
-        let end = self
-            .time(&row[self.binding.marks.valid_to?])
-            .filter(|&end| end < self.binding.open_from)?;
-        Some(end.saturating_add(self.end_gap()))
+    pub(crate) fn stored_end(&self, row: &[C]) -> Option<Time> {
+        let end = self.time(&row[self.binding.marks.valid_to?])?;
+        (end < self.binding.open_from).then(|| end.saturating_add(self.end_gap()))
     }
 
     /// How far a stored end lies before the real one.
     pub(crate) fn end_gap(&self) -> Time {
-        if self.binding.spec.layout.inclusive_end {
-            self.binding.axis.step
-        } else {
-            0
-        }
+        Time::from(self.binding.spec.layout.inclusive_end) * self.binding.axis.step
     }
 
     /// Whether a version is its key's current one. A prepared version says so itself.
-    pub fn is_current(&self, version: &Version<H::Cell>) -> bool {
+    pub fn is_current(&self, version: &Version<C>) -> bool {
         match &self.is_current {
             Some(flag) if self.binding.spec.input == Input::Versions => flag.is_set(&version.row),
             _ => version.to.is_none(),
@@ -183,9 +203,11 @@ impl<H: Host> Context<'_, H> {
 
     /// Whether two rows differ as `detect` means it. Without a stamp to go by in both, the values decide.
     #[inline]
-    pub(crate) fn is_change(&self, old: &[H::Cell], new: &[H::Cell], stamps: Stamps) -> bool {
+    pub(crate) fn is_change(&self, old: &[C], new: &[C], stamps: Stamps) -> bool {
         let binding = self.binding;
-        let stamp = (binding.stamp).filter(|&it| !old[it].is_null() && !new[it].is_null());
+        let stamp = binding
+            .stamp
+            .filter(|&it| !old[it].is_null() && !new[it].is_null());
         let is_restamped = differ(stamp.as_slice(), old, new);
         match stamps {
             // A feed's row may replace one of the same time, so that time vouches for nothing.
@@ -202,30 +224,49 @@ impl<H: Host> Context<'_, H> {
 
     /// Whether a version takes a row in, and no other opens for it.
     #[inline]
-    pub(crate) fn continues(
-        &self,
-        version: &Version<H::Cell>,
-        row: &[H::Cell],
-        stamps: Stamps,
-    ) -> bool {
+    pub(crate) fn continues(&self, version: &Version<C>, row: &[C], stamps: Stamps) -> bool {
         let opens = || self.is_change(&version.row, row, version.stamps.and(stamps));
-        !(version.deleted || version.inferred || (self.binding.spec.keeps_history() && opens()))
+        version.is_real() && !(self.binding.spec.keeps_history() && opens())
+    }
+
+    /// What a `previous` column holds in a row that follows another.
+    fn previous_value(&self, previous: DerivedColumn, old: &[C], new: &[C]) -> Result<C> {
+        match old[previous.of].same(&new[previous.of]) {
+            true => Ok(old[previous.column].clone()),
+            false => self.convert(previous.of, previous.column, &old[previous.of]),
+        }
+    }
+
+    /// Type 3 on a column that changes in place, whose old values no version keeps.
+    fn carry_previous(&self, old: &[C], new: &mut [C]) -> Result<()> {
+        for &previous in &self.binding.previous {
+            let role = self.binding.columns[previous.of].role;
+            let is_in_place = matches!(role, Role::Overwrite | Role::OverwriteCurrent);
+            if is_in_place && new[previous.column].is_null() {
+                new[previous.column] = self.previous_value(previous, old, new)?;
+            }
+        }
+        Ok(())
     }
 }
 
 /// A key's versions, growing at the newest end.
 pub(crate) struct Timeline<'a, H: Host> {
-    cx: &'a Context<'a, H>,
+    pub cx: &'a Context<'a, H>,
     pub versions: Vec<Version<H::Cell>>,
 }
 
-impl<'a, H: Host> Timeline<'a, H> {
-    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<H::Cell>>) -> Self {
+impl<'a, C: Cell, H: Host<Cell = C>> Timeline<'a, H> {
+    pub fn new(cx: &'a Context<'a, H>, versions: Vec<Version<C>>) -> Self {
         Self { cx, versions }
     }
 
-    pub fn live(&self) -> Option<&Version<H::Cell>> {
+    pub fn live(&self) -> Option<&Version<C>> {
         self.versions.last().filter(|version| version.is_live())
+    }
+
+    pub fn has_stale_stamp(&self) -> bool {
+        self.live().is_some_and(|it| it.stamps == Stamps::Stale)
     }
 
     /// Ends the open version, if there is one.
@@ -235,77 +276,66 @@ impl<'a, H: Host> Timeline<'a, H> {
         }
     }
 
-    pub fn open(&mut self, mut row: Row<H::Cell>, at: Time, stamps: Stamps) -> Result<()> {
-        if let Some(last) = self.versions.last() {
-            carry_previous(self.cx, &last.row, &mut row)?;
-        }
+    /// Adds a version, at which the open one ends.
+    fn push(&mut self, row: Row<C>, at: Time) -> &mut Version<C> {
         self.close(at);
-        self.versions.push(Version {
-            stamps,
-            ..Version::new(row, at)
-        });
-        Ok(())
+        self.versions.push_mut(Version::new(row, at))
+    }
+
+    pub fn open(&mut self, mut row: Row<C>, at: Time, stamps: Stamps) -> Result<&mut Version<C>> {
+        if let Some(last) = self.versions.last() {
+            self.cx.carry_previous(&last.row, &mut row)?;
+        }
+        let version = self.push(row, at);
+        version.stamps = stamps;
+        Ok(version)
     }
 
     /// Ends the live version by a deletion. A tombstone copies its values.
     pub fn end(&mut self, at: Time, ending: Ending) {
-        let tombstone = self
-            .live()
-            .filter(|_| ending == Ending::Tombstone)
-            .map(|live| (live.row.clone(), live.inferred));
-        self.close(at);
-        self.versions
-            .extend(tombstone.map(|(row, inferred)| Version {
-                deleted: true,
-                inferred,
-                ..Version::new(row, at)
-            }));
+        match self.live().filter(|_| ending == Ending::Tombstone) {
+            Some(&Version {
+                ref row, inferred, ..
+            }) => {
+                let tombstone = self.push(row.clone(), at);
+                (tombstone.deleted, tombstone.inferred) = (true, inferred);
+            }
+            None => self.close(at),
+        }
     }
 
     /// Adds a tombstone that follows no live version, unless it is there.
-    pub fn bury(&mut self, row: Row<H::Cell>, at: Time) {
+    pub fn add_tombstone(&mut self, row: Row<C>, at: Time) {
         if self.versions.last().is_none_or(|last| last.from < at) {
-            self.close(at);
-            self.versions.push(Version {
-                deleted: true,
-                ..Version::new(row, at)
-            });
+            self.push(row, at).deleted = true;
         }
     }
 
     /// In the load that adds columns, writes a row's values of them into the open version: under
     /// `new_columns: fill`, or where its stamp says that it is unchanged. Says whether that changed the version.
-    pub fn fill(&mut self, row: &[H::Cell]) -> bool {
+    pub fn fill(&mut self, row: &[C]) -> bool {
         let (cx, binding) = (self.cx, self.cx.binding);
-        let arrivals = &binding.transition.new_columns;
-        let Some(live) = self
-            .versions
-            .last_mut()
-            .filter(|it| !arrivals.is_empty() && it.is_held())
-        else {
+        let (new, last) = (&binding.transition.new_columns, self.versions.last_mut());
+        let Some(live) = last.filter(|it| !new.is_empty() && it.is_held()) else {
             return false;
         };
-        let is_vouched_for = live.stamps == Stamps::Comparable
-            && (binding.stamp).is_some_and(|it| !row[it].is_null() && row[it].same(&live.row[it]));
-        if cx.ending(row).is_some()
-            || !(is_vouched_for || binding.spec.new_columns == NewColumns::Fill)
-        {
-            return false;
-        }
+        let has_same_stamp = live.stamps == Stamps::Comparable
+            && binding
+                .stamp
+                .is_some_and(|it| !row[it].is_null() && row[it].same(&live.row[it]));
         let mut filled = live.clone();
-        // The other roles take their values in place anyway.
-        let is_own = |&&it: &&usize| {
-            binding.tracked.contains(&it) || binding.columns[it].role == Role::Untracked
-        };
-        for &column in arrivals
-            .iter()
-            .filter(is_own)
-            .filter(|&&it| live.row[it].is_null())
-        {
-            filled.row[column] = row[column].clone();
+        // A row's own time dates that row, and never held for an earlier one.
+        let is_fillable = |&&it: &&usize| live.row[it].is_null() && Some(it) != binding.time;
+        for &it in new.iter().filter(is_fillable) {
+            // The other roles take their values in place anyway.
+            if binding.tracked.contains(&it) || binding.columns[it].role == Role::Untracked {
+                filled.row[it] = row[it].clone();
+            }
         }
-        let fills = cx.continues(&filled, row, Stamps::Comparable)
-            && differ(arrivals, &filled.row, &live.row);
+        let fills = (has_same_stamp || binding.spec.new_columns == NewColumns::Fill)
+            && cx.ending(row).is_none()
+            && cx.continues(&filled, row, Stamps::Comparable)
+            && differ(new, &filled.row, &live.row);
         if fills {
             *live = filled;
         }
@@ -313,18 +343,16 @@ impl<'a, H: Host> Timeline<'a, H> {
     }
 
     /// Takes a row into the newest version without opening another. Says whether that changed it.
-    pub fn absorb(&mut self, row: &mut [H::Cell], stamps: Stamps) -> Result<bool> {
+    pub fn absorb(&mut self, row: &mut [C], stamps: Stamps) -> Result<bool> {
         let binding = self.cx.binding;
         let Some(last) = self.versions.last_mut() else {
             return Ok(false);
         };
-        carry_previous(self.cx, &last.row, row)?;
-        for derived in binding
-            .previous
-            .iter()
-            .filter(|it| binding.in_place.contains(&it.of))
-        {
-            last.row[derived.column] = row[derived.column].clone();
+        self.cx.carry_previous(&last.row, row)?;
+        for &DerivedColumn { column, of } in &binding.previous {
+            if binding.in_place.contains(&of) {
+                last.row[column] = row[column].clone();
+            }
         }
         let stamp = binding.stamp.filter(|&column| {
             // Where the time column is itself the start, a later time would move the version.
@@ -336,49 +364,11 @@ impl<'a, H: Host> Timeline<'a, H> {
         if stamps == Stamps::Comparable {
             last.stamps = stamps;
         }
-        let first_values = binding.fixed.iter().filter(|&&it| !row[it].is_null());
-        let taken = binding
-            .in_place
-            .iter()
-            .chain(&stamp)
-            .chain(first_values)
-            .copied();
         let mut changed = false;
-        for column in taken {
-            changed |= !last.row[column].same(&row[column]);
-            last.row[column] = row[column].clone();
+        for columns in [&binding.in_place, stamp.as_slice()] {
+            changed |= differ(columns, &last.row, row);
+            copy(columns, row, &mut last.row);
         }
         Ok(changed)
-    }
-}
-
-/// Type 3 on a column that changes in place, whose old values no version keeps.
-fn carry_previous<H: Host>(
-    cx: &Context<'_, H>,
-    old: &[H::Cell],
-    new: &mut [H::Cell],
-) -> Result<()> {
-    for derived in &cx.binding.previous {
-        let in_place = matches!(
-            cx.binding.columns[derived.of].role,
-            Role::Overwrite | Role::OverwriteCurrent
-        );
-        if in_place && new[derived.column].is_null() {
-            new[derived.column] = follow_previous(cx, *derived, old, new)?;
-        }
-    }
-    Ok(())
-}
-
-fn follow_previous<H: Host>(
-    cx: &Context<'_, H>,
-    derived: DerivedColumn,
-    old: &[H::Cell],
-    new: &[H::Cell],
-) -> Result<H::Cell> {
-    if old[derived.of].same(&new[derived.of]) {
-        Ok(old[derived.column].clone())
-    } else {
-        cx.convert(derived.of, derived.column, &old[derived.of])
     }
 }

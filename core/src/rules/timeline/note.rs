@@ -17,65 +17,53 @@ pub(crate) struct Note {
     pub is_stale: bool,
 }
 
-impl Note {
-    pub fn read<H: Host>(cx: &Context<'_, H>, rows: &[Row<H::Cell>]) -> Self {
-        let Some((log, row)) = cx.binding.log.as_ref().zip(rows.first()) else {
-            return Self::default();
-        };
-        Self {
-            first_seen: cx.time(&row[log.time]),
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    pub(crate) fn read_note(&self, rows: &[Row<C>]) -> Note {
+        let stored = self.binding.log.as_ref().zip(rows.first());
+        stored.map_or(Note::default(), |(log, row)| Note {
+            first_seen: self.time(&row[log.time]),
             is_stale: !row[log.era].is_null(),
-        }
+        })
     }
 
-    /// The edits that leave this as the only note of the key that `key` holds.
-    pub fn to_edits<H: Host>(
-        self,
-        cx: &Context<'_, H>,
-        before: Vec<Row<H::Cell>>,
-        key: impl FnOnce() -> Row<H::Cell>,
-    ) -> Result<KeyEdits<H::Cell>> {
-        let Some(log) = cx
-            .binding
-            .log
-            .as_ref()
-            .filter(|_| self != Self::read(cx, &before))
-        else {
+    /// The edits that leave this as a key's only note. `key` makes a row that holds nothing but the key.
+    pub(crate) fn note_edits(
+        &self,
+        note: Note,
+        before: Vec<Row<C>>,
+        key: impl FnOnce() -> Row<C>,
+    ) -> Result<KeyEdits<C>> {
+        let has_changed = note != self.read_note(&before);
+        let Some(log) = self.binding.log.as_ref().filter(|_| has_changed) else {
             return Ok(KeyEdits::default());
         };
-        let mut after = Vec::new();
-        if self != Self::default() {
-            let mut row = cx.key_only(&key());
-            if let Some(time) = self.first_seen {
-                row[log.time] = cx.time_cell(log.time, cx.binding.axis, time)?;
-            }
-            if self.is_stale {
-                row[log.era] = cx.integer_cell(log.era, 0)?;
-            }
-            after.push(EditedRow::new(row, None));
+        let mut row = key();
+        if let Some(time) = note.first_seen {
+            row[log.time] = self.instant_cell(log.time, time)?;
         }
-        Ok(KeyEdits::whole(before, after))
+        if note.is_stale {
+            row[log.era] = self.integer_cell(log.era, 0)?;
+        }
+        let after = (note != Note::default()).then(|| EditedRow::new(row, None));
+        Ok(KeyEdits::whole(before, Vec::from_iter(after)))
     }
-}
 
-/// When a first version really started, by its `note`, else its own time, else the dimension's
-/// first snapshot. `None` unless one of those can tell. Only the note counts unless it starts at `first_valid_from`.
-pub(crate) fn hidden_start<H: Host>(
-    cx: &Context<'_, H>,
-    first: &Version<H::Cell>,
-    note: Option<Time>,
-    began: Option<Time>,
-) -> Option<Time> {
-    let binding = cx.binding;
-    let is_kept =
-        |&column: &usize| matches!(binding.columns[column].role, Role::Untracked | Role::Track);
-    let own = binding
-        .time
-        .filter(is_kept)
-        .and_then(|column| cx.time(&first.row[column]));
-    let fits = |&start: &Time| start >= first.from && first.to.is_none_or(|to| start < to);
-    match Some(first.from) == binding.first_valid_from {
-        true => [note, own, began].into_iter().flatten().find(fits),
-        false => note.filter(|start| binding.marks.is_inferred.is_some() && fits(start)),
+    /// When a first version really started: as `noted`, else at its own time, else when the dimension `began`.
+    /// `None` unless one of those can tell. Only the note counts unless it starts at `first_valid_from`.
+    pub(crate) fn hidden_start(
+        &self,
+        first: &Version<C>,
+        noted: Option<Time>,
+        began: Option<Time>,
+    ) -> Option<Time> {
+        let binding = self.binding;
+        let fits = |&start: &Time| first.span().contains(start);
+        if Some(first.from) != binding.first_valid_from {
+            return noted.filter(|start| binding.marks.is_inferred.is_some() && fits(start));
+        }
+        let role = binding.time.map(|it| binding.columns[it].role);
+        let keeps_time = matches!(role, Some(Role::Untracked | Role::Track));
+        let own = self.own_time(&first.row).filter(|_| keeps_time);
+        [noted, own, began].into_iter().flatten().find(fits)
     }
 }

@@ -3,7 +3,7 @@
 use super::Version;
 use crate::Result;
 use crate::data::row::{Cell, Row, copy, differ};
-use crate::data::time::Time;
+use crate::data::time::{Span, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::Input;
@@ -13,92 +13,76 @@ pub struct Correction<C> {
     /// Holds the key, and the new values.
     pub row: Row<C>,
     pub columns: Vec<usize>,
-    pub from: Time,
-    pub to: Option<Time>,
+    pub span: Span,
 }
 
 impl<C: Cell> Correction<C> {
-    pub(crate) fn holds_at(&self, time: Time) -> bool {
-        self.from <= time && self.to.is_none_or(|to| time < to)
-    }
-
-    pub(crate) fn covers(&self, version: &Version<C>) -> bool {
-        self.from <= version.from
-            && self
-                .to
-                .is_none_or(|to| version.to.is_some_and(|it| it <= to))
-    }
-
     pub(crate) fn changes(&self, version: &Version<C>) -> bool {
         !version.deleted
-            && version.to.is_none_or(|to| self.from < to)
-            && self.to.is_none_or(|to| version.from < to)
+            && self.span.overlaps(version.span())
             && differ(&self.columns, &version.row, &self.row)
     }
 }
 
 /// Sets in a row what the corrections say of that time. The later of two wins.
 pub(crate) fn lay_over<C: Cell>(corrections: &[Correction<C>], time: Time, row: &mut [C]) {
-    for correction in corrections.iter().filter(|it| it.holds_at(time)) {
+    for correction in corrections.iter().filter(|it| it.span.contains(time)) {
         copy(&correction.columns, &correction.row, row);
     }
 }
 
-/// A feed's time column says when its version starts, also where a correction starts it.
-pub(super) fn redate<H: Host>(cx: &Context<'_, H>, row: &mut [H::Cell], time: Time) -> Result<()> {
-    if let Some(column) = (cx.binding.time).filter(|_| cx.binding.spec.input == Input::Changes) {
-        row[column] = cx.time_cell(column, cx.binding.axis, time)?;
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// A feed's time column says when its version starts, also where a correction starts it.
+    pub(super) fn redate(&self, row: &mut [C], time: Time) -> Result<()> {
+        if let (Some(column), Input::Changes) = (self.binding.time, self.binding.spec.input) {
+            row[column] = self.instant_cell(column, time)?;
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// As `UPDATE ... FOR PORTION OF`, and then merges the versions that have become equal.
-pub(crate) fn portion<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    correction: &Correction<H::Cell>,
-) -> Result<Vec<Version<H::Cell>>> {
-    let binding = cx.binding;
-    let telling = [&binding.compared[..], &binding.tracked, &correction.columns].concat();
-    let mut parts: Vec<Version<H::Cell>> = Vec::new();
-    for (index, old) in stored.iter().enumerate() {
-        let was_apart =
-            (stored[..index].last()).is_some_and(|it| differ(&telling, &it.row, &old.row));
-        let is_within = |&at: &Time| old.from < at && old.to.is_none_or(|to| at < to);
-        let bounds = [Some(correction.from), correction.to].into_iter().flatten();
-        let cuts = Vec::from_iter(bounds.filter(|_| correction.changes(old)).filter(is_within));
-        let ends = cuts.iter().copied().map(Some).chain([old.to]);
-        for (from, to) in [old.from].into_iter().chain(cuts.iter().copied()).zip(ends) {
-            let mut part = Version {
-                from,
-                to,
-                dated: from,
-                ..old.clone()
-            };
-            if from != old.from {
-                redate(cx, &mut part.row, from)?;
-            }
-            if correction.changes(&part) {
-                copy(&correction.columns, &correction.row, &mut part.row);
-            }
-            match parts.last_mut() {
-                Some(last)
-                    if was_apart
-                        && binding.spec.derives_intervals()
-                        && (last.to, last.deleted, part.deleted) == (Some(from), false, false)
-                        && !differ(&telling, &last.row, &part.row) =>
-                {
-                    last.to = to
+    /// As `UPDATE ... FOR PORTION OF`, and then merges the versions that have become equal.
+    pub(crate) fn update_portion(
+        &self,
+        stored: &[Version<C>],
+        correction: &Correction<C>,
+    ) -> Result<Vec<Version<C>>> {
+        let (binding, span) = (self.binding, correction.span);
+        let telling = [&binding.compared[..], &binding.tracked, &correction.columns].concat();
+        let differs = |a: &Version<C>, b: &Version<C>| differ(&telling, &a.row, &b.row);
+        // Prepared versions are neither split nor merged.
+        let redraws = binding.spec.derives_intervals();
+        let mut parts: Vec<Version<C>> = Vec::new();
+        for (index, old) in stored.iter().enumerate() {
+            let may_merge = redraws && stored[..index].last().is_some_and(|it| differs(it, old));
+            let mut starts = Vec::from_iter([span.from].into_iter().chain(span.to));
+            starts
+                .retain(|&at| correction.changes(old) && old.from < at && old.span().contains(at));
+            starts.insert(0, old.from);
+            for (index, &from) in starts.iter().enumerate() {
+                let mut part = old.clone();
+                (part.from, part.dated, part.to) =
+                    (from, from, starts.get(index + 1).copied().or(old.to));
+                if from != old.from {
+                    self.redate(&mut part.row, from)?;
                 }
-                _ => parts.push(part),
+                if correction.changes(&part) {
+                    copy(&correction.columns, &correction.row, &mut part.row);
+                }
+                let touches =
+                    |last: &Version<C>| last.to == Some(from) && !last.deleted && !part.deleted;
+                match parts.last_mut() {
+                    Some(last) if may_merge && touches(last) && !differs(last, &part) => {
+                        last.to = part.to
+                    }
+                    _ => parts.push(part),
+                }
             }
         }
+        if redraws {
+            inherit_keys(stored, &mut parts);
+        }
+        Ok(parts)
     }
-    // Prepared versions are neither split nor merged.
-    if binding.spec.derives_intervals() {
-        inherit_keys(stored, &mut parts);
-    }
-    Ok(parts)
 }
 
 /// Rule 3 of `docs/spec.md`: each surrogate key goes to the earliest part of its version that has none yet.
@@ -107,7 +91,7 @@ pub(crate) fn inherit_keys<C>(stored: &[Version<C>], parts: &mut [Version<C>]) {
     for part in parts {
         let is_past = |old: &&Version<C>| old.to.is_some_and(|to| to <= part.from);
         free += stored[free..].iter().take_while(is_past).count();
-        let overlaps = |old: &Version<C>| part.to.is_none_or(|to| old.from < to);
+        let overlaps = |old: &Version<C>| old.span().overlaps(part.span());
         part.origin = stored.get(free).is_some_and(overlaps).then_some(free);
         free += usize::from(part.origin.is_some());
     }

@@ -7,32 +7,26 @@ use wildmatch::WildMatchPattern;
 
 use super::{Verdicts, Version};
 use crate::data::canonical;
-use crate::data::row::{Cell, Row};
+use crate::data::row::Cell;
 use crate::data::time::Time;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
+use crate::rules::source_row::SourceRow;
 use crate::{Code, Error, Result};
 
-/// `rows` come with the position of their source in `sources`.
 pub(crate) fn apply<H: Host>(
     cx: &Context<'_, H>,
     stored: &[Version<H::Cell>],
-    rows: Vec<(usize, Row<H::Cell>)>,
+    rows: Vec<SourceRow<H::Cell>>,
     source_names: &[String],
     verdicts: &mut Verdicts,
 ) -> Result<Vec<Version<H::Cell>>> {
-    let binding = cx.binding;
-    let mut incoming = Vec::with_capacity(rows.len());
+    let (binding, given) = (cx.binding, rows.len());
+    let mut incoming = Vec::with_capacity(given);
     for (source, mut row) in rows {
-        match cx
-            .start(&row)
-            .filter(|time| binding.time_range.contains(time))
-        {
-            Some(time) => {
-                label(cx, source, source_names, &mut row)?;
-                incoming.push((source, Version::new(row, time)));
-            }
-            None => verdicts.unchanged += 1,
+        if let Some(time) = cx.start(&row).filter(|it| binding.time_range.contains(it)) {
+            label(cx, source, source_names, &mut row)?;
+            incoming.push((source, Version::new(row, time)));
         }
     }
     // Of rows that differ only in extra columns, the same one is kept whatever their order.
@@ -47,24 +41,17 @@ pub(crate) fn apply<H: Host>(
     });
     let mut seen: BTreeSet<_> = stored.iter().map(|version| place(cx, version)).collect();
     let mut versions = stored.to_vec();
-    for (_, version) in incoming {
-        if seen.insert(place(cx, &version)) {
-            versions.push(version);
-        } else {
-            verdicts.unchanged += 1;
-        }
-    }
+    let incoming = incoming.into_iter().map(|(_, version)| version);
+    versions.extend(incoming.filter(|version| seen.insert(place(cx, version))));
     versions.sort_by_key(|version| version.from);
+    verdicts.unchanged += (stored.len() + given - versions.len()) as u64;
     Ok(versions)
 }
 
 /// What makes a key's sighting distinct: its time and record source.
 pub(crate) fn place<H: Host>(cx: &Context<'_, H>, version: &Version<H::Cell>) -> (Time, Vec<u8>) {
-    let origin = cx
-        .binding
-        .marks
-        .record_source
-        .map(|column| version.row[column].canonical());
+    let column = cx.binding.marks.record_source;
+    let origin = column.map(|it| version.row[it].canonical());
     let origin = origin.map(|bytes| canonical::as_text(bytes).map_or(bytes, str::as_bytes));
     (version.from, origin.unwrap_or_default().to_vec())
 }
@@ -80,6 +67,7 @@ pub(crate) fn stage_name(relation: &str) -> String {
     bare.replace("\"\"", "\"").to_uppercase()
 }
 
+/// Writes into a row which source it came from.
 fn label<H: Host>(
     cx: &Context<'_, H>,
     source: usize,
@@ -96,29 +84,20 @@ fn label<H: Host>(
     };
     let pattern = match listed.record_source.as_slice() {
         [] => return Ok(()),
-        [only] => only,
-        patterns => {
-            let own = cx.text(column, &row[column])?;
-            let matches = |pattern: &&String| {
-                own.as_ref()
-                    .is_some_and(|own| WildMatchPattern::<'%', '_'>::new(pattern).matches(own))
-            };
-            patterns.iter().find(matches).ok_or_else(|| {
-                Error::new(
-                    Code::UnmatchedRecordSource,
-                    format!(
-                        "a row of \"{}\" matches none of its record_source patterns",
-                        listed.name
-                    ),
-                )
-                .detail(format!(
-                    "its record source is {}",
-                    cx.show(column, &row[column])
-                ))
-                .hint("Add a pattern that matches it, or filter the row out in a view.")
-                .blaming(row, &[column])
-            })?
-        }
+        [only] => Some(only),
+        patterns => cx.text(column, &row[column])?.and_then(|own| {
+            patterns
+                .iter()
+                .find(|it| WildMatchPattern::<'%', '_'>::new(it).matches(&own))
+        }),
+    };
+    let Some(pattern) = pattern else {
+        let (name, own) = (&listed.name, cx.show(column, &row[column]));
+        let message = format!("a row of \"{name}\" matches none of its record_source patterns");
+        return Err(Error::new(Code::UnmatchedRecordSource, message)
+            .detail(format!("its record source is {own}"))
+            .hint("Add a pattern that matches it, or filter the row out in a view.")
+            .blaming(row, &[column]));
     };
     row[column] = cx.host.parse(column, pattern)?;
     Ok(())

@@ -1,11 +1,13 @@
 //! `input: snapshot`: what one row, or its absence, does to a timeline (rules 5 and 6 of `docs/spec.md`).
 
+use super::fixed::{Age, FixedValues};
 use super::{Stamps, Timeline, Version};
+use crate::Result;
 use crate::data::row::{Cell, Row};
 use crate::data::time::Time;
 use crate::rules::host::Host;
+use crate::rules::source_row::no_as_of;
 use crate::spec::{Detect, Ending};
-use crate::{Code, Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -22,14 +24,6 @@ pub(crate) struct When {
     pub as_of: Option<Time>,
 }
 
-pub(crate) fn no_as_of() -> Error {
-    Error::new(
-        Code::InvalidArgument,
-        "as_of is needed, since this target counts time in integers",
-    )
-    .hint("Pass as_of.")
-}
-
 impl When {
     /// Rule 5: the row's own time if that comes after what is stored, else `as_of`.
     fn after<C>(self, last: Option<&Version<C>>) -> Result<Time> {
@@ -39,58 +33,50 @@ impl When {
     }
 }
 
-impl<H: Host> Timeline<'_, H> {
+impl<C: Cell, H: Host<Cell = C>> Timeline<'_, H> {
     /// Takes a key's row from a snapshot.
-    pub fn observe(&mut self, mut row: Row<H::Cell>, when: When) -> Result<Effect> {
-        let (cx, binding) = (self.cx, self.cx.binding);
-        if let (Some(live), Some(column), Some(own)) = (self.live(), binding.time, when.own)
-            && binding.spec.detect == Detect::Time
-            && live.stamps == Stamps::Comparable
-            && !live.row[column].is_null()
-            && cx
-                .host
-                .compare(column, &row[column], &live.row[column])
-                .is_lt()
-        {
+    pub fn observe(&mut self, mut row: Row<C>, when: When) -> Result<Effect> {
+        let cx = self.cx;
+        if let Some(own) = when.own.filter(|_| self.is_outdated(&row)) {
             return Ok(Effect::Late(own));
         }
         if let Some(ending) = cx.ending(&row) {
             return self.delete(when, ending);
         }
-        if let Some(last) = self.versions.last().filter(|it| !it.inferred) {
-            (binding.fixed.iter()).try_for_each(|&it| cx.require_fixed(it, &last.row, &row))?;
-        }
-        let stored = self.versions.len();
-        let continues = |version: &Version<H::Cell>, row: &[H::Cell]| {
-            cx.continues(version, row, Stamps::Comparable)
-        };
-        if !self.live().is_some_and(|live| continues(live, &row)) {
-            self.withdraw_early_starts(when);
-        }
-        if self.live().is_some_and(|live| continues(live, &row)) {
-            return Ok(
-                match self.absorb(&mut row, Stamps::Comparable)? || self.versions.len() < stored {
-                    true => Effect::Edited,
-                    false => Effect::None,
-                },
-            );
-        }
+        let mut fixed = FixedValues::of(cx, &self.versions);
+        fixed.take(&row, Age::Newest)?;
 
-        let at = when.after(self.versions.last())?;
-        let corrected = self
-            .versions
-            .pop_if(|last| last.to.is_none() && last.from == at);
-        match self.versions.last_mut() {
-            Some(last) if last.to == Some(at) && continues(last, &row) => {
-                last.to = None;
-                self.absorb(&mut row, Stamps::Comparable)?;
-            }
-            _ => {
-                self.open(row, at, Stamps::Comparable)?;
-                self.inherit(corrected);
+        let continues = |version: &Version<C>| cx.continues(version, &row, Stamps::Comparable);
+        let is_change = !self.live().is_some_and(continues);
+        if is_change && !(self.withdraw_early_starts(when) && self.live().is_some_and(continues)) {
+            // Rule 6: a change at a version's own start replaces that version, and takes its surrogate key.
+            let at = when.after(self.versions.last())?;
+            let replaced = self.versions.pop_if(|it| it.to.is_none() && it.from == at);
+            match self.versions.last_mut() {
+                Some(last) if last.to == Some(at) && continues(last) => last.to = None,
+                _ => {
+                    self.open(row, at, Stamps::Comparable)?.origin =
+                        replaced.and_then(|it| it.origin);
+                    return Ok(Effect::Edited);
+                }
             }
         }
-        Ok(Effect::Edited)
+        let is_edited = self.absorb(&mut row, Stamps::Comparable)? | fixed.give(&mut self.versions);
+        Ok(match is_change || is_edited {
+            true => Effect::Edited,
+            false => Effect::None,
+        })
+    }
+
+    /// Under `detect: time`, whether a row is older than the one that the live version has.
+    fn is_outdated(&self, row: &[C]) -> bool {
+        let (cx, binding) = (self.cx, self.cx.binding);
+        self.live().zip(binding.time).is_some_and(|(live, it)| {
+            binding.spec.detect == Detect::Time
+                && live.stamps == Stamps::Comparable
+                && !live.row[it].is_null()
+                && cx.host.compare(it, &row[it], &live.row[it]).is_lt()
+        })
     }
 
     /// Ends a key that is missing or marked deleted.
@@ -114,8 +100,9 @@ impl<H: Host> Timeline<'_, H> {
     }
 
     /// A snapshot that disagrees with a correction ends it, also one that was to start later than that snapshot.
-    fn withdraw_early_starts(&mut self, when: When) {
-        let early_starts = &self.cx.binding.early_starts;
+    /// Says whether there was such a one.
+    fn withdraw_early_starts(&mut self, when: When) -> bool {
+        let (early_starts, before) = (&self.cx.binding.early_starts, self.versions.len());
         while let [.., earlier, last] = &mut self.versions[..]
             && when.as_of.is_some_and(|as_of| as_of < last.from)
             && early_starts.contains(&last.from)
@@ -124,12 +111,6 @@ impl<H: Host> Timeline<'_, H> {
             (earlier.to, earlier.stamps) = (None, last.stamps);
             self.versions.pop();
         }
-    }
-
-    /// Makes the newest version a correction of one that started at the same instant.
-    fn inherit(&mut self, corrected: Option<Version<H::Cell>>) {
-        if let (Some(corrected), Some(last)) = (corrected, self.versions.last_mut()) {
-            last.origin = corrected.origin;
-        }
+        self.versions.len() < before
     }
 }

@@ -33,119 +33,106 @@ pub(crate) fn number<'r, H: Host<Cell: 'r>>(
     Ok(())
 }
 
-/// Gives each new version its key, unless that comes from a sequence (rule 3).
-pub(super) fn assign<H: Host>(
-    cx: &Context<'_, H>,
-    stored: &[Version<H::Cell>],
-    versions: &mut [Version<H::Cell>],
-) -> Result<()> {
-    let binding = cx.binding;
-    let strategy = binding.spec.layout.strategy();
-    let Some(column) = (binding.marks.version_id).filter(|_| strategy != Strategy::Sequence) else {
-        return Ok(());
-    };
-    let derived = matches!(strategy, Strategy::Hash | Strategy::Md5) && versions.len() > 1;
-    let kept = versions
-        .iter()
-        .filter(|_| derived)
-        .filter_map(|version| version.origin);
-    let mut taken: HashSet<Vec<u8>> = kept
-        .map(|origin| stored[origin].row[column].canonical().to_vec())
-        .collect();
-    for index in 0..versions.len() {
-        let (earlier, [version, ..]) = versions.split_at_mut(index) else {
-            break;
+impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// Gives each new version its key, unless that comes from a sequence (rule 3).
+    pub(super) fn assign_surrogate_keys(
+        &self,
+        stored: &[Version<C>],
+        versions: &mut [Version<C>],
+    ) -> Result<()> {
+        let strategy = self.binding.spec.layout.strategy();
+        let column = self.binding.marks.version_id;
+        let Some(column) = column.filter(|_| strategy != Strategy::Sequence) else {
+            return Ok(());
         };
-        if version.origin.is_some() {
-            continue;
-        }
         // A version that a splice moved keeps the key made from its old start, which may come up again.
-        for attempt in 0.. {
-            version.row[column] = match strategy {
-                Strategy::Sequence => return Ok(()),
-                Strategy::Hash => hashed(cx, column, version, attempt)?,
-                Strategy::Md5 => md5(cx, column, earlier.last(), version, attempt)?,
-                Strategy::Natural => natural(cx, column, stored, version)?,
-            };
-            if !derived || taken.insert(version.row[column].canonical().to_vec()) {
-                break;
+        let may_clash = matches!(strategy, Strategy::Hash | Strategy::Md5) && versions.len() > 1;
+        let bytes = |version: &Version<C>| version.row[column].canonical().to_vec();
+        let mut taken = HashSet::new();
+        if may_clash {
+            taken.extend(versions.iter().filter(|it| it.origin.is_some()).map(bytes));
+        }
+        let mut earlier = None;
+        for version in versions {
+            let is_new = version.origin.is_none();
+            for attempt in (0..).take_while(|_| is_new) {
+                version.row[column] = match strategy {
+                    Strategy::Sequence => return Ok(()),
+                    Strategy::Hash => self.hashed_key(column, version, attempt)?,
+                    Strategy::Md5 => self.md5_key(column, earlier, version, attempt)?,
+                    Strategy::Natural => self.natural_key(column, stored, &version.row)?,
+                };
+                if !may_clash || taken.insert(bytes(version)) {
+                    break;
+                }
             }
+            earlier = Some(&version.row[column]);
         }
+        Ok(())
     }
-    Ok(())
-}
 
-fn natural<H: Host>(
-    cx: &Context<'_, H>,
-    column: usize,
-    stored: &[Version<H::Cell>],
-    version: &Version<H::Cell>,
-) -> Result<H::Cell> {
-    let (binding, row) = (cx.binding, &version.row);
-    let printed = match binding.key[..] {
-        [only] => cx.convert(only, column, &row[only])?,
-        _ => {
-            let text = |&part: &usize| Ok(cx.text(part, &row[part])?.unwrap_or_default());
-            let texts: Vec<_> = binding.key.iter().map(text).collect::<Result<_>>()?;
-            cx.host.parse(column, &texts.join("|"))?
+    fn natural_key(&self, column: usize, stored: &[Version<C>], row: &[C]) -> Result<C> {
+        let binding = self.binding;
+        let printed = match binding.key[..] {
+            [only] => self.convert(only, column, &row[only])?,
+            _ => self.host.parse(column, &self.joined_key(row, |_| None)?)?,
+        };
+        let ty = &binding.columns[column].ty;
+        let is_copy = matches!(binding.key[..], [only] if binding.columns[only].ty == *ty);
+        // Release 0.1.0 printed the key where it should have cast it. Facts hold those ids, so such a key keeps its own.
+        let is_kept = stored
+            .last()
+            .is_some_and(|old| old.row[column].same(&printed));
+        if is_copy || is_kept || printed.is_null() || !ty.is_text() {
+            return Ok(printed);
         }
-    };
-    let ty = &binding.columns[column].ty;
-    let is_copy = matches!(binding.key[..], [only] if binding.columns[only].ty == *ty);
-    // Release 0.1.0 printed the key where it should have cast it. Facts hold those ids, so such a key keeps its own.
-    let is_kept = stored
-        .last()
-        .is_some_and(|old| old.row[column].same(&printed));
-    if is_copy || is_kept || printed.is_null() || !ty.is_text() {
-        return Ok(printed);
+        self.host.parse(column, &self.cast_key(row)?)
     }
-    cx.host.parse(column, &key_texts(cx, version)?.join("|"))
-}
 
-fn hashed<H: Host>(
-    cx: &Context<'_, H>,
-    column: usize,
-    version: &Version<H::Cell>,
-    attempt: i64,
-) -> Result<H::Cell> {
-    let mut bytes = Vec::with_capacity(64);
-    for &part in &cx.binding.key {
-        bytes.extend_from_slice(version.row[part].canonical());
+    fn hashed_key(&self, column: usize, version: &Version<C>, attempt: i64) -> Result<C> {
+        let mut bytes = Vec::with_capacity(64);
+        for &part in &self.binding.key {
+            bytes.extend_from_slice(version.row[part].canonical());
+        }
+        canonical::put_i64(&mut bytes, self.binding.axis.tag, version.from);
+        if attempt > 0 {
+            canonical::put_i64(&mut bytes, Tag::Integer, attempt);
+        }
+        self.hash_cell(column, row_hash(&bytes))
     }
-    canonical::put_i64(&mut bytes, cx.binding.axis.tag, version.from);
-    if attempt > 0 {
-        canonical::put_i64(&mut bytes, Tag::Integer, attempt);
+
+    /// A tombstone hashes the `earlier` version's id in place of the key, and its time as a plain timestamp.
+    fn md5_key(
+        &self,
+        column: usize,
+        earlier: Option<&C>,
+        version: &Version<C>,
+        attempt: i64,
+    ) -> Result<C> {
+        let key = match earlier.filter(|_| version.deleted) {
+            Some(closed) => self.text(column, closed)?.unwrap_or_default(),
+            None => self.cast_key(&version.row)?,
+        };
+        let (axis, zone) = (self.binding.axis, &self.binding.zone);
+        let time = match Axis::TIMESTAMP.cast(axis.tag, version.dated, zone) {
+            Some(wall) if version.deleted => Axis::TIMESTAMP.sql_text(wall, zone),
+            _ => self.show_time(version.dated),
+        };
+        let mut parts = vec![key, time];
+        parts.extend((attempt > 0).then(|| attempt.to_string()));
+        self.hash_cell(column, Md5::digest(parts.join("|")).into())
     }
-    cx.hash_cell(column, row_hash(&bytes))
-}
 
-/// A tombstone hashes the closed version's id in place of the key, and its time as a plain timestamp.
-fn md5<H: Host>(
-    cx: &Context<'_, H>,
-    column: usize,
-    earlier: Option<&Version<H::Cell>>,
-    version: &Version<H::Cell>,
-    attempt: i64,
-) -> Result<H::Cell> {
-    let mut parts = match earlier.filter(|_| version.deleted) {
-        Some(closed) => vec![cx.text(column, &closed.row[column])?.unwrap_or_default()],
-        None => key_texts(cx, version)?,
-    };
-    let (axis, zone) = (cx.binding.axis, &cx.binding.zone);
-    let wall = Axis::TIMESTAMP.cast(axis.tag, version.dated, zone);
-    parts.push(match wall.filter(|_| version.deleted) {
-        Some(wall) => Axis::TIMESTAMP.sql_text(wall, zone),
-        None => cx.show_time(version.dated),
-    });
-    parts.extend((attempt > 0).then(|| attempt.to_string()));
-    cx.hash_cell(column, Md5::digest(parts.join("|")).into())
-}
+    /// The key with each part as a cast gives it, which for `inet` and the like is not how it prints.
+    fn cast_key(&self, row: &[C]) -> Result<String> {
+        self.joined_key(row, |part| self.host.cast_text(part, &row[part]))
+    }
 
-/// Each part as a cast gives it, which for `inet` and the like is not how it prints.
-fn key_texts<H: Host>(cx: &Context<'_, H>, version: &Version<H::Cell>) -> Result<Vec<String>> {
-    let text = |&part: &usize| match cx.host.cast_text(part, &version.row[part]) {
-        Some(text) => Ok(text),
-        None => Ok(cx.text(part, &version.row[part])?.unwrap_or_default()),
-    };
-    cx.binding.key.iter().map(text).collect()
+    /// The key as `1|north`, with each part printed unless `text_of` spells it.
+    fn joined_key(&self, row: &[C], text_of: impl Fn(usize) -> Option<String>) -> Result<String> {
+        let printed = |part: usize| Ok(self.text(part, &row[part])?.unwrap_or_default());
+        let text = |&part: &usize| text_of(part).map_or_else(|| printed(part), Ok);
+        let texts: Result<Vec<_>> = self.binding.key.iter().map(text).collect();
+        Ok(texts?.join("|"))
+    }
 }

@@ -22,18 +22,18 @@ pub fn read<T: DeserializeOwned>(root: &Node) -> (Option<T>, Vec<Mistake>) {
     let mut rest = root.clone();
     let mut mistakes: Vec<Mistake> = Vec::new();
     for _ in 0..MAX_MISTAKES {
-        let fault = match T::deserialize(&rest) {
+        let error = match T::deserialize(&rest) {
             Ok(value) => return (Some(value), mistakes),
-            Err(fault) => fault,
+            Err(error) => error,
         };
-        let place = fault.place.unwrap_or_else(|| root.place.clone());
-        // serde stops at the first fault, so that part is cut out before the next attempt. A part
+        let place = error.place.unwrap_or_else(|| root.place.clone());
+        // serde stops at the first error, so that part is cut out before the next attempt. A part
         // that is incomplete only because of such a cut is not reported.
         if !mistakes
             .iter()
             .any(|earlier| is_within(&earlier.place.path, &place.path))
         {
-            mistakes.push(Mistake::new(&place, fault.message));
+            mistakes.push(Mistake::new(&place, error.message));
         }
         if !rest.remove(&place.path) {
             break;

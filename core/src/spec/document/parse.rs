@@ -124,25 +124,29 @@ impl Builder<'_> {
                 if let Some(message) = typography(value).filter(|_| is_plain) {
                     return Err(Mistake::new(&place, message));
                 }
-                scalar(value, is_plain && !is_text)
+                if is_plain && !is_text {
+                    unquoted(value)
+                } else {
+                    Content::Text(value.to_string())
+                }
             }
             Event::Alias { anchor_id, .. } => {
                 let mut anchor = self.anchors.get(*anchor_id).copied().unwrap_or(usize::MAX);
                 let aliased = self.node(&mut anchor, path, depth)?;
                 aliased.map_or(Content::Null, |node| node.content)
             }
-            Event::SequenceStart { .. } => {
-                let mut items = Vec::new();
-                while let Some(item) =
-                    self.node(next, &format!("{path}[{}]", items.len()), depth + 1)?
-                {
-                    items.push(item);
-                }
-                Content::List(items)
-            }
+            Event::SequenceStart { .. } => Content::List(self.items(next, path, depth + 1)?),
             _ => Content::Map(self.entries(next, path, depth + 1)?),
         };
         Ok(Some(Node { place, content }))
+    }
+
+    fn items(&mut self, next: &mut usize, path: &str, depth: usize) -> Result<Vec<Node>> {
+        let mut items = Vec::new();
+        while let Some(item) = self.node(next, &format!("{path}[{}]", items.len()), depth)? {
+            items.push(item);
+        }
+        Ok(items)
     }
 
     fn entries(&mut self, next: &mut usize, path: &str, depth: usize) -> Result<Vec<(Node, Node)>> {
@@ -199,8 +203,9 @@ impl Builder<'_> {
     }
 }
 
-fn scalar(text: &str, is_plain: bool) -> Content {
-    let is = |word: &str| is_plain && text.eq_ignore_ascii_case(word);
+/// What a scalar with no quotes and no tag stands for.
+fn unquoted(text: &str) -> Content {
+    let is = |word: &str| text.eq_ignore_ascii_case(word);
     if is("") || is("~") || is("null") {
         Content::Null
     } else if is("true") || is("false") {

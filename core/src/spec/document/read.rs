@@ -1,4 +1,4 @@
-//! serde over a document's tree, with faults that know their place and suggest a name.
+//! serde over a document's tree, with errors that know their place and suggest a name.
 
 use std::fmt;
 
@@ -9,20 +9,20 @@ use super::{Content, Node};
 use crate::data::error::{Place, excerpt, nearest};
 
 #[derive(Debug)]
-pub struct Fault {
+pub struct ReadError {
     pub message: String,
     pub place: Option<Place>,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for ReadError {}
 
-fn unknown(what: &str, name: &str, known: &[&str]) -> Fault {
+fn unknown(what: &str, name: &str, known: &[&str]) -> ReadError {
     let advice = match nearest(name, known.iter().copied()) {
         Some(near) => format!("did you mean \"{near}\"?"),
         None => format!("expected one of {}", known.join(", ")),
@@ -30,7 +30,7 @@ fn unknown(what: &str, name: &str, known: &[&str]) -> Fault {
     de::Error::custom(format!("unknown {what} \"{}\"; {advice}", excerpt(name)))
 }
 
-impl de::Error for Fault {
+impl de::Error for ReadError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self {
             message: message.to_string(),
@@ -75,10 +75,10 @@ impl de::Error for Fault {
 }
 
 impl Node {
-    fn placed<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
-        result.map_err(|mut fault| {
-            fault.place.get_or_insert_with(|| self.place.clone());
-            fault
+    fn placed<T>(&self, result: Result<T, ReadError>) -> Result<T, ReadError> {
+        result.map_err(|mut error| {
+            error.place.get_or_insert_with(|| self.place.clone());
+            error
         })
     }
 
@@ -87,7 +87,7 @@ impl Node {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Fault> for &'de Node {
+impl<'de> IntoDeserializer<'de, ReadError> for &'de Node {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -97,14 +97,14 @@ impl<'de> IntoDeserializer<'de, Fault> for &'de Node {
 
 fn entries(
     entries: &[(Node, Node)],
-) -> MapDeserializer<'_, impl Iterator<Item = (&Node, &Node)>, Fault> {
+) -> MapDeserializer<'_, impl Iterator<Item = (&Node, &Node)>, ReadError> {
     MapDeserializer::new(entries.iter().map(|(key, value)| (key, value)))
 }
 
 impl<'de> Deserializer<'de> for &'de Node {
-    type Error = Fault;
+    type Error = ReadError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         self.placed(match &self.content {
             Content::Null => visitor.visit_unit(),
             Content::Bool(value, _) => visitor.visit_bool(*value),
@@ -114,7 +114,7 @@ impl<'de> Deserializer<'de> for &'de Node {
         })
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.text().map(str::to_ascii_lowercase).as_deref() {
             Some("true" | "yes" | "on") => visitor.visit_bool(true),
             Some("false" | "no" | "off") => visitor.visit_bool(false),
@@ -122,32 +122,32 @@ impl<'de> Deserializer<'de> for &'de Node {
         }
     }
 
-    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_u32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.parsed() {
             Some(number) => visitor.visit_u32(number),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.parsed() {
             Some(number) => visitor.visit_f64(number),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.text() {
             Some(text) => self.placed(visitor.visit_str(text)),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         self.deserialize_string(visitor)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.content {
             Content::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
@@ -158,15 +158,15 @@ impl<'de> Deserializer<'de> for &'de Node {
         self,
         _: &str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         self.placed(visitor.visit_seq(SeqDeserializer::new(self.items().iter())))
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.content {
             Content::Null => self.placed(visitor.visit_map(entries(&[]))),
             // serde would fill a struct from a list by position.
@@ -182,7 +182,7 @@ impl<'de> Deserializer<'de> for &'de Node {
         _: &str,
         _: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         self.deserialize_map(visitor)
     }
 
@@ -191,7 +191,7 @@ impl<'de> Deserializer<'de> for &'de Node {
         _: &str,
         known: &[&str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         self.placed(match (&self.content, self.text()) {
             (_, Some(name)) => visitor.visit_enum(name.into_deserializer()),
             (Content::Map(map), _) if map.len() == 1 => {

@@ -35,6 +35,8 @@ pub struct Entry {
     pub claims: [Claim; ATTRIBUTES],
     /// The attributes in which the version at its time must show its claim.
     pub is_shown: [bool; ATTRIBUTES],
+    /// The attributes in which a correction took over from it, before the key's next row.
+    pub is_overruled: [bool; ATTRIBUTES],
     /// Nothing that has since been replaced can have overwritten its values.
     pub is_last_word: bool,
     /// An earlier row may have moved it, or may reach past it.
@@ -102,6 +104,7 @@ impl Entry {
             sent,
             claims: sent.unwrap_or([Claim::Unknown; ATTRIBUTES]),
             is_shown: std::array::from_fn(is_shown),
+            is_overruled: [false; ATTRIBUTES],
             is_last_word: true,
             is_void: false,
             may_be_repeat: false,
@@ -196,6 +199,10 @@ impl Member {
                     }
                 }
             }
+        }
+        // A dated row can split a version, whose earlier half keeps what later rows had overwritten.
+        if input == Input::DatedSnapshot && self.entries.iter().any(|it| it.time >= from) {
+            (self.entries.iter_mut()).for_each(|it| it.is_last_word = false);
         }
         // A dated row speaks for the time since its own.
         let is_new = !self.entries.iter().any(Entry::is_live);

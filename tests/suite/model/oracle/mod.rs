@@ -52,6 +52,8 @@ pub struct Oracle {
     /// The instants that have been loaded since the last takeover.
     instants: BTreeSet<i32>,
     rules: Option<Rules>,
+    /// No load has followed the last takeover, so the dimension does not know those rules.
+    is_just_taken_over: bool,
     /// Counts the changes of rules. What was stored under older ones stands as it is.
     era: u32,
     /// The first era in which the time or hash meant what it does now.
@@ -101,7 +103,12 @@ impl Oracle {
         let mut after = self.clone();
         after.follow_spec(source, &History::default());
         if source.setting.input == Input::Changes {
-            return !after.step.may_fill;
+            // What is left in an ignored column goes with a version's surrogate key, which old rows hand on as they come.
+            let mut attributes = source.roles().into_iter().zip(&source.attributes);
+            let has_leftovers =
+                attributes.any(|(role, it)| role == Role::Ignore && it.column.stored.is_some());
+            let has_old_rows = extracts.keys().any(|it| Some(it) <= self.instants.last());
+            return !(after.step.may_fill || (has_leftovers && has_old_rows));
         }
         // Beside the newest, an old extract is an archive read again, with no say in later columns.
         let again = Vec::from_iter(extracts.keys().filter(|it| self.instants.contains(it)));
@@ -125,7 +132,7 @@ impl Oracle {
     /// Takes in a repeat of a load with `rehash`, which declares one more formula.
     pub fn rehash_again(&mut self, stored: &History) {
         self.begin_era(stored);
-        self.stamps_since = self.era;
+        (self.stamps_since, self.stamped_after) = (self.era, self.instants.last().copied());
     }
 
     fn begin_era(&mut self, stored: &History) {
@@ -148,7 +155,8 @@ impl Oracle {
         let mut is_new_era = restamps || now.follows != was.follows;
         for (attribute, (role, old)) in now.roles.into_iter().zip(was.roles).enumerate() {
             let is_new = source.attributes[attribute].column.stored.is_none();
-            self.step.arrivals[attribute] = old == Role::Ignore && role != old;
+            self.step.arrivals[attribute] =
+                old == Role::Ignore && role != old && (is_new || !self.is_just_taken_over);
             is_new_era |= role != old && !is_new;
             if role != old || restamps {
                 self.recast_after[attribute] = newest;
@@ -162,6 +170,7 @@ impl Oracle {
                 (self.members.iter_mut()).for_each(|it| it.overwrite(attribute));
             }
         }
+        self.is_just_taken_over = false;
         self.step.may_fill = self.step.arrivals.contains(&true)
             && (source.options.fills || source.detect != Detect::Values);
         if is_new_era || self.step.may_fill {
@@ -220,19 +229,24 @@ impl Oracle {
         let is_comparable = |it: &&Entry| it.era >= self.stamps_since && it.stamp.is_some();
         let stamped = previous.as_ref().filter(is_comparable);
         let is_unchanged = stamped.is_some_and(|it| it.stamp == entry.stamp);
-        let mut fills = [false; ATTRIBUTES];
-        if self.step.may_fill && (is_unchanged || source.options.fills) {
-            fills = self.step.arrivals;
-        }
         // The source says that the row is unchanged, so what is stored stays.
         // A repeated `rehash` stores a snapshot's stamps, though they are of an older era here.
         let same = previous
             .as_ref()
             .filter(|it| it.stamp.is_some() && it.stamp == entry.stamp);
         let same = same.filter(|_| is_unchanged || source.is_snapshot());
+        // It also says so by sending its last row again with the same stamp, and now with new columns.
+        let last = member.entries.last().filter(is_comparable);
+        let is_resent = last.is_some_and(|it| it.place == entry.place && it.stamp == entry.stamp);
+        let mut fills = [false; ATTRIBUTES];
+        if self.step.may_fill && (same.is_some() || is_resent || source.options.fills) {
+            fills = self.step.arrivals;
+        }
         for attribute in (0..ATTRIBUTES).filter(|_| same.is_some()) {
             let is_stored = same.is_some_and(|it| {
-                it.is_shown[attribute] && it.claims[attribute] == entry.claims[attribute]
+                it.is_shown[attribute]
+                    && !it.is_overruled[attribute]
+                    && it.claims[attribute] == entry.claims[attribute]
             });
             let was_null = before
                 .newest(key)
@@ -307,6 +321,9 @@ impl Oracle {
             overlay.era = self.era;
             return member.overlays.push(overlay);
         }
+        if let Some(entry) = member.entries.iter_mut().rfind(|it| it.time < overlay.from) {
+            entry.is_overruled[overlay.attribute] = true;
+        }
         // A snapshot's correction changes what the snapshots in its span are taken to have said.
         for entry in &mut member.entries {
             entry.is_last_word = false;
@@ -330,6 +347,7 @@ impl Oracle {
     /// The new dimension knows only the stored versions, and finds no stamps.
     pub fn take_over(&mut self, source: &Source, stored: &History) {
         self.instants.clear();
+        self.is_just_taken_over = true;
         self.begin_era(stored);
         self.stamps_since = self.era;
         for (key, member) in self.members.iter_mut().enumerate() {

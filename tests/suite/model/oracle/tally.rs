@@ -38,6 +38,8 @@ pub struct Tally {
     pub corrected: u64,
     /// Loads with a row that came after a correction, and is dated within or before it.
     pub undercuts: u64,
+    /// Times that what the table said before was compared with a copy.
+    pub earlier_states: u64,
 }
 
 impl Tally {
@@ -47,6 +49,7 @@ impl Tally {
             && self.tracked.percent() >= 85
             && self.overwritten.percent() >= 60
             && self.openings >= self.stories
+            && self.earlier_states >= 10 * self.stories
             && self.corrected > 0
             && self.undercuts > 0;
         assert!(is_thorough, "the oracle checked too little: {self}");
@@ -66,8 +69,8 @@ impl fmt::Display for Tally {
         }
         write!(
             f,
-            "; {} openings; {} corrected values; {} loads under a correction",
-            self.openings, self.corrected, self.undercuts
+            "; {} openings; {} corrected values; {} loads under a correction; {} earlier states",
+            self.openings, self.corrected, self.undercuts, self.earlier_states
         )
     }
 }

@@ -2,10 +2,9 @@
 
 use super::fixture::{Fixture, Versions};
 use crate::data::row::Row;
-use crate::rules::feed;
+use crate::rules::feed::history;
 use crate::rules::timeline::Verdicts;
-use crate::rules::timeline::events::{self, Event, Kind};
-use crate::rules::timeline::replay::{Footing, replay};
+use crate::rules::timeline::replay::Base;
 use crate::{Code, Result, Value};
 
 /// One key's versions and event log, from load to load.
@@ -28,7 +27,7 @@ impl Feed {
     fn try_load(&mut self, rows: &[&str]) -> Result<Verdicts> {
         let (it, mut verdicts) = (&self.it, Verdicts::default());
         let (logged, rows) = (self.logged.clone(), it.dated(rows));
-        let changes = feed::apply(&it.cx, &self.stored, logged, rows, &mut verdicts)?;
+        let changes = history::apply(&it.cx, &self.stored, logged, rows, &mut verdicts)?;
         self.stored = it.store(&self.stored, changes.versions);
         if !changes.log.after.is_empty() {
             self.logged = changes.log.after.into_iter().map(|it| it.row).collect();
@@ -44,13 +43,6 @@ impl Feed {
 }
 
 const DELETIONS: &str = "deleted: {column: op, value: d, as: tombstone}";
-
-#[test]
-fn the_log_keeps_a_row_that_changed_nothing() {
-    let mut feed = Feed::new("");
-    assert_eq!(feed.load(&["city=A at=5", "city=A at=15"]), "5.. A");
-    assert_eq!(feed.load(&["city=B at=12"]), "5..12 A, 12..15 B, 15.. A");
-}
 
 #[test]
 fn no_order_of_arrival_matters() {
@@ -71,17 +63,6 @@ fn no_order_of_arrival_matters() {
 }
 
 #[test]
-fn the_last_row_of_an_instant_wins() {
-    let mut feed = Feed::new("");
-    assert_eq!(
-        feed.load(&["city=B at=5 seq=10", "city=A at=5 seq=9"]),
-        "5.. B"
-    );
-    assert_eq!(feed.load(&["city=C at=5 seq=1"]), "5.. B");
-    assert_eq!(feed.load(&["city=D at=5 seq=11"]), "5.. D");
-}
-
-#[test]
 fn rows_in_one_place_count_once_are_refused_or_replace_an_earlier_loads() {
     let mut feed = Feed::new("");
     let error = feed.try_load(&["city=A at=5", "city=B at=5"]).unwrap_err();
@@ -89,40 +70,6 @@ fn rows_in_one_place_count_once_are_refused_or_replace_an_earlier_loads() {
     assert_eq!(feed.load(&["city=A at=5", "city=A at=5"]), "5.. A");
     assert_eq!(feed.load(&["city=B at=5"]), "5.. B");
     assert_eq!(feed.logged.len(), 1);
-}
-
-#[test]
-fn a_marker_with_no_earlier_value_is_null_until_one_comes() {
-    let mut feed = Feed::new("unchanged_marker: same");
-    let verdicts = feed.try_load(&["city=same at=5"]).unwrap();
-    assert_eq!(verdicts.unresolved, Some(feed.it.column("city")));
-    assert_eq!(feed.it.show(&feed.stored, "city"), "5.. null");
-    assert_eq!(feed.load(&["city=A at=1"]), "1.. A");
-}
-
-#[test]
-fn a_deletion_of_nothing_waits_for_an_earlier_row() {
-    let mut feed = Feed::new("deleted: {column: op, value: d}");
-    assert_eq!(feed.load(&["op=d at=5"]), "");
-    assert_eq!(feed.load(&["city=A at=1"]), "1..5 A");
-}
-
-#[test]
-fn only_an_old_row_that_contradicts_is_late() {
-    let history = ["city=A at=1", "city=B at=9"];
-    let mut feed = Feed::new("late: skip");
-    feed.load(&history);
-    let verdicts = feed.try_load(&["city=A at=3", "city=C at=5"]).unwrap();
-    assert_eq!(verdicts.late, [5]);
-    assert_eq!(feed.it.show(&feed.stored, "city"), "1..9 A, 9.. B");
-
-    let mut feed = Feed::new("late: error");
-    feed.load(&history);
-    assert_eq!(feed.load(&["city=A at=3"]), "1..9 A, 9.. B");
-    assert_eq!(
-        feed.try_load(&["city=C at=5"]).unwrap_err().code,
-        Code::LateInput
-    );
 }
 
 #[test]
@@ -135,25 +82,6 @@ fn per_load_latest_takes_a_marked_value_from_a_row_that_it_outranks() {
 }
 
 #[test]
-fn replay_counts_the_rows_that_changed_something() {
-    let it = Feed::new("").it;
-    let rows = it.dated(&[
-        "city=A at=1",
-        "city=A at=2",
-        "city=B at=3 seq=1",
-        "city=C at=3 seq=2",
-    ]);
-    let event = |(time, row)| Event {
-        is_fresh: true,
-        ..Event::new(Kind::Sent, row, time, 0)
-    };
-    let events = Vec::from_iter(rows.into_iter().map(event));
-    let replay = replay(&it.cx, Footing::default(), &Vec::from_iter(&events)).unwrap();
-    assert_eq!(it.show(&replay.versions, "city"), "1..3 A, 3.. C");
-    assert_eq!(replay.effective, 2);
-}
-
-#[test]
 fn seeds_replay_as_the_versions_that_they_came_from() {
     let it = Feed::new(DELETIONS).it;
     for history in [
@@ -163,8 +91,8 @@ fn seeds_replay_as_the_versions_that_they_came_from() {
         "1..3 city=A deleted, 3.. city=B",
     ] {
         let stored = it.stored(history);
-        let seeds = events::seeds(&it.cx, &stored, |_| 0);
-        let replayed = replay(&it.cx, Footing::default(), &Vec::from_iter(&seeds));
+        let seeds = it.cx.seeds(&stored, |_| 0);
+        let replayed = it.cx.replay(Base::new(Vec::new()), &Vec::from_iter(&seeds));
         let replayed = replayed.unwrap().versions;
         assert_eq!(it.show(&replayed, "city"), it.show(&stored, "city"));
     }

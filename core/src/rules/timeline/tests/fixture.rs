@@ -10,7 +10,7 @@ use crate::data::row::Row;
 use crate::data::time::{Axis, Time};
 use crate::rules::context::Context;
 use crate::rules::host::{Host, Scalar};
-use crate::rules::timeline::settle::{Audit, settle};
+use crate::rules::timeline::settle::AuditValues;
 use crate::rules::timeline::{Timeline, Version};
 use crate::{Field, Result, Spec, SqlType, Value};
 
@@ -119,11 +119,11 @@ impl Fixture {
     }
 
     pub fn settle(&self, stored: &[Version<Value>], mut versions: Versions, run: i64) -> Versions {
-        let audit = Audit {
+        let audit = AuditValues {
             run_id: Some(run),
             now: 0,
         };
-        settle(&self.cx, stored, &mut versions, audit).unwrap();
+        self.cx.settle(stored, &mut versions, audit).unwrap();
         let new = versions.iter_mut().filter(|it| it.origin.is_none());
         let next = |_| self.last_id.replace(self.last_id.get() + 1) + 1;
         let draw = |count| Ok((0..count).map(next).collect());

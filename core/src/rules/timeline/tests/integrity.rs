@@ -1,10 +1,10 @@
 //! Rule 1 of `docs/spec.md`.
 
 use super::fixture::{Fixture, Versions};
-use crate::rules::integrity::{self, Rule};
+use crate::rules::integrity::Rule;
 
 fn broken(it: &Fixture, versions: &Versions) -> Vec<Rule> {
-    let found = integrity::broken(&it.cx, versions);
+    let found = it.cx.breaches(versions);
     found.into_iter().map(|violation| violation.rule).collect()
 }
 

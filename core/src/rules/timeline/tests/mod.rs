@@ -1,4 +1,4 @@
-//! The rules of the timeline, as docs/spec.md numbers them, each called on one key.
+//! The rules of the timeline, each called on one key, in the cases that no file in `tests/scenarios` has.
 
 mod changes;
 mod fixture;

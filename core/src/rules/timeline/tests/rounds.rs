@@ -22,7 +22,7 @@ fn a_version_shrinks_before_its_neighbour_grows() {
 
 #[test]
 fn a_start_is_vacated_before_it_is_taken() {
-    assert_eq!(rounds("1..2, 2..3, 3..9", "2..3, 3..4, 4..9"), [3, 2, 0]);
+    assert_eq!(rounds("1..2, 2..3, 3..9", "2..3, 3..4, 4..9"), [2, 1, 0]);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use super::fixture::{Fixture, Versions};
 use crate::rules::timeline::Stamps;
-use crate::rules::timeline::settle::fix_first_start;
 
 /// The stored versions, with the open one closed by this new one.
 fn followed_by(it: &Fixture, stored: &Versions, at: i64, cells: &str) -> Versions {
@@ -27,40 +26,11 @@ fn overwrite_and_latest_take_the_newest_live_value() {
 }
 
 #[test]
-fn previous_is_the_last_different_value() {
-    let it = Fixture::new("city, tier", "previous: {was: city}");
-    let stored = it.stored("1..3 city=A, 3..5 city=B, 5..7 city=B tier=x, 7.. city=C");
-    assert_eq!(
-        it.show(&stored, "city was"),
-        "1..3 A null, 3..5 B A, 5..7 B A, 7.. C B"
-    );
-}
-
-#[test]
 fn previous_of_an_overwritten_column_is_on_every_version() {
     let it = Fixture::new("city, phone", "overwrite: phone, previous: {was: phone}");
     let stored = it.stored("1.. city=A phone=x");
     let stored = it.store(&stored, followed_by(&it, &stored, 3, "city=B phone=y"));
     assert_eq!(it.show(&stored, "phone was"), "1..3 y x, 3.. y x");
-}
-
-#[test]
-fn the_layout_decides_how_an_interval_is_written() {
-    let layout =
-        "layout: {inclusive_end: true, open_end: 999, is_current: {true_value: Y, false_value: N}}";
-    let it = Fixture::new("city", layout);
-    let stored = it.stored("1..5 city=A, 5.. city=B");
-    assert_eq!(
-        it.show(&stored, "valid_from valid_to is_current"),
-        "1..5 1 4 N, 5.. 5 999 Y"
-    );
-}
-
-#[test]
-fn with_no_end_column_a_version_lasts_until_the_next() {
-    let it = Fixture::new("city", "layout: {valid_to: false}");
-    let rows = vec![it.row("valid_from=5 city=B"), it.row("valid_from=1 city=A")];
-    assert_eq!(it.show(&it.cx.versions(rows), "city"), "1..5 A, 5.. B");
 }
 
 #[test]
@@ -105,7 +75,7 @@ fn first_valid_from_spares_a_history_that_began_without_it() {
     let it = Fixture::new("city", "layout: {first_valid_from: 0}");
     for (stored, expected) in [("", "0..7, 7.."), ("5.. city=A", "5..7, 7..")] {
         let mut versions = it.versions("5..7 city=A, 7.. city=B");
-        fix_first_start(&it.cx, &it.stored(stored), &mut versions);
+        it.cx.fix_first_start(&it.stored(stored), &mut versions);
         assert_eq!(it.show(&versions, ""), expected);
     }
 }

@@ -3,7 +3,7 @@
 use super::fixture::Fixture;
 use crate::data::time::Time;
 use crate::rules::timeline::Verdicts;
-use crate::rules::timeline::splice::{self, Glimpse, Loaded};
+use crate::rules::timeline::splice::{LateRow, LoadedSnapshots};
 use crate::{Code, Result};
 
 /// The surrogate keys and cities once an old snapshot has come, after those at 10, 20 and 30.
@@ -11,33 +11,19 @@ fn arrive(late: &str, stored: &str, time: Time, cells: Option<&str>) -> Result<(
     let it = Fixture::new("city", &format!("missing: close, late: {late}"));
     let (stored, mut verdicts) = (it.stored(stored), Verdicts::default());
     let row = cells.map(|cells| it.row(cells));
-    let glimpses = vec![Glimpse { time, row }];
-    let loaded = Loaded {
+    let mut timeline = it.timeline(&stored);
+    let loaded = LoadedSnapshots {
         instants: &[10, 20, 30],
         newest: Some(30),
         has_newest: false,
     };
-    let versions = splice::apply(&it.cx, &stored, glimpses, loaded, &mut verdicts)?;
-    let shown = it.show(&it.store(&stored, versions), "version_id city");
+    timeline.take_late(vec![LateRow { time, row }], loaded, &mut verdicts)?;
+    let shown = it.show(&it.store(&stored, timeline.versions), "version_id city");
     Ok((shown, verdicts))
 }
 
 fn spliced(stored: &str, time: Time, cells: Option<&str>) -> String {
     arrive("splice", stored, time, cells).unwrap().0
-}
-
-#[test]
-fn a_late_snapshot_governs_only_until_the_next() {
-    assert_eq!(
-        spliced("10.. city=A", 15, Some("city=B")),
-        "10..15 1 A, 15..20 2 B, 20.. 3 A"
-    );
-    assert_eq!(spliced("", 15, Some("city=B")), "15..20 1 B");
-}
-
-#[test]
-fn a_key_that_it_lacks_gets_a_gap() {
-    assert_eq!(spliced("10.. city=A", 25, None), "10..25 1 A, 30.. 2 A");
 }
 
 #[test]

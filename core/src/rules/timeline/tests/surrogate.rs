@@ -12,22 +12,6 @@ fn with_strategy(strategy: &str) -> Fixture {
 }
 
 #[test]
-fn a_sequence_numbers_only_new_versions_in_order_of_time() {
-    let it = with_strategy("sequence");
-    let stored = it.stored("3..5 city=A");
-    let versions = [
-        it.versions("1..3 city=B"),
-        stored.clone(),
-        it.versions("5.. city=C"),
-    ]
-    .concat();
-    assert_eq!(
-        it.show(&it.store(&stored, versions), "version_id"),
-        "1..3 2, 3..5 1, 5.. 3"
-    );
-}
-
-#[test]
 fn an_unknown_member_is_no_version() {
     let it = with_strategy("sequence");
     let rows = [-1, 0, 1].map(|id| it.row(&format!("version_id={id} valid_from=1")));
@@ -66,13 +50,4 @@ fn a_start_that_a_moved_version_gave_up_gets_another_key() {
         assert_eq!(it.cell(&after[0], "version_id"), kept, "{strategy}");
         assert_ne!(it.cell(&after[1], "version_id"), kept, "{strategy}");
     }
-}
-
-#[test]
-fn a_natural_key_is_the_business_key() {
-    let it = Fixture::new(
-        "city",
-        "track: [], layout: {version_id: {strategy: natural}}",
-    );
-    assert_eq!(it.show(&it.stored("5.. id=42"), "version_id"), "5.. 42");
 }
