@@ -119,14 +119,18 @@ impl RevisedTable {
             marks.updated_at,
         ];
         let ending = Vec::from_iter(ending.into_iter().flatten());
+        let stored = binding.writable();
+        // Under another layout, a column that no load writes now may be one that ending a version changes.
+        let unmanaged = binding.unmanaged.iter().filter(|it| stored.contains(it));
+        let kept_of_ended = Vec::from_iter(ending.iter().chain(unmanaged).copied());
         Self {
             side: Side::Target,
             own: binding.revision_columns,
             start: marks.valid_from,
             record_source: marks.record_source,
             valid_to: marks.valid_to,
-            stored: binding.writable(),
-            kept_of_ended: ending.clone(),
+            stored,
+            kept_of_ended,
             restored: binding.managed.clone(),
             restored_of_ended: ending.clone(),
             ending,

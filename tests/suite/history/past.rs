@@ -192,3 +192,21 @@ fn a_column_that_is_dropped_leaves_no_value_in_the_revisions() {
     );
     assert_eq!(db.value(secrets), "0");
 }
+
+#[test]
+fn a_flag_of_an_earlier_layout_is_known_as_it_was() {
+    let mut db = Database::create();
+    let spec =
+        "key: id, missing: close, max_missing_fraction: 1, readers: true, keep_revisions: all";
+    db.run(&format!(
+        "CREATE TABLE source AS SELECT 1 AS id;
+         SELECT scd2_apply('dim', 'source', '{{{spec}}}', '2024-01-01');
+         SELECT scd2_apply('dim', 'source', '{{{spec}, layout: {{is_current: flag}}}}', '2024-01-02');
+         SELECT scd2_undo('dim');
+         UPDATE source SET id = 2;
+         SELECT scd2_apply('dim', as_of => '2024-01-03')"
+    ));
+    let clock = finished(&mut db, 2);
+    let flags = format!("SELECT is_current AND flag FROM dim_known_at({clock})");
+    assert_eq!(db.lines(&flags), ["t"]);
+}

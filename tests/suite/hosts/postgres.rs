@@ -360,7 +360,17 @@ impl Host for Postgres<'_> {
                 let reader = self
                     .reader
                     .get_or_insert_with(|| Connection::new(&self.session.address));
-                let rows = literal(&reader.known_at(clock)?.to_string());
+                let mut rows = reader.known_at(clock)?;
+                // The rows have the names of a registered spec, which the table gets only with its next load.
+                let spec = Spec::parse(&self.spec()).unwrap_or_default();
+                for row in rows.as_array_mut().into_iter().flatten() {
+                    for (name, former) in spec.renamed.iter() {
+                        if table.position(name).is_err() && row.get(name).is_some() {
+                            row[former] = row[name].take();
+                        }
+                    }
+                }
+                let rows = literal(&rows.to_string());
                 format!("SELECT * FROM json_populate_recordset(NULL::target, {rows})")
             }
         };
