@@ -8,9 +8,7 @@ use crate::Result;
 use crate::revisions::Side;
 use crate::rules::context::Context;
 use crate::rules::load::{Condition, Key};
-use crate::store::{
-    Carrier, CellOf, HostOf, Limits, Lookup, Part, RowOf, ScannedOf, Selection, Tables,
-};
+use crate::store::{Carrier, CellOf, HostOf, Lookup, Part, RowOf, ScannedOf, Selection, Tables};
 
 pub(super) struct Batch<'j, 'b, T: Tables> {
     pub job: &'j Job<T>,
@@ -40,14 +38,10 @@ impl<T: Tables> Job<T> {
 
     pub fn batch_limits(&self) -> BatchLimits {
         // Each batch costs a few statements, and without an index a scan of the target.
-        let nature = self.tables.nature();
-        match nature.is_indexed {
+        match self.tables.nature().is_indexed {
             true => BatchLimits {
                 bytes: (self.limits.memory / 4).min(16 << 20),
-                keys: match nature.is_remote {
-                    true => Limits::DISTANT_BATCH_KEYS,
-                    false => self.limits.batch_keys,
-                },
+                keys: 2048,
             },
             false => BatchLimits {
                 bytes: (self.limits.memory / 2).min(256 << 20),

@@ -9,8 +9,6 @@ use crate::rules::load::LEAST_WINDOW;
 pub struct Limits {
     /// Bytes for the sift, the sort and a batch together.
     pub memory: usize,
-    /// The most keys in a batch. Fewer stay in the processor's cache, and more take fewer round trips.
-    pub batch_keys: usize,
     /// How many of a key's newest versions a snapshot reads and checks.
     pub window: usize,
     /// A first load of more keys has no revisions, and one fingerprint for them all.
@@ -18,13 +16,9 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// For a target that each statement must cross a network to reach.
-    pub const DISTANT_BATCH_KEYS: usize = 2048;
-
     /// One key to a batch, and every shortcut taken as early as it can be.
     pub const LEAST: Self = Self {
         memory: 0,
-        batch_keys: 1,
         window: LEAST_WINDOW,
         first_keys: 0,
     };
@@ -32,7 +26,6 @@ impl Limits {
     pub const fn within(memory: usize) -> Self {
         Self {
             memory,
-            batch_keys: Self::DISTANT_BATCH_KEYS,
             window: 2 * LEAST_WINDOW,
             first_keys: 1000,
         }

@@ -54,11 +54,7 @@ impl Environment for Spi {
 
     fn limits(&self) -> Limits {
         // SAFETY: a backend has one thread.
-        let memory = unsafe { pg_sys::maintenance_work_mem as usize * 1024 };
-        Limits {
-            batch_keys: 512,
-            ..Limits::within(memory)
-        }
+        Limits::within(unsafe { pg_sys::maintenance_work_mem as usize * 1024 })
     }
 
     fn show_progress(&self, phase: &str, rows: u64) {
