@@ -142,6 +142,12 @@ impl Connection {
         ))
     }
 
+    pub fn spec(&mut self) -> String {
+        let dimensions = self.0.dimensions().unwrap();
+        let specs = dimensions.iter().filter_map(|it| it["spec"].as_str());
+        specs.collect()
+    }
+
     pub fn remembers(&mut self) -> bool {
         !self.0.dimensions().unwrap().is_empty()
     }

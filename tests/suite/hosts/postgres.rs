@@ -243,6 +243,9 @@ impl Host for Postgres<'_> {
     }
 
     fn spec(&mut self) -> String {
+        if let Some(connection) = &mut self.connection {
+            return connection.spec();
+        }
         let rows = self.session.rows("SELECT spec FROM scd2_dimensions");
         rows.into_iter().flatten().flatten().collect()
     }
