@@ -18,6 +18,6 @@ pub mod spec;
 pub mod store;
 
 pub use data::error::{Code, Error, Result};
-pub use data::types::{Field, SqlType};
+pub use data::types::{Field, SqlType, Typing};
 pub use data::value::Value;
 pub use spec::Spec;

@@ -27,3 +27,7 @@ pub fn refuse_nul(text: &str) -> Result<()> {
         false => Ok(()),
     }
 }
+
+pub fn damaged(cause: impl std::fmt::Display) -> Error {
+    invalid_file("the data is damaged or cut off").detail(cause.to_string())
+}

@@ -11,6 +11,27 @@ pub const MAX_COLUMNS: usize = 16_384;
 
 pub const MAX_DEPTH: usize = MAX_JSON_DEPTH;
 
+/// How far past an ambiguous cell the one that settles it may be, in the bytes of the pages that wait.
+pub const MAX_UNSETTLED_BYTES: usize = 64 << 20;
+
+pub const MAX_WORKBOOK_BYTES: usize = 128 << 20;
+pub const MAX_UNZIPPED_BYTES: u64 = 512 << 20;
+
+/// The text in a sheet's cells, where many may share one string.
+pub const MAX_SHEET_TEXT: usize = 256 << 20;
+
+/// Counting the empty cells between others.
+pub const MAX_SHEET_CELLS: usize = 10_000_000;
+
+/// The same for all the sheets of an .xls or .ods, which are held whole.
+pub const MAX_HELD_CELLS: usize = 4_000_000;
+
+/// `excess` says what the workbook has too much of.
+pub fn too_large(excess: &str) -> Error {
+    Error::new(Code::LimitExceeded, format!("the workbook {excess}"))
+        .hint("Save the sheet as CSV, which has no such limit.")
+}
+
 pub fn too_long(what: &str) -> Error {
     let message = format!("the {what} is longer than {} MiB", MAX_BYTES >> 20);
     Error::new(Code::LimitExceeded, message)

@@ -10,29 +10,18 @@ use flate2::read::MultiGzDecoder;
 use scd2_core::{Error, Result};
 
 use crate::errors::invalid_file;
+use crate::limits::{MAX_WORKBOOK_BYTES, too_large};
+use crate::options::Format;
 
 type Bytes = Box<dyn Read + Send>;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 
-const SAVE_AS_CSV: &str = "Save the sheet as CSV, or unpack the archive.";
-const UNPACK: &str = "Unpack it first: only gzip is read as it is.";
-
-/// What people pass by mistake: the first bytes, what they mean, and what to do.
-const FOREIGN: [(&[u8], &str, &str); 5] = [
-    (
-        b"PK\x03\x04",
-        "an .xlsx workbook or a zip archive",
-        SAVE_AS_CSV,
-    ),
-    (
-        b"\xd0\xcf\x11\xe0",
-        "an .xls workbook",
-        "Save the sheet as CSV.",
-    ),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
-    (b"\xfd7zXZ", "compressed with xz", UNPACK),
-    (b"BZh91AY", "compressed with bzip2", UNPACK),
+/// The first bytes of the compressions that are not read.
+const COMPRESSIONS: [(&[u8], &str); 3] = [
+    (b"\x28\xb5\x2f\xfd", "zstd"),
+    (b"\xfd7zXZ", "xz"),
+    (b"BZh91AY", "bzip2"),
 ];
 
 pub struct Source {
@@ -47,30 +36,28 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
-        let source = Self::open_any(path).map_err(unreadable)?;
-        match FOREIGN.iter().find(|it| source.start.starts_with(it.0)) {
-            Some((_, kind, hint)) => Err(invalid_file(format!("the file is {kind}")).hint(*hint)),
-            None => Ok(source),
+        if path == Path::new("-") {
+            return Self::new(Box::new(io::stdin()), None);
         }
+        let file = File::open(path).map_err(unreadable)?;
+        let is_plain = file.metadata().map_err(unreadable)?.is_file();
+        let seekable = is_plain.then(|| file.try_clone()).transpose();
+        Self::new(Box::new(file), seekable.map_err(unreadable)?)
     }
 
-    fn open_any(path: &Path) -> io::Result<Self> {
-        let (mut seekable, mut size) = (None, None);
-        let bytes: Bytes = if path == Path::new("-") {
-            Box::new(io::stdin())
-        } else {
-            let file = File::open(path)?;
-            let metadata = file.metadata()?;
-            if metadata.is_file() {
-                (seekable, size) = (Some(file.try_clone()?), Some(metadata.len()));
-            }
-            Box::new(file)
-        };
+    pub fn new(bytes: Bytes, mut seekable: Option<File>) -> Result<Self> {
+        let size = seekable
+            .as_ref()
+            .and_then(|it| Some(it.metadata().ok()?.len()));
         let taken = Arc::default();
         let (mut start, mut bytes) = peek(Box::new(Counted(bytes, Arc::clone(&taken))))?;
         if start.starts_with(GZIP) {
             (start, bytes) = peek(Box::new(MultiGzDecoder::new(bytes)))?;
             seekable = None;
+        }
+        if let Some((_, name)) = COMPRESSIONS.iter().find(|it| start.starts_with(it.0)) {
+            return Err(invalid_file(format!("the file is compressed with {name}"))
+                .hint("Unpack it first: only gzip is read as it is."));
         }
         Ok(Self {
             bytes,
@@ -81,14 +68,31 @@ impl Source {
         })
     }
 
-    pub fn starts_as_parquet(&self) -> bool {
-        self.start.starts_with(b"PAR1")
+    /// The one that its first bytes show. Text shows none.
+    pub fn format(&self) -> Option<Format> {
+        match self.start.first_chunk()? {
+            b"PAR1" => Some(Format::Parquet),
+            b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => Some(Format::Workbook),
+            _ => None,
+        }
+    }
+
+    pub fn into_workbook(self) -> Result<Vec<u8>> {
+        let (mut bytes, limit) = (Vec::new(), MAX_WORKBOOK_BYTES as u64);
+        if self.size <= Some(limit) {
+            let read = self.bytes.take(limit + 1).read_to_end(&mut bytes);
+            read.map_err(unreadable)?;
+        }
+        match self.size.max(Some(bytes.len() as u64)) <= Some(limit) {
+            true => Ok(bytes),
+            false => Err(too_large(&format!("is larger than {} MiB", limit >> 20))),
+        }
     }
 
     pub fn into_parquet(self) -> Result<File> {
-        if !self.starts_as_parquet() {
+        if self.format() != Some(Format::Parquet) {
             return Err(invalid_file("the file does not start as Parquet does")
-                .hint("If it has another format, pass --format."));
+                .hint("If it has another format, pass `--format`."));
         }
         self.seekable.ok_or_else(|| {
             invalid_file("Parquet cannot be read from a pipe or through gzip")
@@ -118,9 +122,13 @@ fn unreadable(error: io::Error) -> Error {
 }
 
 /// The first bytes, and a reader that still has them.
-fn peek(mut bytes: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
+fn peek(mut bytes: Bytes) -> Result<(Vec<u8>, Bytes)> {
     let mut start = Vec::new();
-    bytes.by_ref().take(8).read_to_end(&mut start)?;
+    bytes
+        .by_ref()
+        .take(8)
+        .read_to_end(&mut start)
+        .map_err(unreadable)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes))))
 }
 

@@ -32,11 +32,11 @@ fn ten_thousand_rows_take_under_a_hundred_allocations() {
     let pair = "1;Ann;1.234,5;01/02/2024\n2;\"Bo \"\"B\"\"\";;03/04/2024\n";
     std::fs::write(&file, "id;name;pay;born\n".to_owned() + &pair.repeat(5000)).unwrap();
     let options = Options {
-        decimal_comma: true,
+        decimal_comma: Some(true),
         date_format: Some("%d/%m/%Y".into()),
         ..Options::default()
     };
-    let mut reader = scd2_files::open(file.path(), &options).unwrap();
+    let mut reader = scd2_files::open(file.path(), &options).unwrap().reader();
     let wanted = Vec::from_iter((0..).zip(["int", "text", "numeric", "date"].map(SqlType::parse)));
     let mut page = Page::default();
 

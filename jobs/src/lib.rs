@@ -5,14 +5,22 @@
 
 #![forbid(unsafe_code)]
 
+mod dated;
 mod document;
+mod draft;
+mod entry;
+mod files;
 mod import;
+mod init;
 mod job;
 mod link;
 mod project;
+mod series;
 
 pub use document::Document;
+pub use files::Files;
 pub use import::{dbt_snapshots, import_spec};
-pub use job::{Input, Job, Occasion, delimiter};
+pub use init::Init;
+pub use job::{Input, Job, Occasion};
 pub use link::LinkJob;
 pub use project::Project;

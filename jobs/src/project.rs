@@ -1,17 +1,17 @@
 //! `scd2.yaml`: dimensions that are loaded in order and facts that are then linked, in one transaction.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use indexmap::IndexMap;
+use scd2_core::data::caller::Caller;
 use scd2_core::spec::document::{self, Content, Mistake, Node};
 use scd2_core::{Code, Result};
-use scd2_files::Options;
 use scd2_pg_client::{Client, Record, Show};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::document::Document;
-use crate::job::{Input, Job, Occasion, delimiter};
+use crate::entry::{Dimension, from_environment, in_project_words};
+use crate::job::{Input, Job, Occasion};
 use crate::link::LinkJob;
 
 #[derive(Deserialize)]
@@ -30,82 +30,6 @@ struct WrittenLink {
     target: String,
     #[serde(rename = "spec")]
     _spec: IgnoredAny,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Dimension {
-    target: String,
-    #[serde(rename = "spec")]
-    _spec: Option<IgnoredAny>,
-    source: Option<String>,
-    source_db: Option<String>,
-    file: Option<PathBuf>,
-    #[serde(default)]
-    types: IndexMap<String, String>,
-    format: Option<String>,
-    delimiter: Option<String>,
-    encoding: Option<String>,
-    #[serde(default)]
-    skip_lines: u32,
-    null_text: Option<String>,
-    #[serde(default)]
-    decimal_comma: bool,
-    date_format: Option<String>,
-    #[serde(default)]
-    truncate_nanoseconds: bool,
-}
-
-const KEYS_OF_A_RELATION: [&str; 4] = ["target", "spec", "source", "source_db"];
-
-impl Dimension {
-    /// `node` is what it was read from.
-    fn input(self, node: &Node, folder: &Path) -> std::result::Result<Input, Mistake> {
-        let mistake =
-            |key: &str, message: &str| Mistake::new(&node.get(key).unwrap_or(node).place, message);
-        let Content::Map(entries) = &node.content else {
-            return Ok(Input::Remembered);
-        };
-        let mut keys = entries.iter().filter_map(|it| it.0.text());
-        if node.get("null_text").is_some() && self.null_text.is_none() {
-            return Err(mistake(
-                "null_text",
-                "put this in quotes, or YAML reads it as no value",
-            ));
-        }
-        match (self.file, self.source, self.source_db) {
-            (Some(_), Some(_), _) => Err(mistake("file", "give a source or a file, not both")),
-            (_, None, Some(_)) => Err(mistake("source_db", "source_db needs a source")),
-            (None, source, db) => match keys.find(|key| !KEYS_OF_A_RELATION.contains(key)) {
-                Some(key) => Err(mistake(key, &format!("{key} needs a file"))),
-                None => Ok(source.map_or(Input::Remembered, |name| Input::Relation { name, db })),
-            },
-            (Some(path), None, None) => Ok(Input::File {
-                path: folder.join(path),
-                types: self.types.into_iter().collect(),
-                options: Options {
-                    format: self
-                        .format
-                        .as_deref()
-                        .map(str::parse)
-                        .transpose()
-                        .map_err(|it: scd2_core::Error| mistake("format", &it.message))?,
-                    delimiter: self
-                        .delimiter
-                        .as_deref()
-                        .map(delimiter)
-                        .transpose()
-                        .map_err(|it| mistake("delimiter", &it.message))?,
-                    encoding: self.encoding,
-                    skip_lines: self.skip_lines as usize,
-                    null: self.null_text,
-                    decimal_comma: self.decimal_comma,
-                    date_format: self.date_format,
-                    truncate_nanoseconds: self.truncate_nanoseconds,
-                },
-            }),
-        }
-    }
 }
 
 pub struct Project {
@@ -182,14 +106,16 @@ impl Project {
         Ok(project)
     }
 
-    pub fn mistakes(self, mut client: Option<&mut Client>) -> Result<Vec<Record>> {
+    pub fn mistakes(self, mut client: Option<&mut Client>, caller: Caller) -> Result<Vec<Record>> {
         let mut all = self.document.records(&self.mistakes);
         let mut earlier = Vec::new();
         for job in self.jobs {
             let awaited = Awaited::by(&job, &mut earlier);
             all.extend(match &mut client {
-                Some(client) => awaited.excuse(job.mistakes(Some(client)), client)?,
-                None => job.mistakes(None)?,
+                Some(client) => {
+                    awaited.excuse(connected(job)?.mistakes(Some(client), caller), client)?
+                }
+                None => job.mistakes(None, caller)?,
             });
         }
         all.extend(self.links.iter().flat_map(LinkJob::mistakes));
@@ -198,34 +124,43 @@ impl Project {
 
     /// Each load's counts and then each link's, once all are committed.
     pub fn apply(self, client: &mut Client, occasion: &Occasion) -> Result<Vec<Record>> {
-        client.begin()?;
-        let load = |job: Job| {
-            job.run(client, occasion.clone(), |client, target, load| {
-                Ok(of_target(target, client.apply(target, load)?))
-            })
-        };
-        let counts: Result<Vec<_>> = self.jobs.into_iter().map(load).collect();
-        let counts = counts.and_then(|mut counts| {
+        let jobs: Vec<_> = self
+            .jobs
+            .into_iter()
+            .map(connected)
+            .collect::<Result<_>>()?;
+        client.together(|client| {
+            let mut counts = Vec::new();
+            for job in jobs {
+                let target = job.target.clone();
+                let loads = job.apply(client, occasion).map_err(in_project_words)?;
+                counts.extend(loads.into_iter().map(|it| of_target(&target, it)));
+            }
             for link in &self.links {
                 let linked = of_target(&link.target, link.run(client, false)?);
                 counts.push(headed("fact", &link.fact, linked));
             }
             Ok(counts)
-        });
-        let counts = counts.inspect_err(|_| client.rollback())?;
-        client.commit().map(|()| counts)
+        })
     }
 
     pub fn plan(self, client: &mut Client, occasion: &Occasion, show: Show<'_>) -> Result<()> {
         let mut earlier = Vec::new();
         self.jobs.into_iter().try_for_each(|job| {
-            let awaited = Awaited::by(&job, &mut earlier);
-            let planned = job.run(client, occasion.clone(), |client, target, load| {
-                client.plan(target, load, &mut |edit| show(of_target(target, edit)))
-            });
-            awaited.excuse(planned, client)
+            let (awaited, target) = (Awaited::by(&job, &mut earlier), job.target.clone());
+            let planned =
+                connected(job)?.plan(client, occasion, &mut |edit| show(of_target(&target, edit)));
+            awaited.excuse(planned, client).map_err(in_project_words)
         })
     }
+}
+
+/// The environment is read only now, so that a project can be checked where it has no secrets.
+fn connected(mut job: Job) -> Result<Job> {
+    if let Input::Relation { db: Some(db), .. } = &mut job.input {
+        *db = from_environment(db).map_err(|error| error.about(&job.target))?;
+    }
+    Ok(job)
 }
 
 /// A target and its source, if that is an earlier target, which only a real run would create.

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use scd2_core::data::page::{Heading, Page, Reader, Wanted};
+use scd2_core::data::page::{Heading, Layout, Page, Reader, Unit, Wanted};
 use scd2_core::data::time::Zone;
 use scd2_core::data::writers::Writers;
 use scd2_core::store::Limits;
-use scd2_core::{Code, Error, Result, SqlType};
-use scd2_pg_store::session::{Relation, Session};
+use scd2_core::{Code, Error, Result};
+use scd2_pg_store::session::{Attribute, Relation, Session};
 use scd2_pg_store::sql::{self, quote};
 
 use crate::executor::Executor;
@@ -26,11 +26,10 @@ struct Column {
 pub struct ForeignRelation {
     connection: Connection,
     observer: Arc<dyn Observer>,
-    name: String,
     relation: String,
-    headings: Vec<Heading>,
+    layout: Layout,
     columns: Vec<Column>,
-    writers: Writers,
+    primary_key: Vec<String>,
     /// `None` until the query is sent.
     rows_read: Option<u64>,
 }
@@ -40,13 +39,17 @@ struct Description {
     relation: Relation,
     columns: Vec<Column>,
     writers: Writers,
+    primary_key: Vec<String>,
 }
 
+const PRIMARY_KEY: &str = "
+    SELECT attname FROM pg_constraint, unnest(conkey) WITH ORDINALITY part (number, place), pg_attribute
+    WHERE conrelid = $1::oid AND contype = 'p' AND (attrelid, attnum) = (conrelid, number) ORDER BY place";
+
 impl Column {
-    /// A value as a file's cell would spell it, for a column of type `wanted`.
-    fn text<'w>(&self, wire: &'w [u8], wanted: &SqlType) -> Cow<'w, str> {
+    /// A value as its own type reads it.
+    fn text<'w>(&self, wire: &'w [u8]) -> Cow<'w, str> {
         match self.binary {
-            Some(BinaryType::Bool) if wanted.is_text() => (wire == [1]).to_string().into(),
             Some(BinaryType::Text) | None => utf8(wire),
             Some(binary) => binary.text(wire, &Zone::UTC).into(),
         }
@@ -74,11 +77,13 @@ fn describe(server: &Server, name: &str) -> Result<Description> {
         });
     }
     let writers = scd2_pg_store::writers(server)?;
+    let primary_key = server.query(PRIMARY_KEY, &[Some(&relation.oid.to_string())])?;
     server.executor.texts(&pins, "SELECT", &[])?;
     Ok(Description {
         relation,
         columns,
         writers,
+        primary_key: primary_key.into_iter().flatten().flatten().collect(),
     })
 }
 
@@ -103,29 +108,35 @@ impl ForeignRelation {
             relation,
             columns,
             writers,
+            primary_key,
         } = described.map_err(at_source)?;
+        let heading = |it: &Attribute| Heading {
+            name: it.field.name.clone(),
+            ty: None,
+        };
+        let headings = relation.attributes.iter().map(heading).collect();
         Ok(Self {
             connection: connection.ok_or_else(|| at_source(pq::closed()))?,
             observer,
-            name: relation.name.name.clone(),
             relation: relation.name.sql(),
-            headings: relation
-                .attributes
-                .into_iter()
-                .map(|it| Heading {
-                    name: it.field.name,
-                    ty: None,
-                })
-                .collect(),
+            layout: Layout {
+                writers: Some(writers),
+                ..Layout::new(&relation.name.name, headings, Unit::Row)
+            },
             columns,
-            writers,
+            primary_key,
             rows_read: None,
         })
     }
 
+    /// Empty if it has none.
+    pub fn primary_key(&self) -> &[String] {
+        &self.primary_key
+    }
+
     /// Each column, with the name of its type.
-    pub(crate) fn types(&self) -> Vec<(String, String)> {
-        let names = self.headings.iter().map(|it| it.name.clone());
+    pub fn types(&self) -> Vec<(String, String)> {
+        let names = self.layout.headings.iter().map(|it| it.name.clone());
         names
             .zip(self.columns.iter().map(|it| it.type_name.clone()))
             .collect()
@@ -153,8 +164,8 @@ impl ForeignRelation {
             for row in 0..chunk.rows() {
                 *rows_read += 1;
                 page.start_row(*rows_read);
-                for (place, (column, ty)) in wanted.iter().enumerate() {
-                    let text = |wire| self.columns[*column].text(wire, ty);
+                for (place, (column, _)) in wanted.iter().enumerate() {
+                    let text = |wire| self.columns[*column].text(wire);
                     page.push(chunk.get(row, place).map(text).as_deref());
                 }
             }
@@ -164,23 +175,11 @@ impl ForeignRelation {
 }
 
 impl Reader for ForeignRelation {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn headings(&self) -> &[Heading] {
-        &self.headings
-    }
-
-    fn writers(&self) -> Option<Writers> {
-        Some(self.writers.clone())
+    fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
         self.fill(wanted, page).map_err(at_source)
-    }
-
-    fn locate(&self, number: u64) -> String {
-        format!("row {number}")
     }
 }

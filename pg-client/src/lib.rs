@@ -30,6 +30,7 @@ mod source;
 mod transaction;
 mod value;
 
+pub use codec::Rounding;
 pub use foreign::ForeignRelation;
 pub use observer::{Observer, Progress};
 pub use operations::{Record, Show};

@@ -2,16 +2,17 @@
 
 use std::time::Instant;
 
-use scd2_core::engine::{self, Correcting, Loaded, Pruning, Request, Showing};
+use scd2_core::Result;
+use scd2_core::engine::{self, Correcting, Loaded, Pruning, Recalled, Request, Showing};
 use scd2_core::results::{self, AsJson, DiffRow, FixRow, HistoryRow, PlanRow, Timed, ViolationRow};
 use scd2_core::rules::load::AsOf;
-use scd2_core::{Code, Result};
+use scd2_core::store::Access;
 use scd2_pg_store::{PgStore, overview};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::codec::{ClientDriver, PendingRows};
-use crate::source::{Load, Prepared, Source};
+use crate::source::{Load, Prepared};
 use crate::transaction::{Client, Intent};
 
 /// A row of a result: an object with the SQL function's column names, and values as `to_json` gives them.
@@ -72,20 +73,8 @@ impl Client {
         load: Load,
         work: impl FnOnce(&mut PgStore<ClientDriver>, &Request) -> Result<T>,
     ) -> Result<T> {
-        let has_own_types = !matches!(load.source, Source::Rows { .. });
         let done = self.on_store(intent, target, load, work);
-        done.map_err(|error| match &error.hint {
-            Some(hint)
-                if !has_own_types
-                    && error.code == Code::TypeMismatch
-                    && hint.contains("in a view") =>
-            {
-                error
-                    .hint("Give the column its type with --type COLUMN=TYPE.")
-                    .about(target)
-            }
-            _ => error.about(target),
-        })
+        done.map_err(|error| error.about(target))
     }
 
     fn on_all<T>(&mut self, work: impl FnOnce(&ClientDriver) -> Result<T>) -> Result<T> {
@@ -206,6 +195,21 @@ impl Client {
                 show(AsJson::row(PlanRow::new(&AsJson, cx, &step)?))
             })
         })
+    }
+
+    /// The source rows that a load set aside; by default, the newest.
+    pub fn rejects(&mut self, target: &str, load_id: Option<i64>) -> Result<Vec<Record>> {
+        let rejects = self.on_target(Intent::Read, target, |store| {
+            engine::rejects(store, load_id)
+        })?;
+        self.warn(Some(target), &rejects.warnings);
+        Ok(rejects.rows.into_iter().map(AsJson::row).collect())
+    }
+
+    /// With [`Access::Write`], other loads of the target wait until the transaction ends.
+    pub fn recall(&mut self, target: &str, spec: Option<&str>, access: Access) -> Result<Recalled> {
+        let intent = Intent::unless_dry(access != Access::Write);
+        self.on_target(intent, target, |store| engine::recall(store, spec, access))
     }
 
     pub fn history(&mut self, target: &str, key: &Json, show: Show<'_>) -> Result<()> {

@@ -204,11 +204,9 @@ impl Session for Server {
         self.select(sql)
     }
 
-    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
+    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<Vec<Texts>> {
         self.relations.forget();
-        self.executor
-            .texts(&settings::formats(zone), sql, &[])
-            .map(drop)
+        self.executor.texts(&settings::formats(zone), sql, &[])
     }
 
     fn respell(&self, query: &str) -> Result<String> {

@@ -1,13 +1,13 @@
 //! Where a load's rows come from.
 
 use scd2_core::binding::Outside;
-use scd2_core::data::page::{Heading, Reader};
+use scd2_core::data::page::Reader;
 use scd2_core::engine::Request;
 use scd2_core::rules::load::AsOf;
 use scd2_core::{Result, SqlType};
 use scd2_pg_store::sql;
 
-use crate::codec::{OutsideRows, PendingRows};
+use crate::codec::{OutsideRows, PendingRows, Rounding};
 use crate::executor::settings::CATALOG;
 use crate::foreign::ForeignRelation;
 use crate::server::Server;
@@ -22,6 +22,7 @@ pub enum Source {
     Rows {
         reader: Box<dyn Reader>,
         types: Vec<(String, String)>,
+        rounding: Rounding,
     },
     /// A relation on another server, whose types count as a relation's do.
     Foreign(Box<ForeignRelation>),
@@ -35,6 +36,8 @@ pub struct Load {
     pub as_of: Option<String>,
     pub run_id: Option<i64>,
     pub overrides: Option<String>,
+    /// See [`Request::digest`].
+    pub digest: Option<String>,
 }
 
 /// A load's arguments as the engine and the store take them.
@@ -58,26 +61,30 @@ impl Load {
             as_of: self.as_of.map(AsOf::Text),
             run_id: self.run_id,
             overrides: self.overrides,
+            digest: self.digest,
         };
-        let (reader, types): (Box<dyn Reader>, _) = match self.source {
+        let (reader, types, rounding): (Box<dyn Reader>, _, _) = match self.source {
             Source::Remembered => return Ok(on_server(request)),
             Source::Relation(name) => {
                 request.source = Some(name);
                 return Ok(on_server(request));
             }
-            Source::Rows { reader, types } => (reader, types),
+            Source::Rows {
+                reader,
+                types,
+                rounding,
+            } => (reader, types, rounding),
             Source::Foreign(relation) => {
                 let types = known_types(server, relation.types())?;
-                (relation, types)
+                (relation, types, Rounding::Meant)
             }
         };
         let outside = outside(&*reader, resolve(server, types)?);
-        let chosen = outside.chosen_headings()?;
-        request.source = Some(outside.name.clone());
+        request.source = Some(outside.layout.name.clone());
         Ok(Prepared {
             request,
             outside: Some(outside),
-            rows: PendingRows::new(Some(OutsideRows { reader, chosen }).into()),
+            rows: PendingRows::new(Some(OutsideRows { reader, rounding }).into()),
         })
     }
 }
@@ -85,17 +92,10 @@ impl Load {
 /// A reader's columns, with the types chosen for some. As in SQL, a name is cut to its limit.
 pub fn outside(reader: &dyn Reader, chosen: Vec<(String, SqlType)>) -> Outside {
     let cut = |name: &str| sql::fitted(name, "");
-    let heading = |it: &Heading| Heading {
-        name: cut(&it.name),
-        ty: it.ty.clone(),
-    };
-    Outside {
-        name: reader.name().to_owned(),
-        headings: reader.headings().iter().map(heading).collect(),
-        chosen: Vec::from_iter(chosen.into_iter().map(|(name, ty)| (cut(&name), ty))),
-        omits_nulls: reader.omits_nulls(),
-        writers: reader.writers(),
-    }
+    let mut layout = reader.layout().clone();
+    (layout.headings.iter_mut()).for_each(|it| it.name = cut(&it.name));
+    let chosen = Vec::from_iter(chosen.into_iter().map(|(name, ty)| (cut(&name), ty)));
+    Outside { layout, chosen }
 }
 
 /// Those whose types this server has too. The others take the target's, or else text.

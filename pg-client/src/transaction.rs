@@ -134,6 +134,13 @@ impl Client {
         Ok(())
     }
 
+    /// Commits all of the work's calls, or none.
+    pub fn together<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.begin()?;
+        let done = work(self).inspect_err(|_| self.rollback())?;
+        self.commit().map(|()| done)
+    }
+
     pub fn commit(&mut self) -> Result<()> {
         let undo = self.leave();
         let is_nested = self.depth > 0;

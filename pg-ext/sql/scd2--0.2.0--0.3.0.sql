@@ -7,16 +7,21 @@ CREATE FUNCTION scd2_history(target text, key jsonb)
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION scd2_history IS 'What each load and undo did to one key';
 
--- The function scd2_loads keeps its columns, so the view gets its two new ones from another.
+CREATE FUNCTION scd2_rejects(target text, load_id bigint DEFAULT NULL)
+    RETURNS TABLE (line bigint, key jsonb, code text, message text, "row" jsonb)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_rejects IS 'The source rows that a load set aside';
+
+-- The function scd2_loads keeps its columns, so the view gets its new ones from another.
 CREATE FUNCTION scd2_load_rows()
     RETURNS TABLE (
         target text, load_id bigint, kind text, as_of text, run_id bigint,
         source_rows bigint, added bigint, versioned bigint, updated bigint, closed bigint,
         removed bigint, unchanged bigint, late bigint, duration interval,
         loaded_by text, started_at timestamptz, finished_at timestamptz,
-        undoable boolean, undone_at timestamptz, source text, note text)
+        undoable boolean, undone_at timestamptz, source text, note text, rejected bigint)
     AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION scd2_load_rows IS 'The rows of the view scd2_loads';
-COMMENT ON FUNCTION scd2_loads IS 'The rows of the view scd2_loads, less source and note';
+COMMENT ON FUNCTION scd2_loads IS 'The rows of the view scd2_loads, less source, note and rejected';
 
 CREATE OR REPLACE VIEW scd2_loads AS SELECT * FROM scd2_load_rows();

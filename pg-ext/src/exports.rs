@@ -33,6 +33,7 @@ export! {
     scd2_diff pg_finfo_scd2_diff
     scd2_changes pg_finfo_scd2_changes
     scd2_history pg_finfo_scd2_history
+    scd2_rejects pg_finfo_scd2_rejects
     scd2_link pg_finfo_scd2_link
     scd2_correct pg_finfo_scd2_correct
     scd2_prune pg_finfo_scd2_prune

@@ -87,7 +87,10 @@ fn counted(target: &str, work: impl FnOnce() -> Result<Loaded>) -> Result<Reply>
     let started = pg::clock();
     let loaded = work()?;
     warn_about(target, &loaded.warnings);
-    Ok(timed(loaded, started))
+    // A function keeps the columns that it was released with.
+    let mut row = AsJson::row(loaded);
+    row.as_object_mut().map(|it| it.shift_remove("rejected"));
+    Ok(timed(row, started))
 }
 
 fn timed(result: impl Serialize, started: i64) -> Reply {
@@ -229,6 +232,22 @@ pub fn scd2_history(call: &FunctionCall) -> Result<Reply> {
     })
 }
 
+pub fn scd2_rejects(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |store, target| {
+        let (rows, rejects) = (call.rows(), engine::rejects(store, call.integer(1))?);
+        for mut reject in rejects.rows {
+            // A bad row may hold what jsonb refuses.
+            let text = reject.row.to_string();
+            if !reject.row.is_object() || !pg::is_jsonb(&text) {
+                reject.row = serde_json::json!({"text": text});
+            }
+            rows.push(&cells(reject));
+        }
+        warn_about(target, &rejects.warnings);
+        Ok(Reply::Nothing)
+    })
+}
+
 pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
     on_target_at(call, 1, |store, _| {
         let (started, spec) = (
@@ -302,7 +321,7 @@ pub fn scd2_dimensions(call: &FunctionCall) -> Result<Reply> {
     Ok(Reply::Nothing)
 }
 
-/// A function keeps the columns that it was released with, and the view of this name has gained two since.
+/// A function keeps the columns that it was released with, and the view of this name has gained more since.
 pub fn scd2_loads(call: &FunctionCall) -> Result<Reply> {
     const COLUMNS: usize = 19;
     let rows = call.rows();

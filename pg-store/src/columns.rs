@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use scd2_core::binding::{Binding, Column};
+use scd2_core::data::caller::CAST;
 use scd2_core::{Code, Error, Result};
 
 use crate::session::{Attribute, Db, Relation, TypeFacts, TypeId};
@@ -90,7 +91,7 @@ impl Columns {
                 Code::TypeMismatch,
                 format!("column \"{name}\" must be sortable, which {ty} is not"),
             )
-            .hint("Cast it in a view.")
+            .hint(format!("Give it another type with {CAST}."))
         })?;
         Ok(sql::operator(schema, symbol))
     }

@@ -14,6 +14,7 @@ mod known_at;
 pub mod overview;
 mod pushdown;
 mod readers;
+mod retype;
 mod schema;
 mod sequence;
 pub mod session;

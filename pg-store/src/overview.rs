@@ -115,7 +115,7 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
         };
         let names = left_out[..left_out.len().min(MOST_NAMED)].join(", ");
         warn(&format!(
-            "the audit left out the dimensions of {names}{more}; audit them as their owner, or call scd2_check for the reason"
+            "the audit left out the dimensions of {names}{more}; audit them as their owner, or see `scd2 check` for the reason"
         ));
     }
     let audit = |Owned { name, target, .. }| {
@@ -160,5 +160,5 @@ pub fn require_sound(audited: &[Audited]) -> Result<()> {
         format!("the audit failed for {}", targets.join(", ")),
     )
     .detail(details.join("\n"))
-    .hint("See scd2_check for what is wrong, and scd2_repair to mend it."))
+    .hint("See `scd2 check` for what is wrong, and `scd2 repair` to mend it."))
 }

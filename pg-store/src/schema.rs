@@ -6,6 +6,7 @@ use scd2_core::spec::NullKeys;
 
 use crate::citus::{self, Spread};
 use crate::columns::{Columns, column_list};
+use crate::retype;
 use crate::sequence::Sequence;
 use crate::session::{Db, Name, Relation, TypeFacts};
 use crate::source::PgSource;
@@ -157,7 +158,9 @@ pub fn alter_target(db: &Db, columns: &Columns, mut target: Relation) -> Result<
     let alteration = |(column, ty): (&Column, &TypeFacts)| {
         Some(match column.change? {
             SchemaChange::Add => Alteration::Add(column.name.clone(), ty.clone()),
-            SchemaChange::Widen => Alteration::Retype(column.name.clone(), ty.clone()),
+            SchemaChange::Widen | SchemaChange::Retype => {
+                Alteration::Retype(column.name.clone(), ty.clone())
+            }
         })
     };
     let alterations = binding
@@ -177,8 +180,6 @@ pub fn alter_target(db: &Db, columns: &Columns, mut target: Relation) -> Result<
 pub enum Alteration {
     Add(String, TypeFacts),
     Retype(String, TypeFacts),
-    /// It holds only NULLs, so it needs no cast.
-    RetypeEmpty(String, TypeFacts),
     Drop(String),
 }
 
@@ -192,10 +193,10 @@ pub fn alter(db: &Db, table: Relation, alterations: &[Alteration], zone: &str) -
         actions.push(match alteration {
             Alteration::Add(name, ty) => format!("ADD {} {}", quote(name), ty.declaration),
             Alteration::Drop(name) => format!("DROP {}", quote(name)),
-            Alteration::Retype(name, ty) | Alteration::RetypeEmpty(name, ty) => {
+            Alteration::Retype(name, ty) => {
                 retyped.push(name.clone());
-                let is_empty = matches!(alteration, Alteration::RetypeEmpty(..));
-                let value = if is_empty {
+                // A column of NULLs may change between types that have no cast.
+                let value = if retype::is_empty(db, &table, name)? {
                     "NULL".to_owned()
                 } else {
                     quote(name)

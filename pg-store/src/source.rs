@@ -3,13 +3,15 @@
 use std::ops::ControlFlow;
 
 use scd2_core::binding::{Outside, SourceColumns};
+use scd2_core::data::convention::Usage;
+use scd2_core::data::page::Numbering;
 use scd2_core::rules::load::Condition;
 use scd2_core::store::{Greatest, SourceRelation};
 use scd2_core::{Code, Error, Field, Result, binding};
 
 use crate::citus;
 use crate::columns::{Columns, Typed};
-use crate::session::{Attribute, Codec, Db, Item, Kind, Name, Oid, Query, Relation};
+use crate::session::{Attribute, Codec, Db, Feed, Item, Kind, Name, Oid, Query, Relation};
 use crate::sql::quote;
 use crate::statement::Params;
 
@@ -39,6 +41,10 @@ impl SourceRelation for PgSource {
         self.relation.fields()
     }
 
+    fn numbering(&self) -> Option<Numbering> {
+        self.outside.as_ref().map(|it| it.layout.numbering.clone())
+    }
+
     fn lasts(&self) -> bool {
         self.outside.is_none()
     }
@@ -46,7 +52,10 @@ impl SourceRelation for PgSource {
     fn columns(&self) -> SourceColumns {
         SourceColumns {
             fields: self.fields(),
-            omits_nulls: self.outside.as_ref().is_some_and(|it| it.omits_nulls),
+            omits_nulls: self
+                .outside
+                .as_ref()
+                .is_some_and(|it| it.layout.omits_nulls),
         }
     }
 }
@@ -197,39 +206,32 @@ impl PgSource {
         condition: Option<&Condition<C::Cell<'_>>>,
         query: impl FnOnce(&[String]) -> Option<String>,
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Usage>> {
         let Typed { db, columns, codec } = typed;
-        let feeds = self.feeds(columns, position)?;
+        let feeds = self.feeds(columns, position)?.into_iter();
+        let feeds: Vec<Feed> = feeds
+            .map(|(column, field)| self.feed(typed, column, field))
+            .collect::<Result<_>>()?;
         if !self.lasts() {
             return codec.read_outside(&feeds, condition, each);
         }
         // In the source's own order, so that Postgres need not rearrange each row.
-        let mut read: Vec<usize> = feeds.iter().map(|&(_, attribute)| attribute).collect();
+        let mut read: Vec<usize> = feeds.iter().map(|it| it.field).collect();
         read.sort_unstable();
         read.dedup();
-        let item = |&(column, attribute): &(usize, usize)| {
-            let Attribute { field, ty, .. } = &self.relation.attributes[attribute];
-            let item = match ty.fits(columns.types[column].id) {
-                true => Item::Column(column),
-                false if codec.can_assign(*ty, column) => Item::Assigned(column, *ty),
-                false => {
-                    let stored = &columns.binding.columns[column].ty;
-                    let message = format!(
-                        "source column \"{}\" is {}, which cannot be stored as {stored}",
-                        field.name, field.ty
-                    );
-                    return Err(Error::new(Code::TypeMismatch, message).hint("Cast it in a view."));
-                }
-            };
-            Ok((read.partition_point(|&other| other < attribute), item))
+        let item = |feed: &Feed| {
+            let item = (feed.cast_from).map_or(Item::Column(feed.column), |it| {
+                Item::Assigned(feed.column, it)
+            });
+            (read.partition_point(|&other| other < feed.field), item)
         };
-        let items: Vec<_> = feeds.iter().map(item).collect::<Result<_>>()?;
+        let items = Vec::from_iter(feeds.iter().map(item));
         let mut params = Params::new(columns);
         let fed = |column| {
             feeds
                 .iter()
-                .find(|feed| feed.0 == column)
-                .map_or("NULL".to_owned(), |feed| self.value(feed.1))
+                .find(|feed| feed.column == column)
+                .map_or("NULL".to_owned(), |feed| self.value(feed.field))
         };
         let values = Vec::from_iter(read.iter().map(|&attribute| self.value(attribute)));
         let conditions = params.conditions(condition.map_or(&[], std::slice::from_ref), fed)?;
@@ -244,6 +246,28 @@ impl PgSource {
         };
         codec
             .stream(query, &items, |_, row| each(row).map(ControlFlow::Continue))
-            .map(drop)
+            .map(|_| Vec::new())
+    }
+
+    /// Fails if Postgres could not store the field's values in the column.
+    fn feed<C: Codec>(&self, typed: &Typed<C>, column: usize, field: usize) -> Result<Feed> {
+        let Attribute { field: own, ty, .. } = &self.relation.attributes[field];
+        // A file's cells are read as their column's type.
+        let is_parsed = self.outside.as_ref().is_some_and(|it| !it.is_relation());
+        let cast_from =
+            Some(*ty).filter(|it| !is_parsed && !it.fits(typed.columns.types[column].id));
+        if cast_from.is_some_and(|it| !typed.codec.can_assign(it, column)) {
+            let stored = &typed.columns.binding.columns[column].ty;
+            let message = format!(
+                "source column \"{}\" is {}, which cannot be stored as {stored}",
+                own.name, own.ty
+            );
+            return Err(Error::new(Code::TypeMismatch, message).hint("Cast it in a view."));
+        }
+        Ok(Feed {
+            column,
+            field,
+            cast_from,
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use scd2_core::binding::{Binding, NewName, Outside};
+use scd2_core::binding::{Binding, Destination, NewName, Outside, SchemaChange};
 use scd2_core::revisions::Side;
 use scd2_core::spec::LinkSpec;
 use scd2_core::store::{
@@ -17,7 +17,7 @@ use crate::sequence::Sequence;
 use crate::session::{Db, Driver, Kind, Mode, Name, Relation};
 use crate::source::PgSource;
 use crate::tables::PgTables;
-use crate::{readers, schema, target, views};
+use crate::{readers, retype, schema, target, views};
 
 pub struct PgStore<D> {
     driver: D,
@@ -60,13 +60,24 @@ impl<D: Driver> PgStore<D> {
         Self { outside, ..self }
     }
 
+    /// Fails if a column cannot take the type that the binding gives it.
     fn columns(&self, binding: &Rc<Binding>, source: Option<&PgSource>) -> Result<Columns> {
-        Columns::new(
-            &self.db,
-            binding,
-            self.relation.as_ref(),
-            source.map(|it| &it.relation),
-        )
+        let (db, target) = (&self.db, self.relation.as_ref());
+        let columns = Columns::new(db, binding, target, source.map(|it| &it.relation))?;
+        let retypes = (binding.columns.iter()).any(|it| it.change == Some(SchemaChange::Retype));
+        if let Some(target) = target.filter(|_| retypes) {
+            let companions = self
+                .ledger
+                .as_ref()
+                .map(|it| it.family.with_columns(binding));
+            retype::require_lossless(
+                db,
+                &columns,
+                target,
+                &companions.transpose()?.unwrap_or_default(),
+            )?;
+        }
+        Ok(columns)
     }
 
     fn target(&self) -> Result<&Relation> {
@@ -203,10 +214,7 @@ impl<D: Driver> Store for PgStore<D> {
     }
 
     fn spell_undo(&self, load_id: i64) -> Option<String> {
-        Some(format!(
-            "scd2_undo('{}', load_id => {load_id})",
-            self.given.replace('\'', "''")
-        ))
+        Some(format!("`scd2 undo {} --load-id {load_id}`", self.given))
     }
 
     fn source(&self, name: &str, spec: &Spec) -> Result<PgSource> {
@@ -215,7 +223,12 @@ impl<D: Driver> Store for PgStore<D> {
                 .ledger
                 .as_ref()
                 .and_then(|it| it.head().remembered.state.shape.as_ref());
-            let fields = outside.fields(spec, &self.fields().unwrap_or_default(), last)?;
+            let fields = outside.fields(Destination {
+                spec,
+                target: &self.fields().unwrap_or_default(),
+                last,
+                is_empty: &|column| retype::is_empty(&self.db, self.target()?, column),
+            })?;
             return PgSource::outside(&self.db, name, outside, fields, self.relation.as_ref());
         }
         let source = PgSource::find(&self.db, name)?;

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
+use scd2_core::data::convention::Usage;
 use scd2_core::data::key_map::KeyMap;
 use scd2_core::data::row::Row;
 use scd2_core::data::writers::Writers;
@@ -224,7 +225,7 @@ impl<C: Codec> Tables for PgTables<C> {
         position: usize,
         filter: Filter<'_, C::Cell<'_>, SharedSift>,
         each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Usage>> {
         let reader = &self.typed;
         let Filter::Unsettled(shared) = filter else {
             return source.scan(reader, position, filter.condition(), |_| None, each);
@@ -240,7 +241,7 @@ impl<C: Codec> Tables for PgTables<C> {
         fit: Option<&Condition<C::Cell<'_>>>,
     ) -> Result<Option<Writers>> {
         if let Some(outside) = &source.outside {
-            return Ok(outside.writers.clone());
+            return Ok(outside.layout.writers.clone());
         }
         if self.names == Names::AsFound {
             return Ok(None);

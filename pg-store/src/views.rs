@@ -1,6 +1,7 @@
 //! Views of a target: the one that `layout.table_suffix` keeps, and those that a wider column must get past.
 
 use scd2_core::binding::{Binding, SchemaChange};
+use scd2_core::data::caller::CAST;
 use scd2_core::{Code, Error, Result};
 
 use crate::columns::column_list;
@@ -56,7 +57,7 @@ pub fn dependent_views(db: &Db, table: &Relation, columns: &[String]) -> Result<
         };
         let rest = rest.ok_or_else(|| {
             Error::new(Code::TypeMismatch, format!("column \"{}\" must be widened, but view {name} uses it and cannot be made again", columns.join("\", \"")))
-                .hint("Widen the column yourself, or cast the source's column back in a view.")
+                .hint(format!("Change the column's type yourself, or give the source's column the old one with {CAST}."))
         })?;
         views.push(View {
             drop,

@@ -21,8 +21,9 @@ from ._results import (
     Load,
     Mistake,
     Pruned,
+    Reject,
 )
-from ._specs import import_spec, validate
+from ._specs import import_spec, init, validate
 
 __version__ = _native.VERSION
 
@@ -43,11 +44,13 @@ __all__ = [
     "LoadWarning",
     "Mistake",
     "Pruned",
+    "Reject",
     "Source",
     "SourceOptions",
     "Spec",
     "Time",
     "connect",
     "import_spec",
+    "init",
     "validate",
 ]

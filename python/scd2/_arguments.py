@@ -1,12 +1,14 @@
 """What the methods take, and how the native half wants it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, time
 from decimal import Decimal
 from os import PathLike
-from typing import Any, Protocol, TypeAlias, TypedDict
+from typing import Protocol, TypeAlias, TypedDict
 from uuid import UUID
+
+from ._frames import exportable
 
 
 class ArrowStream(Protocol):
@@ -15,7 +17,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: None = None, /) -> object: ...
 
 
-Source: TypeAlias = str | PathLike[str] | ArrowStream
+Source: TypeAlias = str | PathLike[str] | Sequence[PathLike[str]] | ArrowStream
 Spec: TypeAlias = str | Mapping[str, object] | PathLike[str]
 Time: TypeAlias = str | date | int
 
@@ -26,21 +28,23 @@ class SourceOptions(TypedDict, total=False):
     source_db: str
     types: Mapping[str, str]
     format: str
+    sheet: str
     delimiter: str
+    quote: str
+    escape: str
     encoding: str
     skip_lines: int
+    skip_last: int
+    columns: Sequence[str]
+    line_column: str
     null: str
     decimal_comma: bool
     date_format: str
+    century_from: int
     truncate_nanoseconds: bool
 
 
-_READING: dict[str, object] = {
-    **dict.fromkeys(["format", "delimiter", "encoding", "null", "date_format"]),
-    "skip_lines": 0,
-    "decimal_comma": False,
-    "truncate_nanoseconds": False,
-}
+_READING = SourceOptions.__annotations__.keys() - {"source_db", "types"}
 
 
 def _json_value(value: object) -> object:
@@ -62,20 +66,17 @@ def text_of(document: str | Mapping[str, object]) -> str:
     return json.dumps(document, default=_json_value, ensure_ascii=False)
 
 
-def _with_its_index(stream: Any) -> object:
-    """pandas exports an index of evenly spaced integers as a note, and not as a column."""
-    index = getattr(stream, "index", None)
-    is_left_out = type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is not None
-    return stream.reset_index() if is_left_out and stream.index.name not in stream.columns else stream
-
-
-def job(target: str, source: Source | None, spec: Spec | None, options: SourceOptions) -> dict[str, object]:
-    is_relation, is_file = isinstance(source, str), isinstance(source, PathLike)
-    is_stream = hasattr(source, "__arrow_c_stream__")
-    if not (source is None or is_relation or is_file or is_stream):
-        raise TypeError(f"a source is a relation's name, a Path or an Arrow stream, not a {type(source).__name__}")
+def job(
+    target: str, source: Source | None, spec: Spec | None, options: SourceOptions, as_of_from_name: bool = False
+) -> dict[str, object]:
+    is_relation, is_stream = isinstance(source, str), hasattr(source, "__arrow_c_stream__")
+    files = list(source) if isinstance(source, list | tuple) else [source]
+    are_files = all(isinstance(it, PathLike) for it in files)
+    if not (source is None or is_relation or are_files or is_stream):
+        kinds = "a relation's name, a Path, a list of Paths or an Arrow stream"
+        raise TypeError(f"a source is {kinds}, not a {type(source).__name__}")
     allowed = {"source_db"} if is_relation else {"types", *_READING} if source is not None else set()
-    for name in options.keys() - allowed:
+    for name in (options.keys() - allowed) | ({"as_of_from_name"} if as_of_from_name and not are_files else set()):
         raise TypeError(f"{name!r} is no option for this source. A file is a Path, and text names a relation")
     return {
         "target": target,
@@ -83,10 +84,11 @@ def job(target: str, source: Source | None, spec: Spec | None, options: SourceOp
         "spec_file": spec if isinstance(spec, PathLike) else None,
         "relation": source if is_relation else None,
         "source_db": options.get("source_db"),
-        "file": source if is_file else None,
-        "stream": _with_its_index(source) if is_stream else None,
+        "files": files if are_files else None,
+        "as_of_from_name": as_of_from_name,
+        "stream": exportable(source) if is_stream else None,
         "types": list(options.get("types", {}).items()),
-        "reading": {**_READING, **options},
+        "reading": text_of({name: value for name, value in options.items() if name in _READING}),
     }
 
 

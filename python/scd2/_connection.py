@@ -22,6 +22,7 @@ from ._results import (
     Load,
     Mistake,
     Pruned,
+    Reject,
     dated,
     timed,
 )
@@ -69,6 +70,35 @@ class Connection:
             raise
         self._native.end(True)
 
+    @overload
+    def apply(
+        self,
+        target: str,
+        source: Source | None = ...,
+        spec: Spec | None = ...,
+        as_of: Time | None = ...,
+        run_id: int | None = ...,
+        override: str | Mapping[str, object] | None = ...,
+        *,
+        as_of_from_name: Literal[False] = ...,
+        note: str | None = ...,
+        **options: Unpack[SourceOptions],
+    ) -> Counts: ...
+
+    @overload
+    def apply(
+        self,
+        target: str,
+        source: Source,
+        spec: Spec | None = ...,
+        *,
+        run_id: int | None = ...,
+        override: str | Mapping[str, object] | None = ...,
+        as_of_from_name: Literal[True],
+        note: str | None = ...,
+        **options: Unpack[SourceOptions],
+    ) -> list[Counts]: ...
+
     def apply(
         self,
         target: str,
@@ -78,12 +108,20 @@ class Connection:
         run_id: int | None = None,
         override: str | Mapping[str, object] | None = None,
         *,
+        as_of_from_name: bool = False,
         note: str | None = None,
         **options: Unpack[SourceOptions],
-    ) -> Counts:
-        """Creates the target if it is absent, and loads it. Source and spec default to the remembered ones."""
-        counts = self._writer(note).apply(job(target, source, spec, options), occasion(as_of, run_id, override))
-        return Counts(target, **timed(counts))
+    ) -> Counts | list[Counts]:
+        """Creates the target if it is absent, and loads it. Source and spec default to the remembered ones.
+
+        With `as_of_from_name`, it loads each file that is new, and returns a list.
+        """
+        if as_of_from_name and as_of is not None:
+            raise TypeError("pass as_of or as_of_from_name, not both")
+        arguments = job(target, source, spec, options, as_of_from_name)
+        rows = self._writer(note).apply(arguments, occasion(as_of, run_id, override))
+        loads = [Counts(target, **timed(row)) for row in rows]
+        return loads if as_of_from_name else loads[0]
 
     def plan(
         self,
@@ -92,10 +130,13 @@ class Connection:
         spec: Spec | None = None,
         as_of: Time | None = None,
         override: str | Mapping[str, object] | None = None,
+        *,
+        as_of_from_name: bool = False,
         **options: Unpack[SourceOptions],
     ) -> list[Edit]:
         """What `apply` would do."""
-        edits = self._native.plan(job(target, source, spec, options), occasion(as_of, None, override))
+        arguments = job(target, source, spec, options, as_of_from_name)
+        edits = self._native.plan(arguments, occasion(as_of, None, override))
         return [Edit(target, **row) for row in edits]
 
     @overload
@@ -167,6 +208,10 @@ class Connection:
     def changes(self, target: str, load_id: int | None = None) -> list[Edit]:
         """What a load did; by default, the newest that changed something."""
         return [Edit(target, **row) for row in self._native.changes(target, load_id)]
+
+    def rejects(self, target: str, load_id: int | None = None) -> list[Reject]:
+        """The source rows that a load set aside; by default, the newest."""
+        return [Reject(**row) for row in self._native.rejects(target, load_id)]
 
     def history(self, target: str, key: str | Mapping[str, object]) -> list[HistoryEntry]:
         """What each load and undo did to one key, oldest first, as far back as the revisions go."""

@@ -1,6 +1,6 @@
 """The rows that calls return. Their fields are the SQL functions' columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -20,6 +20,9 @@ class Counts:
     unchanged: int
     late: int
     duration: timedelta
+    rejected: int = field(default=0, kw_only=True)
+    file: str | None = field(default=None, kw_only=True)
+    """Set if the load is one of a series, by `as_of_from_name`."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,17 @@ class HistoryEntry:
     action: str
     valid_from: str
     changes: dict[str, list[Any]]
+
+
+@dataclass(frozen=True)
+class Reject:
+    """A source row that a load set aside. `key` is None if it is NULL or cannot be read."""
+
+    line: int | None
+    key: dict[str, Any] | None
+    code: str
+    message: str
+    row: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use scd2_core::Result;
+use scd2_core::{Code, Error, Result};
 use scd2_files::Options;
-use scd2_jobs::{Document, Input, Job, Occasion, delimiter};
+use scd2_jobs::{Document, Files, Input, Job, Occasion};
 
 use crate::arrow;
 
@@ -17,38 +17,24 @@ pub struct JobArguments<'py> {
     spec_file: Option<PathBuf>,
     relation: Option<String>,
     source_db: Option<String>,
-    file: Option<PathBuf>,
+    files: Option<Vec<PathBuf>>,
+    as_of_from_name: bool,
     stream: Option<Bound<'py, PyAny>>,
     types: Vec<(String, String)>,
-    reading: Reading,
+    /// [`Options`], as JSON.
+    reading: String,
 }
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Reading {
-    format: Option<String>,
-    delimiter: Option<String>,
-    encoding: Option<String>,
-    skip_lines: usize,
-    null: Option<String>,
-    decimal_comma: bool,
-    date_format: Option<String>,
-    truncate_nanoseconds: bool,
-}
-
-impl Reading {
-    fn options(self) -> Result<Options> {
-        Ok(Options {
-            format: self.format.as_deref().map(str::parse).transpose()?,
-            delimiter: self.delimiter.as_deref().map(delimiter).transpose()?,
-            encoding: self.encoding,
-            skip_lines: self.skip_lines,
-            null: self.null,
-            decimal_comma: self.decimal_comma,
-            date_format: self.date_format,
-            truncate_nanoseconds: self.truncate_nanoseconds,
-        })
-    }
+fn options(json: &str) -> Result<Options> {
+    let invalid = |cause: serde_json::Error| {
+        Error::new(
+            Code::InvalidArgument,
+            format!("an option for the file is unusable: {cause}"),
+        )
+    };
+    serde_json::from_str(json)
+        .and_then(serde_json::from_value)
+        .map_err(invalid)
 }
 
 impl JobArguments<'_> {
@@ -60,7 +46,8 @@ impl JobArguments<'_> {
             spec_file,
             relation,
             source_db,
-            file,
+            files,
+            as_of_from_name,
             stream,
             types,
             reading,
@@ -74,17 +61,18 @@ impl JobArguments<'_> {
             })
             .transpose()?;
         Ok(move || {
-            let options = reading.options()?;
-            let input = match (relation, file, stream) {
+            let options = options(&reading)?;
+            let input = match (relation, files, stream) {
                 (Some(name), ..) => Input::Relation {
                     name,
                     db: source_db,
                 },
-                (_, Some(path), _) => Input::File {
-                    path,
+                (_, Some(patterns), _) => Input::Files(Box::new(Files {
                     options,
                     types,
-                },
+                    as_of_from_name,
+                    ..Files::new(patterns)
+                })),
                 (.., Some((name, stream))) => Input::Stream {
                     reader: arrow::reader(&name, stream, &options)?,
                     types,

@@ -30,5 +30,5 @@ pub fn reader(
             format!("cannot read {name} as a table: {cause}"),
         )
     })?;
-    scd2_files::from_arrow(name, batches, options)
+    Ok(scd2_files::from_arrow(name, batches, options)?.reader())
 }

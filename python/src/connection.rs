@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
+use scd2_core::data::caller::Caller;
 use scd2_core::engine::{Correcting, KnownAt, Showing};
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
@@ -27,7 +28,7 @@ struct Heard {
 }
 
 #[derive(Default)]
-struct Listener(Mutex<Heard>);
+pub struct Listener(Mutex<Heard>);
 
 impl Listener {
     fn heard(&self) -> MutexGuard<'_, Heard> {
@@ -37,7 +38,9 @@ impl Listener {
 
 impl Observer for Listener {
     fn warn(&self, message: &str) {
-        self.heard().remarks.push((message.to_owned(), true));
+        self.heard()
+            .remarks
+            .push((Caller::Python.word(message), true));
     }
 
     fn notice(&self, message: &str) {
@@ -165,9 +168,7 @@ impl Connection {
         job: JobArguments<'py>,
         occasion: OccasionArguments,
     ) -> Reply<'py> {
-        self.on_job(py, job, |job, client| {
-            job.run(client, occasion.into(), Client::apply)
-        })
+        self.on_job(py, job, |job, client| job.apply(client, &occasion.into()))
     }
 
     fn plan<'py>(
@@ -177,9 +178,7 @@ impl Connection {
         occasion: OccasionArguments,
     ) -> Reply<'py> {
         self.on_job(py, job, |job, client| {
-            job.run(client, occasion.into(), |client, target, load| {
-                rows(|show| client.plan(target, load, show))
-            })
+            rows(|show| job.plan(client, &occasion.into(), show))
         })
     }
 
@@ -190,7 +189,9 @@ impl Connection {
     }
 
     fn validate<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
-        self.on_job(py, job, |job, client| job.mistakes(Some(client)))
+        self.on_job(py, job, |job, client| {
+            job.mistakes(Some(client), Caller::Python)
+        })
     }
 
     fn check<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
@@ -256,6 +257,10 @@ impl Connection {
         self.call(py, |client| {
             rows(|show| client.changes(target, load_id, show))
         })
+    }
+
+    fn rejects<'py>(&self, py: Python<'py>, target: &str, load_id: Option<i64>) -> Reply<'py> {
+        self.call(py, |client| client.rejects(target, load_id))
     }
 
     fn history<'py>(&self, py: Python<'py>, target: &str, key: &str) -> Reply<'py> {

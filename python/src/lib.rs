@@ -11,13 +11,16 @@ mod results;
 mod native {
     use std::ffi::OsString;
     use std::path::PathBuf;
+    use std::sync::Arc;
 
     use pyo3::prelude::*;
-    use scd2_jobs::Document;
+    use scd2_core::data::caller::Caller;
+    use scd2_jobs::{Document, Init};
 
     use crate::arguments::JobArguments;
     #[pymodule_export]
     use crate::connection::Connection;
+    use crate::connection::Listener;
     use crate::results::{raised, to_python};
 
     #[pymodule_export]
@@ -32,8 +35,34 @@ mod native {
     #[pyfunction]
     fn mistakes<'py>(py: Python<'py>, job: JobArguments<'py>) -> PyResult<Bound<'py, PyAny>> {
         let job = job.prepare()?;
-        let mistakes = py.detach(|| job()?.mistakes(None)).map_err(raised)?;
+        let mistakes = py
+            .detach(|| job()?.mistakes(None, Caller::Python))
+            .map_err(raised)?;
         to_python(py, &mistakes.into())
+    }
+
+    #[pyfunction]
+    fn init(
+        py: Python<'_>,
+        job: JobArguments<'_>,
+        db: String,
+        key: Vec<String>,
+        path: PathBuf,
+    ) -> PyResult<String> {
+        let job = job.prepare()?;
+        let written = py.detach(|| {
+            let job = job()?;
+            let target = Some(job.target).filter(|it| !it.is_empty());
+            Init {
+                input: job.input,
+                db,
+                target,
+                key,
+                path,
+            }
+            .run(Arc::<Listener>::default())
+        });
+        written.map_err(raised)
     }
 
     #[pyfunction]

@@ -4,6 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use scd2_core::Error;
+use scd2_core::data::caller::Caller;
 use serde_json::Value as Json;
 
 mod python {
@@ -16,18 +17,8 @@ pub fn raised(error: Error) -> PyErr {
         error.code.name(),
         error.sqlstate.to_string(),
         error.detail.clone(),
-        error.hint.as_deref().map(as_keywords),
+        error.hint.as_deref().map(|it| Caller::Python.word(it)),
     ))
-}
-
-/// Hints speak of the command's flags.
-fn as_keywords(hint: &str) -> String {
-    match hint.contains(" --") {
-        true => format!(
-            "{hint} (In Python a flag is a keyword argument, with _ for -, and --type is types={{column: type}}.)"
-        ),
-        false => hint.to_owned(),
-    }
 }
 
 /// A number with a fraction becomes a `Decimal`, which loses no digit.

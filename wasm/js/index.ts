@@ -14,7 +14,7 @@ import {
   toTypes,
 } from "./arguments.js";
 import { expect, plain } from "./plain.js";
-import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Violation } from "./results.js";
+import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Reject, Violation } from "./results.js";
 import { toSheet } from "./sheet.js";
 import type {
   CorrectOptions,
@@ -123,6 +123,12 @@ export class Dimension {
   changes(loadId?: number | bigint): PlanRow[] {
     const id = toLiteral(loadId, "loadId");
     return this.#live().changes(id);
+  }
+
+  /** The source rows that a load set aside under `max_rejects`. By default, the newest load's. */
+  rejects(loadId?: number | bigint): Reject[] {
+    const id = toLiteral(loadId, "loadId");
+    return this.#live().rejects(id);
   }
 
   /** The table as a load left it, in today's columns. Throws if that load's revisions are no longer kept. */

@@ -42,6 +42,19 @@ export interface LoadRow extends Counts {
   /** The sources' names, if the spec has `sources`. */
   source: string | null;
   note: string | null;
+  rejected: number;
+}
+
+/** A source row that a load set aside. Its cells are as JSON has them. */
+export interface Reject {
+  /** Its position in the load's rows, from 1. */
+  line: number;
+  /** Null if it is NULL or cannot be read. */
+  key: Row | null;
+  /** An error's code, or `same_key` for a row that waits with a bad one. */
+  code: string;
+  message: string;
+  row: Row;
 }
 
 /** A key that differs between two times. */

@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Date};
 use scd2_core::binding::Role;
+use scd2_core::data::caller::Caller;
 use scd2_core::data::time::{self, Time};
 use scd2_core::engine::{Correcting, Pruning};
 use scd2_core::memory::{Dimension, LoadArguments, Loaded, Table};
@@ -162,6 +163,15 @@ impl Engine {
         Ok(output::list(
             self.dimension.changes(load_id, &self.own.values)?,
         ))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Reject[]")]
+    pub fn rejects(&self, load_id: Option<String>) -> Result<Array> {
+        let rejects = self.dimension.rejects(id("loadId", load_id)?)?.rows;
+        Ok(rejects
+            .into_iter()
+            .map(|it| values::json(&AsJson::row(it)))
+            .collect())
     }
 
     #[wasm_bindgen(unchecked_return_type = "HistoryRow[]")]
@@ -384,6 +394,7 @@ fn load_result(loaded: Loaded) -> JsValue {
         counts: loaded.counts,
         // The caller times the call, conversions included.
         duration: 0.0,
-        warnings: loaded.warnings,
+        rejected: loaded.rejected,
+        warnings: Vec::from_iter(loaded.warnings.iter().map(|it| Caller::JavaScript.word(it))),
     })
 }

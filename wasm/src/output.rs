@@ -2,6 +2,7 @@
 
 use js_sys::{Array, Object};
 use scd2_core::Error;
+use scd2_core::data::caller::Caller;
 use scd2_core::data::error::Place;
 use scd2_core::rules::load::Counts;
 use serde::Serialize;
@@ -11,7 +12,7 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const IMPORTS: &str = r#"import type { Counts, ErrorCode, Role } from "./model.js";
-import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Violation } from "../js/results.js";
+import type { DiffRow, Fix, HistoryRow, LoadRow, PlanRow, Pruned, Reject, Violation } from "../js/results.js";
 import type { Row, Value } from "../js/types.js";"#;
 
 /// What a load, or an undo, did.
@@ -20,6 +21,8 @@ pub struct LoadResult {
     pub load_id: i64,
     #[serde(flatten)]
     pub counts: Counts,
+    /// Source rows that were set aside.
+    pub rejected: u64,
     /// In milliseconds.
     pub duration: f64,
     pub warnings: Vec<String>,
@@ -104,6 +107,7 @@ impl From<Error> for Thrown {
 
 impl From<Thrown> for JsValue {
     fn from(Thrown(error): Thrown) -> Self {
+        let error = error.for_caller(Caller::JavaScript);
         let rows = error.rows.as_ref().filter(|it| !it.indexes.is_empty());
         let fields = object(&ErrorFields {
             code: error.code.name(),

@@ -1,8 +1,10 @@
 //! Rows of JavaScript objects as typed tables, whose columns carry over from load to load.
 
+use std::collections::BTreeMap;
+
 use scd2_core::binding::find;
 use scd2_core::data::error::excerpt;
-use scd2_core::memory::Table;
+use scd2_core::memory::{BadCells, Table};
 use scd2_core::spec::{Input, Setting, Strategy};
 use scd2_core::{Code, Error, Field, Result, Spec, SqlType, Value};
 
@@ -41,13 +43,13 @@ impl Reader<'_> {
         self.settle_unknown(&mut columns);
 
         let zone = self.spec.zone();
-        let mut rows = Vec::with_capacity(sheet.length);
+        let (mut rows, mut unreadable) = (Vec::with_capacity(sheet.length), BTreeMap::new());
         for index in 0..sheet.length {
             let mut row = Vec::with_capacity(columns.len());
-            for ((Column { ty, kind, .. }, given), cells) in
+            for ((Column { ty, kind, .. }, given), own) in
                 columns.iter().zip(&sheet.columns).zip(&cells)
             {
-                let cell = cells.get(index).unwrap_or(&Cell::Null);
+                let cell = own.get(index).unwrap_or(&Cell::Null);
                 if let Some(value) = cell.as_it_is(ty) {
                     row.push(value);
                     continue;
@@ -57,7 +59,20 @@ impl Reader<'_> {
                     Some(Kind::Date) => whole_day(cell).and_then(|()| cell.to_value(ty, &zone)),
                     _ => cell.to_value(ty, &zone),
                 };
-                row.push(value.map_err(|error| given.locate(error, &sheet.name, index))?);
+                match value {
+                    Err(error) if error.code == Code::InvalidValue && !self.is_target => {
+                        let bad = unreadable.entry(index).or_insert_with(|| BadCells {
+                            error: error.about(format_args!("column \"{}\"", given.name)),
+                            fields: Vec::new(),
+                            row: as_given(sheet, &cells, index),
+                        });
+                        bad.fields.push(row.len());
+                        row.push(Value::NULL);
+                    }
+                    value => {
+                        row.push(value.map_err(|error| given.locate(error, &sheet.name, index))?)
+                    }
+                }
             }
             row.resize(columns.len(), Value::NULL);
             rows.push(row);
@@ -73,6 +88,7 @@ impl Reader<'_> {
                 name: sheet.name.clone(),
                 fields: columns.iter().map(Column::field).collect(),
                 rows,
+                unreadable,
             },
             retyped: retyped.collect(),
             columns,
@@ -237,6 +253,15 @@ impl Reader<'_> {
             };
         }
     }
+}
+
+/// A row that cannot be read, for its reject.
+fn as_given(sheet: &Sheet, cells: &[Vec<Cell>], index: usize) -> serde_json::Value {
+    let member = |(column, cells): (&SheetColumn, &Vec<Cell>)| {
+        let cell = cells.get(index).and_then(|it| it.json().ok());
+        (column.name.clone(), cell.unwrap_or_default())
+    };
+    sheet.columns.iter().zip(cells).map(member).collect()
 }
 
 fn is_named(name: &str, wanted: &str) -> bool {

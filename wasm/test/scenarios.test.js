@@ -72,6 +72,11 @@ function take(dimension, step, columns) {
   for (const [name, count] of Object.entries(step.counts ?? {})) {
     assert.equal(result[name], Number(count), `${name} is ${result[name]}, not ${count}`);
   }
+  if (step.rejects) {
+    const expected = readTable(step.rejects).map(({ key, code }) => [JSON.parse(key)?.id, code]);
+    const found = dimension.rejects().map(({ key, code }) => [key?.id, code]);
+    assert.deepEqual(found.map(String).sort(), expected.map(String).sort());
+  }
   if (step.warning) assert.ok(result.warnings.some((warning) => warning.includes(step.warning)));
 }
 

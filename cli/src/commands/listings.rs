@@ -1,10 +1,10 @@
-//! The subcommands that stand for the extension's views.
+//! The subcommands that list what the ledgers hold.
 
 use scd2_core::Result;
 
 use super::runner::Runner;
 
-const LOAD_COLUMNS: [&str; 13] = [
+const LOAD_COLUMNS: [&str; 14] = [
     "target",
     "load_id",
     "kind",
@@ -15,6 +15,7 @@ const LOAD_COLUMNS: [&str; 13] = [
     "closed",
     "removed",
     "late",
+    "rejected",
     "undo",
     "source",
     "note",
@@ -32,6 +33,12 @@ impl Runner<'_> {
             load["undo"] = undo.into();
         }
         self.printer.table(&loads, &LOAD_COLUMNS)
+    }
+
+    pub fn rejects(&mut self, target: &str, load_id: Option<i64>) -> Result<()> {
+        let rejects = self.connect()?.rejects(target, load_id)?;
+        self.printer
+            .table(&rejects, &["line", "key", "code", "message", "row"])
     }
 
     pub fn dimensions(&mut self) -> Result<()> {

@@ -39,6 +39,7 @@ pub fn run(Arguments { command, common }: Arguments, terminal: &Arc<Terminal>) -
 
 fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
     match command {
+        Command::Init(flags) => runner.init(flags),
         Command::Apply { load, run_id } => runner.apply(load, run_id),
         Command::Plan(load) => runner.plan(load),
         Command::Run(project) => runner.run(project),
@@ -61,6 +62,7 @@ fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
             to_time,
         } => runner.diff(&target.target, &from_time, to_time.as_deref()),
         Command::Changes { target, load_id } => runner.changes(&target.target, load_id),
+        Command::Rejects { target, load_id } => runner.rejects(&target.target, load_id),
         Command::Link(link) => runner.link(link),
         Command::Correct(correction) => runner.correct(correction),
         Command::Prune(pruning) => runner.prune(pruning),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use scd2_core::data::caller::Caller;
 use scd2_core::{Code, Error, Result};
 use scd2_jobs::{Document, Input, Job, Project, dbt_snapshots, import_spec};
 
@@ -82,14 +83,16 @@ impl Runner<'_> {
                 input,
                 spec,
             }
-            .mistakes(client.as_mut())?;
+            .mistakes(client.as_mut(), Caller::Command)?;
         } else if files.is_empty() {
             files.push("scd2.yaml".into());
         }
         for path in &files {
             let document = Document::read(path)?;
             if Project::is_in(&document) || path.ends_with("scd2.yaml") {
-                mistakes.extend(Project::new(document, path)?.mistakes(client.as_mut())?);
+                mistakes.extend(
+                    Project::new(document, path)?.mistakes(client.as_mut(), Caller::Command)?,
+                );
                 continue;
             }
             if client.is_some() {

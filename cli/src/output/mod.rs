@@ -10,4 +10,6 @@ pub use csv::Csv;
 pub use grid::Grid;
 pub use printer::Printer;
 pub use terminal::{Status, Terminal, may_hold_password};
-pub use words::{Tally, call, cell, counts, edit, finding, linked, mistake, plural, pruned};
+pub use words::{
+    Tally, call, cell, counts, edit, finding, linked, mistake, plural, printable, pruned,
+};

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use scd2_core::data::caller::Caller;
 use scd2_core::{Code, Error};
 use scd2_pg_client::{Observer, Progress};
 use serde_json::json;
@@ -109,6 +110,7 @@ impl Terminal {
     }
 
     pub fn fail(&self, error: &Error) -> Status {
+        let error = error.clone().for_caller(Caller::Command);
         let (code, red) = (error.code.name(), AnsiColor::Red.on_default().bold());
         if self.is_json.load(Ordering::Relaxed) {
             let fields = json!({"code": code, "sqlstate": error.sqlstate, "message": error.message, "detail": error.detail, "hint": error.hint});
@@ -140,7 +142,16 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn warn(&self, message: &str) {
-        self.remark("warning", AnsiColor::Yellow.on_default().bold(), message);
+        let (message, yellow) = (
+            Caller::Command.word(message),
+            AnsiColor::Yellow.on_default().bold(),
+        );
+        if self.is_json.load(Ordering::Relaxed) {
+            return self.remark("warning", yellow, &message);
+        }
+        let mut lines = message.split('\n');
+        self.remark("warning", yellow, lines.next().unwrap_or_default());
+        lines.for_each(|line| self.say(&format!("  {}", printable(line))));
     }
 
     fn notice(&self, message: &str) {

@@ -67,13 +67,16 @@ pub fn counts(target: &str, verb: &str, record: &Record) -> String {
     let [_source_rows, kinds @ ..] = COUNTS;
     let counted = kinds
         .iter()
+        .chain(&["rejected"])
         .filter(|it| record[it] != 0)
         .map(|it| format!("{} {it}", record[it]));
     let counted = listed(counted, "no rows");
+    let file = record.get("file").map(|it| format!(" of {}", cell(it)));
     format!(
-        "{}: {verb} {}: {counted}",
+        "{}: {verb} {}{}: {counted}",
         printable(target),
-        record["load_id"]
+        record["load_id"],
+        file.unwrap_or_default()
     )
 }
 

@@ -99,6 +99,8 @@ pub enum SchemaChange {
     Add,
     /// Change its type to the source column's, which loses nothing.
     Widen,
+    /// Change its type to the source column's, and fail unless every stored value comes through whole.
+    Retype,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::names::same_letters;
 use super::state::{Shape, ShapeColumn};
 use super::{Binding, Role, SchemaChange, Transition};
-use crate::{Code, Error, Field, Result};
+use crate::{Code, Error, Field, Result, Typing};
 
 impl Binding {
     /// What the next load needs to know of this one.
@@ -46,6 +46,7 @@ impl Binding {
                     ty: column.ty.clone(),
                     source_type: column.source.as_ref().map(|field| field.ty.clone()),
                     follows: follows(position),
+                    is_guessed: (column.source.iter()).any(|it| it.typing == Typing::Guessed),
                     labels: column.labels.clone(),
                 })
                 .collect(),
@@ -130,7 +131,9 @@ fn means_the_same(last: &Shape, now: &Shape) -> bool {
             shape.latecomers,
         ) = Default::default();
         shape.has_notes = false;
-        shape.columns.iter_mut().for_each(|it| it.labels.clear());
+        for column in &mut shape.columns {
+            (column.labels, column.is_guessed) = Default::default();
+        }
         shape
     };
     meaning(last) == meaning(now)

@@ -30,7 +30,7 @@ pub(super) fn with_log(mut binding: Binding, last: Option<&Shape>) -> Result<Bin
                 Code::AmbiguousColumn,
                 format!("the event log needs the name \"{name}\" for itself"),
             )
-            .hint("Rename the source's column in a view."));
+            .hint("Give the source's column another name."));
         }
         kept.push(binding.columns.len());
         binding.columns.push(Column::new(name, ty, Role::Event));

@@ -23,8 +23,8 @@ mod succession;
 pub use column::{Column, Role, SchemaChange};
 pub use lacking::{Lacking, SourceColumns};
 pub use lineage::{FormerName, Lineage};
-pub use names::{feeds, find};
-pub use outside::Outside;
+pub use names::{feeds, find, loose_name};
+pub use outside::{Destination, Outside};
 pub use revisions::RevisionColumns;
 pub use state::{NewName, Rename};
 

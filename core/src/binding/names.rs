@@ -28,6 +28,15 @@ pub(super) fn same_letters(a: &str, b: &str) -> bool {
         .eq(b.chars().flat_map(char::to_lowercase))
 }
 
+/// What is left of a heading without its letter case, spaces, hyphens and underscores.
+pub fn loose_name(name: &str) -> String {
+    let is_kept = |it: &char| !it.is_whitespace() && !matches!(it, '-' | '_');
+    name.chars()
+        .filter(is_kept)
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
 pub(super) fn find_field(name: &str, fields: &[Field]) -> Result<Option<usize>> {
     find(name, fields.iter().map(|field| field.name.as_str()))
 }

@@ -4,8 +4,9 @@ use super::column::{IfAbsent, Purpose, Required};
 use super::names::{find, unknown};
 use super::state::Shape;
 use super::{Column, Role, SchemaChange};
+use crate::data::caller::CAST;
 use crate::spec::NewColumns;
-use crate::{Code, Error, Field, Result, Spec};
+use crate::{Code, Error, Field, Result, Spec, Typing};
 
 pub(super) fn in_new_target(spec: &Spec, wanted: Vec<Required>) -> Result<Vec<Column>> {
     let kept = wanted
@@ -124,15 +125,27 @@ fn adds(spec: &Spec, column: &Column, if_absent: IfAbsent, purpose: Purpose) -> 
     }
 }
 
-/// The target's type stands, unless the source's own has changed since the last load and outgrown it.
+/// The target's type stands, unless the caller has chosen another, or the source's own has changed since the last
+/// load and outgrown it.
 fn fit(column: Column, stored: &Field, last: Option<&Shape>) -> Result<Column> {
     let name = stored.name.clone();
     let was = last
         .and_then(|shape| shape.column(&name))
         .and_then(|column| column.source_type.as_ref());
     // citext takes any text, and as text it would tell apart keys that are now equal.
-    let outgrown = column.source.is_some()
-        && !(stored.ty.is_citext() && column.ty.is_text())
+    let can_change = !(stored.ty.is_citext() && column.ty.is_text()) && column.ty != stored.ty;
+    let source = column.source.as_ref().filter(|_| can_change);
+    if source.is_some_and(|it| it.typing != Typing::Declared) {
+        return Ok(Column {
+            name,
+            change: Some(match column.ty.holds(&stored.ty) {
+                true => SchemaChange::Widen,
+                false => SchemaChange::Retype,
+            }),
+            ..column
+        });
+    }
+    let outgrown = source.is_some()
         && was.is_some_and(|was| !was.holds(&column.ty))
         && !stored.ty.holds(&column.ty);
     if !outgrown {
@@ -155,24 +168,25 @@ fn fit(column: Column, stored: &Field, last: Option<&Shape>) -> Result<Column> {
         column.ty, stored.ty
     );
     Err(Error::new(Code::TypeMismatch, message)
-        .hint("Cast the column in a view, or alter the target's column to a type that holds both."))
+        .hint(format!("Give the source's column another type with {CAST}, or alter the target's column to a type that holds both.")))
 }
 
-/// A `previous` or `latest` column takes the type of the column that it follows, and widens with it.
+/// A `previous` or `latest` column takes the type of the column that it follows, and changes with it.
 fn fit_derived(spec: &Spec, columns: &mut [Column]) -> Result<()> {
     for (name, of) in spec.previous.iter().chain(&spec.latest) {
         let names = columns.iter().map(|column| column.name.as_str());
         let (Some(derived), Some(of)) = (find(name, names.clone())?, find(of, names)?) else {
             continue;
         };
-        let (ty, widens) = (
-            columns[of].ty.clone(),
-            columns[of].change == Some(SchemaChange::Widen),
-        );
+        let (ty, change) = (columns[of].ty.clone(), columns[of].change);
         let derived = &mut columns[derived];
-        if derived.change.is_some() || (widens && !derived.ty.holds(&ty)) {
-            derived.ty = ty;
-            derived.change.get_or_insert(SchemaChange::Widen);
+        let follows = match change {
+            Some(SchemaChange::Widen) => !derived.ty.holds(&ty),
+            Some(SchemaChange::Retype) => derived.ty != ty,
+            _ => false,
+        };
+        if derived.change.is_some() || follows {
+            (derived.ty, derived.change) = (ty, derived.change.or(change));
         }
     }
     Ok(())

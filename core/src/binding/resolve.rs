@@ -5,6 +5,7 @@ use super::{
     Binding, Column, Deletion, DerivedColumn, Lineage, Marks, ParentColumns, Role, Transition,
     bookkeeping, roles,
 };
+use crate::data::caller::CAST;
 use crate::data::row::Cell;
 use crate::data::time::{Axis, INFINITY, MINUS_INFINITY, Zone};
 use crate::spec::{ColumnPairs, Deleted, Detect, Input, Literal};
@@ -91,7 +92,7 @@ impl Placed<'_> {
         match column.map(|column| &self.all[column]) {
             Some(Column { name, ty, .. }) if !suits(ty) => {
                 Err(Error::new(Code::TypeMismatch, format!("column \"{name}\" is {ty}, but must be {what}"))
-                    .hint("Cast a source column in a view; for a bookkeeping column, name another under layout."))
+                    .hint(format!("Give a source's column another type with {CAST}; for a bookkeeping column, name another under layout.")))
             }
             _ => Ok(()),
         }

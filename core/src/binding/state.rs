@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Lineage, Role};
+use crate::data::convention::Convention;
 use crate::data::time::Time;
 use crate::spec::{Detect, Input};
 use crate::{Spec, SqlType};
@@ -56,6 +57,9 @@ pub struct State {
     /// The same for the spec.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec_registered_after: Option<i64>,
+    /// By column, how files have written its dates or numbers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub conventions: BTreeMap<String, Convention>,
     /// By a fact's table and column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, LastLink>,
@@ -149,6 +153,9 @@ pub struct ShapeColumn {
     /// The columns that a `previous`, `latest` or `parent` column is worked out from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub follows: Vec<String>,
+    /// See [`crate::Typing::Guessed`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guessed: bool,
     /// See [`crate::Field::labels`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub labels: Vec<String>,

@@ -14,12 +14,14 @@ pub(crate) enum Status {
     /// The key was added twice, or its stamp is stale, so its rows must be decided.
     Recheck,
     Passed,
+    /// It was settled, and then a different row came.
+    Duplicated,
     /// By a row with this digest of its other columns, which is at least [`Status::SETTLED`].
     Settled(u32),
 }
 
 impl Status {
-    pub const SETTLED: u32 = 3;
+    pub const SETTLED: u32 = 4;
 
     #[inline]
     fn code(self) -> u32 {
@@ -27,6 +29,7 @@ impl Status {
             Self::Unseen => 0,
             Self::Recheck => 1,
             Self::Passed => 2,
+            Self::Duplicated => 3,
             Self::Settled(digest) => digest,
         }
     }
@@ -47,6 +50,7 @@ impl KeyEntry {
             0 => Status::Unseen,
             1 => Status::Recheck,
             2 => Status::Passed,
+            3 => Status::Duplicated,
             digest => Status::Settled(digest),
         }
     }
@@ -134,7 +138,7 @@ impl<'a> KeyMap<'a> {
     pub fn tally(&self) -> (u64, bool) {
         let marks = self.entries.iter().map(KeyEntry::status);
         marks.fold((0, false), |(settled, has_unseen), status| match status {
-            Status::Settled(_) => (settled + 1, has_unseen),
+            Status::Settled(_) | Status::Duplicated => (settled + 1, has_unseen),
             Status::Passed => (settled, has_unseen),
             Status::Unseen | Status::Recheck => (settled, true),
         })

@@ -1,6 +1,8 @@
 //! Values and what is said about them: canonical bytes, hashes, types, times and errors.
 
+pub mod caller;
 pub mod canonical;
+pub mod convention;
 pub mod error;
 pub mod hash;
 pub mod key_map;

@@ -208,6 +208,18 @@ pub struct Field {
     pub has_default: bool,
     /// The labels of the enums in its type, in order. Renaming one changes hashes, but no row.
     pub labels: Vec<String>,
+    pub typing: Typing,
+}
+
+/// Where a field's type comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Typing {
+    /// From a table's definition.
+    Declared,
+    /// From the caller, for a file's column. The target's column is to have that type too.
+    Chosen,
+    /// From a file, or from the column's job. It gives way for as long as the column has no values.
+    Guessed,
 }
 
 impl Field {
@@ -218,6 +230,7 @@ impl Field {
             generated: false,
             has_default: false,
             labels: Vec::new(),
+            typing: Typing::Declared,
         }
     }
 }

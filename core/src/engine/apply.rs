@@ -11,11 +11,13 @@ use super::{read, retention};
 use crate::revisions::Slot;
 use crate::rules::context::Context;
 use crate::rules::edits::Decision;
-use crate::rules::load::{AuditValues, Key, Load, Outcome, Step, resolve_as_of};
+use crate::rules::load::{
+    AuditValues, Key, Load, Outcome, Reject, SourceLabel, Step, resolve_as_of,
+};
 use crate::rules::undo;
 use crate::store::{
-    Access, CellOf, HostOf, Ledger, LoadKind, LoadRecord, Loads, Names, Part, SourceRelation,
-    Store, Tables,
+    Access, CellOf, HostOf, KeptReject, Ledger, LoadKind, LoadRecord, Loads, Names, Part, RejectId,
+    SourceRelation, Store, Tables,
 };
 use crate::{Code, Error, Result};
 
@@ -50,21 +52,44 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
         false => Effect::Idle,
     };
     ledger.save(&bound.head_after(request, outcome.state))?;
-    let binding = &job.binding;
+    let (binding, rejected) = (&job.binding, outcome.rejects.len() as u64);
     let record = LoadRecord {
         as_of: (outcome.as_of).map(|as_of| binding.axis.sql_text(as_of, &binding.zone)),
         run_id: request.run_id,
         instants: outcome.instants,
         source: bound.source_names(),
+        rejected,
+        digest: request.digest.clone(),
         ..new_record(&job, &ledger, LoadKind::Apply, outcome.counts, started_at)?
     };
     let load_id = record.load_id;
     record_load(&job, &ledger, recorder, record, effect)?;
+    keep_rejects(&ledger, load_id, effect, outcome.rejects)?;
     Ok(Loaded {
         load_id,
+        rejected,
         counts: outcome.counts,
         warnings: outcome.warnings,
     })
+}
+
+/// An idle load has no revisions, so its rejects last as long as those of the next load that has.
+fn keep_rejects(
+    ledger: &dyn Ledger,
+    load_id: i64,
+    effect: Effect,
+    rejects: Vec<Reject>,
+) -> Result<()> {
+    if rejects.is_empty() {
+        return Ok(());
+    }
+    let batch = ledger.extent()?.last_batch + i32::from(effect == Effect::Idle);
+    let kept = (1..).zip(rejects).map(|(number, reject)| KeptReject {
+        id: RejectId { load_id, number },
+        batch,
+        reject,
+    });
+    ledger.add_rejects(kept.collect())
 }
 
 /// Creates or alters the target, its companions and its readers, to fit the source and the spec.
@@ -146,12 +171,12 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         run_id: request.run_id,
         now: store.environment().clock(),
     };
-    let names = bound
-        .sources
-        .iter()
-        .map(|it| it.name().to_owned())
-        .collect();
-    let started = Load::new(binding, &bound.head.remembered.state, as_of, audit, names);
+    let label = |source: &S::Source| SourceLabel {
+        name: source.name().to_owned(),
+        numbering: source.numbering(),
+    };
+    let labels = bound.sources.iter().map(label).collect();
+    let started = Load::new(binding, &bound.head.remembered.state, as_of, audit, labels);
     let mut load = match (
         started,
         &bound.ledger,
@@ -229,7 +254,8 @@ fn decide<T: Tables>(
         (groups.iter_mut()).for_each(|group| load.drop_replaced(cx, &mut group.rows));
         groups.retain(|group| {
             let is_left = group.is_marked() || !group.rows.is_empty();
-            (group.needs_recheck && !group.rows.is_empty())
+            group.is_set_aside
+                || (group.needs_recheck && !group.rows.is_empty())
                 || (is_left && !load.settles(cx, &group.tags, &group.rows))
         });
         let keys = if stored == Stored::Nothing {
@@ -245,6 +271,7 @@ fn decide<T: Tables>(
                 cx,
                 Key {
                     incoming: group.rows,
+                    is_set_aside: group.is_set_aside,
                     ..key
                 },
                 (goal == Goal::Plan).then_some(&mut steps),
@@ -271,7 +298,7 @@ fn fetch<'b, T: Tables>(
     let window = batch.job.limits.window;
     let (mut found, mut wide) = (batch.fetch_newest(&rows, Some(window))?, Vec::new());
     for (position, (key, group)) in found.iter_mut().zip(groups).enumerate() {
-        let needs_recheck = group.needs_recheck || group.tags.len() > 1;
+        let needs_recheck = group.needs_recheck || group.is_set_aside || group.tags.len() > 1;
         if key.stored.len().max(key.logged.len()) >= window
             && (needs_recheck || !load.narrow(&batch.cx, key, &group.rows, window)?)
         {

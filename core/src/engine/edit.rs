@@ -127,6 +127,8 @@ pub(super) fn new_record(
         as_of: None,
         run_id: None,
         counts,
+        rejected: 0,
+        digest: None,
         started_at,
         finished_at: job.environment.clock(),
         instants: Vec::new(),

@@ -1,10 +1,11 @@
-//! Removing one key from the target, the log and the revisions.
+//! Removing one key from the target, the log, the revisions and the rejects.
 
 use serde_json::Value as Json;
 
 use super::batch::Batch;
 use super::edit::{EarlierLoads, Edit};
 use super::past::{Since, after, undoable_loads};
+use super::rejects;
 use super::request::Bound;
 use crate::revisions::{Fingerprinter, RevisedTable, Rewind, Side};
 use crate::rules::edits::Decision;
@@ -33,6 +34,7 @@ pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Res
             let key = batch.cx.key_from_json(key)?;
             forget_digests(batch.cx.binding, &mut head.remembered.state, &key);
             forget_revisions(batch, &edit.ledger, &key)?;
+            rejects::forget(&batch.cx, &edit.ledger, &key)?;
             let member = batch.fetch(&[&key])?.pop().unwrap_or_default();
             let decision = Decision::erasing(&batch.cx, member.stored, member.logged);
             let removed = decision.target.before.len() as u64;
@@ -70,7 +72,7 @@ fn set_suppressed<S: Store>(
     if suppress && !job.keys_equal_by_bytes() {
         let message =
             "a key that has several spellings, as citext does, cannot be suppressed by its hash";
-        let hint = "Erase it with suppress => false, and filter it out of the source.";
+        let hint = "Erase it without suppressing it, and filter it out of the source.";
         return Err(Error::new(Code::UnsupportedRelation, message).hint(hint));
     }
     let (binding, state) = (&*job.binding, &mut head.remembered.state);

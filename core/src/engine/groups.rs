@@ -19,6 +19,7 @@ pub(super) struct Group<C> {
     /// See [`SortReason::Tagged`].
     pub tags: Vec<Hash>,
     pub needs_recheck: bool,
+    pub is_set_aside: bool,
 }
 
 impl<C> Group<C> {
@@ -36,6 +37,7 @@ impl<C> Group<C> {
             SortReason::Key => {}
             SortReason::Tagged(hash) => self.tags.push(hash),
             SortReason::Recheck => self.needs_recheck = true,
+            SortReason::SetAside => self.is_set_aside = true,
         }
         self.marked = Some(row);
     }
@@ -138,6 +140,7 @@ impl<T: Tables> Groups<T> {
                         marked: None,
                         tags: Vec::new(),
                         needs_recheck: false,
+                        is_set_aside: false,
                     };
                     group.add(reason, row);
                     groups.push(group);
@@ -161,6 +164,7 @@ impl<T: Tables> Groups<T> {
                 SortReason::Key
             };
             tags.chain([mark])
+                .chain(group.is_set_aside.then_some(SortReason::SetAside))
                 .for_each(|reason| self.sorter.put_back(reason, key));
         }
     }

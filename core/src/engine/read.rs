@@ -7,8 +7,8 @@ use super::{repeats, sift};
 use crate::Result;
 use crate::data::canonical;
 use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
-use crate::rules::load::{Load, Sift, Sifted, Sweep};
-use crate::store::{Carrier, Filter, Greatest, Part, Selection, SortReason, Tables};
+use crate::rules::load::{Load, Origin, Sift, Sifted, Sweep};
+use crate::store::{Carrier, Filter, Greatest, Part, Scanned, Selection, SortReason, Tables};
 
 /// Gives every key that needs deciding, with its source rows.
 pub(super) fn sources<T: Tables>(
@@ -38,7 +38,7 @@ pub(super) fn sources<T: Tables>(
     }
     job.enter("reading the target");
     if sifts {
-        let map = sift::of_live_versions(job, &mut groups)?;
+        let map = sift::of_live_versions(job, load, &mut groups)?;
         sifted(job, load, first, map, &mut groups)?;
     } else if is_filled && repeats::is_worthwhile(job, load, first)? {
         let map = repeats::of_logged_rows(job, load)?;
@@ -198,8 +198,21 @@ fn source<T: Tables>(
             (None, Some(shared)) => Filter::Unsettled(shared),
             (None, None) => Filter::All,
         };
-        job.tables.scan_source(source, position, filter, |row| {
+        let usages = job.tables.scan_source(source, position, filter, |row| {
             job.advance(1);
+            let origin = Origin {
+                source: position,
+                number: row.number(),
+            };
+            if let Some(unreadable) = row.unreadable() {
+                return job.batch(|batch| {
+                    let key = T::Carrier::keep(batch.cx.host, row, &binding.key)?;
+                    if load.take_unreadable(&batch.cx, origin, unreadable, &key)? {
+                        groups.put(SortReason::SetAside, row);
+                    }
+                    Ok(())
+                });
+            }
             if let Some(encoded) = &mut encoded {
                 encoded.fill(row)?;
             }
@@ -226,15 +239,26 @@ fn source<T: Tables>(
                     groups.put(SortReason::Source(position), row);
                     groups.put(SortReason::Recheck, row);
                 }
-                Sifted::Duplicate => job.batch(|batch| {
-                    load.refuse_duplicate(
-                        &batch.cx,
-                        &T::Carrier::keep(batch.cx.host, row, &binding.key)?,
-                    )
+                Sifted::Duplicate | Sifted::FurtherDuplicate => job.batch(|batch| {
+                    let key = T::Carrier::keep(batch.cx.host, row, &binding.key)?;
+                    load.take_duplicate(&batch.cx, origin, &key);
+                    if sifted == Sifted::Duplicate {
+                        // The row that was passed over is bad too, and only its key is still known.
+                        load.take_duplicate(
+                            &batch.cx,
+                            Origin {
+                                number: 0,
+                                ..origin
+                            },
+                            &key,
+                        );
+                    }
+                    Ok(())
                 })?,
             }
             Ok(())
         })?;
+        load.keep_conventions(position, usages)?;
         let greatest = peak.map(|peak| peak.text()).transpose()?.flatten();
         load.move_watermark(cx, position, greatest, writers)
     })

@@ -19,6 +19,8 @@ pub struct Request {
     pub as_of: Option<AsOf>,
     pub run_id: Option<i64>,
     pub overrides: Option<String>,
+    /// Kept with the load, for a caller that is to know its source again.
+    pub digest: Option<String>,
 }
 
 /// What a load or an undo did.
@@ -27,6 +29,8 @@ pub struct Loaded {
     pub load_id: i64,
     #[serde(flatten)]
     pub counts: Counts,
+    /// Source rows that were set aside.
+    pub rejected: u64,
     /// Each host has its own way to tell of these.
     #[serde(skip)]
     pub warnings: Vec<String>,
@@ -56,9 +60,7 @@ impl<S: Store> Bound<S> {
         let remembered = &head.remembered;
         let unregistered = |what: &str| match fields {
             Some(_) => not_registered(what),
-            None => no_target(
-                "Check its name. To create it, pass the target, a source and a spec, in that order.",
-            ),
+            None => no_target("Check its name. To create it, pass a source and `--spec`."),
         };
         let text = request.spec.as_ref().or(remembered.spec.as_ref());
         let text = text.ok_or_else(|| unregistered("spec"))?.clone();
@@ -279,6 +281,6 @@ fn not_registered(what: &str) -> Error {
         format!("no {what} was given, and none is remembered"),
     )
     .hint(format!(
-        "Pass a {what}. A load that passes a spec remembers it, with its source."
+        "Pass `--{what}`. A load that passes a spec remembers it, with its source."
     ))
 }

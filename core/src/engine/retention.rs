@@ -27,6 +27,7 @@ pub(super) fn expire(ledger: &dyn Ledger, spec: &Spec, now: Time) -> Result<()> 
         return Ok(());
     }
     ledger.forget_revisions(extent.forgotten..oldest)?;
+    ledger.forget_rejects(oldest)?;
     extent.forgotten = oldest;
     ledger.save_extent(&extent)
 }

@@ -87,14 +87,15 @@ impl VersionHashes {
 }
 
 /// Versions that the map has no room for, or whose keys it cannot match, go to the sort with their
-/// hashes, and meet their source rows there.
+/// hashes, and meet their source rows there. So do all if rows may be set aside.
 pub(super) fn of_live_versions<T: Tables>(
     job: &Job<T>,
+    load: &Load<'_>,
     groups: &mut Groups<T>,
 ) -> Result<OwnKeyMap> {
     let binding = &*job.binding;
     let mut hashes = VersionHashes::new(binding, &[]);
-    let mut own = OwnKeyMap::new(if job.keys_equal_by_bytes() {
+    let mut own = OwnKeyMap::new(if job.keys_equal_by_bytes() && !load.sets_rows_aside() {
         job.limits.memory
     } else {
         0

@@ -70,7 +70,7 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
     Ok(Loaded {
         load_id: first.unwrap_or_default(),
         counts,
-        warnings: Vec::new(),
+        ..Loaded::default()
     })
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::binding::Binding;
 use crate::data::canonical::Tag;
+use crate::data::page::Unreadable;
 use crate::data::row::{Address, Cell, Row};
 use crate::data::time::{Axis, Zone};
 use crate::rules::host::{Host, Scalar};
@@ -52,6 +53,7 @@ impl Host for Values {
 pub(super) struct Passing<'r> {
     pub values: &'r [Value],
     pub address: Address,
+    pub unreadable: Option<&'r Unreadable>,
 }
 
 impl Passing<'_> {
@@ -65,6 +67,14 @@ impl Scanned for Passing<'_> {
     fn encode(&self, column: usize, out: &mut Vec<u8>) -> Result<()> {
         out.extend_from_slice(self.get(column).canonical());
         Ok(())
+    }
+
+    fn number(&self) -> u64 {
+        self.address.row
+    }
+
+    fn unreadable(&self) -> Option<&Unreadable> {
+        self.unreadable
     }
 }
 
@@ -158,6 +168,7 @@ impl Sorter<Values> for Sorted {
             &Passing {
                 values,
                 address: Address::default(),
+                unreadable: None,
             },
         );
     }

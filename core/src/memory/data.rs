@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::shaped::Shaped;
 use crate::revisions::{BatchNumber, Call, Extent, Slot};
-use crate::store::{Head, LoadRecord, Part, Signature};
+use crate::store::{Head, KeptReject, LoadRecord, Part, Signature};
 use crate::{Field, Result};
 
 /// What a call that fails goes back to. Copying it copies no row.
@@ -23,6 +23,8 @@ pub(super) struct Contents {
     pub calls: Vec<Call>,
     pub undone: BTreeMap<i64, Signature>,
     pub suppressed: BTreeSet<String>,
+    /// In order.
+    pub rejects: Rc<Vec<KeptReject>>,
     /// For each load that retyped columns, those columns as they were.
     pub retyped: BTreeMap<i64, Vec<Field>>,
 }

@@ -16,7 +16,7 @@ use crate::binding::{Binding, Role};
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
 use crate::data::time::Time;
-use crate::engine::{self, Correcting, KnownAt, Loaded, Pruning, Request, Showing};
+use crate::engine::{self, Correcting, KnownAt, Loaded, Pruning, Rejects, Request, Showing};
 use crate::results::{DiffRow, FixRow, HistoryRow, PlanRow, Present, ViolationRow};
 use crate::rules::history::require_versions;
 use crate::rules::load::{AsOf, Counts};
@@ -221,6 +221,7 @@ impl Dimension {
             as_of: arguments.as_of.clone(),
             run_id: arguments.run_id,
             overrides: arguments.overrides.clone(),
+            digest: None,
         };
         Ok(Some((
             MemoryStore {
@@ -264,6 +265,8 @@ impl Dimension {
             as_of: None,
             run_id: arguments.run_id,
             counts: Counts::default(),
+            rejected: 0,
+            digest: None,
             started_at: arguments.now,
             finished_at: arguments.now,
             instants: Vec::new(),
@@ -398,6 +401,11 @@ impl Dimension {
             })
         })?;
         Ok(rows)
+    }
+
+    /// The source rows that a load set aside; by default, the newest.
+    pub fn rejects(&self, load_id: Option<i64>) -> Result<Rejects> {
+        self.on_target(Ending::RollBack, 0, |store| engine::rejects(store, load_id))
     }
 
     /// Sets columns of one key over a span of time, as a load that can be undone.

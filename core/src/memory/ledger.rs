@@ -9,7 +9,8 @@ use crate::data::time::Time;
 use crate::revisions::{BatchNumber, Call, CallKind, Extent, Slot};
 use crate::rules::undo::Standing;
 use crate::store::{
-    Calls, Head, Ledger, LoadRecord, Loads, Part, Signature, Signatures, Slots, SuppressedKeys,
+    Calls, Head, KeptReject, Ledger, LoadRecord, Loads, Part, RejectId, Rejected, Signature,
+    Signatures, Slots, SuppressedKeys,
 };
 use crate::{Code, Error, Result};
 
@@ -146,6 +147,10 @@ impl Loads for MemoryLedger {
         self.standing(|loads| loads.flat_map(|it| it.record.instants.clone()).collect())
     }
 
+    fn digests(&self) -> Result<Vec<String>> {
+        self.standing(|loads| loads.filter_map(|it| it.record.digest.clone()).collect())
+    }
+
     fn first_load_after(&self, instant: Time) -> Result<Option<i64>> {
         let is_later = |load: &&LoadRecord| load.instants.iter().any(|&it| it > instant);
         self.standing(|loads| {
@@ -233,6 +238,33 @@ impl Calls for MemoryLedger {
             Code::CannotUndo,
             format!("the revisions have lost rows of load {load_id}"),
         )
+    }
+}
+
+impl Rejected for MemoryLedger {
+    fn add_rejects(&self, rejects: Vec<KeptReject>) -> Result<()> {
+        Rc::make_mut(&mut self.data.contents.borrow_mut().rejects).extend(rejects);
+        Ok(())
+    }
+
+    fn rejects(&self, load_ids: RangeInclusive<i64>) -> Result<Vec<KeptReject>> {
+        let all = &self.data.contents.borrow().rejects;
+        let wanted = all.iter().filter(|it| load_ids.contains(&it.id.load_id));
+        Ok(wanted.cloned().collect())
+    }
+
+    fn count_rejected(&self, load_id: i64) -> Result<u64> {
+        Ok(self.data.load(load_id).map_or(0, |it| it.record.rejected))
+    }
+
+    fn delete_reject(&self, id: RejectId) -> Result<()> {
+        Rc::make_mut(&mut self.data.contents.borrow_mut().rejects).retain(|it| it.id != id);
+        Ok(())
+    }
+
+    fn forget_rejects(&self, batch: BatchNumber) -> Result<()> {
+        Rc::make_mut(&mut self.data.contents.borrow_mut().rejects).retain(|it| it.batch > batch);
+        Ok(())
     }
 }
 

@@ -31,5 +31,5 @@ mod view;
 
 pub use crate::engine::Loaded;
 pub use dimension::{Dimension, LoadArguments};
-pub use source::Table;
+pub use source::{BadCells, Table};
 pub use view::{KeyTimeline, Members, Span};

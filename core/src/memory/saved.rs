@@ -18,7 +18,7 @@ use crate::data::time::{Time, Zone};
 use crate::engine::convert_state;
 use crate::revisions::{BatchNumber, Call, Extent};
 use crate::rules::load::Counts;
-use crate::store::{Head, LoadKind, LoadRecord, Part, Signature};
+use crate::store::{Head, KeptReject, LoadKind, LoadRecord, Part, Signature};
 use crate::{Code, Error, Field, Result, SqlType, Value};
 
 const MARK: [u8; 7] = *b"scd2dim";
@@ -46,6 +46,8 @@ struct Saved<Rows, Host> {
     /// In order of their ids, which count from 1.
     loads: Vec<SavedLoad>,
     suppressed: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rejects: Vec<KeptReject>,
     host: Host,
 }
 
@@ -57,6 +59,8 @@ struct SavedLoad {
     as_of: Option<String>,
     run_id: Option<i64>,
     counts: Counts,
+    #[serde(default)]
+    rejected: u64,
     started_at: Time,
     finished_at: Time,
     instants: Vec<Time>,
@@ -92,6 +96,7 @@ pub(super) fn write(data: &Data, host: &impl Serialize) -> Result<Vec<u8>> {
             .map(|load| SavedLoad::of(load, &contents))
             .collect(),
         suppressed: contents.suppressed.clone(),
+        rejects: contents.rejects.to_vec(),
         host,
     };
     let mut bytes = vec![0; HEADER];
@@ -117,6 +122,7 @@ pub(super) fn read<H: DeserializeOwned>(bytes: &[u8]) -> Result<(Rc<Data>, H)> {
         calls: saved.calls,
         last_id: saved.last_id,
         suppressed: saved.suppressed,
+        rejects: saved.rejects.into(),
         ..Contents::default()
     };
     let parts = [
@@ -229,6 +235,7 @@ impl SavedLoad {
             as_of: record.as_of.clone(),
             run_id: record.run_id,
             counts: record.counts,
+            rejected: record.rejected,
             started_at: record.started_at,
             finished_at: record.finished_at,
             instants: record.instants.clone(),
@@ -272,6 +279,8 @@ impl SavedLoad {
                 as_of: self.as_of,
                 run_id: self.run_id,
                 counts: self.counts,
+                rejected: self.rejected,
+                digest: None,
                 started_at: self.started_at,
                 finished_at: self.finished_at,
                 instants: self.instants,

@@ -1,7 +1,10 @@
 //! Rows that a caller gives, and which of them a load reads.
 
+use std::collections::BTreeMap;
+
 use crate::binding::{self, Binding};
 use crate::data::error::Clue;
+use crate::data::page::{KeyReading, Numbering, Unit, Unreadable};
 use crate::data::row::Cell;
 use crate::store::SourceRelation;
 use crate::{Code, Error, Field, Result, Spec, Value};
@@ -13,13 +16,29 @@ pub struct Table {
     pub name: String,
     pub fields: Vec<Field>,
     pub rows: Vec<Vec<Value>>,
+    /// By index, the rows of a source that have cells which could not be read. Those are NULL.
+    pub unreadable: BTreeMap<usize, BadCells>,
+}
+
+/// The cells of one row that could not be read.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BadCells {
+    /// That of the first.
+    pub error: Error,
+    /// The positions of their fields.
+    pub fields: Vec<usize>,
+    /// The whole row, as the caller gave it.
+    pub row: serde_json::Value,
 }
 
 impl Table {
     /// With no name.
     pub fn new(fields: Vec<Field>, rows: Vec<Vec<Value>>) -> Self {
-        let name = String::new();
-        Self { name, fields, rows }
+        Self {
+            fields,
+            rows,
+            ..Self::default()
+        }
     }
 }
 
@@ -64,6 +83,26 @@ impl Named<'_> {
         Ok(())
     }
 
+    /// The row at this index, if it cannot be read.
+    pub fn unreadable(
+        &self,
+        binding: &Binding,
+        position: usize,
+        index: usize,
+    ) -> Option<Unreadable> {
+        let (table, bad) = (self.table, self.table.unreadable.get(&index)?);
+        let feeds = binding::feeds(binding, position, &table.name, &table.fields).ok()?;
+        let mut unread = feeds.iter().filter(|(_, field)| bad.fields.contains(field));
+        Some(Unreadable {
+            error: bad.error.clone().in_rows(&table.name, vec![index]),
+            cells: bad.row.clone(),
+            key: match unread.any(|(column, _)| binding.key.contains(column)) {
+                true => KeyReading::Failed,
+                false => KeyReading::Certain,
+            },
+        })
+    }
+
     pub fn rows_that_fit(
         &self,
         clues: &[Clue],
@@ -90,6 +129,10 @@ impl SourceRelation for Named<'_> {
 
     fn fields(&self) -> Vec<Field> {
         self.table.fields.clone()
+    }
+
+    fn numbering(&self) -> Option<Numbering> {
+        Some(Numbering::new(&self.name, Unit::Item))
     }
 }
 

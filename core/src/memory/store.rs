@@ -79,7 +79,16 @@ impl<'a> MemoryStore<'a> {
                 (!indexes.is_empty()).then_some((source, indexes))
             });
         match found {
-            Some((source, indexes)) => error.in_rows(&source.table.name, indexes),
+            Some((source, mut indexes)) => {
+                let unreadable = error
+                    .rows
+                    .iter()
+                    .filter(|it| it.source == source.table.name);
+                indexes.extend(unreadable.flat_map(|it| &it.indexes));
+                indexes.sort_unstable();
+                indexes.dedup();
+                error.in_rows(&source.table.name, indexes)
+            }
             None => error,
         }
     }

@@ -11,6 +11,7 @@ use super::data::Data;
 use super::rows::Rows;
 use super::shaped::Shaped;
 use super::source::Named;
+use crate::data::convention::Usage;
 use crate::data::key_map::OwnKeyMap;
 use crate::data::row::{Address, Cell, Row, copy};
 use crate::rules::host::Host;
@@ -30,6 +31,7 @@ fn passing((row, values): (u64, &[Value])) -> Passing<'_> {
     Passing {
         values,
         address: Address { table: 0, row },
+        unreadable: None,
     }
 }
 
@@ -122,14 +124,20 @@ impl<'a> Tables for MemoryTables<'a> {
         position: usize,
         filter: Filter<'_, Value, OwnKeyMap>,
         mut each: impl FnMut(&Passing<'_>) -> Result<()>,
-    ) -> Result<()> {
-        source.each_row(&self.values.binding, position, |_, row| {
-            let row = passing((0, row));
+    ) -> Result<Vec<Usage>> {
+        let binding = &self.values.binding;
+        source.each_row(binding, position, |index, row| {
+            let unreadable = source.unreadable(binding, position, index);
+            let row = Passing {
+                unreadable: unreadable.as_ref(),
+                ..passing((index as u64 + 1, row))
+            };
             match filter.condition().is_none_or(|it| self.meets(&row, it)) {
                 true => each(&row),
                 false => Ok(()),
             }
-        })
+        })?;
+        Ok(Vec::new())
     }
 
     fn look_up(

@@ -243,6 +243,7 @@ pub struct LoadRow {
     pub undone_at: Option<String>,
     pub source: Option<String>,
     pub note: Option<String>,
+    pub rejected: u64,
 }
 
 impl LoadRow {
@@ -263,6 +264,7 @@ impl LoadRow {
             undone_at: load.undone_at.map(clock),
             source: record.source,
             note: load.note,
+            rejected: record.rejected,
         }
     }
 }

@@ -72,7 +72,7 @@ pub fn check<H: Host>(cx: &Context<'_, H>, rows: Vec<Row<H::Cell>>) -> Result<Ve
 pub(crate) fn broken_history(damage: &Violation) -> Error {
     Error::new(Code::BrokenHistory, "the stored history is broken")
         .detail(&damage.detail)
-        .hint("See scd2_check for what is wrong, and scd2_repair to mend it.")
+        .hint("See `scd2 check` for what is wrong, and `scd2 repair` to mend it.")
 }
 
 impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
@@ -195,7 +195,7 @@ impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
             let message = "the load would store a broken timeline";
             Err(Error::new(Code::InvalidTimeline, message)
                 .detail(&breach.detail)
-                .hint("Check as_of and the source's times against the stored versions."))
+                .hint("Check `--as-of` and the source's times against the stored versions."))
         })
     }
 

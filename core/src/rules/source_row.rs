@@ -30,7 +30,7 @@ impl<H: Host> Context<'_, H> {
         let name = &self.binding.columns[column].name;
         let message = format!("the time column \"{name}\" is {value}");
         Err(Error::new(Code::NullTime, message)
-            .hint("Filter such rows out, or give them a time, in a view.")
+            .hint("Give such rows a time.")
             .blaming(row, &[column]))
     }
 
@@ -112,11 +112,9 @@ pub(crate) fn duplicate(input: Input) -> Error {
         _ => "the source has different rows at the same time",
     };
     let hint = match input {
-        Input::Snapshot => {
-            "Keep one row per key in a view, add columns to key, or use input: changes."
-        }
+        Input::Snapshot => "Keep one row per key, add columns to key, or use input: changes.",
         Input::Changes => "Name the columns that order them under tie_break or position.",
-        _ => "Keep one row per key and time in a view.",
+        _ => "Keep one row per key and time.",
     };
     Error::new(Code::DuplicateKey, message).hint(hint)
 }
@@ -129,5 +127,5 @@ pub(crate) fn late(at: String) -> Error {
 
 pub(crate) fn no_as_of() -> Error {
     let message = "as_of is needed, since this target counts time in integers";
-    Error::new(Code::InvalidArgument, message).hint("Pass as_of.")
+    Error::new(Code::InvalidArgument, message).hint("Pass `--as-of`.")
 }

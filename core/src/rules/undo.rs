@@ -56,7 +56,7 @@ pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
         Some(id) => (loads.iter().find(|load| load.load_id == id)).ok_or_else(|| no_such_load(id)),
         None => Err(cannot(
             "there is no load to undo".to_owned(),
-            "See scd2_loads for the loads so far.",
+            "See `scd2 loads` for the loads so far.",
         )),
     }?;
     let selected = loads
@@ -82,5 +82,5 @@ pub fn select(loads: &[Standing], first: Option<i64>) -> Result<Vec<Standing>> {
 
 pub fn no_such_load(load_id: i64) -> Error {
     Error::new(Code::CannotUndo, format!("there is no load {load_id}"))
-        .hint("See scd2_loads for the loads and their ids.")
+        .hint("See `scd2 loads` for the loads and their ids.")
 }

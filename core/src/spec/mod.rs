@@ -70,6 +70,8 @@ pub struct Spec {
     pub max_missing_fraction: Option<f64>,
     /// Refuse a load that changes a larger share of the open keys.
     pub max_changed_fraction: Option<f64>,
+    /// Set aside up to this many bad rows, and leave their keys as they are. More refuse the load.
+    pub max_rejects: u32,
     /// The column that marks a row as a deletion.
     pub deleted: Setting<Deleted>,
     /// For changes: a value, or null, that means "as before".
@@ -357,6 +359,39 @@ impl Spec {
         let end = layout.valid_to.given().map_or("valid_to", String::as_str);
         let end = Some(end).filter(|_| !layout.valid_to.is_off());
         Some(ViewInterval { start, end })
+    }
+
+    /// The key's columns, as the first source calls them.
+    pub fn source_key(&self) -> &[String] {
+        let own = self.sources.first().map(|it| &it.key);
+        own.filter(|it| !it.is_empty()).unwrap_or(&self.key)
+    }
+
+    /// Every name that it has for a source's column.
+    pub(crate) fn source_columns(&self) -> Vec<&str> {
+        let lists = [
+            self.source_key(),
+            &self.tie_break,
+            &self.position,
+            &self.scope,
+        ];
+        let lists = lists
+            .into_iter()
+            .chain(self.role_lists().map(|it| it.columns));
+        let hash = match &self.detect {
+            Detect::Hash(name) => Some(name),
+            _ => None,
+        };
+        (lists.flatten())
+            .chain(&self.time)
+            .chain(&self.watermark)
+            .chain(hash)
+            .chain(self.deleted.given().map(|it| &it.column))
+            .chain(self.parent.iter().flat_map(|it| &it.key))
+            .chain(self.previous.values().chain(self.latest.values()))
+            .chain(self.unchanged_markers.keys().chain(self.renamed.keys()))
+            .map(String::as_str)
+            .collect()
     }
 
     /// Each list of columns that gives a role.

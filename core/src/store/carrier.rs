@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::data::hash::Hash;
+use crate::data::page::Unreadable;
 use crate::data::row::{Cell, Row};
 use crate::rules::host::Host;
 
@@ -40,6 +41,16 @@ pub trait Carrier: Sized + 'static {
 pub trait Scanned {
     /// Appends the canonical bytes of a column's value.
     fn encode(&self, column: usize, out: &mut Vec<u8>) -> Result<()>;
+
+    /// A source row's number, which [`Carrier::keep`] and a sort give it as its address. Zero if it has none.
+    fn number(&self) -> u64 {
+        0
+    }
+
+    /// Set for a source row that has cells which cannot be read. Those are NULL.
+    fn unreadable(&self) -> Option<&Unreadable> {
+        None
+    }
 }
 
 /// Why a row is in a sort. All but the first bring their key alone.
@@ -53,6 +64,8 @@ pub enum SortReason {
     Tagged(Hash),
     /// The key is to be decided on its whole history.
     Recheck,
+    /// The key has a row that cannot be read.
+    SetAside,
 }
 
 /// Sorts rows by key, NULLs last. All are put in before the first is taken.

@@ -6,6 +6,7 @@ use super::environment::Environment;
 use super::ledger::Ledger;
 use super::tables::Tables;
 use crate::binding::{Binding, NewName, SourceColumns};
+use crate::data::page::Numbering;
 use crate::{Field, Result, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,11 @@ pub trait SourceRelation {
 
     fn columns(&self) -> SourceColumns {
         self.fields().into()
+    }
+
+    /// `None` if its rows have no order.
+    fn numbering(&self) -> Option<Numbering> {
+        None
     }
 
     /// False for rows that can be read only this once, whose name is not worth remembering.

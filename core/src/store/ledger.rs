@@ -2,11 +2,13 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use serde::{Deserialize, Serialize};
+
 use crate::binding::state::Remembered;
 use crate::data::time::Time;
 use crate::revisions::{BatchNumber, Call, Extent, Slot};
 use crate::rules::kind::LoadKind;
-use crate::rules::load::Counts;
+use crate::rules::load::{Counts, Reject};
 use crate::rules::undo::Standing;
 use crate::{Error, Result};
 
@@ -27,6 +29,10 @@ pub struct LoadRecord {
     pub as_of: Option<String>,
     pub run_id: Option<i64>,
     pub counts: Counts,
+    /// How many source rows it set aside.
+    pub rejected: u64,
+    /// See [`crate::engine::Request::digest`].
+    pub digest: Option<String>,
     pub started_at: Time,
     pub finished_at: Time,
     /// The instants of the snapshots that it loaded.
@@ -61,7 +67,7 @@ pub struct Signatures {
 }
 
 /// A call that writes reads the head, does its work, saves the head, and last adds its load.
-pub trait Ledger: Loads + Slots + Calls + SuppressedKeys {
+pub trait Ledger: Loads + Slots + Calls + Rejected + SuppressedKeys {
     /// As it was when the call found the ledger.
     fn head(&self) -> &Head;
 
@@ -91,6 +97,9 @@ pub trait Loads {
 
     /// The instants of the loads that stand.
     fn instants(&self) -> Result<Vec<Time>>;
+
+    /// Those of the loads that stand and have one, in order.
+    fn digests(&self) -> Result<Vec<String>>;
 
     /// The first load that stands and has an instant later than this.
     fn first_load_after(&self, instant: Time) -> Result<Option<i64>>;
@@ -132,6 +141,38 @@ pub trait Calls {
 
     /// The error for revisions that are fewer than a load wrote.
     fn lost_revisions(&self, load_id: i64) -> Error;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RejectId {
+    pub load_id: i64,
+    /// Its place among that load's.
+    pub number: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptReject {
+    pub id: RejectId,
+    /// It goes when the revisions of the call with this batch do.
+    pub batch: BatchNumber,
+    pub reject: Reject,
+}
+
+/// The source rows that loads set aside.
+pub trait Rejected {
+    /// Called only if there are any.
+    fn add_rejects(&self, rejects: Vec<KeptReject>) -> Result<()>;
+
+    /// Those that are kept of these loads, in order.
+    fn rejects(&self, load_ids: RangeInclusive<i64>) -> Result<Vec<KeptReject>>;
+
+    /// The [`LoadRecord::rejected`] of a load.
+    fn count_rejected(&self, load_id: i64) -> Result<u64>;
+
+    fn delete_reject(&self, id: RejectId) -> Result<()>;
+
+    /// Deletes those whose batch is this one or an earlier one.
+    fn forget_rejects(&self, batch: BatchNumber) -> Result<()>;
 }
 
 /// The salted hashes of the keys that no load may bring back.

@@ -15,8 +15,8 @@ pub use catalog::{Access, Names, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
 pub use facts::{FactScope, FactStore, Facts};
 pub use ledger::{
-    Calls, Head, Ledger, LoadListing, LoadRecord, Loads, Signature, Signatures, Slots,
-    SuppressedKeys,
+    Calls, Head, KeptReject, Ledger, LoadListing, LoadRecord, Loads, RejectId, Rejected, Signature,
+    Signatures, Slots, SuppressedKeys,
 };
 pub(crate) use tables::altered;
 pub use tables::{

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::carrier::Carrier;
+use crate::data::convention::Usage;
 use crate::data::key_map::{HoldsKeyMap, KeyMap};
 use crate::data::row::Row;
 use crate::data::writers::Writers;
@@ -124,7 +125,7 @@ pub fn miscounted(planned: u64, met: u64) -> Error {
 }
 
 pub(crate) fn altered(message: String) -> Error {
-    Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in a view of the source.")
+    Error::new(Code::WriteAltered, message).hint("A trigger may set only columns that the load does not compare. Make other changes in the source.")
 }
 
 /// A load uses these in three steps.
@@ -154,13 +155,14 @@ pub trait Tables {
     ) -> Result<()>;
 
     /// Reads the source at this position in `sources`, with its values as their columns would store them.
+    /// Gives the conventions that its text was read by.
     fn scan_source(
         &self,
         source: &Self::Source,
         position: usize,
         filter: Filter<'_, CellOf<'_, Self>, Self::Shared>,
         each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
-    ) -> Result<()>;
+    ) -> Result<Vec<Usage>>;
 
     /// The transactions that may yet add to a source with a watermark. A load asks just before it reads that.
     /// [`Writers::greatest`] is to meet `fit`. `None` if no transaction can, as with a file.

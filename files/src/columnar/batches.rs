@@ -1,13 +1,8 @@
 //! Where batches come from.
 
-use std::cell::Cell;
-use std::fmt::Display;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
-
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_schema::SchemaRef;
-use scd2_core::{Error, Result};
+use scd2_core::Result;
 
 use crate::errors::invalid_file;
 
@@ -16,6 +11,11 @@ pub trait Batches: Send {
 
     /// The next rows, with just these columns. They ascend, and are the same on every call.
     fn next(&mut self, columns: &[usize]) -> Result<Option<RecordBatch>>;
+
+    /// Whether its types were made up from the values at hand, as a data frame's are.
+    fn has_inferred_types(&self) -> bool {
+        true
+    }
 
     fn total_rows(&self) -> Option<u64> {
         None
@@ -35,30 +35,4 @@ impl<R: RecordBatchReader + Send> Batches for Stream<R> {
             .transpose()
             .map_err(|error| invalid_file(format!("the stream failed: {error}")))
     }
-}
-
-pub fn damaged(cause: impl Display) -> Error {
-    invalid_file("the data is damaged or cut off").detail(cause.to_string())
-}
-
-/// The Parquet and Arrow crates panic on some damaged input.
-pub fn catching_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    thread_local!(static IS_CATCHING: Cell<bool> = const { Cell::new(false) });
-    static QUIET: Once = Once::new();
-    QUIET.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !IS_CATCHING.get() {
-                report(panic);
-            }
-        }));
-    });
-    let outer = IS_CATCHING.replace(true);
-    let caught = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_CATCHING.set(outer);
-    caught.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(damaged(text.unwrap_or("The decoder gave up.")))
-    })
 }

@@ -18,6 +18,8 @@ use crate::spelling::Speller;
 pub struct Cells {
     pub speller: Speller,
     pub truncate_nanoseconds: bool,
+    /// A frame gives every struct the fields that any one has, so a NULL one is not that row's own.
+    pub omits_null_fields: bool,
 }
 
 impl Cells {
@@ -65,7 +67,7 @@ impl Cells {
             LargeBinary => bytes_writer(field, array.as_binary::<i64>(), ty),
             BinaryView => bytes_writer(field, array.as_binary_view(), ty),
             FixedSizeBinary(_) => bytes_writer(field, array.as_fixed_size_binary(), ty),
-            Struct(_) => struct_writer(&inner, array.as_struct())?,
+            Struct(_) => struct_writer(&inner, array.as_struct(), self.omits_null_fields)?,
             Map(..) => map_writer(&inner, array.as_map())?,
             Dictionary(..) => downcast_dictionary_array! {
                 array => {

@@ -53,18 +53,33 @@ pub fn list_writer<'a>(
     Ok(joined(['{', '}'], spans, write_item))
 }
 
-pub fn struct_writer<'a>(inner: Inner<'_, 'a>, array: &'a StructArray) -> Result<Writer<'a>> {
+pub fn struct_writer<'a>(
+    inner: Inner<'_, 'a>,
+    array: &'a StructArray,
+    omits_nulls: bool,
+) -> Result<Writer<'a>> {
     let mut members = Vec::new();
     for (field, values) in array.fields().iter().zip(array.columns()) {
-        let comma = if members.is_empty() { "" } else { "," };
-        let key = format!("{comma}{}:", serde_json::Value::from(field.name().as_str()));
-        members.push((key, or_json_null(inner(field, values, Form::Nested)?)));
+        let key = format!("{}:", serde_json::Value::from(field.name().as_str()));
+        let write = inner(field, values, Form::Nested)?;
+        members.push((
+            key,
+            if omits_nulls {
+                write
+            } else {
+                or_json_null(write)
+            },
+        ));
     }
     Ok(Box::new(move |row, out| {
         out.push('{');
+        let first = out.len();
         for (key, write) in &mut members {
-            out.push_str(key);
-            write(row, out)?;
+            let start = out.len();
+            out.extend([if start == first { "" } else { "," }, key]);
+            if !write(row, out)? {
+                out.truncate(start);
+            }
             check_size(out.len())?;
         }
         out.push('}');

@@ -80,7 +80,11 @@ where
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format_finite(value);
     let is_whole_type = ty.is_integer() || matches!(ty, SqlType::Numeric(Some((_, 0))));
-    if is_whole_type && wide.abs() >= (1_u64 << exact_bits) as f64 {
+    // A double may have been an integer, if it is no larger than those can be.
+    let may_be_integer = (ty.is_text() || matches!(ty, SqlType::Numeric(_)))
+        && exact_bits > 50
+        && wide.abs() <= u64::MAX as f64;
+    if (is_whole_type || may_be_integer) && wide.abs() >= (1_u64 << exact_bits) as f64 {
         let message =
             format!("the float {text} is too large to be exact, so it is not a valid {ty}");
         return Err(invalid_value(message)

@@ -7,23 +7,24 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef, TimeUnit};
-use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::{Compression, ConvertedType, Type};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
+use parquet::basic::{Compression, ConvertedType, LogicalType, Type};
 use parquet::column::page::PageReader;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 use scd2_core::Result;
 
-use super::batches::{Batches, catching_panics, damaged};
+use super::batches::Batches;
 use super::footer::read_footer;
 use super::types::PARQUET_INTERVAL;
-use crate::errors::{column, invalid_file};
+use crate::errors::{column, damaged, invalid_file};
 use crate::limits::{MAX_BYTES, too_long};
+use crate::panics::catching_panics;
 
 const BATCH_ROWS: i64 = 4096;
 const BATCH_BYTES: i64 = 16 << 20;
@@ -42,7 +43,15 @@ impl ParquetFile {
             let stated =
                 ArrowReaderMetadata::try_new(Arc::new(contents), ArrowReaderOptions::new())
                     .map_err(damaged)?;
-            let mut leaves = schema.columns().iter();
+            refuse_variants(schema.root_schema())?;
+            let notes = stated.metadata().file_metadata().key_value_metadata();
+            let mut leaves = Leaves {
+                columns: schema.columns().iter(),
+                has_arrow_schema: notes
+                    .into_iter()
+                    .flatten()
+                    .any(|it| it.key == ARROW_SCHEMA_META_KEY),
+            };
             let fields = stated.schema().fields().iter();
             let fields: Fields = fields.map(|field| as_read(field, &mut leaves)).collect();
             let schema = Schema::new_with_metadata(fields, stated.schema().metadata().clone());
@@ -91,6 +100,10 @@ impl Batches for ParquetFile {
         reader.next().transpose().map_err(damaged)
     }
 
+    fn has_inferred_types(&self) -> bool {
+        self.footer.schema().metadata().contains_key("pandas")
+    }
+
     fn total_rows(&self) -> Option<u64> {
         let groups = self.footer.metadata().row_groups().iter();
         Some(groups.fold(0, |rows, group| {
@@ -128,8 +141,31 @@ fn check_chunk(file: &Arc<File>, chunk: &ColumnChunkMetaData) -> Result<()> {
     Ok(())
 }
 
-/// The field with the types to decode it as. `leaves` are the file's columns from this field's first on.
-fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPtr>) -> FieldRef {
+/// A variant would pass for a struct of bytes.
+fn refuse_variants(ty: &parquet::schema::types::Type) -> Result<()> {
+    if matches!(
+        ty.get_basic_info().logical_type_ref(),
+        Some(LogicalType::Variant { .. })
+    ) {
+        return Err(invalid_file(format!(
+            "{} is a VARIANT, which cannot be read",
+            column(ty.name())
+        ))
+        .hint("Write it as JSON text."));
+    }
+    let fields = if ty.is_group() { ty.get_fields() } else { &[] };
+    fields.iter().try_for_each(|it| refuse_variants(it))
+}
+
+/// The file's columns, from some field's first on.
+struct Leaves<'a> {
+    columns: std::slice::Iter<'a, ColumnDescPtr>,
+    /// Its writer has noted which timestamps have a zone.
+    has_arrow_schema: bool,
+}
+
+/// The field with the types to decode it as.
+fn as_read(field: &Field, leaves: &mut Leaves<'_>) -> FieldRef {
     use DataType::*;
     let ty = match field.data_type() {
         List(item) => List(as_read(item, leaves)),
@@ -139,7 +175,11 @@ fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPt
         FixedSizeList(item, size) => FixedSizeList(as_read(item, leaves), *size),
         Map(entry, is_sorted) => Map(as_read(entry, leaves), *is_sorted),
         Struct(fields) => Struct(fields.iter().map(|it| as_read(it, leaves)).collect()),
-        stated => match (stated, leaves.next()) {
+        // Each row group has a dictionary of its own, and together they may outgrow the keys' type.
+        Dictionary(_, values) => {
+            return as_read(&field.clone().with_data_type((**values).clone()), leaves);
+        }
+        stated => match (stated, leaves.columns.next()) {
             (FixedSizeBinary(12), Some(leaf))
                 if leaf.converted_type() == ConvertedType::INTERVAL =>
             {
@@ -151,8 +191,11 @@ fn as_read<'a>(field: &Field, leaves: &mut impl Iterator<Item = &'a ColumnDescPt
             }
             // As nanoseconds, Spark's 9999-12-31 would wrap around to another date.
             (Timestamp(_, zone), Some(leaf)) if leaf.physical_type() == Type::INT96 => {
-                Timestamp(TimeUnit::Microsecond, zone.clone())
+                // Spark, Hive and Impala write these in UTC.
+                let utc = (!leaves.has_arrow_schema).then(|| "UTC".into());
+                Timestamp(TimeUnit::Microsecond, zone.clone().or(utc))
             }
+            (Binary, Some(leaf)) if leaf.converted_type() == ConvertedType::ENUM => Utf8View,
             // A view does not copy a dictionary's long value for each row.
             (Utf8 | LargeUtf8, _) => Utf8View,
             (Binary | LargeBinary, _) => BinaryView,

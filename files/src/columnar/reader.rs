@@ -3,22 +3,22 @@
 use std::collections::HashSet;
 
 use arrow_array::RecordBatch;
-use scd2_core::data::page::{Heading, Page, Reader, Wanted};
-use scd2_core::{Result, SqlType};
+use scd2_core::data::page::{FaultExtent, Heading, Layout, Page, Reader, Unit, Wanted};
+use scd2_core::{Code, Result, SqlType};
 
-use super::batches::{Batches, catching_panics, damaged};
+use super::batches::Batches;
 use super::cells::Cells;
 use super::pandas;
-use super::types::{check_shape, sql_type};
-use super::writer::Form;
-use crate::errors::{column, invalid_file, refuse_nul};
+use super::types::{check_shape, sql_type, unsized_type};
+use super::writer::{Form, Writer};
+use crate::errors::{column, damaged, invalid_file, refuse_nul};
 use crate::options::Options;
+use crate::panics::catching_panics;
 use crate::spelling::Speller;
 
 pub struct ColumnarReader {
-    name: String,
+    layout: Layout,
     batches: Box<dyn Batches>,
-    headings: Vec<Heading>,
     /// Each heading's position in the schema.
     sources: Vec<usize>,
     cells: Cells,
@@ -27,14 +27,17 @@ pub struct ColumnarReader {
     rows: u64,
 }
 
+struct ColumnWriter<'a> {
+    name: &'a str,
+    /// Its cells are text that a person may have written.
+    is_written: bool,
+    write: Writer<'a>,
+}
+
 impl ColumnarReader {
-    pub fn new(
-        name: &str,
-        batches: impl Batches + 'static,
-        speller: Speller,
-        options: &Options,
-    ) -> Result<Self> {
+    pub fn new(name: &str, batches: impl Batches + 'static, options: &Options) -> Result<Self> {
         let schema = batches.schema();
+        let is_inferred = batches.has_inferred_types();
         check_shape(&schema)?;
         pandas::refuse_unsaved_index(&schema)?;
         let (mut headings, mut sources, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
@@ -50,7 +53,7 @@ impl ColumnarReader {
             if !pandas::is_unnamed_index(name) {
                 headings.push(Heading {
                     name: name.clone(),
-                    ty: sql_type(field),
+                    ty: sql_type(field).map(|it| if is_inferred { unsized_type(it) } else { it }),
                 });
                 sources.push(position);
             }
@@ -59,12 +62,12 @@ impl ColumnarReader {
             return Err(invalid_file("there are no columns"));
         }
         Ok(Self {
-            name: name.to_owned(),
+            layout: Layout::new(name, headings, Unit::Row),
             batches: Box::new(batches),
-            headings,
             sources,
             cells: Cells {
-                speller,
+                speller: Speller::new(options)?,
+                omits_null_fields: is_inferred,
                 truncate_nanoseconds: options.truncate_nanoseconds,
             },
             rest: None,
@@ -105,11 +108,15 @@ impl ColumnarReader {
             let at = columns.partition_point(|it| *it < self.sources[*position]);
             let field = batch.schema_ref().field(at);
             pandas::refuse_period(field)?;
-            let writer = self.cells.writer(field, batch.column(at), Form::Sql(ty));
-            writers.push((
-                field.name(),
-                writer.map_err(|error| error.about(column(field.name())))?,
-            ));
+            // A string's date or number is left for its column to settle.
+            let is_written = sql_type(field) == Some(SqlType::Text);
+            let form = Form::Sql(if is_written { &SqlType::Text } else { ty });
+            let write = self.cells.writer(field, batch.column(at), form);
+            writers.push(ColumnWriter {
+                name: field.name(),
+                is_written,
+                write: write.map_err(|error| error.about(column(field.name())))?,
+            });
         }
         let mut text = String::new();
         for row in 0..batch.num_rows() {
@@ -118,11 +125,21 @@ impl ColumnarReader {
             }
             let number = self.rows + row as u64 + 1;
             page.start_row(number);
-            for (name, write) in &mut writers {
+            for (place, it) in writers.iter_mut().enumerate() {
                 text.clear();
-                let is_value = write(row, &mut text)
-                    .map_err(|error| error.about(column(name)).about(self.locate(number)))?;
-                page.push(is_value.then_some(&text));
+                match (it.write)(row, &mut text) {
+                    Ok(true) if it.is_written => page.push_written(&text),
+                    Ok(is_value) => page.push(is_value.then_some(&text)),
+                    Err(error) if error.code == Code::InvalidValue => {
+                        page.push(None);
+                        page.blame(page.rows() - 1, FaultExtent::Cell(place), error);
+                    }
+                    Err(error) => {
+                        return Err(error
+                            .about(column(it.name))
+                            .about(format_args!("row {number}")));
+                    }
+                }
             }
         }
         Ok(batch.num_rows())
@@ -140,24 +157,12 @@ impl ColumnarReader {
 }
 
 impl Reader for ColumnarReader {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn headings(&self) -> &[Heading] {
-        &self.headings
+    fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        catching_panics(|| self.fill(wanted, page)).map_err(|error| error.about(&self.name))
-    }
-
-    fn locate(&self, number: u64) -> String {
-        format!("row {number}")
-    }
-
-    fn advise(&self, cell: &str, ty: &SqlType) -> Option<String> {
-        self.cells.speller.advise(cell, ty)
+        catching_panics(|| self.fill(wanted, page)).map_err(|error| error.about(&self.layout.name))
     }
 
     fn progress(&self) -> Option<f64> {

@@ -121,7 +121,7 @@ impl Clock {
                 return Err(invalid_value(
                     "the value has nanoseconds, but Postgres holds microseconds",
                 )
-                .hint("Pass --truncate-nanoseconds to drop the last three digits."));
+                .hint("Pass `--truncate-nanoseconds true` to drop the last three digits."));
             }
         })
     }

@@ -20,6 +20,15 @@ pub fn sql_type(field: &Field) -> Option<SqlType> {
     }
 }
 
+/// A frame's decimals have the size of that day's values, which says nothing of the next day's.
+pub fn unsized_type(ty: SqlType) -> SqlType {
+    match ty {
+        SqlType::Numeric(_) => SqlType::Numeric(None),
+        SqlType::Array(element) => SqlType::Array(Box::new(unsized_type(*element))),
+        other => other,
+    }
+}
+
 fn storage_type(ty: &DataType) -> Option<SqlType> {
     use DataType::*;
     Some(match ty {

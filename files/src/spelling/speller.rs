@@ -1,66 +1,289 @@
-//! Applies the options for numbers and dates to a cell, by its wanted type.
+//! What one cell can mean as a value of its wanted type.
 
-use scd2_core::{Result, SqlType};
+use std::fmt::Write;
 
-use super::date::DateFormat;
-use super::number;
+use jiff::civil::Date;
+use scd2_core::data::convention::Convention;
+use scd2_core::data::error::excerpt;
+use scd2_core::data::time::{Axis, Zone};
+use scd2_core::{Code, Error, Result, SqlType};
+
+use super::date::{Days, is_plain_iso, read_date, write_time};
+use super::date_format::{DateFormat, NO_CENTURY};
+use super::number::{self, Plain, Unsigned, without_zero_fraction};
+use crate::errors::invalid_value;
 use crate::options::Options;
+
+/// What exports often write for a missing value.
+const NULL_WORDS: [&str; 9] = [
+    "null", "na", "n/a", "#n/a", "nan", "nat", "none", "-", "\\N",
+];
+
+pub fn is_null_word(cell: &str) -> bool {
+    NULL_WORDS.iter().any(|it| it.eq_ignore_ascii_case(cell))
+}
+
+pub enum Reading<'a> {
+    Null,
+    /// It is left for the type to take or refuse.
+    Unknown,
+    /// It has one meaning, which may show the convention that it follows.
+    One {
+        /// `None` if Postgres reads it as it is.
+        text: Option<&'a str>,
+        shows: Option<Convention>,
+    },
+    /// It has one meaning by this convention, and another by the opposite one.
+    Two {
+        by: Convention,
+        texts: [&'a str; 2],
+    },
+    Bad(Error),
+}
 
 #[derive(Clone)]
 pub struct Speller {
-    decimal_comma: bool,
+    decimal_mark: Option<Convention>,
     date_format: Option<DateFormat>,
-    respelled: String,
+    century_from: Option<u16>,
+    most_decimals: usize,
+    null: Option<String>,
+    /// For each of two readings.
+    texts: [String; 2],
+    /// The time of day that follows both.
+    time: String,
 }
 
 impl Speller {
     pub fn new(options: &Options) -> Result<Self> {
+        let century_from = options.century_from;
+        if century_from.is_some_and(|it| !(1000..=9900).contains(&it)) {
+            return Err(Error::new(
+                Code::InvalidArgument,
+                "a century must start with a year of four digits",
+            )
+            .hint(NO_CENTURY));
+        }
+        let date_format = options.date_format.as_deref();
         Ok(Self {
-            decimal_comma: options.decimal_comma,
-            date_format: options
-                .date_format
-                .as_deref()
-                .map(DateFormat::new)
+            decimal_mark: options.decimal_comma.map(|it| {
+                if it {
+                    Convention::DecimalComma
+                } else {
+                    Convention::DecimalPoint
+                }
+            }),
+            date_format: date_format
+                .map(|it| DateFormat::new(it, century_from))
                 .transpose()?,
-            respelled: String::new(),
+            century_from,
+            most_decimals: if options.truncate_nanoseconds {
+                6
+            } else {
+                usize::MAX
+            },
+            null: options.null.clone(),
+            texts: Default::default(),
+            time: String::new(),
         })
     }
 
-    /// A blank cell is NULL unless the type can be empty. What makes no sense stays as it is, for the type to refuse.
+    /// The convention that the caller has stated for this type.
+    pub fn given(&self, ty: &SqlType) -> Option<Convention> {
+        match &self.date_format {
+            _ if ty.is_number() => self.decimal_mark,
+            Some(format) if ty.is_calendar() => format.order,
+            _ => None,
+        }
+    }
+
+    /// For a type that cannot be empty. A cell that goes against a convention which was given is bad.
     #[inline]
+    pub fn read<'a>(&'a mut self, cell: &str, ty: &SqlType) -> Reading<'a> {
+        let (word, given) = (cell.trim(), self.given(ty));
+        if word.is_empty() || self.null.as_deref() == Some(word) {
+            return Reading::Null;
+        }
+        let reading = match ty {
+            _ if ty.is_number() => self.read_number(word, ty),
+            _ if ty.is_calendar() => self.read_calendar(word),
+            _ => Reading::Unknown,
+        };
+        match (reading, given) {
+            (
+                Reading::One {
+                    shows: Some(shown), ..
+                },
+                Some(given),
+            ) if shown != given => {
+                let message = format!(
+                    "\"{}\" is not written with {}",
+                    excerpt(word),
+                    given.description()
+                );
+                let option = if ty.is_number() {
+                    "decimal-comma"
+                } else {
+                    "date-format"
+                };
+                Reading::Bad(
+                    invalid_value(message).hint(format!("Correct the cell, or `--{option}`.")),
+                )
+            }
+            (Reading::Unknown, _) if is_null_word(word) && !may_be_value(word, ty) => Reading::Bad(
+                ty.invalid_text(word)
+                    .hint(format!("If it means NULL, pass `--null {word}`.")),
+            ),
+            (Reading::Unknown, _)
+                if ty.is_calendar() && Axis::TIMESTAMPTZ.parse(word, &Zone::UTC).is_err() =>
+            {
+                let message = format!("\"{}\" is not a date or time", excerpt(word));
+                Reading::Bad(
+                    invalid_value(message).hint(
+                        "Correct the cell, or say how dates are written with `--date-format`.",
+                    ),
+                )
+            }
+            (reading, _) => reading,
+        }
+    }
+
+    #[inline]
+    fn read_number(&mut self, word: &str, ty: &SqlType) -> Reading<'_> {
+        match number::plain(word) {
+            Some(Plain::Whole) => {
+                return Reading::One {
+                    text: None,
+                    shows: None,
+                };
+            }
+            Some(Plain::Fraction) if !ty.is_integer() => {
+                return Reading::One {
+                    text: None,
+                    shows: Some(Convention::DecimalPoint),
+                };
+            }
+            _ => {}
+        }
+        let are_valid = Unsigned::of(word).write(&mut self.texts);
+        let texts = self.texts.each_ref().map(|it| {
+            if ty.is_integer() {
+                without_zero_fraction(it)
+            } else {
+                it
+            }
+        });
+        let valid = |it: usize| are_valid[it].then_some(texts[it]);
+        by_readings(Convention::DecimalPoint, [valid(0), valid(1)])
+    }
+
+    #[inline]
+    fn read_calendar<'a>(&'a mut self, word: &str) -> Reading<'a> {
+        let (most_decimals, [first, second]) = (self.most_decimals, &mut self.texts);
+        first.clear();
+        if let Some(format) = &self.date_format
+            && format.write_iso(word, most_decimals, first).is_some()
+        {
+            return Reading::One {
+                text: Some(first),
+                shows: format.order,
+            };
+        }
+        if is_plain_iso(word) && most_decimals > word.len() {
+            return Reading::One {
+                text: None,
+                shows: None,
+            };
+        }
+        let Some((days, time)) = read_date(word, self.century_from) else {
+            return Reading::Unknown;
+        };
+        self.time.clear();
+        if write_time(time, most_decimals, &mut self.time).is_none() {
+            return Reading::Unknown;
+        }
+        let bad = |fault: &str, hint: &str| {
+            Reading::Bad(invalid_value(format!("\"{}\" {fault}", excerpt(word))).hint(hint))
+        };
+        let days = match days {
+            Days::NoCentury => return bad("has a year of two digits", NO_CENTURY),
+            Days::NoOrder => {
+                return bad(
+                    "may start or end with its year",
+                    "Say which, as with `--date-format %d-%m-%y` and `--century-from 1950`.",
+                );
+            }
+            Days::Shown(None) | Days::ByOrder([None, None]) => {
+                return bad("is not a day of the calendar", "Correct the cell.");
+            }
+            Days::Shown(day) => [day, day],
+            Days::ByOrder(days) => days,
+        };
+        let time = &self.time;
+        let write = |text: &'a mut String, day: Option<Date>| {
+            text.clear();
+            write!(text, "{}{time}", day?).ok().map(|()| text.as_str())
+        };
+        by_readings(
+            Convention::DayFirst,
+            [write(first, days[0]), write(second, days[1])],
+        )
+    }
+
+    /// For a cell that has no column to settle it, such as an item of an array. Gives `None` for NULL.
     pub fn spell<'a>(&'a mut self, cell: &'a str, ty: &SqlType) -> Result<Option<&'a str>> {
         if holds_empty(ty) {
             return Ok(Some(cell));
         }
-        let word = cell.trim();
-        if word.is_empty() {
-            return Ok(None);
+        let known = self
+            .given(ty)
+            .or(has_bare_point(cell, ty).then_some(Convention::DecimalPoint));
+        match self.read(cell, ty) {
+            Reading::Null => Ok(None),
+            Reading::Unknown => Ok(Some(cell)),
+            Reading::One { text, .. } => Ok(Some(text.unwrap_or(cell))),
+            Reading::Two { by, texts } => {
+                let known = known.ok_or_else(|| ambiguous(cell, by))?;
+                Ok(Some(texts[usize::from(known != by)]))
+            }
+            Reading::Bad(error) => Err(error),
         }
-        let out = &mut self.respelled;
-        out.clear();
-        Ok(Some(match &self.date_format {
-            _ if ty.is_number() => number::spell(word, ty.is_integer(), self.decimal_comma, out)?,
-            Some(format) if ty.is_calendar() => format.write_iso(word, out).map_or(word, |()| out),
-            _ => cell,
-        }))
     }
+}
 
-    pub fn advise(&self, cell: &str, ty: &SqlType) -> Option<String> {
-        let has_digits = cell.contains(|it: char| it.is_ascii_digit());
-        Some(match &self.date_format {
-            Some(format) if ty.is_calendar() => {
-                format!(
-                    "It fits neither ISO 8601 nor --date-format '{}'.",
-                    format.pattern
-                )
-            }
-            None if ty.is_calendar() && has_digits => {
-                "Say how dates are written, such as --date-format '%d/%m/%Y' or '%m/%d/%Y'.".into()
-            }
-            _ if ty.is_number() && !self.decimal_comma => number::advise(cell.trim())?.into(),
-            _ => return None,
-        })
-    }
+/// `texts` are the readings by this convention and by its opposite.
+fn by_readings(by: Convention, texts: [Option<&str>; 2]) -> Reading<'_> {
+    let (text, shows) = match texts {
+        [None, None] => return Reading::Unknown,
+        [Some(one), Some(other)] if one != other => {
+            return Reading::Two {
+                by,
+                texts: [one, other],
+            };
+        }
+        [text @ Some(_), Some(_)] => (text, None),
+        [text, None] => (text, Some(by)),
+        [None, text] => (text, Some(by.opposite())),
+    };
+    Reading::One { text, shows }
+}
+
+fn may_be_value(word: &str, ty: &SqlType) -> bool {
+    ty.is_json() || (word.eq_ignore_ascii_case("nan") && ty.is_number() && !ty.is_integer())
+}
+
+/// Whether an ambiguous cell is such as `1.234`, which SQL itself reads for this type.
+pub fn has_bare_point(cell: &str, ty: &SqlType) -> bool {
+    ty.is_number() && !ty.is_integer() && cell.trim().parse::<f64>().is_ok()
+}
+
+pub fn ambiguous(cell: &str, by: Convention) -> Error {
+    let (one, other) = (by.description(), by.opposite().description());
+    invalid_value(format!(
+        "\"{}\" can be read with {one} or with {other}",
+        excerpt(cell)
+    ))
+    .hint(by.choice(cell))
 }
 
 /// Whether the empty string may be a value of the type, as it is of `bytea`, `citext` and `hstore`.

@@ -1,153 +1,177 @@
-//! The reader of CSV and TSV.
+//! CSV and TSV: finding the delimiter and the header together, and then the rows.
 
-use scd2_core::data::page::{Heading, Page, Reader, Wanted};
-use scd2_core::{Result, SqlType};
+use scd2_core::Result;
+use scd2_core::data::page::Unit;
 
-use super::dialect::{COPY_NULL, Dialect, OPENING_BYTES, OPENING_ROWS};
-use super::header::Header;
+use super::dialect::Dialect;
 use super::lines::Lines;
-use super::records::{Record, Records};
-use crate::errors::{column, invalid_file, invalid_value, line};
-use crate::options::{Format, Options};
-use crate::spelling::{Speller, holds_empty};
+use super::splitter::Splitter;
+use crate::errors::{invalid_file, line};
+use crate::options::{Character, Format, Options};
+use crate::spelling::BarePoint;
+use crate::table::{Kind, OPENING_BYTES, OPENING_ROWS, Record, Records, likely_header, naming_key};
 
-/// What exports often write for a missing value.
-const NULL_WORDS: [&str; 9] = [
-    "null", "na", "n/a", "#n/a", "nan", "nat", "none", "-", COPY_NULL,
-];
-
-pub struct DelimitedReader {
-    name: String,
-    records: Records,
-    header: Header,
-    record: Record,
-    rows: u64,
-    null: Option<String>,
-    speller: Speller,
+pub struct Delimited {
+    lines: Lines,
+    splitter: Splitter,
 }
 
-impl DelimitedReader {
-    pub fn new(
-        name: &str,
-        mut lines: Lines,
-        format: Format,
-        speller: Speller,
-        options: &Options,
-    ) -> Result<Self> {
-        let dialect = Dialect::settle(&mut lines, format, options)?;
-        let mut records = Records::new(lines, dialect);
-        let mut record = Record::default();
-        while record.is_blank() {
-            if !records.read(&mut record)? {
-                return Err(invalid_file(match options.skip_lines {
-                    0 => "the file is empty: it has no header",
-                    _ => "no header is left after --skip-lines",
-                }));
-            }
-        }
-        records.dialect.is_spaced = dialect.delimiter != b' ' && record.is_spaced();
-        let mut reader = Self {
-            name: name.to_owned(),
-            records,
-            header: Header::new(&record)?,
-            record,
-            rows: 0,
-            null: options.null.clone(),
-            speller,
+/// The start of the file, as one delimiter would have it.
+struct Trial {
+    dialect: Dialect,
+    /// Or the first row, if the caller names the columns.
+    header: Record,
+    fit: Fit,
+}
+
+/// The greatest is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    /// The header names the key, or has as many cells as the caller has names.
+    is_expected: bool,
+    has_several_cells: bool,
+    /// How many rows, the header too, have its width.
+    rows: usize,
+    /// Tabs are expected of a `.tsv`, and bars are likelier than the others to be part of a name.
+    rank: i8,
+}
+
+impl Delimited {
+    /// Passes over Excel's `sep=` line, the lines to skip, and any title.
+    pub fn open(mut lines: Lines, format: Format, options: &Options) -> Result<Self> {
+        let announced = lines.peek()?.and_then(announced_delimiter);
+        lines.skip_through(options.skip_lines.max(announced.is_some().into()))?;
+        // A lone column shows no delimiter, and then takes the first.
+        let delimiters = match options.delimiter.or(announced) {
+            Some(delimiter) => vec![delimiter.0],
+            None if options.format == Some(Format::Tsv) => vec![b'\t'],
+            None if format == Format::Tsv => b"\t,;|".to_vec(),
+            None if options.decimal_comma == Some(true) => b";,\t|".to_vec(),
+            None => b",;\t|".to_vec(),
         };
-        reader.check_opening_rows()?;
-        Ok(reader)
+        let mut trials = Vec::new();
+        for delimiter in delimiters {
+            trials.push(Trial::new(
+                &mut lines,
+                Dialect::new(delimiter, options)?,
+                format,
+                options,
+            )?);
+        }
+        let Trial {
+            mut dialect,
+            header,
+            ..
+        } = best(trials)?;
+        lines.skip_through(header.line.saturating_sub(1) as usize)?;
+        let mut later = (1..header.width()).map(|it| header.cell(it));
+        dialect.is_spaced = dialect.delimiter != b' '
+            && options.columns.is_empty()
+            && header.width() > 1
+            && later.all(|(text, kind)| kind == Kind::Plain && text.starts_with(' '));
+        let splitter = Splitter::new(dialect);
+        Ok(Self { lines, splitter })
     }
 
-    /// A title taken for the header must be reported before the caller misses its columns.
-    fn check_opening_rows(&mut self) -> Result<()> {
-        self.records.lines.mark();
-        while self.rows < OPENING_ROWS
-            && self.records.lines.bytes_since_mark() < OPENING_BYTES
-            && self.records.read(&mut self.record)?
-        {
-            self.admit_record()?;
+    /// Spreadsheets take to semicolons where the comma is the decimal mark.
+    pub fn bare_point(&self) -> BarePoint {
+        match self.splitter.dialect.delimiter {
+            b';' => BarePoint::Ambiguous,
+            _ => BarePoint::Decimal,
         }
-        self.records.lines.rewind();
-        self.rows = 0;
-        Ok(())
-    }
-
-    /// Gives `false` for a blank record, which is no row.
-    fn admit_record(&mut self) -> Result<bool> {
-        if self.record.is_blank() {
-            return Ok(false);
-        }
-        self.header.check(&self.record, self.rows)?;
-        self.rows += 1;
-        Ok(true)
-    }
-
-    fn push_cell(&mut self, position: usize, ty: &SqlType, page: &mut Page) -> Result<()> {
-        let (text, is_quoted) = self.record.cell(position);
-        let is_null = match &self.null {
-            Some(null) => text == null,
-            None if text == COPY_NULL && !is_quoted && self.records.dialect.delimiter == b'\t' => {
-                return Err(invalid_value("\\N may mean NULL").hint(
-                    "Pass --null '\\N' to read the file as COPY's text format, or --null '' to keep it as text.",
-                ));
-            }
-            None => text.is_empty(),
-        };
-        // Some writers quote every cell, so quotes only count where the text could be a value.
-        match is_null && !(is_quoted && holds_empty(ty)) {
-            true => page.push(None),
-            false => page.push(self.speller.spell(text, ty)?),
-        }
-        Ok(())
-    }
-
-    fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        while !page.is_full() && self.records.read(&mut self.record)? {
-            if !self.admit_record()? {
-                continue;
-            }
-            page.start_row(self.record.line);
-            for (position, ty) in wanted {
-                self.push_cell(*position, ty, page).map_err(|error| {
-                    let name = &self.header.headings[*position].name;
-                    error.about(column(name)).about(line(self.record.line))
-                })?;
-            }
-        }
-        Ok(())
     }
 }
 
-impl Reader for DelimitedReader {
-    fn name(&self) -> &str {
-        &self.name
-    }
+fn announced_delimiter(line: &str) -> Option<Character> {
+    let line = line.trim_end_matches(['\r', '\n']).trim_matches('"');
+    line.strip_prefix("sep=")?.parse().ok()
+}
 
-    fn headings(&self) -> &[Heading] {
-        &self.header.headings
-    }
-
-    fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        self.fill(wanted, page)
-            .map_err(|error| error.about(&self.name))
-    }
-
-    fn locate(&self, number: u64) -> String {
-        line(number)
-    }
-
-    fn advise(&self, cell: &str, ty: &SqlType) -> Option<String> {
-        match NULL_WORDS
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(cell))
-        {
-            true => Some(format!("If it means NULL, pass --null '{cell}'.")),
-            false => self.speller.advise(cell, ty),
+impl Trial {
+    fn new(lines: &mut Lines, dialect: Dialect, format: Format, options: &Options) -> Result<Self> {
+        let (mut splitter, mut opening, mut record) =
+            (Splitter::new(dialect), Vec::new(), Record::default());
+        let first_line = lines.next_number();
+        lines.mark();
+        for _ in 0..OPENING_ROWS {
+            match splitter.read(lines, &mut record) {
+                Ok(true) if !record.is_blank() => opening.push(record.clone()),
+                Ok(false) => break,
+                // Bad quoting may be this delimiter's fault. Bytes that are no text would be anyone's.
+                Err(_) => drop(lines.peek()?),
+                Ok(true) => {}
+            }
+            if lines.bytes_since_mark() > OPENING_BYTES && !opening.is_empty() {
+                break;
+            }
         }
+        lines.rewind();
+        let by_key = naming_key(&opening, &options.key);
+        let position = match options.columns.len() {
+            0 => by_key.or_else(|| likely_header(&opening)),
+            _ => (!opening.is_empty()).then_some(0),
+        };
+        let mut header = position.map(|it| opening[it].clone()).unwrap_or_default();
+        let below = &opening[position.unwrap_or_default()..];
+        let fit = Fit {
+            is_expected: match options.columns.len() {
+                0 => by_key.is_some(),
+                width => header.width() == width,
+            },
+            has_several_cells: header.width() > 1,
+            rows: below
+                .iter()
+                .filter(|it| it.width() == header.width())
+                .count(),
+            rank: i8::from(format == Format::Tsv && dialect.delimiter == b'\t')
+                - i8::from(dialect.delimiter == b'|'),
+        };
+        // Only a header that is known for one lets lines be passed over that could not even be split.
+        if by_key.is_none() && position.is_none_or(|it| it == 0) || !options.columns.is_empty() {
+            header.line = first_line;
+        }
+        Ok(Self {
+            dialect,
+            header,
+            fit,
+        })
+    }
+}
+
+fn best(mut trials: Vec<Trial>) -> Result<Trial> {
+    // The first of equals stays first. A lone column's values may hold any delimiter, so its rows say nothing.
+    let order = |it: &Trial| {
+        (
+            it.fit.is_expected,
+            it.fit.has_several_cells.then_some(it.fit),
+        )
+    };
+    trials.sort_by_key(|it| std::cmp::Reverse(order(it)));
+    match &trials[..] {
+        [first, second, ..] if first.fit == second.fit && first.fit.has_several_cells => {
+            let [one, other] = [first, second].map(|it| char::from(it.dialect.delimiter));
+            let message = format!("the header has both {one:?} and {other:?} between names");
+            Err(invalid_file(message)
+                .about(line(first.header.line))
+                .hint("Pass the right one with `--delimiter`."))
+        }
+        _ => Ok(trials.swap_remove(0)),
+    }
+}
+
+impl Records for Delimited {
+    const UNIT: Unit = Unit::Line;
+
+    #[inline]
+    fn read(&mut self, record: &mut Record) -> Result<bool> {
+        self.splitter.read(&mut self.lines, record)
+    }
+
+    fn may_be_copy_text(&self) -> bool {
+        self.splitter.dialect.delimiter == b'\t'
     }
 
     fn progress(&self) -> Option<f64> {
-        self.records.lines.progress()
+        self.lines.progress()
     }
 }

@@ -4,12 +4,13 @@ use scd2_core::{Error, Result, SqlType};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::json_objects::Nesting;
 use crate::errors::{invalid_value, refuse_nul};
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::spelling::{Speller, push_array_item, without_zero_fraction};
 
 pub struct JsonCells {
-    pub speller: Speller,
+    speller: Speller,
     unescaped: String,
     literal: String,
 }
@@ -82,18 +83,9 @@ fn invalid(error: serde_json::Error) -> Error {
 
 /// `serde_json` sets no limit on a value that it only passes over.
 fn check_depth(json: &str) -> Result<()> {
-    let (mut depth, mut is_quoted) = (0, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => is_quoted = !is_quoted,
-            _ if is_quoted => {}
-            b'[' | b'{' if depth == MAX_DEPTH => return Err(too_deep()),
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth -= 1,
-            _ => {}
-        }
+    let mut nesting = Nesting::default();
+    match json.bytes().any(|byte| nesting.step(byte) > MAX_DEPTH) {
+        true => Err(too_deep()),
+        false => Ok(()),
     }
-    Ok(())
 }

@@ -23,16 +23,49 @@ pub struct Lines {
     mark: Option<(usize, u64)>,
     /// What follows `text`, once that is known. An error waits here until its line is reached.
     end: Option<Result<()>>,
+    /// The last line had no ending of its own.
+    is_unfinished: bool,
+}
+
+/// Python's names that the Encoding Standard lacks, without their hyphens and underscores. That standard also takes
+/// ASCII for windows-1252, which would garble a byte that is not ASCII after all.
+const ALIASES: [(&str, &str); 14] = [
+    ("ascii", "utf-8"),
+    ("usascii", "utf-8"),
+    ("ansix3.41968", "utf-8"),
+    ("utf8sig", "utf-8"),
+    ("cp65001", "utf-8"),
+    ("utf16", "utf-16le"),
+    ("utf16le", "utf-16le"),
+    ("utf16be", "utf-16be"),
+    ("macroman", "macintosh"),
+    ("cp874", "windows-874"),
+    ("cp932", "shift_jis"),
+    ("cp936", "gbk"),
+    ("cp949", "euc-kr"),
+    ("cp950", "big5"),
+];
+
+fn encoding_named(name: &str) -> Result<&'static Encoding> {
+    let bare = name
+        .trim()
+        .to_ascii_lowercase()
+        .replace(['-', '_', ' '], "");
+    let alias = ALIASES.iter().find(|it| it.0 == bare).map(|it| it.1);
+    let labels = [alias.unwrap_or(name), &name.replace('_', "-"), &bare];
+    let found = labels
+        .iter()
+        .find_map(|it| Encoding::for_label_no_replacement(it.as_bytes()));
+    found.ok_or_else(|| {
+        let message = format!("\"{}\" is not a known encoding", excerpt(name));
+        Error::new(Code::InvalidArgument, message)
+            .hint("`--encoding` takes names such as utf-8, utf-16le, windows-1252 and shift_jis.")
+    })
 }
 
 impl Lines {
     pub fn new(source: Source, encoding: Option<&str>) -> Result<Self> {
-        let label = encoding.unwrap_or(UTF_8.name());
-        let encoding = Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-            let message = format!("\"{}\" is not a known encoding", excerpt(label));
-            Error::new(Code::InvalidArgument, message)
-                .hint("--encoding takes names such as utf-8, utf-16le, windows-1252 and shift_jis.")
-        })?;
+        let encoding = encoding.map_or(Ok(UTF_8), encoding_named)?;
         Ok(Self {
             source,
             decoder: encoding.new_decoder(),
@@ -43,6 +76,7 @@ impl Lines {
             length: None,
             mark: None,
             end: None,
+            is_unfinished: false,
         })
     }
 
@@ -63,6 +97,57 @@ impl Lines {
             self.length = self.measure()?;
         }
         Ok(self.length.map(|length| &self.text[self.at..][..length]))
+    }
+
+    /// Whether the line just taken was the last, and had no ending of its own, as in a file that is cut off.
+    pub fn has_ended_abruptly(&self) -> bool {
+        self.is_unfinished && self.at == self.text.len()
+    }
+
+    /// The text up to and with the first byte that `is_last`, which must be ASCII, or else all that is left.
+    pub fn take_through(&mut self, mut is_last: impl FnMut(u8) -> bool) -> Result<&str> {
+        let mut searched = 0;
+        let length = loop {
+            let rest = &self.text.as_bytes()[self.at..];
+            if let Some(found) = rest[searched..].iter().position(|&it| is_last(it)) {
+                break searched + found + 1;
+            }
+            searched = rest.len();
+            match &self.end {
+                _ if searched > MAX_BYTES => {
+                    return Err(too_long("row").about(line(self.next_number())));
+                }
+                None => self.end = self.decode_chunk().transpose(),
+                Some(Ok(())) => break searched,
+                Some(Err(error)) => {
+                    let lines = memchr::memchr_iter(b'\n', rest).count() as u64;
+                    return Err(error.clone().about(line(self.next_number() + lines)));
+                }
+            }
+        };
+        let taken = &self.text[self.at..][..length];
+        self.number += memchr::memchr_iter(b'\n', taken.as_bytes()).count() as u64;
+        (self.at, self.length) = (self.at + length, None);
+        Ok(taken)
+    }
+
+    /// Leaves the last byte of [`Self::take_through`] to be read again. It must not be a line's ending.
+    pub fn put_back_byte(&mut self) {
+        self.at -= 1;
+    }
+
+    /// The first few characters that are not white space, which tell JSON from other text. They are left to be read.
+    pub fn opening(&mut self) -> Result<String> {
+        const ENOUGH: usize = 2;
+        self.mark();
+        let mut seen = 0;
+        let text = self.take_through(|byte| {
+            seen += usize::from(!byte.is_ascii_whitespace());
+            seen >= ENOUGH && byte.is_ascii()
+        })?;
+        let opening = text.split_ascii_whitespace().collect();
+        self.rewind();
+        Ok(opening)
     }
 
     pub fn next_number(&self) -> u64 {
@@ -114,7 +199,10 @@ impl Lines {
                     return Err(error.clone().about(line(self.next_number())));
                 }
                 ([], Some(Ok(()))) if rest.is_empty() => return Ok(None),
-                ([], Some(Ok(()))) => self.text.push('\n'),
+                ([], Some(Ok(()))) => {
+                    self.is_unfinished = true;
+                    self.text.push('\n');
+                }
             }
         }
     }
@@ -139,18 +227,20 @@ impl Lines {
         );
         if let Some(nul) = memchr::memchr(0, &self.text.as_bytes()[start..]) {
             self.text.truncate(start + nul);
-            return Err(invalid_file("there is a NUL byte, which text cannot hold").hint(
-                "If the file is UTF-16, pass --encoding utf-16le or utf-16be. If it is not text, pass --format.",
-            ));
+            return Err(
+                invalid_file("there is a NUL byte, which text cannot hold").hint(
+                    "If the file is UTF-16, pass `--encoding utf-16le` or `--encoding utf-16be`.",
+                ),
+            );
         }
         match outcome {
             DecoderResult::InputEmpty => read.map(|()| is_last.then_some(())),
             _ if is_last => Err(invalid_file("the file ends in the middle of a character")
-                .hint("It may be cut off. If it is whole, pass its encoding with --encoding.")),
+                .hint("It may be cut off. If it is whole, pass its encoding with `--encoding`.")),
             _ => {
                 let encoding = self.decoder.encoding().name();
                 Err(invalid_file(format!("the text is not valid {encoding}"))
-                    .hint("Pass the file's encoding, such as --encoding windows-1252."))
+                    .hint("Pass the file's encoding, such as `--encoding windows-1252`."))
             }
         }
     }

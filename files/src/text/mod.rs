@@ -1,13 +1,13 @@
-//! The formats that are lines of text: CSV, TSV and JSON Lines.
+//! The formats that are text: CSV, TSV and JSON.
 
 mod delimited;
 mod dialect;
-mod header;
+mod json;
 mod json_cell;
-mod json_lines;
+mod json_objects;
 mod lines;
-mod records;
+mod splitter;
 
-pub use delimited::DelimitedReader;
-pub use json_lines::JsonLinesReader;
+pub use delimited::Delimited;
+pub use json::JsonReader;
 pub use lines::Lines;

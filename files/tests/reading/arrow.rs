@@ -40,7 +40,7 @@ fn scalars() {
     assert_reads(Int8Array::from(vec![-128]), "smallint", &["-128"]);
     assert_reads(
         UInt64Array::from(vec![u64::MAX]),
-        "numeric(20,0)",
+        "numeric",
         &["18446744073709551615"],
     );
     assert_reads(
@@ -80,7 +80,7 @@ fn decimals_keep_every_digit() {
     ];
     assert_reads(
         decimals(vec![150, -5, 0, 10_i128.pow(38) - 1], 2),
-        "numeric(38,2)",
+        "numeric",
         &expected,
     );
     assert_eq!(cells(decimals(vec![1000, 150], 2), "int"), ["10", "1.50"]);
@@ -124,7 +124,7 @@ fn nanoseconds_are_dropped_only_on_request() {
         "at",
         Arc::new(TimestampNanosecondArray::from(vec![1000, 1999, -1])),
     )]);
-    let parts = ["frame: row 2: column \"at\"", "--truncate-nanoseconds"];
+    let parts = ["frame, row 2: column \"at\"", "--truncate-nanoseconds"];
     assert_refused(stream(times.clone(), &Options::default()), &[], &parts);
     assert_eq!(
         rows(
@@ -248,6 +248,7 @@ fn a_stream_that_fails_or_panics_is_an_error() {
             .chain(std::iter::once_with(end));
         let batches = RecordBatchIterator::new(batches, first.schema());
         let reader = scd2_files::from_arrow("frame", batches, &Options::default());
+        let reader = reader.map(scd2_files::File::reader);
         assert_refused(reader, &[], &["frame: ", "the query died"]);
     }
 }

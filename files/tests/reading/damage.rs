@@ -109,7 +109,7 @@ fn corrupt_text_is_read_or_refused() {
     let options = with(|it| {
         it.encoding = Some("windows-1252".into());
         it.date_format = Some("%d/%m/%Y".into());
-        it.decimal_comma = true;
+        it.decimal_comma = Some(true);
     });
     for (name, text) in [("a.csv", CSV), ("a.jsonl", JSON)] {
         for _ in 0..1000 {

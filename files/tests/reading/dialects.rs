@@ -61,45 +61,121 @@ fn any_cells_survive_quoting() {
         text += &format!("{id},{}{ending}", written.join(","));
         expected.push(format!("{id}|{}", cells.join("|")));
     }
-    assert!(rows(csv(text), &[]) == expected);
+    // Some of the cells look like rows.
+    let options = with(|it| it.quote = "\"".parse().ok());
+    assert!(rows(open("a.csv", text, &options), &[]) == expected);
 }
 
 #[test]
-fn a_title_is_refused_with_the_lines_to_skip() {
+fn the_header_is_found_below_any_title() {
     for title in [
         "Staff\n\n",
         "Staff;;\n;;\n",
         "Staff, March\n\n",
         "Staff\nMarch\n",
+        "ID\n\n",
     ] {
         let text = format!("{title}id;name;zip\n1;Ann;00501\n2;Bo, Jr.;10115\n");
-        let error = csv(&text).err().unwrap().to_string();
-        assert!(
-            error.contains("line 3") && error.contains("--skip-lines 2"),
-            "{error}"
-        );
         assert_eq!(
-            rows(open("a.csv", text, &with(|it| it.skip_lines = 2)), &[]),
-            CLEAN
+            rows(open("a.csv", &text, &keyed("ID")), &[]),
+            CLEAN,
+            "{title:?}"
+        );
+        let skipping = with(|it| it.skip_lines = 2);
+        assert_eq!(
+            rows(open("a.csv", &text, &skipping), &[]),
+            CLEAN,
+            "{title:?}"
         );
     }
+    let text = "Made by,HR,today\nStaff-No,name,zip\n1,Ann,00501\n";
+    assert_eq!(
+        rows(open("a.csv", text, &keyed("staff_no")), &[]),
+        CLEAN[..1]
+    );
+}
+
+#[test]
+fn a_header_that_comes_again_is_passed_over() {
+    assert_eq!(
+        rows(csv("a,b\n1,2\n\u{feff}A,B\n3,4\n"), &[]),
+        ["1|2", "3|4"]
+    );
+}
+
+#[test]
+fn the_caller_may_name_the_columns_and_number_the_rows() {
+    let options = with(|it| {
+        it.columns = vec!["id".into(), "name".into()];
+        it.line_column = Some("line".into());
+    });
+    let reader = open("a.csv", "7;Ann\n7;Bo\n", &options);
+    assert_eq!(headings(&reader), ["id", "name", "line bigint"]);
+    assert_eq!(rows(reader, &[]), ["7|Ann|1", "7|Bo|2"]);
+}
+
+#[test]
+fn a_quote_that_takes_in_whole_rows_needs_the_flag() {
+    let text = "id,name,zip\n1,\"Ann,00501\n2,Bo,10115\n3,Cy\",20095\n";
+    assert_refused(csv(text), &[], &["line 2", "--quote none"]);
+    let quoting = |quote: &str| open("a.csv", text, &with(|it| it.quote = quote.parse().ok()));
+    assert_eq!(
+        rows(quoting("none"), &[]),
+        ["1|\"Ann|00501", "2|Bo|10115", "3|Cy\"|20095"]
+    );
+    assert_eq!(
+        rows(quoting("\""), &[]),
+        ["1|Ann,00501\n2,Bo,10115\n3,Cy|20095"]
+    );
+}
+
+#[test]
+fn other_quotes_and_escapes_are_read_when_named() {
+    let options = with(|it| {
+        it.quote = "'".parse().ok();
+        it.escape = "\\".parse().ok();
+    });
+    let reader = open("a.csv", "a,b\n'it\\'s, \"x\"','\\\\'\n", &options);
+    assert_eq!(rows(reader, &[]), ["it's, \"x\"|\\"]);
+}
+
+#[test]
+fn every_misshapen_row_is_named_and_the_others_are_read() {
+    let found = outcomes(csv("a,b\n1\n2,x\n3,y,z\n4,w\n"), &[]).unwrap();
+    let found = Vec::from_iter(found.into_iter().map(|it| {
+        it.unwrap_or_else(|error| error.message.split_once("a.csv, ").unwrap().1.to_owned())
+    }));
+    assert_eq!(
+        found,
+        [
+            "line 2: the row has 1 cell, but the header names 2 columns",
+            "2|x",
+            "line 4: the row has 3 cells, but the header names 2 columns",
+            "4|w"
+        ]
+    );
 }
 
 #[test]
 fn two_possible_delimiters_need_the_flag() {
-    let text = "id;price, net\n1;2\n";
+    assert_eq!(headings(&csv("id;price, net\n1;2\n")), ["id", "price, net"]);
+    let text = "id;price, net\n1;2,5\n";
+    assert_eq!(
+        headings(&open("a.csv", text, &keyed("id"))),
+        ["id", "price, net"]
+    );
     assert_refused(csv(text), &[], &["line 1", "--delimiter"]);
-    let reader = open("a.csv", text, &with(|it| it.delimiter = Some(';')));
+    let reader = open("a.csv", text, &with(|it| it.delimiter = ";".parse().ok()));
     assert_eq!(headings(&reader), ["id", "price, net"]);
     let reader = open("a.tsv", "id\tprice, net\n", &Options::default());
     assert_eq!(headings(&reader), ["id", "price, net"]);
-    let reader = open("a.csv", text, &with(|it| it.delimiter = Some('§')));
+    let reader = open("a.csv", text, &with(|it| it.delimiter = "\"".parse().ok()));
     assert_refused(reader, &[], &["cannot be a delimiter"]);
 }
 
 #[test]
 fn a_lone_column_keeps_its_commas_in_tsv() {
-    let reader = open("a.tsv", "name\nBo, Jr.\n\n\"\"\n", &Options::default());
+    let reader = open("a.tsv", "name\nBo, Jr.\n\n\"\"\n", &keyed("name"));
     assert_eq!(rows(reader, &[]), ["Bo, Jr.", ""]);
 }
 
@@ -120,14 +196,13 @@ fn misshapen_files_name_the_line_and_the_cause() {
         ),
         ("a,b\n1,2,\n", "line 2: the row has 3 cells"),
         ("a,b,\n1,2,3\n", "line 2: the row has 3 cells"),
-        ("a,b\n1,2\nA,B\n", "line 3: the header is repeated"),
         ("a,b\n1,\"x\n2,y\n", "line 2: a quote is never closed"),
         (
             "a,b\n1,\"x\n2,\"y\"\n",
             "line 2: a quoted cell goes on after its closing quote",
         ),
     ] {
-        assert_refused(csv(text), &[], &["a.csv: ", cause]);
+        assert_refused(csv(text), &[], &["a.csv", cause]);
     }
 }
 
@@ -138,8 +213,7 @@ fn wanted_columns_come_in_their_order_with_their_lines() {
     reader
         .read(&[(2, SqlType::Text), (0, SqlType::Text)], &mut page)
         .unwrap();
-    let seen =
-        [0, 1].map(|row| format!("{}: {}", reader.locate(page.number(row)), shown(&page, row)));
-    assert_eq!(seen, ["line 3: 3|1", "line 5: 6|4"]);
+    let seen = [0, 1].map(|row| format!("{}: {}", page.number(row), shown(&page, row)));
+    assert_eq!(seen, ["3: 3|1", "5: 6|4"]);
     assert_eq!(reader.progress(), Some(1.0));
 }

@@ -60,3 +60,18 @@ fn an_unknown_encoding_is_refused() {
         &["\"klingon\" is not a known encoding"],
     );
 }
+
+#[test]
+fn the_names_that_python_uses_are_known() {
+    for (name, bytes) in [
+        ("latin-1", &b"a\nZo\xeb\n"[..]),
+        ("latin_1", b"a\nZo\xeb\n"),
+        ("cp1252", b"a\nZo\xeb\n"),
+        ("utf-8-sig", "\u{feff}a\nZoë\n".as_bytes()),
+        ("utf_8", "a\nZoë\n".as_bytes()),
+        ("mac_roman", b"a\nZo\x91\n"),
+    ] {
+        let options = with(|it| it.encoding = Some(name.into()));
+        assert_eq!(rows(open("a.csv", bytes, &options), &[]), ["Zoë"], "{name}");
+    }
+}

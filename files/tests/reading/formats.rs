@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::Int32Array;
-use scd2_files::{Format, Options};
+use scd2_files::{File, Format, Options};
 
 use crate::support::*;
 
@@ -18,6 +18,8 @@ fn the_extension_or_the_first_bytes_decide() {
         ("a.csv", [gzip("a\n"), gzip("7\n")].concat()),
         ("a.ndjson.gz", gzip("{\"a\":7}")),
         ("a", b"{\"a\":7}".to_vec()),
+        ("a.json", b" [\n {\"a\": 7}\n]".to_vec()),
+        ("a.xls", b"a\n7\n".to_vec()),
         ("a.pq", small_parquet()),
     ] {
         assert_eq!(
@@ -30,19 +32,20 @@ fn the_extension_or_the_first_bytes_decide() {
 
 #[test]
 fn the_flag_overrules_the_extension() {
-    let options = with(|it| it.format = Some(Format::JsonLines));
+    let options = with(|it| it.format = Some(Format::Json));
     assert_eq!(rows(open("a.csv", "{\"a\":7}", &options), &[]), ["7"]);
     assert_eq!("TSV".parse(), Ok(Format::Tsv));
     assert_eq!(
-        "xlsx".parse::<Format>().unwrap_err().message,
-        "\"xlsx\" is not a file format"
+        "avro".parse::<Format>().unwrap_err().message,
+        "\"avro\" is not a file format"
     );
 }
 
 #[test]
 fn other_files_are_named_for_what_they_are() {
     for (name, bytes, cause) in [
-        ("a.xlsx", b"PK\x03\x04".to_vec(), "Save the sheet as CSV"),
+        ("a.xlsx", b"PK\x03\x04".to_vec(), "cut off"),
+        ("a.xls", b"<html><table>".to_vec(), "HTML or XML"),
         (
             "a.csv.zst",
             b"\x28\xb5\x2f\xfd".to_vec(),
@@ -64,7 +67,7 @@ fn a_missing_file_or_a_folder_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     for path in [folder.path(), &folder.path().join("absent.csv")] {
         assert_refused(
-            scd2_files::open(path, &Options::default()),
+            scd2_files::open(path, &Options::default()).map(File::reader),
             &[],
             &["cannot be read"],
         );
@@ -82,7 +85,7 @@ fn a_pipe_is_read_and_seen_to_be_cut_off() {
         input.write_all(bytes).unwrap();
         drop(input);
         let path = format!("/dev/fd/{}", output.as_raw_fd());
-        scd2_files::open(path.as_ref(), &Options::default())
+        scd2_files::open(path.as_ref(), &Options::default()).map(File::reader)
     };
     assert_eq!(rows(piped(&gzip("a;b\n1;2\n")), &[]), ["1|2"]);
     assert_eq!(piped(b"a,b\n").unwrap().progress(), None);

@@ -75,3 +75,19 @@ fn a_key_that_comes_too_late_is_not_dropped() {
         &["line 17: column \"b\" is not in the file's first 16 MiB"],
     );
 }
+
+#[test]
+fn an_array_of_objects_is_read_however_it_is_laid_out() {
+    for text in [
+        r#"[{"id":1,"a":"],{"},{"id":2}]"#,
+        "\u{feff}[\r\n  {\r\n    \"id\": 1,\r\n    \"a\": \"],{\"\r\n  },\r\n  {\"id\": 2}\r\n]\r\n",
+    ] {
+        assert_eq!(
+            rows(open("a.json", text, &Options::default()), &[]),
+            ["1|],{", "2|∅"]
+        );
+    }
+    for cut in [r#"[{"id":1}"#, r#"[{"id":1},"#, r#"[{"id":1},{"id""#] {
+        assert_refused(open("a.json", cut, &Options::default()), &[], &["cut off"]);
+    }
+}

@@ -11,4 +11,7 @@ mod limits;
 mod nulls;
 mod numbers;
 mod parquet_files;
+mod proposals;
 mod support;
+mod totals;
+mod workbooks;

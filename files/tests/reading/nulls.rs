@@ -1,6 +1,5 @@
 //! NULL and empty text.
 
-use scd2_core::SqlType;
 use scd2_files::Options;
 
 use crate::support::*;
@@ -33,8 +32,11 @@ fn the_flag_replaces_the_empty_cell() {
     let options = with(|it| it.null = Some("NA".into()));
     let reader = open("a.csv", "n,a,b\nNA,NA,\"NA\"\n,,x\n", &options);
     assert_eq!(rows(reader, &["int"]), ["∅|∅|NA", "∅||x"]);
-    let advice = csv("a\n").unwrap().advise("N/A", &SqlType::Integer);
-    assert_eq!(advice.unwrap(), "If it means NULL, pass --null 'N/A'.");
+    assert_refused(
+        csv("a\nN/A\n"),
+        &["int"],
+        &["If it means NULL, pass --null 'N/A'."],
+    );
 }
 
 #[test]

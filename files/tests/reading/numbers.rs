@@ -1,11 +1,11 @@
 //! Numbers in text files.
 
-use scd2_core::SqlType;
+use scd2_files::Options;
 
 use crate::support::*;
 
 fn spelled(cell: &str, ty: &str, decimal_comma: bool) -> String {
-    let options = with(|it| it.decimal_comma = decimal_comma);
+    let options = with(|it| it.decimal_comma = decimal_comma.then_some(true));
     rows(open("a.csv", format!("n\n\"{cell}\"\n"), &options), &[ty]).remove(0)
 }
 
@@ -17,7 +17,7 @@ fn plain_and_grouped_numbers() {
         ("1.0", "int", "1"),
         ("-1200.00", "bigint", "-1200"),
         ("1.5", "int", "1.5"),
-        (" 1.50 ", "numeric", "1.50"),
+        ("1.50", "numeric", "1.50"),
         ("1,234.5", "numeric", "1234.5"),
         ("1,234,567", "int", "1234567"),
         ("1'234.5", "numeric", "1234.5"),
@@ -43,25 +43,60 @@ fn decimal_commas() {
     let reader = open(
         "a.csv",
         "a;b\n1,5;x\n1.5;y\n",
-        &with(|it| it.decimal_comma = true),
+        &with(|it| it.decimal_comma = Some(true)),
     );
     assert_refused(
         reader,
         &["numeric"],
-        &["line 3: column \"a\"", "leave out --decimal-comma"],
+        &[
+            "line 3: column \"a\"",
+            "is not written with a decimal comma",
+        ],
     );
 }
 
 #[test]
-fn what_needs_the_flag_is_left_for_the_type_to_refuse() {
-    for (cell, ty) in [
-        ("1,5", "numeric"),
-        ("1,234", "numeric"),
-        ("1.234,5", "numeric"),
-        ("1.000", "int"),
+fn a_column_is_read_as_any_of_its_cells_shows() {
+    for (cells, expected) in [
+        (["1.234", "1.234,50"], ["1234", "1234.50"]),
+        (["1,234", "0,5"], ["1.234", "0.5"]),
+        (["1,234", "0.5"], ["1234", "0.5"]),
+        (["1.234", "7"], ["1.234", "7"]),
+        (["$1,234.50", "($3.00)"], ["1234.50", "-3.00"]),
     ] {
-        assert_eq!(spelled(cell, ty, false), cell);
-        let advice = csv("a\n").unwrap().advise(cell, &SqlType::parse(ty));
-        assert!(advice.unwrap().contains("--decimal-comma"), "{cell}");
+        assert_eq!(
+            rows(column(&cells, &Options::default()), &["numeric"]),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_number_with_two_readings_needs_the_flag() {
+    for (text, ty) in [
+        ("a\n\"1,234\"\n", "numeric"),
+        ("a\n1.000\n", "int"),
+        ("a;b\n1.234;x\n", "numeric"),
+        ("a\tb\n1.234\t0,5\n", "numeric"),
+    ] {
+        assert_refused(
+            csv(text),
+            &[ty, "numeric"],
+            &["line 2", "--decimal-comma=false"],
+        );
+    }
+}
+
+#[test]
+fn a_column_that_mixes_marks_or_currencies_is_refused() {
+    for (cells, cause) in [
+        (["0.5", "0,5"], "has a decimal comma, but"),
+        (["$1", "€1"], "another currency"),
+    ] {
+        assert_refused(
+            column(&cells, &Options::default()),
+            &["numeric"],
+            &["line 3", cause],
+        );
     }
 }

@@ -52,10 +52,10 @@ fn a_uuid_is_known_by_its_annotation() {
 }
 
 #[test]
-fn an_int96_timestamp_reaches_the_year_9999() {
+fn an_int96_timestamp_is_an_instant_and_reaches_the_year_9999() {
     let julian_day = 5_373_484;
     let bytes = bare::<Int96Type>("int96 a", Int96::from(vec![0, 0, julian_day]));
-    assert_reads(bytes, "a timestamp", "9999-12-31 00:00:00");
+    assert_reads(bytes, "a timestamptz", "9999-12-31 00:00:00+00");
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn wanted_columns_are_read_across_row_groups_under_each_compression() {
             [0, 1, 2].map(|row| shown(&page, row)),
             ["x|1", "y|2", "z|3"]
         );
-        assert_eq!(reader.locate(page.number(2)), "row 3");
+        assert_eq!(page.number(2), 3);
         assert_eq!(reader.progress(), Some(1.0));
         let all = open("a.parquet", bytes, &Options::default());
         assert_refused(all, &[], &["row 1: column \"b\"", "NUL character"]);

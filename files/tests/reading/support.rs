@@ -5,9 +5,10 @@ use std::io::Write;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
-use scd2_core::data::page::{Page, Reader};
+use scd2_core::data::caller::Caller;
+use scd2_core::data::page::{FaultExtent, Page, Reader};
 use scd2_core::{Result, SqlType};
-use scd2_files::Options;
+use scd2_files::{File, Options};
 
 /// How [`rows`] shows NULL.
 pub const NULL: &str = "∅";
@@ -24,7 +25,7 @@ pub fn open(name: &str, bytes: impl AsRef<[u8]>, options: &Options) -> Result<Bo
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    scd2_files::open(&path, options)
+    scd2_files::open(&path, options).map(File::reader)
 }
 
 pub fn csv(text: impl AsRef<[u8]>) -> Result<Box<dyn Reader>> {
@@ -42,6 +43,7 @@ pub fn stream(batch: RecordBatch, options: &Options) -> Result<Box<dyn Reader>> 
         RecordBatchIterator::new([Ok(batch)], schema),
         options,
     )
+    .map(File::reader)
 }
 
 pub fn parquet(batch: &RecordBatch, properties: Option<WriterProperties>) -> Vec<u8> {
@@ -58,7 +60,7 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
 
 /// Each column's name, and its type if it states one.
 pub fn headings(reader: &Result<Box<dyn Reader>>) -> Vec<String> {
-    let headings = reader.as_ref().unwrap().headings().iter();
+    let headings = reader.as_ref().unwrap().layout().headings.iter();
     let shown = headings.map(|it| match &it.ty {
         Some(ty) => format!("{} {ty}", it.name),
         None => it.name.clone(),
@@ -66,10 +68,11 @@ pub fn headings(reader: &Result<Box<dyn Reader>>) -> Vec<String> {
     shown.collect()
 }
 
-/// Each row, with `|` between its cells. Columns past the end of `types` take their own type, or text.
-pub fn try_rows(reader: Result<Box<dyn Reader>>, types: &[&str]) -> Result<Vec<String>> {
+/// Each row, with `|` between its cells, or why it is bad. Columns past the end of `types` take their own type, or text.
+pub fn outcomes(reader: Result<Box<dyn Reader>>, types: &[&str]) -> Result<Vec<Result<String>>> {
     let mut reader = reader?;
-    let wanted = Vec::from_iter(reader.headings().iter().enumerate().map(|(at, heading)| {
+    let layout = reader.layout().clone();
+    let wanted = Vec::from_iter(layout.headings.iter().enumerate().map(|(at, heading)| {
         let given = types.get(at).map(|name| SqlType::parse(name));
         (at, given.or(heading.ty.clone()).unwrap_or(SqlType::Text))
     }));
@@ -80,8 +83,38 @@ pub fn try_rows(reader: Result<Box<dyn Reader>>, types: &[&str]) -> Result<Vec<S
         if page.rows() == 0 {
             return Ok(rows);
         }
-        rows.extend((0..page.rows()).map(|row| shown(&page, row)));
+        let first = rows.len();
+        rows.extend((0..page.rows()).map(|row| Ok(shown(&page, row))));
+        for fault in page.faults().iter().rev() {
+            let error = match fault.extent {
+                FaultExtent::Cell(at) => {
+                    (fault.error.clone()).about(format!("column \"{}\"", layout.headings[at].name))
+                }
+                FaultExtent::Row(_) => fault.error.clone(),
+            };
+            rows[first + fault.row] =
+                Err(error.about(layout.numbering.locate(page.number(fault.row))));
+        }
     }
+}
+
+/// Fails on the first bad row too.
+pub fn try_rows(reader: Result<Box<dyn Reader>>, types: &[&str]) -> Result<Vec<String>> {
+    outcomes(reader, types)?.into_iter().collect()
+}
+
+/// The default options, for a spec with this key.
+pub fn keyed(key: &str) -> Options {
+    with(|it| it.key = vec![key.to_owned()])
+}
+
+/// One column of a CSV file, each cell in quotes.
+pub fn column(cells: &[&str], options: &Options) -> Result<Box<dyn Reader>> {
+    open(
+        "a.csv",
+        format!("a\n\"{}\"\n", cells.join("\"\n\"")),
+        options,
+    )
 }
 
 pub fn shown(page: &Page, row: usize) -> String {
@@ -96,7 +129,8 @@ pub fn rows(reader: Result<Box<dyn Reader>>, types: &[&str]) -> Vec<String> {
 /// Asserts that reading fails, and that the message, detail and hint have all these parts.
 #[track_caller]
 pub fn assert_refused(reader: Result<Box<dyn Reader>>, types: &[&str], parts: &[&str]) {
-    let error = try_rows(reader, types).unwrap_err().to_string();
+    let error = try_rows(reader, types).unwrap_err();
+    let error = error.for_caller(Caller::Command).to_string();
     for part in parts {
         assert!(error.contains(part), "{part:?} is not in: {error}");
     }

@@ -74,6 +74,7 @@ impl ColumnInfo {
                 generated: self.generated,
                 has_default: self.has_default,
                 labels: types.labels(oid)?,
+                typing: scd2_core::Typing::Declared,
             },
             ty: TypeId {
                 oid,

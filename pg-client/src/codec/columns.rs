@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use scd2_core::binding::Binding;
+use scd2_core::data::page::Unreadable;
 use scd2_core::data::row::Address;
 use scd2_core::data::time::Zone;
 use scd2_core::store::Scanned;
@@ -133,11 +134,22 @@ pub struct ScannedRow<'r> {
     pub(super) columns: &'r Columns,
     pub(super) wires: &'r [Option<&'r [u8]>],
     pub(super) address: Address,
+    pub(super) unreadable: Option<&'r Unreadable>,
 }
 
 impl Scanned for ScannedRow<'_> {
     #[inline]
     fn encode(&self, column: usize, out: &mut Vec<u8>) -> Result<()> {
         self.columns.encode(column, self.wires[column], out)
+    }
+
+    #[inline]
+    fn number(&self) -> u64 {
+        self.address.row
+    }
+
+    #[inline]
+    fn unreadable(&self) -> Option<&Unreadable> {
+        self.unreadable
     }
 }

@@ -1,101 +1,134 @@
 //! A file's cells that say more than their columns can hold. A relation would have widened the column.
 
 use scd2_core::data::error::excerpt;
-use scd2_core::data::page::Reader;
-use scd2_core::{Code, Error, Result};
+use scd2_core::data::page::Layout;
+use scd2_core::{Code, Error, Result, Typing};
+use scd2_pg_store::session::Feed;
 
 use super::columns::Columns;
+use crate::value::loss::{drops_zeros, may_round};
 
-#[derive(Default)]
-struct Loss {
-    cells: u64,
-    first: Option<Example>,
-}
-
-struct Example {
-    row: u64,
-    /// What became of the cell.
-    change: String,
+/// What becomes of such a cell in a column whose type the caller has given. In any other it is bad.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounding {
+    /// The type was given for this call.
+    Meant,
+    /// The type is in a project, and may have been written before any such cell came.
+    Reported,
 }
 
 /// A file's cell, and what its column's type made of it.
 pub(super) struct ParsedCell<'a> {
     /// Its row's number in the file.
-    pub row: u64,
+    pub number: u64,
     /// Its place in the row.
     pub place: usize,
-    pub column: usize,
     pub text: &'a str,
     pub wire: &'a [u8],
 }
 
-/// For each place in a row, unless the caller has chosen its type.
-pub(super) struct Losses(Vec<Option<Loss>>);
+enum Watch {
+    Allow,
+    Refuse,
+    Report { cells: u64, first: Option<String> },
+}
 
-impl Losses {
-    pub fn new(are_watched: impl Iterator<Item = bool>) -> Self {
-        Self(are_watched.map(|it| it.then(Loss::default)).collect())
+pub(super) struct Losses<'a> {
+    columns: &'a Columns,
+    layout: &'a Layout,
+    /// For each place in a row, as is the next.
+    feeds: &'a [Feed],
+    watches: Vec<Watch>,
+}
+
+impl<'a> Losses<'a> {
+    pub fn new(
+        columns: &'a Columns,
+        feeds: &'a [Feed],
+        rounding: Rounding,
+        layout: &'a Layout,
+    ) -> Self {
+        let watch = |feed: &Feed| {
+            let source = columns.binding.columns[feed.column].source.as_ref();
+            match (source.map(|it| it.typing), rounding) {
+                _ if layout.writers.is_some() => Watch::Allow,
+                (Some(Typing::Chosen), Rounding::Meant) => Watch::Allow,
+                (Some(Typing::Chosen), Rounding::Reported) => Watch::Report {
+                    cells: 0,
+                    first: None,
+                },
+                _ => Watch::Refuse,
+            }
+        };
+        let watches = feeds.iter().map(watch).collect();
+        Self {
+            columns,
+            layout,
+            feeds,
+            watches,
+        }
     }
 
-    /// Fails where rounding would join two keys, or hide a row under the watermark.
+    /// Fails if the cell is bad for what it would lose.
     #[inline]
-    pub fn note(&mut self, columns: &Columns, cell: ParsedCell<'_>) -> Result<()> {
-        let ParsedCell {
-            row,
+    pub fn note(&mut self, cell: ParsedCell<'_>) -> Result<()> {
+        let ty = &self.columns.types[self.feeds[cell.place].column].sql;
+        let is_watched = !matches!(self.watches[cell.place], Watch::Allow);
+        match is_watched && (may_round(ty, cell.text) || drops_zeros(ty, cell.text)) {
+            true => self.examine(cell),
+            false => Ok(()),
+        }
+    }
+
+    fn examine(
+        &mut self,
+        ParsedCell {
+            number,
             place,
-            column,
             text,
             wire,
-        } = cell;
-        let (ty, binding) = (&columns.types[column], &columns.binding);
-        let (Some(loss), Some(binary)) = (&mut self.0[place], ty.format.binary()) else {
-            return Ok(());
-        };
-        let rounds = binary.rounds(text, wire, &ty.sql, &binding.zone);
-        if !rounds && !binary.drops_zeros(text) {
+        }: ParsedCell<'_>,
+    ) -> Result<()> {
+        let (column, binding) = (self.feeds[place].column, &self.columns.binding);
+        let (ty, name) = (
+            &self.columns.types[column].sql,
+            &binding.columns[column].name,
+        );
+        let stored = self.columns.text(column, wire);
+        if !drops_zeros(ty, text) && ty.keeps_all(text, &stored, &binding.zone) {
             return Ok(());
         }
-        let change = || {
+        let change = format!("\"{}\" becomes {} as {ty}", excerpt(text), excerpt(&stored));
+        let Watch::Report { cells, first } = &mut self.watches[place] else {
+            return Err(Error::new(Code::InvalidValue, change).hint(format!(
+                "Give the column a type that holds it with `--type {name}=TYPE`, or pass `--type {name}={ty}` to store it that way."
+            )));
+        };
+        *cells += 1;
+        first.get_or_insert_with(|| {
             format!(
-                "\"{}\" becomes {} as {}",
-                excerpt(text),
-                excerpt(&binary.text(wire, &binding.zone)),
-                ty.sql
+                "{}: column \"{name}\": {change}",
+                self.layout.numbering.locate(number)
             )
-        };
-        if rounds && (binding.key.contains(&column) || binding.watermark == Some(column)) {
-            let hint = format!(
-                "Give it a wider type with --type {}=TYPE, or the same one to round.",
-                binding.columns[column].name
-            );
-            return Err(Error::new(Code::TypeMismatch, change()).hint(hint));
-        }
-        loss.cells += 1;
-        loss.first.get_or_insert_with(|| Example {
-            row,
-            change: change(),
         });
         Ok(())
     }
 
-    pub fn warn(&self, columns: &Columns, fed: &[usize], reader: &dyn Reader) {
-        for (loss, &column) in self.0.iter().zip(fed) {
-            if let Some(Loss {
+    pub fn warn(&self) {
+        for watch in &self.watches {
+            if let Watch::Report {
                 cells,
-                first: Some(Example { row, change }),
-            }) = loss
+                first: Some(first),
+            } = watch
             {
-                let name = &columns.binding.columns[column].name;
-                let others = if *cells > 1 {
-                    format!(", and {} more cells lose something", cells - 1)
-                } else {
-                    String::new()
+                let others = match cells - 1 {
+                    0 => String::new(),
+                    more => format!(", and {more} more of its cells lose something"),
                 };
-                columns.server.executor.observer.warn(&format!(
-                    "{}, {}: column \"{name}\": {change}{others}; pass --type {name}=TYPE with a wider type, or with the same one if that is meant",
-                    reader.name(),
-                    reader.locate(*row)
-                ));
+                let warning = format!(
+                    "{first}{others}; to keep it whole, change its type in the project and load again"
+                );
+                self.columns.server.executor.observer.warn(&warning);
             }
         }
     }

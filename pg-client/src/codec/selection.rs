@@ -6,10 +6,11 @@ use std::ops::ControlFlow;
 use bumpalo::Bump;
 use scd2_core::Result;
 use scd2_core::data::row::Address;
-use scd2_pg_store::session::{Item, Oid, changed_type};
+use scd2_pg_store::session::{Item, Oid, TypeId, changed_type};
 use scd2_pg_store::sql;
 
 use super::columns::{Columns, ScannedRow};
+use super::params;
 use crate::catalog::Type;
 use crate::executor::TEXT;
 use crate::executor::settings::{self, PinnedSetting};
@@ -21,6 +22,57 @@ use crate::value::BinaryType;
 struct Cast {
     from: BinaryType,
     to: BinaryType,
+}
+
+impl Cast {
+    /// Leaves the value in `out`, as the column stores it.
+    #[inline]
+    fn apply(self, columns: &Columns, column: usize, wire: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let (ty, zone) = (&columns.types[column].sql, &columns.binding.zone);
+        out.clear();
+        (self.from.assign(wire, self.to, ty, zone, out))
+            .map_err(|error| columns.about(column, error))
+    }
+}
+
+/// Casts the values of another server's relation just as those of this server's would be.
+pub(super) struct Assignment {
+    column: usize,
+    from: Type,
+    fetch: Fetch,
+}
+
+impl Assignment {
+    pub fn new(columns: &Columns, from: TypeId, column: usize) -> Result<Self> {
+        Ok(Self {
+            column,
+            from: columns.server.types.describe(from)?,
+            fetch: Fetch::new(columns, Item::Assigned(column, from), "v".to_owned())?,
+        })
+    }
+
+    /// Each text is a value of the source's type.
+    pub fn of_texts(&self, columns: &Columns, texts: &[&str]) -> Result<Vec<Vec<u8>>> {
+        let Fetch {
+            expression,
+            cast,
+            pins,
+            ..
+        } = &self.fetch;
+        let items = params::binary_array(params::TEXTS, texts.iter().map(Some));
+        let (pins, ty) = (
+            [&pins[..], &self.from.pins()].concat(),
+            &self.from.facts.cast_name,
+        );
+        let wires = params::evaluate_each(&columns.server.executor, &pins, expression, items, ty)?;
+        let finish = |wire: Vec<u8>| {
+            let Some(cast) = cast else { return Ok(wire) };
+            let mut stored = Vec::new();
+            cast.apply(columns, self.column, &wire, &mut stored)
+                .map(|()| stored)
+        };
+        wires.into_iter().map(finish).collect()
+    }
 }
 
 /// How one item of the list is fetched.
@@ -202,7 +254,7 @@ impl<'a> Selection<'a> {
             for value in &self.values {
                 wires[value.column] = match (chunk.get(row, value.place), value.cast) {
                     (Some(wire), Some(cast)) => {
-                        self.cast(cast, value.column, wire, &mut buffer)?;
+                        cast.apply(self.columns, value.column, wire, &mut buffer)?;
                         Some(&*arena.alloc_slice_copy(&buffer))
                     }
                     (wire, _) => wire,
@@ -213,22 +265,13 @@ impl<'a> Selection<'a> {
                 columns: self.columns,
                 wires: &wires,
                 address,
+                unreadable: None,
             };
             if each(number, &scanned)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
         Ok(ControlFlow::Continue(()))
-    }
-
-    /// Leaves the value in `out`, as the column stores it.
-    #[inline]
-    fn cast(&self, cast: Cast, column: usize, wire: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        let (ty, zone) = (&self.columns.types[column].sql, &self.columns.binding.zone);
-        out.clear();
-        cast.from
-            .assign(wire, cast.to, ty, zone, out)
-            .map_err(|error| self.columns.about(column, error))
     }
 
     #[inline]

@@ -110,7 +110,12 @@ impl ExternalSort {
     }
 
     #[inline]
-    fn encode_record<'w>(&mut self, reason: SortReason, wire: impl Fn(usize) -> Option<&'w [u8]>) {
+    fn encode_record<'w>(
+        &mut self,
+        reason: SortReason,
+        number: u64,
+        wire: impl Fn(usize) -> Option<&'w [u8]>,
+    ) {
         let (record, mut carried) = (
             &mut self.record,
             &self.carried[..self.columns.binding.key.len()],
@@ -120,11 +125,13 @@ impl ExternalSort {
             SortReason::Source(source) => {
                 record.push(b'S');
                 record.extend_from_slice(&(source as u32).to_be_bytes());
+                record.extend_from_slice(&number.to_be_bytes());
                 carried = &self.carried;
             }
             SortReason::Tagged(hash) => record.extend([b'L'].into_iter().chain(hash)),
             SortReason::Key => record.push(b'K'),
             SortReason::Recheck => record.push(b'D'),
+            SortReason::SetAside => record.push(b'A'),
         }
         carried
             .iter()
@@ -132,8 +139,13 @@ impl ExternalSort {
     }
 
     #[inline]
-    pub(super) fn add<'w>(&mut self, reason: SortReason, wire: impl Fn(usize) -> Option<&'w [u8]>) {
-        self.encode_record(reason, &wire);
+    pub(super) fn add<'w>(
+        &mut self,
+        reason: SortReason,
+        number: u64,
+        wire: impl Fn(usize) -> Option<&'w [u8]>,
+    ) {
+        self.encode_record(reason, number, &wire);
         self.key.clear();
         if self.unranked.is_empty() {
             put_sort_key(&self.columns, &self.rankings, &wire, &mut self.key);
@@ -152,8 +164,8 @@ impl ExternalSort {
         }
     }
 
-    pub(super) fn take_back(&mut self, reason: SortReason, row: &[WireCell<'_>]) {
-        self.encode_record(reason, |column| row[column].wire());
+    pub(super) fn take_back(&mut self, reason: SortReason, row: &Row<WireCell<'_>>) {
+        self.encode_record(reason, row.address.row, |column| row[column].wire());
         self.returned.push(self.record.clone());
     }
 
@@ -166,7 +178,7 @@ impl ExternalSort {
             self.rankings = Rc::new(self.unranked.drain().map(rank).collect::<Result<_>>()?);
             let (mut again, key) = (filling(self.memory), &self.columns.binding.key);
             while let Some((number, record)) = sorted.next().map_err(spill_error)? {
-                let mut rest = split_reason(record).1;
+                let mut rest = Record::of(record).values;
                 let wires = Vec::from_iter(
                     key.iter()
                         .map(|&column| (column, take_with_length(&mut rest))),
@@ -203,10 +215,16 @@ impl ExternalSort {
             (None, Some(sorted)) => sorted.next().map_err(spill_error)?.map(|it| it.1),
             _ => returned.as_deref(),
         };
-        let Some((reason, mut rest)) = record.map(split_reason) else {
+        let Some(Record {
+            reason,
+            number,
+            values: mut rest,
+        }) = record.map(Record::of)
+        else {
             return Ok(None);
         };
         let mut row = Row::nulls(self.columns.binding.row_width());
+        row.address.row = number;
         for &column in &self.carried {
             row[column] = cells.copy(column, take_with_length(&mut rest))?;
         }
@@ -241,19 +259,36 @@ fn put_sort_key<'w>(
     }
 }
 
-#[inline]
-fn split_reason(record: &[u8]) -> (SortReason, &[u8]) {
-    match record {
-        [b'S', a, b, c, d, rest @ ..] => (
-            SortReason::Source(u32::from_be_bytes([*a, *b, *c, *d]) as usize),
-            rest,
-        ),
-        [b'L', rest @ ..] => rest
-            .split_first_chunk()
-            .map_or((SortReason::Recheck, rest), |(hash, rest)| {
-                (SortReason::Tagged(*hash), rest)
-            }),
-        [b'K', rest @ ..] => (SortReason::Key, rest),
-        _ => (SortReason::Recheck, record.get(1..).unwrap_or_default()),
+struct Record<'a> {
+    reason: SortReason,
+    /// A source row's.
+    number: u64,
+    values: &'a [u8],
+}
+
+impl<'a> Record<'a> {
+    #[inline]
+    fn of(mut values: &'a [u8]) -> Self {
+        fn take<const N: usize>(rest: &mut &[u8]) -> [u8; N] {
+            let taken = rest.split_off(..N).and_then(<[u8]>::first_chunk);
+            taken.copied().unwrap_or([0; N])
+        }
+        let mut number = 0;
+        let reason = match take(&mut values) {
+            [b'S'] => {
+                let source = u32::from_be_bytes(take(&mut values));
+                number = u64::from_be_bytes(take(&mut values));
+                SortReason::Source(source as usize)
+            }
+            [b'L'] => SortReason::Tagged(take(&mut values)),
+            [b'K'] => SortReason::Key,
+            [b'A'] => SortReason::SetAside,
+            _ => SortReason::Recheck,
+        };
+        Self {
+            reason,
+            number,
+            values,
+        }
     }
 }

@@ -5,12 +5,15 @@ use std::rc::Rc;
 
 use bumpalo::Bump;
 use scd2_core::binding::Binding;
+use scd2_core::data::convention::Usage;
 use scd2_core::data::row::Row;
 use scd2_core::rules::load::Condition;
 use scd2_core::store::{Carrier, Greatest, SortReason, Sorter};
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::ROW_NUMBER;
-use scd2_pg_store::session::{BulkInsert, Codec, Db, Driver, Item, Mode, Param, Query, TypeId};
+use scd2_pg_store::session::{
+    BulkInsert, Codec, Db, Driver, Feed, Item, Mode, Param, Query, TypeId,
+};
 use scd2_pg_store::sql::{self, quote};
 
 use super::cells::{Cells, WireCell};
@@ -149,10 +152,10 @@ impl Codec for WireCodec {
 
     fn read_outside(
         &self,
-        feeds: &[(usize, usize)],
+        feeds: &[Feed],
         unread: Option<&Condition<WireCell<'_>>>,
         each: impl FnMut(&ScannedRow<'_>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Usage>> {
         let rows = self
             .rows
             .take()
@@ -262,11 +265,11 @@ impl Carrier for WireCodec {
 impl Sorter<WireCodec> for ExternalSort {
     #[inline]
     fn put(&mut self, reason: SortReason, row: &ScannedRow<'_>) {
-        self.add(reason, |column| row.wires[column]);
+        self.add(reason, row.address.row, |column| row.wires[column]);
     }
 
     fn mark(&mut self, reason: SortReason, row: &[WireCell<'_>]) {
-        self.add(reason, |column| row[column].wire());
+        self.add(reason, 0, |column| row[column].wire());
     }
 
     #[inline]

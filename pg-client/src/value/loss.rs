@@ -1,40 +1,37 @@
-//! Whether a type, in taking a cell, drops something of what it says.
+//! Quick tests of whether a type, in taking a cell, drops something of what it says.
 
-use scd2_core::data::row::Cell;
-use scd2_core::data::time::Zone;
-use scd2_core::{SqlType, Value};
+use scd2_core::SqlType;
 
-use super::format::BinaryType;
-
-impl BinaryType {
-    /// `wire` is what [`BinaryType::parse`] made of `text`.
-    #[inline]
-    pub fn rounds(self, text: &str, wire: &[u8], ty: &SqlType, zone: &Zone) -> bool {
-        let is_whole = || !text.contains(['.', 'e', 'E']);
-        let exact = match *ty {
-            SqlType::Numeric(Some((_, scale))) if !fits_scale(text, scale) => {
-                SqlType::Numeric(None)
-            }
-            SqlType::Real if text.len() > 6 => SqlType::Numeric(None),
-            // A double's own digits may be printed at any length.
-            SqlType::Double if text.len() > 15 && is_whole() => SqlType::Numeric(None),
-            SqlType::Date if text.len() > 10 => SqlType::Timestamp(None),
-            SqlType::Timestamp(Some(..6)) => SqlType::Timestamp(None),
-            SqlType::Timestamptz(Some(..6)) => SqlType::Timestamptz(None),
-            _ => return false,
-        };
-        match [text, &self.text(wire, zone)].map(|it| Value::parse(it, &exact, zone)) {
-            [Ok(written), Ok(stored)] => !written.same(&stored),
-            _ => false,
+/// False for most cells that lose nothing, and for none that does.
+#[inline]
+pub fn may_round(ty: &SqlType, text: &str) -> bool {
+    let decimals = || {
+        let fraction = text.split_once('.').map_or("", |it| it.1);
+        fraction.bytes().take_while(u8::is_ascii_digit).count() as i32
+    };
+    match ty {
+        SqlType::Numeric(Some((_, scale))) => !fits_scale(text, *scale),
+        SqlType::Real => text.len() > 6,
+        // A double's own digits may be printed at any length.
+        SqlType::Double => text.len() > 15 && !text.contains(['.', 'e', 'E']),
+        SqlType::Date => text.len() > 10,
+        SqlType::Timestamp(digits) | SqlType::Timestamptz(digits) => {
+            text.len() > 20 && decimals() > digits.unwrap_or(6)
         }
+        SqlType::Varchar(Some(size)) => text.len() > *size as usize,
+        SqlType::Array(element) => !matches!(**element, SqlType::Other(_) | SqlType::Double),
+        SqlType::Other(name) if name == "money" => decimals() > 2,
+        SqlType::Other(name) if name.starts_with("time") || name.starts_with("interval") => {
+            decimals() > if name.contains('(') { 0 } else { 6 }
+        }
+        _ => false,
     }
+}
 
-    /// Whether the text looks like a code, such as `00501`, and is about to become a number.
-    #[inline]
-    pub fn drops_zeros(self, text: &str) -> bool {
-        matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
-            && (self.is_integer() || matches!(self, Self::Numeric | Self::Float4 | Self::Float8))
-    }
+/// Whether the text looks like a code, such as `00501`, and is about to become a number.
+#[inline]
+pub fn drops_zeros(ty: &SqlType, text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) && ty.is_number()
 }
 
 #[inline]

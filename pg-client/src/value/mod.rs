@@ -6,7 +6,7 @@ mod binary;
 mod calendar;
 mod format;
 mod literal;
-mod loss;
+pub mod loss;
 mod number;
 
 pub use binary::utf8;

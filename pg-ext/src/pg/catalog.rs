@@ -155,6 +155,7 @@ fn attribute(column: &pg_sys::FormData_pg_attribute) -> Result<Attribute> {
             generated: column.attgenerated != 0,
             has_default: column.atthasdef || column.attidentity != 0,
             labels: labels(column.atttypid)?,
+            typing: scd2_core::Typing::Declared,
         },
         declaration: declaration(column.atttypid, column.atttypmod, column.attcollation),
         is_domain: ty.oid != column.atttypid.to_u32(),

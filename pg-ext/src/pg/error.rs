@@ -9,6 +9,7 @@ use std::ptr::null_mut;
 
 use pgrx::pg_sys::{self, ErrorData};
 use scd2_core::Error;
+use scd2_core::data::caller::Caller;
 
 use super::encoding::{from_server, to_server};
 
@@ -138,6 +139,7 @@ fn report(level: u32, sqlstate: &str, message: &str, error: Option<&Error>) {
 }
 
 pub(super) fn raise(error: &Error) -> ! {
+    let error = &error.clone().for_caller(Caller::Sql);
     report(
         pg_sys::PGERROR,
         error.code.sqlstate(),
@@ -153,7 +155,7 @@ pub(super) fn dropped(what: &str) -> ! {
 }
 
 pub fn warn(message: &str) {
-    report(pg_sys::WARNING, "01000", message, None);
+    report(pg_sys::WARNING, "01000", &Caller::Sql.word(message), None);
 }
 
 pub(super) fn notice(message: &str) {

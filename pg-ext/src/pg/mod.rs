@@ -37,3 +37,4 @@ pub use heap::{Tidy, require_room, require_room_for_json};
 pub use progress::Progress;
 pub use scope::with_faithful_input;
 pub use session::{InServer, clock};
+pub use text::is_jsonb;

@@ -154,9 +154,9 @@ impl Session for Spi {
         spi::texts(Mode::Writing, sql, &[])
     }
 
-    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()> {
+    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<Vec<Texts>> {
         let _pinned = PinnedFormats::new(ServerZone::named(zone)?);
-        self.command(sql).map(drop)
+        self.command(sql)
     }
 
     fn respell(&self, query: &str) -> Result<String> {

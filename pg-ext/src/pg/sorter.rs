@@ -18,6 +18,7 @@ use super::spi::{Tuple, fill};
 
 const KEY: i32 = -1;
 const RECHECK: i32 = -2;
+const SET_ASIDE: i32 = -3;
 
 pub struct Tuplesort {
     state: *mut pg_sys::Tuplesortstate,
@@ -102,6 +103,7 @@ impl Tuplesort {
                 ],
                 SortReason::Key => [Some(KEY.into()), None, None],
                 SortReason::Recheck => [Some(RECHECK.into()), None, None],
+                SortReason::SetAside => [Some(SET_ASIDE.into()), None, None],
                 SortReason::Tagged(hash) => [None, None, Some(hash.as_ptr().into())],
             };
             fill(
@@ -171,6 +173,7 @@ impl Tuplesort {
                 }
                 [_, _, Some(hash)] => SortReason::Tagged(hash.cast_mut_ptr::<Hash>().read()),
                 [Some(mark), ..] if mark.value() as i32 == RECHECK => SortReason::Recheck,
+                [Some(mark), ..] if mark.value() as i32 == SET_ASIDE => SortReason::SetAside,
                 _ => SortReason::Key,
             };
             Ok(Some((reason, row)))

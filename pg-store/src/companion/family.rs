@@ -12,6 +12,7 @@ pub(super) const LOG_REVISIONS: &str = "__scd2_undo";
 pub(super) const JOURNAL: &str = "__scd2_journal";
 pub(super) const EVENTS: &str = "__scd2_events";
 pub(super) const NOTES: &str = "__scd2_notes";
+pub(super) const REJECTS: &str = "__scd2_rejects";
 pub(super) const ERASED: &str = "__scd2_erased";
 
 #[derive(Clone)]
@@ -77,6 +78,7 @@ impl Family {
             EVENTS,
             NOTES,
             LOG_REVISIONS,
+            REJECTS,
             ERASED,
             JOURNAL,
         ]

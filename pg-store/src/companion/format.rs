@@ -46,8 +46,18 @@ const COLUMNS: &[(&str, &str)] = &[
     ("chunks", "integer"),
 ];
 
-/// More columns, all text, which came with this format. The head has the first: its `Extent` as JSON.
-pub(super) const ADDED_COLUMNS: [&str; 4] = ["revisions", "note", "undone_by", "undo_note"];
+/// The head's column that came with this format: its `Extent` as JSON.
+pub(super) const EXTENT: &str = "revisions";
+
+/// The definitions of all the columns that came with this format.
+pub(super) const ADDED_COLUMNS: [&str; 6] = [
+    "revisions pg_catalog.text",
+    "note pg_catalog.text",
+    "undone_by pg_catalog.text",
+    "undo_note pg_catalog.text",
+    "rejected bigint",
+    "digest pg_catalog.text",
+];
 
 pub(super) fn is_ledger(relation: &Relation) -> bool {
     COLUMNS.iter().all(|(name, ty)| {
@@ -64,7 +74,7 @@ impl Family {
             "bigint" | "bigint[]" | "boolean" | "integer" => format!("{name} {ty}"),
             _ => format!("{name} pg_catalog.{ty}"),
         }));
-        let added = sql::list(ADDED_COLUMNS.map(|name| format!("{name} pg_catalog.text")));
+        let added = ADDED_COLUMNS.join(", ");
         self.create(
             LEDGER,
             &format!("{columns}, {added}, PRIMARY KEY (load_id)"),

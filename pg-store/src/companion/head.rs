@@ -6,7 +6,7 @@ use scd2_core::store::{Head, Ledger};
 use scd2_core::{Code, Error, Result};
 
 use super::family::{Family, LEDGER};
-use super::format::{ADDED_COLUMNS, FORMAT, is_ledger};
+use super::format::{EXTENT, FORMAT, is_ledger};
 use crate::session::{Kind, Listing, Oid};
 
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl PgLedger {
             spec.as_deref()
                 .map_or(0, scd2_core::spec::document::bytes_to_read),
         )?;
-        let has_journal = relation.attribute(ADDED_COLUMNS[0]).is_none();
+        let has_journal = relation.attribute(EXTENT).is_none();
         let state = serde_json::from_str(&state).and_then(|mut json| {
             if has_journal {
                 convert_state(&mut json)?;

@@ -36,13 +36,14 @@ impl PgLedger {
             .map(drop)
     }
 
-    /// Every load, without its instants.
+    /// Every load, without its instants and its digest.
     pub(crate) fn loads(&self) -> Result<Vec<LoadListing>> {
         let clocks = ["started_at", "finished_at", "undone_at"].map(times::micros);
-        let sql = format!(
+        let sql =
+            format!(
             "SELECT load_id, kind, source, as_of, run_id, loaded_by, {}, slot IS NOT NULL, {}, {}
              FROM {} WHERE load_id > 0 ORDER BY load_id",
-            if self.has_journal { "NULL" } else { "note" },
+            if self.has_journal { "NULL, NULL" } else { "note, rejected" },
             sql::list(clocks),
             COUNTS.join(", "),
             self.table()
@@ -62,9 +63,10 @@ fn listing(row: Texts) -> Option<LoadListing> {
         run_id,
         loaded_by,
         note,
+        rejected,
         undoable,
         rest @ ..,
-    ] = <[_; 19]>::try_from(row).ok()?;
+    ] = <[_; 20]>::try_from(row).ok()?;
     let [started_at, finished_at, undone_at, counts @ ..] = rest;
     let counts = counts.map(|it| it.and_then(|it| it.parse().ok()).unwrap_or_default());
     Some(LoadListing {
@@ -75,6 +77,8 @@ fn listing(row: Texts) -> Option<LoadListing> {
             as_of,
             run_id: run_id.and_then(|it| it.parse().ok()),
             counts: Counts::from_order(counts),
+            rejected: rejected.and_then(|it| it.parse().ok()).unwrap_or_default(),
+            digest: None,
             started_at: times::from_micros(&started_at?)?,
             finished_at: times::from_micros(&finished_at?)?,
             instants: Vec::new(),
@@ -93,14 +97,15 @@ impl Loads for PgLedger {
 
     fn add_load(&self, record: &LoadRecord, slot: Option<&Slot>) -> Result<()> {
         let sql = format!(
-            "INSERT INTO {} (load_id, {}, started_at, finished_at, loaded_by, note, kind, as_of, run_id, source, instants, took_slot, slot)
-             VALUES ({}, {}, {}, {}, current_user, {NOTE}, $1, $2, $3::int8, $4, $5::int8[], $6 IS NOT NULL, $6)",
+            "INSERT INTO {} (load_id, {}, started_at, finished_at, loaded_by, note, kind, as_of, run_id, source, instants, took_slot, slot, rejected, digest)
+             VALUES ({}, {}, {}, {}, current_user, {NOTE}, $1, $2, $3::int8, $4, $5::int8[], $6 IS NOT NULL, $6, {}, $7)",
             self.table(),
             COUNTS.join(", "),
             record.load_id,
             sql::list(record.counts.in_order().map(|count| count.to_string())),
             times::clock(record.started_at),
             times::clock(record.finished_at),
+            record.rejected,
         );
         let instants = format!(
             "{{{}}}",
@@ -114,6 +119,7 @@ impl Loads for PgLedger {
             record.source.as_deref(),
             Some(&instants),
             slot.as_deref(),
+            record.digest.as_deref(),
         ];
         self.family.db.query(&sql, &params).map(drop)
     }
@@ -188,6 +194,18 @@ impl Loads for PgLedger {
 
     fn instants(&self) -> Result<Vec<Time>> {
         self.numbers("DISTINCT unnest(instants)", "WHERE undone_at IS NULL")
+    }
+
+    fn digests(&self) -> Result<Vec<String>> {
+        if self.has_journal {
+            return Ok(Vec::new());
+        }
+        let sql = format!(
+            "SELECT digest FROM {} WHERE digest IS NOT NULL AND undone_at IS NULL ORDER BY load_id",
+            self.table()
+        );
+        let rows = self.family.db.query(&sql, &[])?;
+        Ok(rows.into_iter().flatten().flatten().collect())
     }
 
     fn first_load_after(&self, instant: Time) -> Result<Option<i64>> {

@@ -60,7 +60,7 @@ impl Family {
     }
 
     /// The companions that have the target's columns.
-    fn with_columns(&self, binding: &Binding) -> Result<Vec<Relation>> {
+    pub fn with_columns(&self, binding: &Binding) -> Result<Vec<Relation>> {
         let all = [
             self.log(binding)?,
             self.revisions(Side::Target)?,

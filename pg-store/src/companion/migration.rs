@@ -38,9 +38,9 @@ impl PgLedger {
                 "its companions must be converted to format {FORMAT}, which needs CREATE on their schema"
             );
             return Err(Error::new(Code::NotPermitted, message)
-                .hint("Have that granted for one load, or have a role that has it call scd2_register with the target."));
+                .hint("Have that granted for one load, or have a role that has it run `scd2 register` with the target."));
         }
-        let added = sql::list(ADDED_COLUMNS.map(|name| format!("ADD {name} pg_catalog.text")));
+        let added = sql::list(ADDED_COLUMNS.map(|column| format!("ADD {column}")));
         db.define(&format!("ALTER TABLE {ledger} {added}"))?;
         if db.value(HAS_INDEX_OF_SLOTS, &[Some(&ledger)])?.is_none() {
             self.family.index_slots()?;

@@ -151,15 +151,8 @@ impl Family {
                 continue;
             }
             let (name, ty) = (name.to_owned(), db.describe(wanted.ty)?);
-            let any = format!(
-                "SELECT 1 FROM {} WHERE NOT {} LIMIT 1",
-                table.name.sql(),
-                sql::is_null(&quote(&name))
-            );
             alterations.push(match stored {
                 None => Alteration::Add(name, ty),
-                // A change by hand may have been between types that have no cast.
-                Some(_) if db.value(&any, &[])?.is_none() => Alteration::RetypeEmpty(name, ty),
                 Some(_) => Alteration::Retype(name, ty),
             });
         }

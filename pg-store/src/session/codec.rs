@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use scd2_core::binding::Binding;
+use scd2_core::data::convention::Usage;
 use scd2_core::data::hash::Hash;
 use scd2_core::rules::load::Condition;
 use scd2_core::store::Carrier;
@@ -36,6 +37,15 @@ pub enum Item {
     /// The two parts of the row's address.
     TableOid,
     Tid,
+}
+
+/// A source's field, and the binding's column that it feeds.
+#[derive(Clone, Copy, Debug)]
+pub struct Feed {
+    pub column: usize,
+    pub field: usize,
+    /// The field's type, if its values are to be cast for the column as an assignment would.
+    pub cast_from: Option<TypeId>,
 }
 
 /// A lock keeps other sessions from altering a table, but not a function that our own queries call.
@@ -100,14 +110,14 @@ pub trait Codec: Carrier {
         self.stream(query, &[], |_, _| Ok(ControlFlow::Continue(())))
     }
 
-    /// Reads the rows of [`crate::PgStore::with_outside`], or only those that are `unread`. Each of `feeds` is a
-    /// column and its heading's position.
+    /// Reads the rows of [`crate::PgStore::with_outside`], or only those that are `unread`. Gives the conventions
+    /// that they were read by.
     fn read_outside(
         &self,
-        _feeds: &[(usize, usize)],
+        _feeds: &[Feed],
         _unread: Option<&Condition<Self::Cell<'_>>>,
         _each: impl FnMut(&Self::Scanned<'_>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Usage>> {
         Err(Error::new(
             Code::UnsupportedRelation,
             "this session reads only relations",

@@ -5,5 +5,5 @@ mod codec;
 mod statements;
 
 pub use catalog::{Attribute, Kind, Listing, Name, Oid, Relation, TypeFacts, TypeId, dropped};
-pub use codec::{BulkInsert, Codec, Driver, Item, Param, Query, changed_type};
+pub use codec::{BulkInsert, Codec, Driver, Feed, Item, Param, Query, changed_type};
 pub use statements::{Db, Mode, Published, Session, Texts};

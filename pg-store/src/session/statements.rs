@@ -75,7 +75,7 @@ pub trait Session: Environment {
     fn command(&self, sql: &str) -> Result<Vec<Texts>>;
 
     /// A [`Session::command`] whose casts use ISO formats and this time zone.
-    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<()>;
+    fn command_in_zone(&self, sql: &str, zone: &str) -> Result<Vec<Texts>>;
 
     /// Takes a query whose names are those of the system catalog unless qualified, and spells it so that it
     /// means the same under the caller's `search_path`.

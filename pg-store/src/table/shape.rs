@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use scd2_core::Result;
+use scd2_core::binding::SchemaChange;
 use scd2_core::data::row::{Cell, Row};
 use scd2_core::store::{Nature, Part};
 
@@ -135,6 +136,14 @@ impl<C: Codec> SqlTable<C> {
             .as_ref()
             .and_then(|it| self.relation.attribute(it))
         {
+            // A plan sees a column before it is retyped, and one of NULLs may have no cast.
+            Some(stored)
+                if stored.field.ty != *wanted
+                    && self.columns.binding.columns[column].change
+                        == Some(SchemaChange::Retype) =>
+            {
+                format!("t.{}::pg_catalog.text::{cast_name}", self.quoted(column))
+            }
             // Operators do not take every domain, and a plan sees a column before it is widened.
             Some(stored) if stored.is_domain || stored.field.ty != *wanted => {
                 format!("t.{}::{cast_name}", self.quoted(column))

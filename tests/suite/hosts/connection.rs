@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use scd2_core::Error;
+use scd2_core::data::caller::Caller;
 use scd2_core::engine::{KnownAt, Showing};
 use scd2_pg_client::{Client, Load as Arguments, Record, Show, Source};
 use serde_json::Value as Json;
@@ -16,7 +17,7 @@ fn refusal(error: Error) -> Refusal {
     Refusal {
         code: None,
         sqlstate: error.sqlstate.to_string(),
-        texts: vec![error.to_string()],
+        texts: vec![error.for_caller(Caller::Sql).to_string()],
     }
 }
 
@@ -32,6 +33,7 @@ fn arguments(load: &Load, spec: Cell) -> Arguments {
         as_of: load.as_of.clone(),
         run_id: load.run_id,
         overrides: load.overrides.clone(),
+        digest: None,
     }
 }
 
@@ -106,6 +108,13 @@ impl Connection {
 
     pub fn history(&mut self, key: &Json) -> Outcome<Json> {
         rows(|show| self.0.history("target", key, show)).map(Json::from)
+    }
+
+    pub fn rejects(&mut self) -> Outcome<Json> {
+        self.0
+            .rejects("target", None)
+            .map(Json::from)
+            .map_err(refusal)
     }
 
     pub fn known_at(&mut self, clock: &str) -> Outcome<Json> {

@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicI64, Ordering};
 
+use scd2_core::data::caller::Caller;
 use scd2_core::data::time::{Axis, Time, Zone, from_unix_micros};
 use scd2_core::engine::{self, KnownAt};
 use scd2_core::memory::{self, Dimension, LoadArguments, Loaded};
 use scd2_core::results::{AsJson, DiffRow, HistoryRow, PlanRow};
-use scd2_core::rules::load::AsOf;
+use scd2_core::rules::load::{AsOf, Reject};
 use scd2_core::store::{Ledger as _, Limits, Slots};
 use scd2_core::{Error, SqlType, Value};
 use serde_json::{Value as Json, json};
 
 use super::{
     Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, Table,
-    empty_history, empty_plan,
+    empty_history, empty_plan, empty_rejects,
 };
 
 pub struct Memory {
@@ -66,7 +67,7 @@ impl From<Error> for Refusal {
         Refusal {
             code: Some(error.code.name()),
             sqlstate: error.code.sqlstate().to_owned(),
-            texts: vec![error.to_string()],
+            texts: vec![error.for_caller(Caller::Sql).to_string()],
         }
     }
 }
@@ -177,6 +178,21 @@ impl Host for Memory {
         })
     }
 
+    fn rejects(&mut self) -> Outcome<Table> {
+        let row = |it: Reject| {
+            vec![
+                it.key.map(|it| it.to_string()),
+                Some(it.code),
+                Some(it.row.to_string()),
+            ]
+        };
+        let rejects = self.dimension()?.rejects(None)?;
+        Ok(Table {
+            rows: rejects.rows.into_iter().map(row).collect(),
+            ..empty_rejects()
+        })
+    }
+
     fn clock(&mut self) -> String {
         Axis::TIMESTAMPTZ.iso_text(now(), "Z")
     }
@@ -280,6 +296,7 @@ fn stored(name: &str, table: &Table) -> Result<memory::Table, Error> {
         name: name.to_owned(),
         fields: table.columns.clone(),
         rows: table.values()?,
+        ..memory::Table::default()
     })
 }
 
@@ -310,5 +327,6 @@ fn call(load: &Load) -> LoadArguments {
 fn counts(loaded: &Loaded) -> Counts {
     let mut counts: Counts = serde_json::from_value(json!(loaded.counts)).unwrap();
     counts.insert("load_id".to_owned(), loaded.load_id);
+    counts.insert("rejected".to_owned(), loaded.rejected as i64);
     counts
 }

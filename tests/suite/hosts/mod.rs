@@ -86,6 +86,8 @@ pub struct Done {
     pub counts: Counts,
     pub warnings: Vec<String>,
     pub plan: Table,
+    /// In the columns of [`empty_rejects`].
+    pub rejects: Table,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -171,6 +173,9 @@ trait Host {
     /// In the columns of [`empty_history`].
     fn history(&mut self, key: &Json) -> Outcome<Table>;
 
+    /// The newest load's, in the columns of [`empty_rejects`].
+    fn rejects(&mut self) -> Outcome<Table>;
+
     /// A time between its last call and its next.
     fn clock(&mut self) -> String;
 
@@ -212,4 +217,8 @@ fn empty_history() -> Table {
     let call = Table::new([("load_id", "bigint"), ("kind", "text")]);
     table.columns.splice(0..0, call.columns);
     table
+}
+
+fn empty_rejects() -> Table {
+    Table::new([("key", "jsonb"), ("code", "text"), ("row", "jsonb")])
 }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::connection::Connection;
 use super::{
     Cell, Correction, Counts, Done, Host, Ledger, Load, Outcome, Pruning, Refusal, SOURCE, Table,
-    Warehouse, empty_history, empty_plan,
+    Warehouse, empty_history, empty_plan, empty_rejects,
 };
 use crate::support::{Session, Way, identifier, literal};
 
@@ -150,6 +150,12 @@ impl<'a> Postgres<'a> {
         Ok(names.iter().zip(&rows[0]).filter_map(count).collect())
     }
 
+    /// The count that the functions' released results have no column for.
+    fn rejected(&mut self, counts: &Counts) -> Outcome<Counts> {
+        let load = format!("scd2_loads WHERE load_id = {}", counts["load_id"]);
+        self.counts(&["rejected"], &load)
+    }
+
     /// Rows like a plan's, from the connection if it is its turn, and otherwise from this call.
     fn steps(
         &mut self,
@@ -217,9 +223,11 @@ impl Host for Postgres<'_> {
         self.session.take_notices();
         let run_id = named([("run_id", load.run_id.map(|id| id.to_string()))]);
         let arguments = self.arguments(load);
-        let counts = self.counts(&COUNTS, &format!("scd2_apply('target'{arguments}{run_id})"))?;
+        let mut counts =
+            self.counts(&COUNTS, &format!("scd2_apply('target'{arguments}{run_id})"))?;
         self.remembers = true;
         let notices = self.session.take_notices();
+        counts.extend(self.rejected(&counts)?);
         let warnings = notices.iter().filter(|it| it.severity == "WARNING");
         Ok(Done {
             counts,
@@ -257,7 +265,8 @@ impl Host for Postgres<'_> {
             return Ok(counts);
         }
         let load_id = named([("load_id", load_id.map(|id| id.to_string()))]);
-        let counts = self.counts(&COUNTS, &format!("scd2_undo('target'{load_id})"))?;
+        let mut counts = self.counts(&COUNTS, &format!("scd2_undo('target'{load_id})"))?;
+        counts.extend(self.rejected(&counts)?);
         let remembered = "SELECT count(spec) FROM scd2_dimensions";
         self.remembers = self.number(remembered)? > 0;
         Ok(counts)
@@ -342,6 +351,20 @@ impl Host for Postgres<'_> {
         Ok(Table {
             rows,
             ..empty_history()
+        })
+    }
+
+    fn rejects(&mut self) -> Outcome<Table> {
+        let rejects = match self.turn() {
+            Some((connection, _)) => format!(
+                "json_to_recordset({}) AS it (key jsonb, code text, \"row\" jsonb)",
+                literal(&connection.rejects()?.to_string())
+            ),
+            None => "scd2_rejects('target')".to_owned(),
+        };
+        Ok(Table {
+            rows: self.query(&format!("SELECT key, code, \"row\" FROM {rejects}"))?,
+            ..empty_rejects()
         })
     }
 

@@ -126,8 +126,22 @@ impl<'a> Rig<'a> {
         }
         Ok(Ok(Done {
             plan: plans[0].clone(),
+            rejects: self.rejects(all[0].counts["rejected"])?,
             ..all.swap_remove(0)
         }))
+    }
+
+    /// The newest load's, which has counted so many.
+    fn rejects(&mut self, count: i64) -> Result<Table> {
+        if count == 0 {
+            return Ok(Table::default());
+        }
+        let rejects = self.ask_rows(|host| host.rejects())??;
+        ensure!(
+            rejects.rows.len() as i64 == count,
+            "{count} rows were rejected, and these are listed:\n{rejects}"
+        );
+        Ok(rejects)
     }
 
     /// A load that must succeed and leave a sound table.

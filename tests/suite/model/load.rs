@@ -132,6 +132,10 @@ impl Chapter<'_> {
         load.spec.take_if(|spec| registered.as_ref() == Some(spec));
         source.loaded(&admit(&news));
 
+        let flawed = match delivery.flaw {
+            Some(flaw) => self.load_flawed(flaw, &load, &new, &before)?,
+            None => None,
+        };
         let done = self.rig.load(&load)??;
         self.rig.must_be_sound()?;
         // A suppressed key's rows count as late.
@@ -143,10 +147,12 @@ impl Chapter<'_> {
         let load_id = done.counts["load_id"];
         self.previews.push((load_id, done.plan));
         let state = std::mem::replace(&mut self.stored, self.next.clone());
-        self.undoable.push((load_id, state));
+        self.undoable
+            .push((flawed.as_ref().map_or(load_id, |it| it.load_id), state));
         self.judge()?;
         let (State { source, oracle, .. }, after) = (&self.stored, self.history()?.loaded());
         oracle.judge_load(source, [&before, &after], self.tally)?;
+        flawed.map_or(Ok(()), |it| it.must_differ_by_its_key_alone(&after))?;
         if rehashes_again {
             self.stored.oracle.rehash_again(&after);
             self.next.oracle.rehash_again(&after);

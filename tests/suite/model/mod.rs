@@ -4,6 +4,7 @@
 //! A failure is shrunk, and written to `target/model-failure-SEED.yaml` as a scenario.
 
 mod delivery;
+mod flaws;
 mod history;
 mod load;
 mod oracle;

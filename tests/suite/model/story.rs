@@ -143,6 +143,22 @@ pub struct Delivery {
     pub is_repeated: bool,
     /// If it is old enough, it lacks the columns that came later.
     pub is_archived: bool,
+    /// It first comes with a bad row, and then mended.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Flaw {
+    /// Picks the row of which a bad copy is sent.
+    pub row: usize,
+    pub kind: FlawKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FlawKind {
+    NullKey,
+    NullTime,
+    Duplicate,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -260,6 +276,7 @@ impl Story {
                     }
                 })
             };
+            vary(&|it| it.flaw = None);
             vary(&|it| it.resends = false);
             vary(&|it| it.is_archived = false);
             vary(&|it| it.is_repeated = false);
@@ -335,6 +352,18 @@ impl Event {
                 resends: one_in(rng, 4),
                 is_repeated: one_in(rng, 3),
                 is_archived: rng.bool(),
+                flaw: one_in(rng, 4).then(|| Flaw {
+                    row: rng.usize(..16),
+                    kind: pick(
+                        rng,
+                        &[
+                            FlawKind::NullKey,
+                            FlawKind::NullTime,
+                            FlawKind::Duplicate,
+                            FlawKind::Duplicate,
+                        ],
+                    ),
+                }),
             }),
         }
     }

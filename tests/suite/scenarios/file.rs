@@ -65,6 +65,7 @@ pub struct Step {
     #[serde(default)]
     pub counts: Counts,
     pub plan: Option<String>,
+    pub rejects: Option<String>,
     pub warning: Option<String>,
     pub error: Option<ExpectedError>,
     pub table: Option<String>,

@@ -164,6 +164,11 @@ fn judge_report(done: &Done, step: &Step) -> Result<()> {
         let plan = done.plan.select(&expected.names())?;
         plan.must_hold(&expected).context("in the preview")?;
     }
+    if let Some(expected) = &step.rejects {
+        let expected = done.rejects.read(expected)?;
+        let rejects = done.rejects.select(&expected.names())?;
+        rejects.must_hold(&expected).context("in the rejects")?;
+    }
     if let Some(text) = &step.warning {
         ensure!(
             done.warnings.iter().any(|warning| warning.contains(text)),

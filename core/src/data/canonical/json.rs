@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Tag, put_bool, put_nested, put_null, put_number, put_sized};
+use crate::data::caller::CAST;
 use crate::{Code, Error, Result};
 
 /// The nesting that `serde_json` reads.
@@ -12,8 +13,9 @@ pub fn put_json(out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
     let json = serde_json::from_slice(text).map_err(|error| {
         if error.to_string().starts_with("recursion limit") {
             let message = format!("a JSON value is nested more than {MAX_JSON_DEPTH} levels deep");
-            Error::new(Code::LimitExceeded, message)
-                .hint("Cast the column to text in a view, or list it under ignore.")
+            Error::new(Code::LimitExceeded, message).hint(format!(
+                "Make the column text with {CAST}, or list it under ignore."
+            ))
         } else {
             Error::new(Code::InvalidValue, format!("invalid JSON: {error}"))
         }

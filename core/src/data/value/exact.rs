@@ -10,7 +10,7 @@ const MOST_DIGITS: usize = 6;
 
 impl SqlType {
     /// Whether `written`, which a store has read as this type and prints as `printed`, is known to have lost nothing.
-    pub(crate) fn keeps_all(&self, written: &str, printed: &str, zone: &Zone) -> bool {
+    pub fn keeps_all(&self, written: &str, printed: &str, zone: &Zone) -> bool {
         let are_equal_as =
             |wide: Self| match [written, printed].map(|text| Value::parse(text, &wide, zone)) {
                 [Ok(written), Ok(printed)] => written.same(&printed),

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use smallvec::SmallVec;
 
 use super::Load;
+use super::rejects::is_bad_row;
 use super::report::{Action, Finding, Step};
-use crate::data::row::{Cell, Row, differ};
+use crate::data::row::{Address, Cell, Row, differ};
 use crate::rules::context::Context;
 use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::feed::append::Appended;
@@ -29,6 +30,8 @@ pub struct Key<C> {
     pub is_narrowed: bool,
     /// A feed's rows, where they only follow on from those, and `logged` is not needed.
     pub appended: Option<Appended<C>>,
+    /// It has a bad row, so none of its rows is taken, and it is not missing.
+    pub is_set_aside: bool,
 }
 
 impl<C> Default for Key<C> {
@@ -39,7 +42,34 @@ impl<C> Default for Key<C> {
             logged: Vec::new(),
             is_narrowed: false,
             appended: None,
+            is_set_aside: false,
         }
+    }
+}
+
+impl<C: Cell> Key<C> {
+    /// What it takes to set the key aside once the rules have taken its rows. `None` if none of them can be bad,
+    /// as with most keys.
+    fn spare(&self, cx: &Context<'_, impl Host<Cell = C>>) -> Option<Self> {
+        let binding = cx.binding;
+        let may_be_bad = match &self.incoming[..] {
+            [] => false,
+            [(_, row)] => {
+                !binding.fixed.is_empty()
+                    || binding.key.iter().any(|&it| row[it].is_null())
+                    || cx.row_time(row).is_err()
+            }
+            _ => true,
+        };
+        may_be_bad.then(|| Self {
+            incoming: self.incoming.clone(),
+            logged: match binding.transition.refresh {
+                true => self.logged.clone(),
+                false => Vec::new(),
+            },
+            is_set_aside: true,
+            ..Self::default()
+        })
     }
 }
 
@@ -51,6 +81,8 @@ pub(super) struct KeyLoad<'k, 'a, H: Host> {
     key: SmallVec<[H::Cell; 2]>,
     pub stored: Vec<Version<H::Cell>>,
     source_rows: u64,
+    /// See [`Key::is_set_aside`].
+    pub is_set_aside: bool,
     pub verdicts: Verdicts,
 }
 
@@ -65,6 +97,13 @@ impl Load<'_> {
         mut key: Key<H::Cell>,
         plan: Option<&mut Vec<Step<H::Cell>>>,
     ) -> Result<Decision<H::Cell>> {
+        if key.is_set_aside {
+            self.rejects
+                .add_key(cx, &std::mem::take(&mut key.incoming), None)?;
+        }
+        let spare = key.spare(cx);
+        // The rules know nothing of a source row's line, which would pass for a stored row's address.
+        (key.incoming.iter_mut()).for_each(|(_, row)| row.address = Address::default());
         let sent = key.incoming.first().map(|(_, row)| row);
         let Some(any_row) = sent.or(key.stored.first()) else {
             return Ok(Decision::default());
@@ -77,12 +116,20 @@ impl Load<'_> {
             key: cells.collect(),
             stored: cx.versions(std::mem::take(&mut key.stored)),
             source_rows: key.incoming.len() as u64,
+            is_set_aside: key.is_set_aside,
             verdicts: Verdicts::default(),
         };
         if let Some(first) = one.stored.first_mut() {
             first.is_anchor = key.is_narrowed;
         }
-        let decision = one.decide(key, plan).or_else(|error| one.refuse(error))?;
+        let is_open = cx.binding.spec.is_snapshot() && one.stored.iter().any(Version::is_held);
+        one.load.extracts.open += u64::from(is_open);
+        let mut plan = plan;
+        let decision = match (one.decide(key, plan.as_deref_mut()), spare) {
+            (Err(error), Some(spare)) if is_bad_row(&error) => one.set_aside(error, spare, plan),
+            (decided, _) => decided,
+        };
+        let decision = decision.or_else(|error| one.refuse(error))?;
         self.edited |= !decision.is_empty();
         Ok(decision)
     }
@@ -94,11 +141,13 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
         if let Some((_, row)) = key.incoming.first()
             && let Some(message) = self.cx.null_key(row)
         {
-            let hint = "Filter such rows out in a view, or set null_keys: allow.";
+            let hint = "Give such rows a key, or set null_keys: allow.";
             return Err(Error::new(Code::NullKey, message).hint(hint));
         }
-        let is_open = spec.is_snapshot() && self.stored.iter().any(Version::is_held);
-        self.load.extracts.open += u64::from(is_open);
+        // Only a change of the spec or the columns has business with every key.
+        if self.is_set_aside && !self.cx.binding.transition.refresh {
+            return Ok(Decision::default());
+        }
         let stored = Some(&self.stored).filter(|it| !it.is_empty());
         let damage = stored.and_then(|it| self.cx.breaches(it).into_iter().next());
         if let Some(damage) = damage.as_ref().filter(|_| spec.derives_intervals()) {
@@ -108,6 +157,23 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
         self.settle(&mut proposal.versions, damage)?;
         self.report(&proposal.versions, plan);
         Ok(self.edits(proposal))
+    }
+
+    /// Rejects the key's rows, and decides it again without them.
+    fn set_aside(
+        &mut self,
+        error: Error,
+        mut spare: Key<C>,
+        plan: Option<&mut Vec<Step<C>>>,
+    ) -> Result<Decision<C>> {
+        let error = error.blaming(&self.key_row(), &self.cx.binding.key);
+        let rows = std::mem::take(&mut spare.incoming);
+        self.load.rejects.add_key(self.cx, &rows, Some(&error))?;
+        (self.is_set_aside, self.source_rows, self.verdicts) = (true, 0, Verdicts::default());
+        match self.stored.is_empty() {
+            true => Ok(Decision::default()),
+            false => self.decide(spare, plan),
+        }
     }
 
     fn refuse(&mut self, mut error: Error) -> Result<Decision<C>> {
@@ -134,6 +200,7 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
         let live = Vec::from_iter(self.stored.iter().filter(|it| it.is_live()));
         let is_missed = |it: &&Version<C>| self.load.extracts.covers(None, &it.row);
         let is_untouched = match (incoming, &live[..]) {
+            ([], _) if self.is_set_aside => true,
             ([], _) => binding.spec.missing == Missing::Keep || !live.iter().any(is_missed),
             (rows, [only]) if binding.spec.input == Input::Snapshot => {
                 rows.iter().all(|(_, row)| {
@@ -210,9 +277,8 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
     fn prepared_versions(&mut self, rows: Vec<SourceRow<C>>) -> Result<Vec<Version<C>>> {
         let (cx, rows) = (self.cx, self.one_per_instant(rows)?);
         let extracts = &mut self.load.extracts;
-        let is_dropped = |old: &Version<C>| {
-            cx.binding.spec.missing == Missing::Delete && extracts.covers(None, &old.row)
-        };
+        let can_drop = cx.binding.spec.missing == Missing::Delete && !self.is_set_aside;
+        let is_dropped = |old: &Version<C>| can_drop && extracts.covers(None, &old.row);
         let versions = versions::apply(cx, &self.stored, rows, is_dropped, &mut self.verdicts)?;
         let kept = versions.iter().filter(|it| it.origin.is_some()).count();
         extracts.open += self.stored.len() as u64;

@@ -114,6 +114,11 @@ impl<'a> Extracts<'a> {
         self.by_time.values().any(|it| it.covers(&scope))
     }
 
+    /// How many keys they close by missing them.
+    pub fn missed(&self) -> u64 {
+        self.by_time.values().map(|it| it.missed).sum()
+    }
+
     /// Fails if an extract closes or changes too many of the keys that were open before it.
     pub fn guard(&self, source_rows: u64) -> Result<()> {
         let mut growth = 0;
@@ -148,7 +153,7 @@ impl<'a> Extracts<'a> {
             _ => format!("{subject} would close {missed} of {open} open keys"),
         };
         Err(Error::new(Code::MassDeletion, message).hint(
-            "Check that the extract is whole. If it is, pass the override \"max_missing_fraction: 1\".",
+            "Check that the extract is whole. If it is, pass `--override max_missing_fraction: 1`.",
         ))
     }
 
@@ -165,7 +170,7 @@ impl<'a> Extracts<'a> {
         let causes = Vec::from_iter(causes.iter().take(COLUMNS_NAMED).map(cause)).join(", ");
         let message = format!("{subject} would change {changed} of {open} open keys: {causes}");
         Err(Error::new(Code::MassChange, message).hint(
-            "Check those columns in the source. If they are right, pass the override \"max_changed_fraction: 1\", with which scd2_plan lists the changes too.",
+            "Check those columns in the source. If they are right, pass `--override max_changed_fraction: 1`, with which `scd2 plan` lists the changes too.",
         ))
     }
 }

@@ -4,11 +4,14 @@
 //! ([`Load::decide`]), writes the edits, and asks for the outcome ([`Load::finish`]).
 
 mod as_of;
+mod bad_rows;
 mod condition;
+mod conventions;
 mod decide;
 mod extracts;
 mod new_columns;
 mod refusal;
+mod rejects;
 mod report;
 mod reread;
 mod seeding;
@@ -23,6 +26,7 @@ use std::collections::BTreeSet;
 pub use as_of::{AsOf, resolve_as_of};
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
+pub use rejects::{Origin, Reject};
 pub use report::{Action, Counts, Step, recount};
 pub(crate) use reread::{digest, forget_digests};
 pub use sift::{Sieve, Sift, Sifted};
@@ -31,17 +35,19 @@ pub use window::LEAST_WINDOW;
 use crate::binding::Binding;
 use crate::binding::state::State;
 use crate::data::hash::Hash;
+use crate::data::page::Numbering;
 use crate::data::row::Cell;
 use crate::data::time::{self, Time};
 use crate::rules::context::Context;
 use crate::rules::host::Host;
-use crate::rules::source_row::{SourceRow, duplicate};
+use crate::rules::source_row::SourceRow;
 use crate::rules::suppression::Suppressed;
 pub use crate::rules::timeline::settle::AuditValues;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
 use extracts::Extracts;
 use refusal::Refusal;
+use rejects::Rejects;
 use warnings::Warnings;
 
 /// The stored keys that a load must see even where the source has no row for them.
@@ -75,6 +81,9 @@ pub struct Load<'a> {
     seen: ColumnsSeen,
     counts: Counts,
     refusal: Refusal,
+    rejects: Rejects,
+    /// Its watermarks are where they stay if a row is set aside.
+    unmoved: State,
     warnings: Warnings,
     is_first_load: bool,
     edited: bool,
@@ -93,6 +102,7 @@ struct ColumnsSeen {
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub counts: Counts,
+    pub rejects: Vec<Reject>,
     pub warnings: Vec<String>,
     pub as_of: Option<Time>,
     /// The instants of the snapshots that were loaded, which a later splice needs.
@@ -102,15 +112,25 @@ pub struct Outcome {
     pub edited: bool,
 }
 
+/// One of the things that a load reads.
+pub struct SourceLabel {
+    pub name: String,
+    /// `None` if its rows have no order.
+    pub numbering: Option<Numbering>,
+}
+
 impl<'a> Load<'a> {
-    /// `source_names` has the name of each relation that is read.
     pub fn new(
         binding: &'a Binding,
         state: &State,
         as_of: Option<&AsOf>,
         audit: AuditValues,
-        source_names: Vec<String>,
+        sources: Vec<SourceLabel>,
     ) -> Result<Self> {
+        let (source_names, numberings) = sources
+            .into_iter()
+            .map(|it| (it.name, it.numbering))
+            .unzip();
         let mut state = state.clone();
         state.unfed.clear();
         let corrected_rows = std::mem::take(&mut state.corrected_rows);
@@ -132,6 +152,8 @@ impl<'a> Load<'a> {
             seen: ColumnsSeen::default(),
             counts: Counts::default(),
             refusal: Refusal::default(),
+            rejects: Rejects::new(binding.spec.max_rejects.into(), numberings),
+            unmoved: State::default(),
             warnings: Warnings::default(),
             is_first_load: false,
             edited: binding.transition.is_new_shape,
@@ -154,12 +176,12 @@ impl<'a> Load<'a> {
         };
         let [as_of, newest] = [as_of, newest].map(|time| binding.show_time(time));
         let splice = match binding.spec.can_splice_snapshots() {
-            true => "splice it in with the override \"late: splice\", ",
+            true => "splice it in with `--override late: splice`, ",
             false => "",
         };
         let message =
             format!("the snapshot as of {as_of} is late: one as of {newest} is already loaded");
-        let hint = format!("Correct as_of, {splice}or undo the newer loads by their load id.");
+        let hint = format!("Correct `--as-of`, {splice}or undo the newer loads by their load id.");
         Err(Error::new(Code::LateInput, message).hint(hint))
     }
 
@@ -255,6 +277,7 @@ impl<'a> Load<'a> {
             && binding.time.is_some()
             && binding.lacking.is_empty()
             && !binding.transition.refresh
+            && !self.sets_rows_aside()
     }
 
     /// Whether [`Load::observe`] looks at any cell.
@@ -337,25 +360,21 @@ impl<'a> Load<'a> {
         covered
     }
 
-    /// Refuses the load for a key that a [`Sift`] found twice, with different rows.
-    pub fn refuse_duplicate<H: Host>(
-        &mut self,
-        cx: &Context<'_, H>,
-        row: &[H::Cell],
-    ) -> Result<()> {
-        let error = duplicate(self.binding.spec.input).blaming(row, &self.binding.key);
-        self.refusal.add(cx.show_key(row), error)
-    }
-
     /// Whether the load is bound to fail, so that writing is pointless.
     pub fn is_refused(&self) -> bool {
-        !self.refusal.is_empty()
+        !self.refusal.is_empty() || self.rejects.are_too_many()
     }
 
-    /// Fails if any key was refused, or too many went missing or changed.
+    /// Fails if too many rows are bad, any key was refused, or too many went missing or changed.
     pub fn finish(mut self) -> Result<Outcome> {
+        self.rejects.check()?;
         self.refusal.check()?;
-        self.extracts.guard(self.counts.source_rows)?;
+        self.require_mendable()?;
+        self.extracts
+            .guard(self.counts.source_rows - self.rejects.rows)?;
+        if self.rejects.rows > 0 {
+            self.put_back_watermarks();
+        }
         let mut instants: Vec<Time> = match self.binding.spec.input {
             Input::Snapshot => Vec::from_iter(self.as_of),
             Input::StackedSnapshots => self.extracts.times(..).collect(),
@@ -370,8 +389,11 @@ impl<'a> Load<'a> {
             .retain(|&start| Some(start) > self.state.newest);
         self.date_new_columns();
         let absent = self.absent_fields();
+        let mut warnings = self.rejects.warnings(self.extracts.missed());
+        warnings.extend(self.warnings.list(self.binding, self.counts, &absent));
         Ok(Outcome {
-            warnings: self.warnings.list(self.binding, self.counts, &absent),
+            warnings,
+            rejects: self.rejects.into_records(),
             counts: self.counts,
             as_of: self.as_of,
             instants,

@@ -20,8 +20,10 @@ pub enum Sifted {
     Passed,
     /// To be decided on the key's whole history.
     Recheck,
-    /// An earlier row of this key was settled, and this one differs from it.
+    /// An earlier row of this key was settled, and this is the first to differ from it.
     Duplicate,
+    /// A further row of such a key.
+    FurtherDuplicate,
 }
 
 /// What a sift looks at in a source row. It is data, so that another process can be told.
@@ -132,7 +134,11 @@ impl Sift {
                 self.keys += u64::from(is_first);
                 Sifted::Unchanged
             }
-            Status::Settled(_) => Sifted::Duplicate,
+            Status::Settled(_) => {
+                entry.set(Status::Duplicated);
+                Sifted::Duplicate
+            }
+            Status::Duplicated => Sifted::FurtherDuplicate,
             _ => pass(entry),
         }
     }

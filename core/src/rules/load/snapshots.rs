@@ -41,6 +41,7 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
             .map_or(Vec::new(), |it| self.deletions(it, &rows));
 
         match binding.spec.input {
+            _ if self.is_set_aside => {}
             Input::StackedSnapshots => self.stacked(&mut timeline, rows)?,
             _ => self.snapshot(&mut timeline, rows)?,
         }

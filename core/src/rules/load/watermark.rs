@@ -45,6 +45,14 @@ impl Load<'_> {
             .get(&binding.watermark_name(0))
             .and_then(|it| value(it));
         self.state.watermarks = marks;
+        self.unmoved.watermarks.clone_from(&self.state.watermarks);
+        self.unmoved.held_marks.clone_from(&self.state.held_marks);
+    }
+
+    /// Has the next load read all that this one did, so that no mark passes a row which was set aside.
+    pub(super) fn put_back_watermarks(&mut self) {
+        self.state.watermarks = std::mem::take(&mut self.unmoved.watermarks);
+        self.state.held_marks = std::mem::take(&mut self.unmoved.held_marks);
     }
 
     /// The mark below which nothing can turn up any more.

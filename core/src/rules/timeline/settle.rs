@@ -31,7 +31,7 @@ impl AuditValues {
         };
         let name = &binding.columns[column].name;
         let message = format!("run_id is required, since column \"{name}\" records it");
-        Err(Error::new(Code::InvalidArgument, message).hint("Pass run_id."))
+        Err(Error::new(Code::InvalidArgument, message).hint("Pass `--run-id`."))
     }
 }
 

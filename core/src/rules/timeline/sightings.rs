@@ -96,7 +96,7 @@ fn label<H: Host>(
         let message = format!("a row of \"{name}\" matches none of its record_source patterns");
         return Err(Error::new(Code::UnmatchedRecordSource, message)
             .detail(format!("its record source is {own}"))
-            .hint("Add a pattern that matches it, or filter the row out in a view.")
+            .hint("Add a pattern that matches it, or leave the row out of the source.")
             .blaming(row, &[column]));
     };
     row[column] = cx.host.parse(column, pattern)?;

@@ -40,6 +40,8 @@ pub struct Tally {
     pub undercuts: u64,
     /// Times that what the table said before was compared with a copy.
     pub earlier_states: u64,
+    /// Loads that set rows aside.
+    pub flawed_loads: u64,
 }
 
 impl Tally {
@@ -50,6 +52,7 @@ impl Tally {
             && self.overwritten.percent() >= 60
             && self.openings >= self.stories
             && self.earlier_states >= 10 * self.stories
+            && self.flawed_loads >= self.stories
             && self.corrected > 0
             && self.undercuts > 0;
         assert!(is_thorough, "the oracle checked too little: {self}");
@@ -69,8 +72,8 @@ impl fmt::Display for Tally {
         }
         write!(
             f,
-            "; {} openings; {} corrected values; {} loads under a correction; {} earlier states",
-            self.openings, self.corrected, self.undercuts, self.earlier_states
+            "; {} openings; {} corrected values; {} loads under a correction; {} earlier states; {} loads with rejects",
+            self.openings, self.corrected, self.undercuts, self.earlier_states, self.flawed_loads
         )
     }
 }

@@ -1,12 +1,16 @@
 //! The command line. The comments here are its help.
 
+mod source;
+
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, Parser, Subcommand};
-use scd2_files::{Format, Options};
-use scd2_jobs::{Input, Occasion, delimiter};
+use scd2_jobs::Occasion;
+
+pub use source::{Init, Source, relation};
 
 const EXAMPLES: &str = "Examples:
+  scd2 init staff.xlsx && scd2 run
   scd2 apply mart.dimemployee --source staging.employee --spec employee.yaml
   scd2 apply mart.dimemployee --file extracts/2024-03-02.csv --as-of 2024-03-02
   scd2 plan mart.dimemployee
@@ -44,10 +48,17 @@ pub struct Common {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a project file for some extracts or a relation, with guesses at its types and key
+    #[command(after_help = "Examples:
+  scd2 init staff.xlsx
+  scd2 init extracts/staff_*.csv --target mart.dimemployee
+  scd2 init --source staging.employee")]
+    Init(Init),
     /// Create the target if it is absent, and load it
     #[command(after_help = "Examples:
   scd2 apply mart.dimemployee --source staging.employee --spec employee.yaml
   scd2 apply mart.dimemployee --file extracts/2024-03-02.csv --as-of 2024-03-02
+  scd2 apply mart.dimemployee --file 'extracts/*.xlsx' --as-of-from-name
   scd2 apply mart.dimemployee --source-db \"$REPLICA\" --source public.employee
   scd2 apply mart.dimemployee")]
     Apply {
@@ -151,6 +162,17 @@ A project file:
         #[command(flatten)]
         target: Target,
         /// [default: the newest load that changed something]
+        #[arg(long, value_name = "NUMBER")]
+        load_id: Option<i64>,
+    },
+    /// List the source rows that a load set aside
+    #[command(
+        after_help = "Examples:\n  scd2 rejects mart.dimemployee\n  scd2 rejects mart.dimemployee --load-id 41 --json"
+    )]
+    Rejects {
+        #[command(flatten)]
+        target: Target,
+        /// [default: the newest load]
         #[arg(long, value_name = "NUMBER")]
         load_id: Option<i64>,
     },
@@ -341,8 +363,24 @@ pub struct Load {
     pub target: Target,
     #[command(flatten)]
     pub spec: Spec,
+    /// The key's columns, as the whole spec for a first try
+    #[arg(
+        long,
+        value_name = "COLUMNS",
+        value_delimiter = ',',
+        conflicts_with = "spec"
+    )]
+    pub key: Vec<String>,
+    /// What a shell made of a glob after --file
+    #[arg(hide = true, requires = "file")]
+    pub more_files: Vec<PathBuf>,
     /// The instant that the load stands for: ISO 8601, or an integer [default: the server's clock]
-    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "TIME",
+        allow_negative_numbers = true,
+        conflicts_with = "as_of_from_name"
+    )]
     as_of: Option<String>,
     /// Spec keys for this call only, such as 'late: splice'
     #[arg(long = "override", value_name = "YAML")]
@@ -357,83 +395,6 @@ impl Load {
             as_of: self.as_of.clone(),
             overrides: self.overrides.clone(),
             run_id,
-        }
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Source, by default the remembered one")]
-pub struct Source {
-    /// A table or a view
-    #[arg(long, value_name = "RELATION", value_parser = relation)]
-    source: Option<String>,
-    /// The server that has that relation, if it is another
-    #[arg(long, value_name = "CONNECTION", requires = "source")]
-    source_db: Option<String>,
-    /// CSV, TSV, JSON Lines or Parquet. Text may be gzipped, or - for standard input
-    #[arg(long, conflicts_with = "source")]
-    file: Option<PathBuf>,
-    #[command(flatten)]
-    reading: Reading,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reading a file")]
-#[group(requires = "file", conflicts_with = "source", multiple = true)]
-struct Reading {
-    /// A column's SQL type, such as price='numeric(10,2)' [default: the target's]
-    #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
-    types: Vec<(String, String)>,
-    /// csv, tsv, jsonl or parquet [default: by the file's name]
-    #[arg(long)]
-    format: Option<Format>,
-    /// The character between cells, or tab [default: by the header]
-    #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
-    delimiter: Option<char>,
-    /// Such as windows-1252 [default: UTF-8, or by a byte-order mark]
-    #[arg(long)]
-    encoding: Option<String>,
-    /// Lines to pass over before the header
-    #[arg(long, value_name = "NUMBER")]
-    skip_lines: Option<usize>,
-    /// The unquoted cell that means NULL [default: the empty one]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    null: Option<String>,
-    /// Numbers are written as 1.234,5
-    #[arg(long)]
-    decimal_comma: bool,
-    /// How dates are written if not as ISO 8601, such as %d.%m.%Y
-    #[arg(long, value_name = "FORMAT")]
-    date_format: Option<String>,
-    /// Drop the digits past the microsecond, which Postgres cannot keep
-    #[arg(long)]
-    truncate_nanoseconds: bool,
-}
-
-impl From<Source> for Input {
-    fn from(flags: Source) -> Self {
-        let reading = flags.reading;
-        let options = Options {
-            format: reading.format,
-            delimiter: reading.delimiter,
-            encoding: reading.encoding,
-            skip_lines: reading.skip_lines.unwrap_or_default(),
-            null: reading.null,
-            decimal_comma: reading.decimal_comma,
-            date_format: reading.date_format,
-            truncate_nanoseconds: reading.truncate_nanoseconds,
-        };
-        match (flags.file, flags.source) {
-            (Some(path), _) => Input::File {
-                path,
-                options,
-                types: reading.types,
-            },
-            (_, Some(name)) => Input::Relation {
-                name,
-                db: flags.source_db,
-            },
-            _ => Input::Remembered,
         }
     }
 }
@@ -464,26 +425,6 @@ impl Import {
     }
 }
 
-/// A connection string in this place would reach the server's log, password and all.
-pub fn relation(name: &str) -> Result<String, &'static str> {
-    match name.trim() {
-        "" => Err("it needs a name"),
-        _ if crate::output::may_hold_password(name) => {
-            Err("a connection goes in --db or --source-db")
-        }
-        _ => Ok(name.to_owned()),
-    }
-}
-
 fn json(text: &str) -> serde_json::Result<serde_json::Value> {
     serde_json::from_str(text)
-}
-
-fn column_type(text: &str) -> Result<(String, String), &'static str> {
-    let parts = text
-        .rsplit_once('=')
-        .map(|(column, ty)| (column.trim().to_owned(), ty.trim().to_owned()));
-    parts
-        .filter(|(column, ty)| !column.is_empty() && !ty.is_empty())
-        .ok_or("write it as column=type, such as id=bigint")
 }

@@ -1,16 +1,17 @@
-//! The reader of JSON Lines.
+//! The reader of JSON Lines, and of arrays of objects.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
-use scd2_core::data::page::{Heading, Page, Reader, Wanted};
-use scd2_core::{Error, Result, SqlType};
+use scd2_core::data::page::{FaultExtent, Heading, Layout, Page, Reader, Unit, Wanted};
+use scd2_core::{Code, Error, Result, SqlType};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use super::json_cell::JsonCells;
+use super::json_objects::Objects;
 use super::lines::Lines;
 use crate::errors::{column, invalid_file, line, refuse_nul};
 use crate::limits::{MAX_COLUMNS, too_wide};
@@ -20,91 +21,121 @@ use crate::spelling::Speller;
 /// The keys in this much of the file's start are its columns.
 const SCANNED_BYTES: usize = 16 << 20;
 
-pub struct JsonLinesReader {
-    name: String,
-    lines: Lines,
+pub struct JsonReader {
+    layout: Layout,
+    objects: Objects,
     row: Row,
     cells: JsonCells,
 }
 
-impl JsonLinesReader {
-    pub fn new(name: &str, mut lines: Lines, speller: Speller, options: &Options) -> Result<Self> {
-        let mut row = Row::default();
+impl JsonReader {
+    pub fn new(name: &str, mut lines: Lines, options: &Options) -> Result<Self> {
         lines.skip_through(options.skip_lines)?;
-        lines.mark();
-        while lines.bytes_since_mark() < SCANNED_BYTES
-            && let Some((number, text)) = lines.take()?
+        let (mut objects, mut row) = (Objects::new(lines)?, Row::default());
+        let (unit, mut first_fault) = (objects.unit(), None);
+        objects.lines.mark();
+        while objects.lines.bytes_since_mark() < SCANNED_BYTES
+            && let Some((number, text)) = objects.take()?
         {
-            row.parse(text).map_err(|error| error.about(line(number)))?;
+            let about = |error: Error| error.about(place(unit, number));
+            if let Parsed::Malformed(error) = row.parse(text).map_err(about)? {
+                first_fault.get_or_insert_with(|| about(error));
+            }
         }
-        lines.rewind();
+        objects.rewind();
         if row.headings.is_empty() {
-            return Err(invalid_file("the file is empty: no line names a column"));
+            let has_rows = objects.lines.opening()?.contains('{');
+            first_fault
+                .or(has_rows.then(|| invalid_file("no object names a column")))
+                .map_or(Ok(()), Err)?;
         }
         row.is_settled = true;
         Ok(Self {
-            name: name.to_owned(),
-            lines,
+            layout: Layout {
+                omits_nulls: true,
+                ..Layout::new(name, row.headings.clone(), unit)
+            },
+            objects,
             row,
-            cells: JsonCells::new(speller),
+            cells: JsonCells::new(Speller::new(options)?),
         })
     }
 
     fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
+        let unit = self.objects.unit();
         while !page.is_full()
-            && let Some((number, text)) = self.lines.take()?
+            && let Some((number, text)) = self.objects.take()?
         {
-            if !self
-                .row
-                .parse(text)
-                .map_err(|error| error.about(line(number)))?
-            {
-                continue;
-            }
+            let (row, about) = (page.rows(), |error: Error| error.about(place(unit, number)));
+            let fault = match self.row.parse(text).map_err(about)? {
+                Parsed::Blank => continue,
+                Parsed::Object => None,
+                Parsed::Malformed(error) => {
+                    Some((error, serde_json::json!({"text": text.trim_end()})))
+                }
+            };
             page.start_row(number);
-            for (position, ty) in wanted {
-                let json = self.row.values[*position]
-                    .clone()
-                    .map_or("null", |span| &text[span]);
-                page.push(self.cells.spell(json, ty).map_err(|error| {
-                    let name = &self.row.headings[*position].name;
-                    error.about(column(name)).about(line(number))
-                })?);
+            for (place, (position, ty)) in wanted.iter().enumerate() {
+                let span = self.row.values.get(*position).cloned().flatten();
+                let json = span.map_or("null", |span| &text[span]);
+                // A string's date or number is left for its column to settle.
+                let is_written = json.starts_with('"') && !ty.is_json();
+                match self
+                    .cells
+                    .spell(json, if is_written { &SqlType::Text } else { ty })
+                {
+                    Ok(Some(cell)) if is_written => page.push_written(cell),
+                    Ok(cell) => page.push(cell),
+                    Err(error) if error.code == Code::InvalidValue => {
+                        page.push(Some(json));
+                        page.blame(row, FaultExtent::Cell(place), error);
+                    }
+                    Err(error) => {
+                        return Err(about(
+                            error.about(column(&self.row.headings[*position].name)),
+                        ));
+                    }
+                }
+            }
+            if let Some((error, cells)) = fault {
+                // Setting this row aside would let the load go on without all those that are lost.
+                if self.objects.lines.has_ended_abruptly() {
+                    return Err(about(error));
+                }
+                page.blame(row, FaultExtent::Row(cells), error);
             }
         }
         Ok(())
     }
 }
 
-impl Reader for JsonLinesReader {
-    fn name(&self) -> &str {
-        &self.name
+fn place(unit: Unit, number: u64) -> String {
+    match unit {
+        Unit::Line => line(number),
+        _ => format!("row {number}"),
     }
+}
 
-    fn headings(&self) -> &[Heading] {
-        &self.row.headings
-    }
-
-    fn omits_nulls(&self) -> bool {
-        true
+impl Reader for JsonReader {
+    fn layout(&self) -> &Layout {
+        &self.layout
     }
 
     fn read(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
         self.fill(wanted, page)
-            .map_err(|error| error.about(&self.name))
-    }
-
-    fn locate(&self, number: u64) -> String {
-        line(number)
-    }
-
-    fn advise(&self, cell: &str, ty: &SqlType) -> Option<String> {
-        self.cells.speller.advise(cell, ty)
+            .map_err(|error| error.about(&self.layout.name))
     }
 
     fn progress(&self) -> Option<f64> {
-        self.lines.progress()
+        self.objects.lines.progress()
     }
+}
+
+enum Parsed {
+    Blank,
+    Object,
+    /// A bad row, of which the values before the fault are known.
+    Malformed(Error),
 }
 
 /// The known keys, and where the last line has their values.
@@ -121,11 +152,11 @@ struct Row {
 }
 
 impl Row {
-    /// Gives `false` for a blank line.
-    fn parse(&mut self, text: &str) -> Result<bool> {
+    /// Fails if its keys cannot be columns.
+    fn parse(&mut self, text: &str) -> Result<Parsed> {
         let text = text.trim_end();
         if text.is_empty() {
-            return Ok(false);
+            return Ok(Parsed::Blank);
         }
         self.values.fill(None);
         self.expected = 0;
@@ -133,8 +164,11 @@ impl Row {
         let parsed = json
             .deserialize_map(Object { row: self, text })
             .and_then(|()| json.end());
-        parsed.map_err(|error| self.refusal.take().unwrap_or_else(|| malformed(&error)))?;
-        Ok(true)
+        match (parsed, self.refusal.take()) {
+            (_, Some(refusal)) => Err(refusal),
+            (Err(error), None) => Ok(Parsed::Malformed(malformed(&error))),
+            (Ok(()), None) => Ok(Parsed::Object),
+        }
     }
 
     fn position_of(&mut self, key: &str) -> Result<usize> {
@@ -182,11 +216,10 @@ fn malformed(error: &serde_json::Error) -> Error {
     let message = match error.classify() {
         Category::Eof => "the JSON is cut off".to_owned(),
         Category::Data => "the line is not a JSON object".to_owned(),
-        // Its own line number is always 1.
         _ => format!("invalid JSON: {error}").replace(" at line 1 column ", " at byte "),
     };
     invalid_file(message).hint(
-        "JSON Lines has one whole object on each line. For another format pass --format, and for a title --skip-lines.",
+        "JSON Lines has one whole object on each line. For another format pass `--format`, and for a title `--skip-lines`.",
     )
 }
 

@@ -1,0 +1,155 @@
+//! Hints in the words of the caller's own interface.
+//!
+//! A hint names an option or an operation as the command does, between backticks: `` `--null N/A` `` or
+//! `` `scd2 loads` ``. Each host has those respelled on the way out.
+
+use super::error::Error;
+
+/// How a source's column gets another type, which depends on the source.
+pub const CAST: &str = "`a cast in a view`";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Sql,
+    Command,
+    Python,
+    JavaScript,
+}
+
+/// An option, with or without a value.
+#[derive(Clone, Copy)]
+pub struct Flag<'a> {
+    /// Such as `skip-lines`.
+    pub name: &'a str,
+    pub value: Option<&'a str>,
+}
+
+impl<'a> Flag<'a> {
+    pub fn parse(term: &'a str) -> Option<Self> {
+        let term = term.strip_prefix("--")?;
+        let (name, value) = term.split_once(' ').unzip();
+        let name = name.unwrap_or(term);
+        Some(Self { name, value })
+    }
+
+    /// Its name in snake case.
+    pub fn keyword(self) -> String {
+        match self.name {
+            "type" => "types".to_owned(),
+            name => name.replace('-', "_"),
+        }
+    }
+
+    /// Its value in JSON, which Python and YAML read too.
+    pub fn literal(self) -> Option<String> {
+        let (value, quoted) = (self.value?, |text| serde_json::Value::from(text));
+        let is_count = self.name != "null" && value.bytes().all(|it| it.is_ascii_digit());
+        Some(match value.rsplit_once('=') {
+            Some((column, ty)) if self.name == "type" => {
+                format!("{{{}: {}}}", quoted(column), quoted(ty))
+            }
+            _ if is_count || matches!(value, "true" | "false") => value.to_owned(),
+            _ => quoted(value).to_string(),
+        })
+    }
+
+    fn on_command_line(self) -> String {
+        let is_plain = |it: char| it.is_alphanumeric() || "-_=.,".contains(it);
+        match (self.name, self.value) {
+            (name, None | Some("true")) => format!("--{name}"),
+            (name, Some("false")) => format!("--{name}=false"),
+            (name, Some(value)) if !value.is_empty() && value.chars().all(is_plain) => {
+                format!("--{name} {value}")
+            }
+            (name, Some(value)) => format!("--{name} '{}'", value.replace('\'', "'\\''")),
+        }
+    }
+}
+
+/// Replaces each term between backticks for which `spell` has words.
+pub fn respell(text: &str, spell: impl Fn(&str) -> Option<String>) -> String {
+    let (mut done, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('`') {
+        done.push_str(before);
+        let term = after.split_once('`');
+        match term.and_then(|(term, after)| Some((spell(term)?, after))) {
+            Some((words, after)) => (done, rest) = (done + &words, after),
+            None => (done, rest) = (done + "`", after),
+        }
+    }
+    done + rest
+}
+
+impl Caller {
+    /// Puts a hint or a warning into this caller's words.
+    ///
+    /// ```
+    /// use scd2_core::data::caller::Caller;
+    ///
+    /// let hint = "Pass `--null N/A`, or see `scd2 loads`.";
+    /// assert_eq!(Caller::Command.word(hint), "Pass --null 'N/A', or see scd2 loads.");
+    /// assert_eq!(Caller::Python.word(hint), "Pass null=\"N/A\", or see loads().");
+    /// ```
+    pub fn word(self, text: &str) -> String {
+        respell(text, |term| match term.strip_prefix("scd2 ") {
+            Some(operation) => Some(self.operation(operation)),
+            None if term != CAST.trim_matches('`') => Flag::parse(term).map(|it| self.option(it)),
+            None if self == Self::JavaScript => Some("the option columns".to_owned()),
+            None => Some(term.to_owned()),
+        })
+    }
+
+    /// `call` is an operation's name, perhaps with a target and a load's id.
+    fn operation(self, call: &str) -> String {
+        let Some((name, arguments)) = call.split_once(' ') else {
+            return match self {
+                Self::Sql => format!("scd2_{call}"),
+                Self::Command => format!("scd2 {call}"),
+                Self::Python | Self::JavaScript => format!("{call}()"),
+            };
+        };
+        let (target, id) = arguments.rsplit_once(" --load-id ").unwrap_or_default();
+        let quoted = target.replace('\'', "''");
+        match self {
+            Self::Sql => format!("scd2_{name}('{quoted}', load_id => {id})"),
+            Self::Command => format!("scd2 {call}"),
+            Self::Python => format!("{name}({target:?}, load_id={id})"),
+            Self::JavaScript => format!("{name}({id})"),
+        }
+    }
+
+    fn option(self, flag: Flag<'_>) -> String {
+        let keyword = flag.keyword();
+        match (self, flag.literal().as_deref()) {
+            (Self::Command, _) => flag.on_command_line(),
+            (Self::JavaScript, None) => keyword.replace("as_of", "asOf").replace("run_id", "runId"),
+            (_, None) => keyword,
+            (Self::Python, Some("true")) => format!("{keyword}=True"),
+            (Self::Python, Some("false")) => format!("{keyword}=False"),
+            (Self::Python, Some(value)) => format!("{keyword}={value}"),
+            (Self::Sql | Self::JavaScript, Some(value)) => format!("the {keyword} {value}"),
+        }
+    }
+}
+
+impl Error {
+    pub fn for_caller(self, caller: Caller) -> Self {
+        self.rewording(|hint| caller.word(hint))
+    }
+
+    /// The options that its hint offers, in order.
+    pub fn options(&self) -> Vec<Flag<'_>> {
+        let terms = self
+            .hint
+            .iter()
+            .flat_map(|it| it.split('`').skip(1).step_by(2));
+        terms.filter_map(Flag::parse).collect()
+    }
+
+    pub fn rewording(self, reword: impl FnOnce(&str) -> String) -> Self {
+        match self.hint.as_deref().map(reword) {
+            Some(hint) => self.hint(hint),
+            None => self,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Workbooks: .xlsx, .xls and .ods.
+
+mod archive;
+mod cell;
+mod grid;
+mod sheet;
+
+pub use sheet::Sheet;
