@@ -14,9 +14,15 @@ use crate::support::*;
 #[track_caller]
 fn assert_reads(array: impl Array + 'static, ty: &str, cells: &[&str]) {
     let (batch, options) = (batch([("a", Arc::new(array))]), Options::default());
-    for reader in [
-        open("a.parquet", parquet(&batch, None), &options),
-        stream(batch, &options),
+    // A frame's decimals have the size of its values, and a file's that of its schema.
+    let of_frame = if ty.starts_with("numeric(") {
+        "numeric"
+    } else {
+        ty
+    };
+    for (reader, ty) in [
+        (open("a.parquet", parquet(&batch, None), &options), ty),
+        (stream(batch, &options), of_frame),
     ] {
         assert_eq!(headings(&reader), [format!("a {ty}")]);
         assert_eq!(rows(reader, &[]), cells);
@@ -40,7 +46,7 @@ fn scalars() {
     assert_reads(Int8Array::from(vec![-128]), "smallint", &["-128"]);
     assert_reads(
         UInt64Array::from(vec![u64::MAX]),
-        "numeric",
+        "numeric(20,0)",
         &["18446744073709551615"],
     );
     assert_reads(
@@ -80,7 +86,7 @@ fn decimals_keep_every_digit() {
     ];
     assert_reads(
         decimals(vec![150, -5, 0, 10_i128.pow(38) - 1], 2),
-        "numeric",
+        "numeric(38,2)",
         &expected,
     );
     assert_eq!(cells(decimals(vec![1000, 150], 2), "int"), ["10", "1.50"]);

@@ -60,7 +60,21 @@ impl Chapter<'_> {
         let key = (flaw.kind != FlawKind::NullKey).then_some(new[flaw.row % new.len()].key);
         let after = History::read(self.rig.table(), &self.next.source)?.loaded();
         if let Some(key) = key {
-            let expected = own_versions(before, key);
+            // A column that becomes overwritten gets each key's newest value, whether the load has the key or not.
+            let mut expected = own_versions(before, key);
+            let newest = expected.last().map(|it| it.values).unwrap_or_default();
+            let roles = self
+                .next
+                .source
+                .roles()
+                .into_iter()
+                .zip(self.stored.source.roles());
+            for (attribute, _) in roles
+                .enumerate()
+                .filter(|(_, (is, was))| *is == Role::Overwrite && is != was)
+            {
+                (expected.iter_mut()).for_each(|it| it.values[attribute] = newest[attribute]);
+            }
             ensure!(
                 own_versions(&after, key) == expected,
                 "a rejected key did not stay {expected:?}"
@@ -83,11 +97,19 @@ impl Chapter<'_> {
         if clean.overrides.is_some() || self.next.is_suppressed[row.key] {
             return None;
         }
+        // The correction of a stored snapshot is late once a newer one is stored.
+        let is_corrected =
+            |it: &Row| it.instant <= self.stored.source.newest && it.instant < source.newest;
+        if input == Input::Stacked && !source.splices() && new.iter().any(is_corrected) {
+            return None;
+        }
         let mut load = clean.clone();
         let table = &mut load.sources[0].1;
         let (column, cell) = match flaw.kind {
             FlawKind::NullKey => (&source.key, None),
-            FlawKind::NullTime if input != Input::Snapshot => (&source.time, None),
+            FlawKind::NullTime if !matches!(input, Input::Snapshot | Input::Sightings) => {
+                (&source.time, None)
+            }
             _ if input == Input::Sightings || row.is_deletion => return None,
             _ => {
                 let loaded = source

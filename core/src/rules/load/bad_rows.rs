@@ -1,5 +1,7 @@
 //! What a load does about the bad rows that the engine shows it while reading.
 
+use std::ops::Bound;
+
 use super::Load;
 use super::rejects::Origin;
 use crate::Result;
@@ -8,7 +10,7 @@ use crate::data::row::Row;
 use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::source_row::duplicate;
-use crate::spec::{Missing, NewColumns};
+use crate::spec::{Input, Late, Missing, NewColumns};
 
 impl Load<'_> {
     /// Whether rows may be set aside. Then none may be let go of before all its key's rows have been seen.
@@ -54,6 +56,15 @@ impl Load<'_> {
         if can_fill && !self.is_first_load && !binding.transition.new_columns.is_empty() {
             return self.rejects.refuse(
                 "Only this load can fill the new columns in place, so it sets no row aside.",
+            );
+        }
+        let stored = self.state.newest.map_or(Bound::Unbounded, Bound::Excluded);
+        if spec.input == Input::StackedSnapshots
+            && spec.late() != Late::Splice
+            && self.extracts.times((stored, Bound::Unbounded)).count() > 1
+        {
+            return self.rejects.refuse(
+                "Once mended, all but the newest of these snapshots would be late, so it sets no row aside. Load them one at a time, or set late: splice.",
             );
         }
         if spec.missing == Missing::Delete
