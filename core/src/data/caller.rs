@@ -8,6 +8,9 @@ use super::error::Error;
 /// How a source's column gets another type, which depends on the source.
 pub const CAST: &str = "`a cast in a view`";
 
+/// Only SQL can mistake a spec for a source, since both are text.
+pub const IN_ORDER: &str = "` after the target, in that order`";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
     Sql,
@@ -93,9 +96,15 @@ impl Caller {
     pub fn word(self, text: &str) -> String {
         respell(text, |term| match term.strip_prefix("scd2 ") {
             Some(operation) => Some(self.operation(operation)),
-            None if term != CAST.trim_matches('`') => Flag::parse(term).map(|it| self.option(it)),
-            None if self == Self::JavaScript => Some("the option columns".to_owned()),
-            None => Some(term.to_owned()),
+            None if term == CAST.trim_matches('`') => Some(match self {
+                Self::JavaScript => "the option columns".to_owned(),
+                _ => term.to_owned(),
+            }),
+            None if term == IN_ORDER.trim_matches('`') => Some(match self {
+                Self::Sql => term.to_owned(),
+                _ => String::new(),
+            }),
+            None => Flag::parse(term).map(|it| self.option(it)),
         })
     }
 

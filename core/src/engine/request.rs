@@ -6,6 +6,7 @@ use super::job::Job;
 use super::retention;
 use crate::binding::Binding;
 use crate::binding::state::{Remembered, State};
+use crate::data::caller::IN_ORDER;
 use crate::rules::load::{AsOf, Counts};
 use crate::rules::suppression::{self, Suppressed};
 use crate::store::{Access, Calls, Head, Ledger, Opening, SourceRelation, Store, SuppressedKeys};
@@ -60,7 +61,9 @@ impl<S: Store> Bound<S> {
         let remembered = &head.remembered;
         let unregistered = |what: &str| match fields {
             Some(_) => not_registered(what),
-            None => no_target("Check its name. To create it, pass a source and `--spec`."),
+            None => no_target(&format!(
+                "Check its name. To create it, pass a source and `--spec`{IN_ORDER}."
+            )),
         };
         let text = request.spec.as_ref().or(remembered.spec.as_ref());
         let text = text.ok_or_else(|| unregistered("spec"))?.clone();

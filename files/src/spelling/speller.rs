@@ -134,9 +134,7 @@ impl Speller {
                 ty.invalid_text(word)
                     .hint(format!("If it means NULL, pass `--null {word}`.")),
             ),
-            (Reading::Unknown, _)
-                if ty.is_calendar() && Axis::TIMESTAMPTZ.parse(word, &Zone::UTC).is_err() =>
-            {
+            (Reading::Unknown, _) if ty.is_calendar() && !may_be_iso(word) => {
                 let message = format!("\"{}\" is not a date or time", excerpt(word));
                 Reading::Bad(
                     invalid_value(message).hint(
@@ -266,6 +264,13 @@ fn by_readings(by: Convention, texts: [Option<&str>; 2]) -> Reading<'_> {
         [None, text] => (text, Some(by.opposite())),
     };
     Reading::One { text, shows }
+}
+
+/// Postgres also writes such as `12345-01-02` and `0044-03-15 BC`.
+fn may_be_iso(word: &str) -> bool {
+    let year = word.split_once('-').map_or("", |it| it.0);
+    (year.len() >= 4 && year.bytes().all(|it| it.is_ascii_digit()))
+        || Axis::TIMESTAMPTZ.parse(word, &Zone::UTC).is_ok()
 }
 
 fn may_be_value(word: &str, ty: &SqlType) -> bool {

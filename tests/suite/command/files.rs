@@ -26,27 +26,19 @@ fn files_as_people_save_them_give_the_same_table() {
             "2|NULL||-0.25|2024-12-31"
         ]
     );
-    let mut german = "old.csv".to_owned();
-    for flag in [
-        "--skip-lines 2",
-        "--encoding windows-1252",
-        "--decimal-comma",
-        "--date-format %d.%m.%Y",
-    ] {
-        it.shell.fail(
-            &load("refused", &german),
-            1,
-            &["old.csv", "line ", flag.split(' ').next().unwrap()],
-        );
-        german += &format!(" {flag}");
-    }
+    it.shell.fail(
+        &load("refused", "old.csv"),
+        1,
+        &["old.csv", "line 4", "--encoding"],
+    );
     for (number, file) in [
         "clean.csv.gz",
         "- < clean.csv.gz",
         "<(cat clean.csv)",
         "wide.tsv",
         "rows.jsonl",
-        &german,
+        "german.csv",
+        "old.csv --encoding windows-1252",
     ]
     .into_iter()
     .enumerate()
@@ -147,13 +139,13 @@ fn a_cell_that_its_column_cannot_hold_is_not_cut_silently() {
         };
         assert_eq!(load(finer, &format!("--type 'v={ty}'")).err, "");
         assert_eq!(load(exact, "").err, "");
-        let warned = load(finer, "");
+        let refused = load(finer, "");
         assert!(
-            warned.status == 0
-                && warned.err.contains(&format!(
+            refused.status == 1
+                && refused.err.contains(&format!(
                     "line 2: column \"v\": \"{finer}\" becomes {stored} as"
                 )),
-            "{warned:?}"
+            "{refused:?}"
         );
     }
     it.shell.write(

@@ -1,6 +1,9 @@
 //! The `scd2` program, as users run it. The scenarios and the random tests cover what its loads store.
 
+mod bad_rows;
+mod casts;
 mod connections;
+mod extracts;
 mod files;
 mod history;
 mod interruptions;

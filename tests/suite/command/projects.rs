@@ -114,8 +114,8 @@ fn a_mistake_is_found_before_connecting() {
             "encoding needs a file",
         ),
         (
-            "dimensions:\n- {target: a, file: b, format: xls}",
-            "scd2.yaml:2:32: \"xls\" is not a file format",
+            "dimensions:\n- {target: a, file: b, format: avro}",
+            "scd2.yaml:2:32: \"avro\" is not a file format",
         ),
         (
             "dimensions:\n- target: a\n  spec:\n    key: id\n    trak: v",

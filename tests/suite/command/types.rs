@@ -187,7 +187,7 @@ fn assert_alike(it: &mut Managed, spec: &str, snapshots: [&str; 2]) {
     assert_ne!(loaded, undone);
     for (target, source) in [
         ("by_relation", "--source sN"),
-        ("by_file", "--file sN.csv"),
+        ("by_file", "--file sN.csv --skip-last 0 --quote '\"'"),
         ("by_server", "--source sN --source-db ''"),
     ] {
         it.shell.run(&format!(

@@ -64,7 +64,12 @@ fn json_is_what_the_sql_functions_return() {
         ));
         it.sql.run("ROLLBACK");
         let printed = it.shell.try_run(&format!("scd2 {line} --json"));
-        let parse = |text: &str| untimed(serde_json::from_str(text).unwrap());
+        let parse = |text: &str| {
+            let mut row = untimed(serde_json::from_str(text).unwrap());
+            // Only the view has this count in SQL.
+            row.as_object_mut().map(|it| it.remove("rejected"));
+            row
+        };
         assert!(!in_sql.is_empty(), "{function}");
         assert_eq!(
             Vec::from_iter(printed.out.lines().map(parse)),

@@ -24,6 +24,28 @@ fn without_clocks(session: &str) -> Vec<&str> {
     session.split(' ').filter(|word| !is_clock(word)).collect()
 }
 
+/// Eighteen in `hr`, and the next in `inbox`. Each month brings one person, and one raise.
+fn write_monthly_workbooks(shell: &Shell) {
+    for month in 0..19 {
+        let date = format!("{}-{:02}", 2024 + month / 12, 1 + month % 12);
+        let [heading, cell] = if month < 12 {
+            ["", ""]
+        } else {
+            [",Office", ",Oslo"]
+        };
+        let mut sheet = format!("Staff report\nMonth:,{date}-01\n\nStaff No,Salary{heading}\n");
+        for person in 0..20 + month {
+            sheet += &format!(
+                "{},{}{cell}\n",
+                100 + person,
+                if person < month { 4200 } else { 4000 }
+            );
+        }
+        let folder = if month < 18 { "hr" } else { "inbox" };
+        shell.write_workbook(&format!("{folder}/staff_{date}.xlsx"), &sheet);
+    }
+}
+
 #[test]
 fn every_session_prints_what_it_shows() {
     let mut sessions = 0;
@@ -33,9 +55,15 @@ fn every_session_prints_what_it_shows() {
     {
         let database = Database::without_extension();
         let (shell, mut text) = (Shell::at(&database.url()), page.text.clone());
+        if page.text.contains("eighteen workbooks") {
+            write_monthly_workbooks(&shell);
+        }
         for block in page.blocks() {
             if let Some((_, name)) = block.language.split_once(" file=") {
-                shell.write(name, block.content);
+                match name.ends_with(".xlsx") {
+                    true => shell.write_workbook(name, block.content),
+                    false => shell.write(name, block.content),
+                }
             } else if block.language == "console" {
                 sessions += 1;
                 let replayed = replay(&shell, block.content);

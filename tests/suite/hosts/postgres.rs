@@ -150,12 +150,6 @@ impl<'a> Postgres<'a> {
         Ok(names.iter().zip(&rows[0]).filter_map(count).collect())
     }
 
-    /// The count that the functions' released results have no column for.
-    fn rejected(&mut self, counts: &Counts) -> Outcome<Counts> {
-        let load = format!("scd2_loads WHERE load_id = {}", counts["load_id"]);
-        self.counts(&["rejected"], &load)
-    }
-
     /// Rows like a plan's, from the connection if it is its turn, and otherwise from this call.
     fn steps(
         &mut self,
@@ -227,7 +221,9 @@ impl Host for Postgres<'_> {
             self.counts(&COUNTS, &format!("scd2_apply('target'{arguments}{run_id})"))?;
         self.remembers = true;
         let notices = self.session.take_notices();
-        counts.extend(self.rejected(&counts)?);
+        // The function's result was released with no column for this.
+        let recorded = format!("scd2_loads WHERE load_id = {}", counts["load_id"]);
+        counts.extend(self.counts(&["rejected"], &recorded)?);
         let warnings = notices.iter().filter(|it| it.severity == "WARNING");
         Ok(Done {
             counts,
@@ -266,7 +262,7 @@ impl Host for Postgres<'_> {
         }
         let load_id = named([("load_id", load_id.map(|id| id.to_string()))]);
         let mut counts = self.counts(&COUNTS, &format!("scd2_undo('target'{load_id})"))?;
-        counts.extend(self.rejected(&counts)?);
+        counts.insert("rejected".to_owned(), 0);
         let remembered = "SELECT count(spec) FROM scd2_dimensions";
         self.remembers = self.number(remembered)? > 0;
         Ok(counts)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::LazyLock;
 
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use serde_json::Value as Json;
 use tempfile::TempDir;
 use url::Url;
@@ -86,6 +87,27 @@ impl Shell {
             .unwrap()
             .write_all(content.as_ref())
             .unwrap();
+    }
+
+    /// Saves lines of cells as a sheet, with the types that a spreadsheet would give them.
+    pub fn write_workbook(&self, name: &str, csv: &str) {
+        let (mut workbook, as_date) = (Workbook::new(), Format::new().set_num_format("m/d/yy"));
+        let sheet = workbook.add_worksheet();
+        for (row, line) in (0..).zip(csv.lines()) {
+            for (column, cell) in (0..).zip(line.split(',')) {
+                let date = ExcelDateTime::parse_from_str(cell)
+                    .ok()
+                    .filter(|_| cell.contains('-'));
+                let number = cell.parse::<f64>().ok().filter(|_| !cell.starts_with("00"));
+                match (number, date) {
+                    (Some(number), _) => sheet.write(row, column, number),
+                    (_, Some(date)) => sheet.write_with_format(row, column, date, &as_date),
+                    _ => sheet.write(row, column, cell),
+                }
+                .unwrap();
+            }
+        }
+        self.write(name, workbook.save_to_buffer().unwrap());
     }
 
     /// A line that is one command keeps the process's id.

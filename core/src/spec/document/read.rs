@@ -150,7 +150,7 @@ impl<'de> Deserializer<'de> for &'de Node {
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.content {
             Content::Null => visitor.visit_none(),
-            _ => visitor.visit_some(self),
+            _ => self.placed(visitor.visit_some(self)),
         }
     }
 
