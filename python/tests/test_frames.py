@@ -80,11 +80,12 @@ def test_a_period_is_not_taken_for_its_number(db):
         db.apply("dim", pd.DataFrame({"id": [1], "month": pd.period_range("2024-01", periods=1, freq="M")}), SPEC)
 
 
-def test_a_column_that_is_too_narrow_warns_until_it_is_widened(db, sql):
-    db.apply("dim", pd.DataFrame({"id": [1], "price": [Decimal("1.5")]}), SPEC)
+def test_a_column_that_is_too_narrow_is_refused_until_it_is_widened(db, sql):
+    db.apply("dim", pd.DataFrame({"id": [1], "price": [Decimal("1.5")]}), SPEC, types={"price": "numeric(2,1)"})
     finer = pd.DataFrame({"id": [1], "price": [Decimal("1.54")]})
-    with pytest.warns(scd2.LoadWarning, match=r'row 1: column "price": "1.54" becomes 1.5 as numeric\(2,1\)'):
-        assert db.apply("dim", finer).unchanged == 1
+    with pytest.raises(scd2.Error, match=r'row 1: column "price": "1.54" becomes 1.5') as refusal:
+        db.apply("dim", finer)
+    assert 'types={"price": "numeric(2,1)"}' in refusal.value.hint
     db.apply("dim", finer, types={"price": "numeric"})
     assert sql("SELECT price FROM dim ORDER BY valid_from") == [(Decimal("1.5"),), (Decimal("1.54"),)]
 
@@ -116,3 +117,29 @@ def test_a_stream_that_fails_half_way_closes_no_key(db, sql):
 def test_a_column_alone_is_no_table(db):
     with pytest.raises(scd2.Error, match="as a table"):
         db.apply("dim", pl.Series("id", [1]), SPEC)
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize(
+    ("first", "later", "stored"),
+    [
+        (Decimal("9.5"), Decimal("10.54"), Decimal("10.54")),
+        (None, "leaks", "leaks"),
+        (None, date(2024, 1, 2), date(2024, 1, 2)),
+    ],
+)
+def test_a_frames_types_say_no_more_than_its_values_did(db, sql, library, first, later, stored):
+    for value in first, later:
+        db.apply("dim", library.DataFrame({"id": [1], "v": [value]}), SPEC)
+    assert sql("SELECT v FROM dim ORDER BY valid_from") == [(first,), (stored,)]
+
+
+def test_another_rows_new_field_opens_no_version(db):
+    db.apply("dim", pd.DataFrame({"id": [1], "v": [{"a": 1}]}), SPEC)
+    counts = db.apply("dim", pd.DataFrame({"id": [1, 2], "v": [{"a": 1}, {"b": 2}]}))
+    assert (counts.unchanged, counts.added) == (1, 1)
+
+
+def test_objects_that_polars_cannot_export_are_refused(db):
+    with pytest.raises(scd2.Error, match="Python objects"):
+        db.apply("dim", pl.DataFrame({"id": [1], "v": [object()]}), SPEC)

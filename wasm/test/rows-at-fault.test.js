@@ -50,3 +50,15 @@ test("an error about no row has none", () => {
     (error) => !("rows" in error),
   );
 });
+
+test("rows that cannot be read are set aside with their keys, and saved", () => {
+  const spec = { key: "id", missing: "close", max_rejects: 2 };
+  const dimension = new Dimension(spec, { columns: { at: "integer" } });
+  dimension.apply(rowsOf("1,1,a 2,1,b 3,1,c"), { asOf: "2024-01-01" });
+  const counts = dimension.apply(rowsOf("1,2,a 2,x,b 3,1,c"), { asOf: "2024-01-02" });
+  assert.deepEqual([counts.versioned, counts.closed, counts.rejected], [1, 0, 1]);
+  const [{ line, key, code, row }] = Dimension.restore(dimension.save()).rejects();
+  assert.deepEqual([line, key, code, row.at], [2, { id: 2 }, "invalid_value", "x"]);
+  dimension.erase({ id: 2 });
+  assert.deepEqual(dimension.rejects(counts.load_id), []);
+});

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use calamine::{Ods, Reader, SheetType, SheetVisible, Xls, XlsError, XlsOptions, Xlsx};
 use scd2_core::data::error::excerpt;
 use scd2_core::data::page::Unit;
-use scd2_core::{Code, Error, Result};
+use scd2_core::{Error, Result};
 
 use super::archive::{self, Zipped};
 use super::cell::Cell;
@@ -24,11 +24,17 @@ pub struct Sheet {
     next: usize,
 }
 
+/// One sheet's cells, and the names of all.
+struct Chosen {
+    grid: Grid,
+    names: Vec<String>,
+}
+
 impl Sheet {
     /// Passes over the rows to skip, and any title.
     pub fn open(bytes: Vec<u8>, options: &Options) -> Result<Self> {
         let wanted = options.sheet.as_deref();
-        let grid = catching_panics(|| {
+        let Chosen { grid, names } = catching_panics(|| {
             match bytes
                 .starts_with(b"PK")
                 .then(|| archive::inspect(&bytes))
@@ -47,7 +53,23 @@ impl Sheet {
         {
             opening.push(record.clone());
         }
-        let header = naming_key(&opening, &options.key).or_else(|| likely_header(&opening));
+        let by_key = naming_key(&opening, &options.key);
+        // The first sheet may be a cover.
+        let lacks_key = by_key.is_none() && !options.key.is_empty() && options.columns.is_empty();
+        if lacks_key
+            && wanted.is_none()
+            && names.len() > 1
+            && !options
+                .key
+                .iter()
+                .any(|it| Some(it) == options.line_column.as_ref())
+        {
+            return Err(pick_from(
+                &names,
+                "no row of the first visible sheet names the key",
+            ));
+        }
+        let header = by_key.or_else(|| likely_header(&opening));
         let next = header.map_or(first, |it| grid.start_of(opening[it].line as usize - 1));
         Ok(Self { grid, next })
     }
@@ -69,33 +91,39 @@ fn unreadable(cause: impl ToString) -> Error {
     invalid_file("the workbook is damaged, or has a password").detail(cause.to_string())
 }
 
-fn choose<'a>(workbook: &impl Reader<Bytes<'a>>, wanted: Option<&str>) -> Result<String> {
-    let sheets = workbook
-        .sheets_metadata()
-        .iter()
-        .filter(|it| it.typ == SheetType::WorkSheet);
-    let found = match wanted {
-        Some(name) => sheets
-            .clone()
-            .find(|it| it.name.trim().to_lowercase() == name.trim().to_lowercase()),
-        None => sheets
-            .clone()
-            .find(|it| it.visible == SheetVisible::Visible),
-    };
-    found.map(|it| it.name.clone()).ok_or_else(|| {
-        let message = wanted.map_or("no sheet is visible".to_owned(), |it| {
-            format!("there is no sheet \"{}\"", excerpt(it))
-        });
-        let names = Vec::from_iter(sheets.take(40).map(|it| it.name.as_str())).join(", ");
-        Error::new(Code::InvalidFile, message).hint(format!("Name one with `--sheet`: {names}."))
-    })
+fn pick_from(names: &[String], fault: &str) -> Error {
+    let names = names[..names.len().min(40)].join(", ");
+    invalid_file(fault).hint(format!("Name one with `--sheet`: {names}."))
+}
+
+/// Gives the names of all the sheets, and the position of the one to read.
+fn choose<'a>(
+    workbook: &impl Reader<Bytes<'a>>,
+    wanted: Option<&str>,
+) -> Result<(Vec<String>, usize)> {
+    let all = workbook.sheets_metadata().iter();
+    let mut sheets = all.filter(|it| it.typ == SheetType::WorkSheet);
+    let names = Vec::from_iter(sheets.clone().map(|it| it.name.clone()));
+    let found = sheets.position(|it| match wanted {
+        Some(name) => it.name.trim().to_lowercase() == name.trim().to_lowercase(),
+        None => it.visible == SheetVisible::Visible,
+    });
+    match (found, wanted) {
+        (Some(position), _) => Ok((names, position)),
+        (None, Some(name)) => Err(pick_from(
+            &names,
+            &format!("there is no sheet \"{}\"", excerpt(name)),
+        )),
+        (None, None) => Err(pick_from(&names, "no sheet is visible")),
+    }
 }
 
 /// Cell by cell, since the library would hold all the empty ones between them too.
-fn read_xlsx(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Grid> {
+fn read_xlsx(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
     let mut workbook = Xlsx::new(bytes).map_err(unreadable)?;
-    let (name, mut grid) = (choose(&workbook, wanted)?, Grid::default());
-    let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
+    let (names, position) = choose(&workbook, wanted)?;
+    let (name, mut grid) = (&names[position], Grid::default());
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     while let Some(found) = cells
         .next_cell_with_formula_metadata()
         .map_err(unreadable)?
@@ -106,13 +134,13 @@ fn read_xlsx(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Grid> {
     drop(cells);
     grid.finish(
         &workbook
-            .merge_cells_by_sheet_name(&name)
+            .merge_cells_by_sheet_name(name)
             .map_err(unreadable)?,
     )?;
-    Ok(grid)
+    Ok(Chosen { grid, names })
 }
 
-fn read_xls(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Grid> {
+fn read_xls(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
     let mut options = XlsOptions::default();
     options.max_cells = MAX_HELD_CELLS;
     let mut workbook = Xls::new_with_options(bytes, options).map_err(|error| match error {
@@ -121,21 +149,23 @@ fn read_xls(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Grid> {
         }
         other => unreadable(other),
     })?;
-    let name = choose(&workbook, wanted)?;
-    let mut grid = read_range(&mut workbook, &name)?;
+    let (names, position) = choose(&workbook, wanted)?;
+    let name = &names[position];
+    let mut grid = read_range(&mut workbook, name)?;
     grid.finish(
         &workbook
-            .merge_cells_by_sheet_name(&name)
+            .merge_cells_by_sheet_name(name)
             .map_err(unreadable)?,
     )?;
-    Ok(grid)
+    Ok(Chosen { grid, names })
 }
 
-fn read_ods(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Grid> {
+fn read_ods(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
     let mut workbook = Ods::new(bytes).map_err(unreadable)?;
-    let name = choose(&workbook, wanted)?;
-    let mut grid = read_range(&mut workbook, &name)?;
-    grid.finish(&[]).map(|()| grid)
+    let (names, position) = choose(&workbook, wanted)?;
+    let name = &names[position];
+    let mut grid = read_range(&mut workbook, name)?;
+    grid.finish(&[]).map(|()| Chosen { grid, names })
 }
 
 fn read_range<'a, R: Reader<Bytes<'a>, Error: ToString>>(

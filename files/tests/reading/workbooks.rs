@@ -161,6 +161,11 @@ fn the_first_visible_sheet_is_read_unless_one_is_named() {
     assert_eq!(rows(read(&bytes), &[]), ["Staff"]);
     assert_eq!(rows(named("old"), &[]), ["Old"]);
     assert_refused(
+        open("a.xlsx", &bytes, &keyed("id")),
+        &[],
+        &["names the key", "--sheet"],
+    );
+    assert_refused(
         named("Pay"),
         &[],
         &["no sheet \"Pay\"", "Old, Staff, Teams"],
