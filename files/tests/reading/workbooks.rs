@@ -67,13 +67,13 @@ fn a_cell_is_its_value_whatever_its_format_shows() {
             .write_with_format(4, 0, 1234.567, &shown("#,##0.0"))
             .unwrap();
         sheet
-            .write_with_format(5, 0, &time("2024-03-04"), &shown("m/d/yy"))
+            .write_with_format(5, 0, time("2024-03-04"), &shown("m/d/yy"))
             .unwrap();
         sheet
-            .write_with_format(6, 0, &time("2024-03-04 09:30:01"), &shown("d.m.yyyy"))
+            .write_with_format(6, 0, time("2024-03-04 09:30:01"), &shown("d.m.yyyy"))
             .unwrap();
         sheet
-            .write_with_format(7, 0, &time("09:30"), &shown("h:mm"))
+            .write_with_format(7, 0, time("09:30"), &shown("h:mm"))
             .unwrap();
         sheet
             .write_with_format(8, 0, 1.5, &shown("[h]:mm"))
