@@ -6,16 +6,16 @@ use scd2_core::{Code, Error, Result, SqlType};
 
 use crate::errors::column;
 
-pub struct Numbered<R> {
-    inner: R,
+pub struct Numbered {
+    inner: Box<dyn Reader>,
     layout: Layout,
     /// The inner reader's.
     page: Page,
     rows: u64,
 }
 
-impl<R: Reader> Numbered<R> {
-    pub fn new(inner: R, name: &str) -> Result<Self> {
+impl Numbered {
+    pub fn new(inner: Box<dyn Reader>, name: &str) -> Result<Self> {
         let mut layout = inner.layout().clone();
         if name.is_empty()
             || layout
@@ -43,7 +43,7 @@ impl<R: Reader> Numbered<R> {
     }
 }
 
-impl<R: Reader> Reader for Numbered<R> {
+impl Reader for Numbered {
     fn layout(&self) -> &Layout {
         &self.layout
     }

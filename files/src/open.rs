@@ -24,14 +24,20 @@ pub struct File {
 
 impl File {
     fn new(cells: impl Reader + 'static, options: &Options) -> Result<Self> {
-        Ok(Self {
-            cells: match &options.line_column {
-                Some(name) => Box::new(Numbered::new(cells, name)?),
-                None => Box::new(cells),
-            },
+        let file = Self {
+            cells: Box::new(cells),
             speller: Speller::new(options)?,
             bare_point: BarePoint::Decimal,
-        })
+        };
+        file.numbered(options)
+    }
+
+    /// With the column that `line_column` asks for.
+    pub(crate) fn numbered(mut self, options: &Options) -> Result<Self> {
+        if let Some(name) = &options.line_column {
+            self.cells = Box::new(Numbered::new(self.cells, name)?);
+        }
+        Ok(self)
     }
 
     /// The reader for a load.

@@ -106,6 +106,8 @@ pub struct Options {
     pub skip_lines: usize,
     /// Rows to leave out at the end. Zero says that the last ones are data, whatever they look like.
     pub skip_last: Option<usize>,
+    /// Leave out last rows that look like totals or notes, which are otherwise refused.
+    pub skip_totals: bool,
     /// The columns' names, for a file that has no header.
     pub columns: Vec<String>,
     /// The name of a column to add, with each row's number.
@@ -152,6 +154,7 @@ impl Options {
                 Some(self.skip_lines).filter(|it| *it > 0).into(),
             ),
             ("skip_last", self.skip_last.into()),
+            ("skip_totals", self.skip_totals.then_some(true).into()),
             (
                 "columns",
                 Some(self.columns.clone())

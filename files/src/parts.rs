@@ -6,6 +6,7 @@ use scd2_core::data::page::{Layout, Page, Reader, Wanted};
 
 use crate::errors::{column, invalid_file};
 use crate::open::File;
+use crate::options::Options;
 
 /// Opens the part at this position.
 type Opener = Box<dyn FnMut(usize) -> Result<File> + Send>;
@@ -21,11 +22,16 @@ pub struct Parts {
 
 impl Parts {
     /// Each part is opened once the one before it is read, and must have the same columns as the first.
-    /// A column's cells settle its dates and numbers across all the parts.
+    /// A column's cells settle its dates and numbers across all the parts, and their rows are numbered as one.
     pub fn open(
         names: Vec<String>,
-        mut open: impl FnMut(usize) -> Result<File> + Send + 'static,
+        options: &Options,
+        open: impl Fn(usize, &Options) -> Result<File> + Send + 'static,
     ) -> Result<File> {
+        let mut of_a_part = options.clone();
+        let line_column = of_a_part.line_column.take();
+        of_a_part.key.retain(|it| Some(it) != line_column.as_ref());
+        let open = move |position| open(position, &of_a_part);
         let mut first = open(0)?;
         let mut layout = first.cells.layout().clone();
         (layout.name, layout.numbering.parts) =
@@ -38,7 +44,7 @@ impl Parts {
             current: first.cells,
         };
         first.cells = Box::new(parts);
-        Ok(first)
+        first.numbered(options)
     }
 
     fn open_next(&mut self) -> Result<()> {

@@ -35,9 +35,14 @@ pub fn dates_in(text: &str) -> Vec<Found> {
         let span = match &runs[first..] {
             [all, ..] if all.len() == 8 => all.clone(),
             [year, month, rest @ ..] if year.len() == 4 && follows(year, month) => {
-                let day = rest
-                    .first()
-                    .filter(|day| follows(month, day) && mark(day) == mark(month));
+                let is_joined =
+                    |day: &&Range<usize>| day.start == month.end + 1 && mark(day) == mark(month);
+                let day = rest.first().filter(is_joined);
+                // In 2024-03-5, the last may be a day or a serial number.
+                if day.is_some_and(|it| it.len() == 1) {
+                    return None;
+                }
+                let day = day.filter(|it| it.len() == 2);
                 year.start..day.unwrap_or(month).end
             }
             _ => return None,

@@ -137,9 +137,9 @@ impl Draft {
                 if name == "null" { "null_text" } else { name }
             );
             match name {
-                "skip_last" => lines.explain(
+                "skip_totals" => lines.explain(
                     2,
-                    "The rows at the end that are no data, such as totals.",
+                    "Leave out the totals or notes at the end, in each file that has any.",
                     &line,
                 ),
                 "null" => lines.explain(2, "This cell means NULL, in every column.", &line),

@@ -37,6 +37,8 @@ pub struct Dimension {
     skip_lines: u32,
     skip_last: Option<u32>,
     #[serde(default)]
+    skip_totals: bool,
+    #[serde(default)]
     columns: Vec<String>,
     line_column: Option<String>,
     null_text: Option<String>,
@@ -86,6 +88,7 @@ impl Dimension {
                     encoding: self.encoding,
                     skip_lines: self.skip_lines as usize,
                     skip_last: self.skip_last.map(|it| it as usize),
+                    skip_totals: self.skip_totals,
                     columns: self.columns,
                     line_column: self.line_column,
                     null: self.null_text,

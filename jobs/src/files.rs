@@ -115,8 +115,8 @@ impl Files {
                 .hint("To load each as of the date in its name, pass `--as-of-from-name true`."));
         }
         let names = paths.iter().map(|it| it.display().to_string()).collect();
-        Parts::open(names, move |position| {
-            scd2_files::open(&paths[position], &options)
+        Parts::open(names, &options, move |position, options| {
+            scd2_files::open(&paths[position], options)
         })
     }
 

@@ -177,9 +177,8 @@ impl Init {
             ([leave_out, keep], None)
                 if (leave_out.name, keep.name) == ("skip-last", "skip-last") =>
             {
-                let skip_last = leave_out.value.and_then(|it| it.parse().ok());
                 propose(&Options {
-                    skip_last,
+                    skip_totals: true,
                     ..options
                 })
             }

@@ -2,7 +2,7 @@
 
 use scd2_core::binding::loose_name;
 use scd2_core::store::Access;
-use scd2_core::{Code, Error, Result};
+use scd2_core::{Code, Error, Result, SqlType};
 use scd2_pg_client::{Client, Load, Record, Show, Source};
 
 use crate::files::{Extract, Files, Loaded};
@@ -13,6 +13,12 @@ struct Due {
     extract: Extract,
     digest: String,
     is_newest: bool,
+}
+
+/// Only the server knows what other names, such as a domain's, stand for.
+fn is_other_type(stored: &SqlType, given: &str) -> bool {
+    let given = SqlType::parse(given);
+    !matches!(given, SqlType::Other(_)) && given != *stored
 }
 
 impl Job {
@@ -65,7 +71,13 @@ impl Job {
             files.extracts()?,
             self.spec.as_ref().map(|it| it.text.as_str()),
         );
-        let loaded = Loaded::new(client.recall(&self.target, spec, access)?.digests);
+        let recalled = client.recall(&self.target, spec, access)?;
+        // Only a load changes a type, so the newest file is then loaded again.
+        let retypes = files.types.iter().any(|(name, ty)| {
+            let mut fields = recalled.fields.iter();
+            fields.any(|it| loose_name(&it.name) == loose_name(name) && is_other_type(&it.ty, ty))
+        });
+        let loaded = Loaded::new(recalled.digests);
         let (count, mut due) = (extracts.len(), Vec::new());
         for (number, extract) in (1..).zip(extracts) {
             if client.observer().is_interrupted() {
@@ -75,7 +87,7 @@ impl Job {
                 ));
             }
             let digest = extract.digest()?;
-            if !loaded.has(&extract, &digest) {
+            if !loaded.has(&extract, &digest) || (retypes && number == count) {
                 due.push(Due {
                     extract,
                     digest,

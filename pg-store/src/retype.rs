@@ -82,7 +82,7 @@ impl Change<'_> {
         let refuse = |cause: &str| {
             let name = &self.column.name;
             Error::new(Code::TypeMismatch, format!("column \"{name}\" cannot change from {old} to {new}: {cause}"))
-                .hint("Leave the type out, correct such values, or convert the column yourself with ALTER TABLE ... USING.")
+                .hint("Stored values are cast as SQL would, whatever the flags. Leave the type out, or convert the column yourself with ALTER TABLE ... USING.")
         };
         let found = self.db.command_in_zone(&query, zone).map_err(|error| {
             match error.sqlstate.get(..2) {

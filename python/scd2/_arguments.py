@@ -35,6 +35,7 @@ class SourceOptions(TypedDict, total=False):
     encoding: str
     skip_lines: int
     skip_last: int
+    skip_totals: bool
     columns: Sequence[str]
     line_column: str
     null: str

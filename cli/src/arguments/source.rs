@@ -62,6 +62,9 @@ struct Reading {
     /// Rows to leave out at the end, such as totals. With 0, the last ones are data whatever they look like
     #[arg(long, value_name = "NUMBER")]
     skip_last: Option<usize>,
+    /// Leave out last rows that look like totals or notes, in each file that has any
+    #[arg(long)]
+    skip_totals: bool,
     /// The columns' names, for a file with no header
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Vec<String>,
@@ -110,6 +113,7 @@ impl From<Source> for Input {
                 encoding: reading.encoding,
                 skip_lines: reading.skip_lines.unwrap_or_default(),
                 skip_last: reading.skip_last,
+                skip_totals: reading.skip_totals,
                 columns: reading.columns,
                 line_column: reading.line_column,
                 null: reading.null,

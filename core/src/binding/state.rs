@@ -57,6 +57,9 @@ pub struct State {
     /// The same for the spec.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec_registered_after: Option<i64>,
+    /// The files whose rejects the watermarks wait for.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub unmended: BTreeSet<String>,
     /// By column, how files have written its dates or numbers.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub conventions: BTreeMap<String, Convention>,

@@ -1,11 +1,13 @@
 //! What a dimension knows of its earlier loads, for a caller that has yet to open its files.
 
 use crate::store::{Access, Ledger, Loads, Store};
-use crate::{Result, Spec};
+use crate::{Field, Result, Spec};
 
 #[derive(Debug, Default)]
 pub struct Recalled {
     pub spec: Option<String>,
+    /// The target's.
+    pub fields: Vec<Field>,
     /// The [`super::Request::digest`] of each load that stands, in order.
     pub digests: Vec<String>,
 }
@@ -17,6 +19,7 @@ pub fn recall<S: Store>(store: &mut S, spec: Option<&str>, access: Access) -> Re
     };
     Ok(Recalled {
         spec: ledger.head().remembered.spec.clone(),
+        fields: store.fields().unwrap_or_default(),
         digests: ledger.digests()?,
     })
 }

@@ -81,6 +81,7 @@ fn may_be_of(cx: &Context<'_, impl Host>, reject: &Reject, key: &Json) -> bool {
             let values = parse(&cell).zip(parse(&wanted));
             cell == wanted
                 || (is_misshapen && has_word(&cell, &wanted))
+                || (column.ty.is_number() && cell.replace([',', '.', ' ', '\''], "") == wanted)
                 || values.is_some_and(|(a, b)| a.same(&b))
                 || (column.ty.is_citext() && cell.to_lowercase() == wanted.to_lowercase())
         };

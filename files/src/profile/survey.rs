@@ -287,6 +287,15 @@ impl Survey {
         });
         options.null = options.null.take().or(word.cloned());
 
+        // As in a load, one column does not settle another.
+        let has_commas = |it: &Verdict<'_>| {
+            it.evidence
+                .is_some_and(|it| matches!(it.shown, Some((Convention::DecimalComma, _))))
+        };
+        let bare_point = match verdicts.iter().flatten().any(has_commas) {
+            true => BarePoint::Ambiguous,
+            false => self.bare_point,
+        };
         let speller = Speller::new(options)?;
         let mut settled = Vec::new();
         for (surveyed, verdict) in self
@@ -321,10 +330,10 @@ impl Survey {
                 (Some(verdict), _) => {
                     if let Some(evidence) = verdict
                         .evidence
-                        .filter(|_| speller.given(&verdict.ty).is_none())
+                        .filter(|_| self.speller.given(&verdict.ty).is_none())
                     {
                         evidence
-                            .verdict(&verdict.ty, self.bare_point)
+                            .verdict(&verdict.ty, bare_point)
                             .map_err(|fault| self.locate(name, fault))?;
                     }
                     (column.ty, column.reason) = (verdict.ty, verdict.reason);

@@ -28,6 +28,30 @@ pub fn naming_key(opening: &[Record], key: &[String]) -> Option<usize> {
     among_others.or_else(|| opening.iter().position(names_key))
 }
 
+/// Fails if the row after the one that names the key could be the header too, or the rest of it.
+pub fn require_one_header(opening: &[Record], position: usize, key: &[String]) -> Result<()> {
+    let mut rows = opening[position..].iter().filter(|it| !it.is_blank());
+    let (Some(header), Some(next)) = (rows.next(), rows.next()) else {
+        return Ok(());
+    };
+    let is_key = |cell: &&str| key.iter().any(|it| loose_name(it) == loose_name(cell));
+    let mut names = header.filled().filter(is_key).peekable();
+    let is_rival = names.peek().is_some()
+        && names.all(|name| next.filled().any(|it| it == name))
+        && !next
+            .filled()
+            .any(|it| it.contains(|it: char| it.is_ascii_digit()))
+        && !next.filled().eq(header.filled());
+    match is_rival {
+        true => Err(about_header(
+            format!("line {} names the key too", next.line),
+            "For a header of two rows, pass over both and give `--columns`.",
+            header.line,
+        )),
+        false => Ok(()),
+    }
+}
+
 /// Without a key: the first row that starts with a word, and is as full as nearly all those below it.
 pub fn likely_header(opening: &[Record]) -> Option<usize> {
     let counts = Vec::from_iter(opening.iter().map(|it| it.filled().count()));

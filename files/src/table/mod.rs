@@ -5,6 +5,6 @@ mod reader;
 mod record;
 mod totals;
 
-pub use header::{OPENING_BYTES, OPENING_ROWS, likely_header, naming_key};
+pub use header::{OPENING_BYTES, OPENING_ROWS, likely_header, naming_key, require_one_header};
 pub use reader::{COPY_NULL, TableReader};
 pub use record::{Kind, Record, Records};

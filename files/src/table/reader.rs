@@ -27,6 +27,7 @@ pub struct TableReader<R> {
     header: Header,
     null: Option<String>,
     skip_last: usize,
+    skips_totals: bool,
     /// `None` once the last rows have been looked at, or if they need not be.
     totals: Option<Totals>,
     /// Rows are handed over late, so that the last ones are known as such.
@@ -61,6 +62,7 @@ impl<R: Records> TableReader<R> {
             header,
             null: options.null.clone(),
             skip_last: options.skip_last.unwrap_or_default(),
+            skips_totals: options.skip_totals,
             ahead: VecDeque::new(),
             bytes_ahead: 0,
             spare: Record::default(),
@@ -91,52 +93,50 @@ impl<R: Records> TableReader<R> {
         Ok(())
     }
 
-    fn check_last_rows(&mut self) -> Result<()> {
-        let last = &*self.ahead.make_contiguous();
-        let refuse = |record: &Record, message: &str, hint: String| {
-            Err(invalid_file(message)
-                .about(self.layout.numbering.locate(record.line))
-                .hint(hint))
-        };
-        let leave_out = |rows: usize| format!("`--skip-last {}`", rows + self.skip_last);
-        if let Some(mut totals) = self.totals.take() {
-            for (position, record) in last.iter().enumerate() {
-                let (rest, fits) = (
-                    &last[position..],
-                    self.header.misfit(record, R::UNIT).is_none(),
-                );
-                let hint = || {
-                    format!(
-                        "To leave it out, with all below it, pass {}. If it is data, pass `--skip-last 0`.",
-                        leave_out(rest.len())
-                    )
-                };
-                if totals.are_totals(rest) {
-                    return refuse(record, "this looks like a row of totals", hint());
+    /// Where the totals or notes start among the last rows, and which they are.
+    fn footer(&mut self) -> Option<(usize, &'static str)> {
+        let (mut totals, last) = (self.totals.take()?, &*self.ahead.make_contiguous());
+        for (position, record) in last.iter().enumerate() {
+            if totals.are_totals(&last[position..]) {
+                return Some((position, "this looks like a row of totals"));
+            }
+            if self.header.misfit(record, R::UNIT).is_none() {
+                if totals.are_notes(&last[position..]) {
+                    return Some((position, "this looks like a note below the table"));
                 }
-                if fits && totals.are_notes(rest) {
-                    return refuse(record, "this looks like a note below the table", hint());
-                }
-                if fits {
-                    totals.add(record);
-                }
+                totals.add(record);
             }
         }
-        // Setting this row aside would let the load go on without all those that are lost.
-        match last.last().filter(|it| {
-            it.is_unfinished && it.width() <= self.header.places[self.header.places.len() - 1]
-        }) {
-            Some(record) => {
-                let hint = format!(
-                    "Fetch it again. If the line is a note, pass {}.",
-                    leave_out(1)
-                );
-                refuse(
-                    record,
-                    "the last row is too short, so the file may be cut off",
-                    hint,
-                )
+        None
+    }
+
+    fn check_last_rows(&mut self) -> Result<()> {
+        let footer = self.footer();
+        let refuse = |record: &Record, message: &str| {
+            invalid_file(message).about(self.layout.numbering.locate(record.line))
+        };
+        let leave_out = |rows: usize| format!("`--skip-last {}`", rows + self.skip_last);
+        match footer {
+            Some((position, _)) if self.skips_totals => self.ahead.truncate(position),
+            Some((position, message)) => {
+                return Err(refuse(&self.ahead[position], message).hint(format!(
+                    "To leave it out, with all below it, pass {}. If it is data, pass `--skip-last 0`.",
+                    leave_out(self.ahead.len() - position)
+                )));
             }
+            None => {}
+        }
+        // Setting this row aside would let the load go on without all those that are lost.
+        let last_place = self.header.places[self.header.places.len() - 1];
+        match (self.ahead.back()).filter(|it| it.is_unfinished && it.width() <= last_place) {
+            Some(record) => Err(refuse(
+                record,
+                "the last row is too short, so the file may be cut off",
+            )
+            .hint(format!(
+                "Fetch it again. If the line is a note, pass {}.",
+                leave_out(1)
+            ))),
             None => Ok(()),
         }
     }

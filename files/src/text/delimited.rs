@@ -9,7 +9,10 @@ use super::splitter::Splitter;
 use crate::errors::{invalid_file, line};
 use crate::options::{Character, Format, Options};
 use crate::spelling::BarePoint;
-use crate::table::{Kind, OPENING_BYTES, OPENING_ROWS, Record, Records, likely_header, naming_key};
+use crate::table::{
+    Kind, OPENING_BYTES, OPENING_ROWS, Record, Records, likely_header, naming_key,
+    require_one_header,
+};
 
 pub struct Delimited {
     lines: Lines,
@@ -107,6 +110,8 @@ impl Trial {
         }
         lines.rewind();
         let by_key = naming_key(&opening, &options.key);
+        let by_key = by_key.filter(|_| options.columns.is_empty());
+        by_key.map_or(Ok(()), |it| require_one_header(&opening, it, &options.key))?;
         let position = match options.columns.len() {
             0 => by_key.or_else(|| likely_header(&opening)),
             _ => (!opening.is_empty()).then_some(0),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
+use scd2_core::binding::loose_name;
 use scd2_core::data::page::{FaultExtent, Heading, Layout, Page, Reader, Unit, Wanted};
 use scd2_core::{Code, Error, Result, SqlType};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, Visitor};
@@ -43,6 +44,7 @@ impl JsonReader {
             }
         }
         objects.rewind();
+        row.refuse_respelled_keys(&mut objects)?;
         if row.headings.is_empty() {
             let has_rows = objects.lines.opening()?.contains('{');
             first_fault
@@ -169,6 +171,39 @@ impl Row {
             (Err(error), None) => Ok(Parsed::Malformed(malformed(&error))),
             (Ok(()), None) => Ok(Parsed::Object),
         }
+    }
+
+    /// Keys that differ only in spelling are two columns if some object has both. Otherwise they may be one.
+    fn refuse_respelled_keys(&mut self, objects: &mut Objects) -> Result<()> {
+        let mut first = HashMap::new();
+        let twins = self
+            .headings
+            .iter()
+            .enumerate()
+            .filter_map(|(position, it)| {
+                let earlier = *first.entry(loose_name(&it.name)).or_insert(position);
+                (earlier != position).then_some([earlier, position])
+            });
+        let mut twins = Vec::from_iter(twins);
+        objects.lines.mark();
+        while !twins.is_empty()
+            && objects.lines.bytes_since_mark() < SCANNED_BYTES
+            && let Some((_, text)) = objects.take()?
+        {
+            self.parse(text)?;
+            twins.retain(|pair| pair.iter().any(|&it| self.values[it].is_none()));
+        }
+        objects.rewind();
+        let Some([one, other]) = twins
+            .first()
+            .map(|pair| pair.map(|it| column(&self.headings[it].name)))
+        else {
+            return Ok(());
+        };
+        Err(
+            invalid_file(format!("some objects have {one}, and others {other}"))
+                .hint("Spell it one way. If they are two columns, give the first object both."),
+        )
     }
 
     fn position_of(&mut self, key: &str) -> Result<usize> {

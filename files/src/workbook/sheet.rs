@@ -14,7 +14,7 @@ use crate::errors::invalid_file;
 use crate::limits::{MAX_HELD_CELLS, too_large};
 use crate::options::Options;
 use crate::panics::catching_panics;
-use crate::table::{OPENING_ROWS, Record, Records, likely_header, naming_key};
+use crate::table::{OPENING_ROWS, Record, Records, likely_header, naming_key, require_one_header};
 
 type Bytes<'a> = Cursor<&'a [u8]>;
 
@@ -54,6 +54,7 @@ impl Sheet {
             opening.push(record.clone());
         }
         let by_key = naming_key(&opening, &options.key);
+        by_key.map_or(Ok(()), |it| require_one_header(&opening, it, &options.key))?;
         // The first sheet may be a cover.
         let lacks_key = by_key.is_none() && !options.key.is_empty() && options.columns.is_empty();
         if lacks_key

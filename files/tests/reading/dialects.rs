@@ -217,3 +217,22 @@ fn wanted_columns_come_in_their_order_with_their_lines() {
     assert_eq!(seen, ["3: 3|1", "5: 6|4"]);
     assert_eq!(reader.progress(), Some(1.0));
 }
+
+#[test]
+fn two_rows_that_name_the_key_need_the_flag() {
+    let text = "Sorted by,id\n\nid,name\n1,Ann\n";
+    assert_refused(
+        open("a.csv", text, &keyed("id")),
+        &[],
+        &["line 3 names the key too", "--skip-lines 1"],
+    );
+    let options = Options {
+        skip_lines: 1,
+        ..keyed("id")
+    };
+    assert_eq!(rows(open("a.csv", text, &options), &[]), ["1|Ann"]);
+    assert_eq!(
+        rows(open("a.csv", "id,country\nA,ID\n", &keyed("id")), &[]),
+        ["A|ID"]
+    );
+}

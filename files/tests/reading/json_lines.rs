@@ -91,3 +91,16 @@ fn an_array_of_objects_is_read_however_it_is_laid_out() {
         assert_refused(open("a.json", cut, &Options::default()), &[], &["cut off"]);
     }
 }
+
+#[test]
+fn two_spellings_are_two_columns_only_if_an_object_has_both() {
+    assert_refused(
+        jsonl("{\"V\":1}\n{\"v\":2}"),
+        &[],
+        &["\"V\", and others column \"v\""],
+    );
+    assert_eq!(
+        rows(jsonl("{\"V\":1}\n{\"v\":2,\"V\":3}"), &[]),
+        ["1|∅", "3|2"]
+    );
+}

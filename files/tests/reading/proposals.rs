@@ -70,3 +70,9 @@ fn two_extracts_show_what_changes_in_every_row() {
     .unwrap();
     assert_eq!(names(&proposal, &proposal.untracked), "exported");
 }
+
+#[test]
+fn one_column_does_not_settle_another() {
+    let error = survey(&["id,pay,sizes\n1,1.234,\"1,2\"\n"]).unwrap_err();
+    assert!(error.message.contains("column \"pay\""), "{error}");
+}

@@ -45,3 +45,12 @@ fn skipping_none_says_that_the_last_row_is_data() {
     let reader = open("a.csv", format!("{TABLE}Total,,60.50\n"), &options);
     assert_eq!(rows(reader, &[])[3], "Total|∅|60.50");
 }
+
+#[test]
+fn totals_may_be_left_out_only_where_there_are_any() {
+    let options = with(|it| it.skip_totals = true);
+    for end in ["", "Total,,60.50\n", "Total,,60.50\nPage 1"] {
+        let reader = open("a.csv", format!("{TABLE}{end}"), &options);
+        assert_eq!(rows(reader, &[]), rows(csv(TABLE), &[]), "{end}");
+    }
+}

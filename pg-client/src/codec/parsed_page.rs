@@ -233,7 +233,7 @@ impl<'a> ParsedPage<'a> {
     #[inline]
     pub fn unreadable(&self, page: &Page, row: usize) -> Option<Unreadable> {
         let (bad, binding) = (self.bad_rows.get(&row)?, &self.columns.binding);
-        let key = (0..)
+        let mut key = (0..)
             .zip(self.feeds)
             .filter(|(_, feed)| binding.key.contains(&feed.column));
         let names = self
@@ -243,11 +243,9 @@ impl<'a> ParsedPage<'a> {
         Some(Unreadable {
             error: bad.error.clone(),
             cells: (bad.misshapen.clone()).unwrap_or_else(|| names.zip(page.row(row)).collect()),
-            key: if key.clone().any(|(place, _)| bad.places.contains(&place)) {
+            key: if key.any(|(place, _)| bad.places.contains(&place)) {
                 KeyReading::Failed
-            } else if bad.misshapen.is_some()
-                && key.clone().any(|(_, it)| it.field >= binding.key.len())
-            {
+            } else if bad.misshapen.is_some() {
                 KeyReading::Doubtful
             } else {
                 KeyReading::Certain

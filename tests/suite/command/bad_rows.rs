@@ -135,3 +135,36 @@ fn they_last_as_long_as_the_revisions() {
         assert_eq!(it.shell.json("scd2 loads target")[0]["rejected"], 1);
     }
 }
+
+#[test]
+fn a_watermark_waits_for_the_mended_file() {
+    let mut it = Managed::new();
+    it.shell.write(
+        "spec.yaml",
+        "{key: id, input: changes, time: at, watermark: at, max_rejects: 5}",
+    );
+    it.shell.write("2024-01.csv", "id,at,n\n1,2024-01-05,x\n");
+    it.shell.write("2024-02.csv", "id,at,n\n2,2024-02-05,2\n");
+    let load = "scd2 apply target --file '*.csv' --as-of-from-name --spec spec.yaml --type n=int";
+    it.shell
+        .fail(load, 0, &["the watermark stays until 2024-01.csv"]);
+    it.shell.write("2024-01.csv", "id,at,n\n1,2024-01-05,1\n");
+    it.shell.run(load);
+    assert_eq!(it.sql.lines("SELECT n FROM target ORDER BY 1"), ["1", "2"]);
+    it.shell.write("2024-03.csv", "id,at,n\n3,2024-01-01,3\n");
+    assert_eq!(it.shell.json(load)[0]["source_rows"], 0);
+}
+
+#[test]
+fn a_misshapen_rows_key_is_not_trusted() {
+    let it = Managed::new();
+    it.shell.write("rows.csv", "id,v\nA,a\nB,b\n");
+    it.shell
+        .run("scd2 apply target --file rows.csv --spec spec.yaml --as-of 2024-01-01");
+    it.shell.write("rows.csv", "id,v\nB;b\nA,a\n");
+    it.shell.fail(
+        &format!("{LOAD} {LENIENT}"),
+        0,
+        &["closed 1 missing key, but rejected 1 row"],
+    );
+}

@@ -36,6 +36,7 @@ fn a_series_is_loaded_whole_or_not_at_all() {
     for (name, rows, said) in [
         ("2024-02.csv", "1,a\n1,b\n", "duplicate_key"),
         ("latest.csv", "1,a\n", "latest.csv"),
+        ("2024-03-5.csv", "1,a\n", "has no date"),
         ("20240101.csv", "1,a\n", "both as of 2024-01-01"),
     ] {
         it.shell
@@ -163,5 +164,63 @@ fn init_takes_a_relations_primary_key() {
     assert_eq!(
         it.shell.run("SOURCE_DB=$PGDATABASE scd2 run"),
         "dim_pay: load 1: 2 added"
+    );
+}
+
+#[test]
+fn the_rows_of_parts_are_numbered_as_one() {
+    let mut it = Managed::new();
+    it.shell.write(
+        "spec.yaml",
+        "{key: id, input: changes, time: at, tie_break: line}",
+    );
+    it.shell
+        .write("a.csv", "id,at,v\n2,2024-01-01,other\n1,2024-01-01,first\n");
+    it.shell.write("b.csv", "id,at,v\n1,2024-01-01,second\n");
+    it.shell
+        .run("scd2 apply target --file a.csv --file b.csv --line-column line --spec spec.yaml");
+    assert_eq!(
+        it.sql.lines("SELECT v FROM target WHERE id = '1'"),
+        ["second"]
+    );
+}
+
+#[test]
+fn a_project_loses_no_row_of_a_file_that_lacks_the_totals() {
+    let it = Managed::new();
+    it.shell
+        .write("s_2024-01.csv", "id,pay\n1,10\n2,20\n3,5\nTotal,35\n");
+    it.shell
+        .run("scd2 init s_*.csv --as-of-from-name && scd2 run");
+    it.shell.write("s_2024-02.csv", "id,pay\n1,10\n2,20\n3,5\n");
+    assert_eq!(it.shell.json("scd2 run")[0]["unchanged"], 3);
+}
+
+#[test]
+fn a_new_type_has_a_series_load_its_newest_file_again() {
+    let mut it = Managed::new();
+    it.shell
+        .write("in/2024-01.csv", "id,v\n1,2024-01-01 13:45\n");
+    for (ty, loads) in [("date", 1), ("date", 0), ("timestamp", 1), ("timestamp", 0)] {
+        assert_eq!(
+            it.shell.json(&format!("{SERIES} --type v={ty}")).len(),
+            loads
+        );
+    }
+    assert_eq!(
+        it.sql.lines("SELECT v FROM target"),
+        ["2024-01-01 13:45:00"]
+    );
+}
+
+#[test]
+fn stored_text_is_not_converted_by_another_decimal_mark_than_the_files() {
+    let it = Managed::new();
+    let load = "scd2 apply target --key id --file -";
+    it.shell.run(&format!(r"printf 'id;n\n1;1.234\n' | {load}"));
+    it.shell.fail(
+        &format!(r"printf 'id;n\n1;1.234\n2;2,5\n' | {load} --type n=numeric"),
+        1,
+        &["decimal commas"],
     );
 }

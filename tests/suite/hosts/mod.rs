@@ -113,14 +113,14 @@ struct Ledger {
 }
 
 impl Ledger {
-    /// A salt is random, and only Postgres has facts to link.
+    /// A salt is random, only Postgres has facts to link, and only memory's source is no relation.
     fn forget_particulars(&mut self) {
         let earlier = self.slots.values_mut().map(|slot| &mut slot["before"]);
         for state in earlier
             .chain([&mut self.state])
             .flat_map(Json::as_object_mut)
         {
-            state.retain(|name, _| name != "salt" && name != "links");
+            state.retain(|name, _| !["salt", "links", "unmended"].contains(&name.as_str()));
         }
     }
 

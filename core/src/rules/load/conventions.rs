@@ -2,7 +2,8 @@
 
 use super::Load;
 use super::rejects::Origin;
-use crate::data::convention::Usage;
+use crate::binding::SchemaChange;
+use crate::data::convention::{Convention, Usage};
 use crate::data::error::excerpt;
 use crate::{Code, Error, Result};
 
@@ -16,6 +17,16 @@ impl Load<'_> {
         }
         for usage in usages {
             let (name, now) = (&self.binding.columns[usage.column].name, usage.convention);
+            let is_retyped =
+                self.binding.columns[usage.column].change == Some(SchemaChange::Retype);
+            if is_retyped && now == Convention::DecimalComma && !self.is_first_load {
+                let message = format!(
+                    "column \"{name}\" has decimal commas, but its stored values would be converted with a decimal point"
+                );
+                return Err(Error::new(Code::TypeMismatch, message).hint(
+                    "Convert the column yourself with ALTER TABLE ... USING, or load a new target.",
+                ));
+            }
             if usage.is_given || known.get(name) != Some(&now.opposite()) {
                 known.insert(name.clone(), now);
             } else if let Some(example) = usage.ambiguous {

@@ -372,9 +372,7 @@ impl<'a> Load<'a> {
         self.require_mendable()?;
         self.extracts
             .guard(self.counts.source_rows - self.rejects.rows)?;
-        if self.rejects.rows > 0 {
-            self.put_back_watermarks();
-        }
+        let waiting = self.wait_for_rejects();
         let mut instants: Vec<Time> = match self.binding.spec.input {
             Input::Snapshot => Vec::from_iter(self.as_of),
             Input::StackedSnapshots => self.extracts.times(..).collect(),
@@ -390,6 +388,7 @@ impl<'a> Load<'a> {
         self.date_new_columns();
         let absent = self.absent_fields();
         let mut warnings = self.rejects.warnings(self.extracts.missed());
+        warnings.extend(waiting);
         warnings.extend(self.warnings.list(self.binding, self.counts, &absent));
         Ok(Outcome {
             warnings,

@@ -107,6 +107,12 @@ impl Rejects {
         self.rows > self.limit
     }
 
+    /// The names of the sources that are no relations.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let parts = self.numberings.iter().flatten().flat_map(|it| &it.parts);
+        parts.map(String::as_str)
+    }
+
     /// Such as `staff.csv, line 7`.
     pub fn locate(&self, origin: Origin) -> Option<String> {
         let numbering = self.numberings.get(origin.source)?.as_ref()?;

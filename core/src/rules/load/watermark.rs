@@ -45,14 +45,35 @@ impl Load<'_> {
             .get(&binding.watermark_name(0))
             .and_then(|it| value(it));
         self.state.watermarks = marks;
+        if binding.watermark.is_none() || binding.transition.is_new_watermark {
+            self.state.unmended.clear();
+        }
         self.unmoved.watermarks.clone_from(&self.state.watermarks);
         self.unmoved.held_marks.clone_from(&self.state.held_marks);
     }
 
-    /// Has the next load read all that this one did, so that no mark passes a row which was set aside.
-    pub(super) fn put_back_watermarks(&mut self) {
-        self.state.watermarks = std::mem::take(&mut self.unmoved.watermarks);
-        self.state.held_marks = std::mem::take(&mut self.unmoved.held_marks);
+    /// Puts the marks back if they would pass a row that was set aside. The next load reads a relation's again, but
+    /// a file's come only with that file. Gives a warning if the marks wait for another than this load's.
+    pub(super) fn wait_for_rejects(&mut self) -> Option<String> {
+        let (has_rejects, unmended) = (self.rejects.rows > 0, &mut self.state.unmended);
+        for name in self
+            .rejects
+            .files()
+            .filter(|_| self.binding.watermark.is_some())
+        {
+            match has_rejects {
+                true => unmended.insert(name.to_owned()),
+                false => unmended.remove(name),
+            };
+        }
+        if has_rejects || !unmended.is_empty() {
+            self.state.watermarks = std::mem::take(&mut self.unmoved.watermarks);
+            self.state.held_marks = std::mem::take(&mut self.unmoved.held_marks);
+        }
+        let name = unmended.first().filter(|_| !has_rejects)?;
+        Some(format!(
+            "the watermark stays until {name} is loaded with no rejects, or any file with `--override watermark: null`"
+        ))
     }
 
     /// The mark below which nothing can turn up any more.
