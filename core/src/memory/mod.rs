@@ -21,6 +21,7 @@ mod dimension;
 mod form;
 mod ledger;
 mod older;
+mod questions;
 mod rows;
 mod saved;
 mod shaped;

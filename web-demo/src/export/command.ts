@@ -33,6 +33,9 @@ export function toCommands(spec: string, steps: Played[], columns: Column[]): st
       words.push(
         "--file",
         file,
+        // Every row is data, however much it looks like totals, or a cell like more rows.
+        flag("skip-last", "0"),
+        flag("quote", '"'),
         ...tables[0].columns.map(({ name, type }) => flag("type", `${name}=${type}`)),
       );
     }

@@ -1,19 +1,23 @@
 //! Drives one dimension on each host, and checks what must hold after every step.
 
-use std::collections::BTreeSet;
-use std::fmt::{Debug, Write};
+mod agreement;
+mod earlier;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use anyhow::{Context, Result, ensure};
 use scd2_core::spec::{Setting, Spec};
 use serde_json::{Value as Json, json};
 
-use super::memory::Memory;
-use super::past::{self, Copy, Outline};
-use super::postgres::Postgres;
-use super::{
-    Correction, Counts, Done, EDITS, Host, Load, Outcome, Pruning, Refusal, Table, Warehouse,
+use crate::hosts::memory::Memory;
+use crate::hosts::past::Copy;
+use crate::hosts::postgres::Postgres;
+use crate::hosts::{
+    Correction, Counts, Done, EDITS, Host, Load, Outcome, Pruning, Table, Warehouse,
 };
 use crate::support::Session;
+use agreement::{agreed, agreed_outcome};
 
 /// Its methods fail if a host breaks a promise or the hosts disagree. A refusal is an outcome.
 pub struct Rig<'a> {
@@ -280,115 +284,8 @@ impl<'a> Rig<'a> {
         self.must_be_unchanged("a link").map(|()| outcome)
     }
 
-    /// Requires that the newest load tells what its preview told, if it can be undone.
-    fn changes_must_be(&mut self, preview: &Table) -> Result<()> {
-        let (load_id, mut expected) = (self.last_load_id, preview.clone());
-        expected
-            .rows
-            .retain(|row| row[1].as_deref() != Some("late"));
-        if expected.rows.is_empty() || self.undoable.contains(&load_id) {
-            let changes = self.changes(load_id)?.context("in the load's changes")?;
-            (changes.must_hold(&expected)).context("the load's changes are not its preview")?;
-        }
-        Ok(())
-    }
-
-    /// Requires that the story of a key that the newest load edited ends with those edits.
-    fn history_must_end_with(&mut self, preview: &Table) -> Result<()> {
-        let load_id = self.last_load_id;
-        let edits = preview
-            .rows
-            .iter()
-            .filter(|row| row[1].as_deref() != Some("late"));
-        let key = edits.clone().map(|row| &row[0]).next_back();
-        let Some(key) = key.filter(|_| self.undoable.contains(&load_id)) else {
-            return Ok(());
-        };
-        let told = self.history(&key.as_deref().unwrap_or_default().parse()?)?;
-        let mut told = told.context("in a key's history")?;
-        told.rows.retain(|row| row[0] == Some(load_id.to_string()));
-        let expected = Table {
-            rows: edits.filter(|row| row[0] == *key).cloned().collect(),
-            ..preview.clone()
-        };
-        let compared = told
-            .without(&["load_id", "kind"])
-            .must_hold(&expected.without(&["key"]));
-        compared.context("a key's history does not end with the load's preview")
-    }
-
     pub fn history(&mut self, key: &Json) -> Result<Outcome<Table>> {
         self.ask_rows(|host| host.history(key))
-    }
-
-    /// Requires that every earlier state is known as it was. Each step checks only two of them.
-    pub fn must_know_its_past(&mut self) -> Result<()> {
-        (0..self.copies[0].len()).try_for_each(|copy| self.must_know(copy))
-    }
-
-    /// A state may be refused only if nothing asks to keep it, and never be wrong.
-    fn must_know(&mut self, copy: usize) -> Result<()> {
-        let spec = Spec::parse(&self.spec()).unwrap_or_default();
-        for (host, copies) in self.hosts.iter_mut().zip(&self.copies) {
-            let Copy {
-                clock,
-                load_id,
-                table,
-            } = &copies[copy];
-            let context = || format!("in what it said after step {copy}, at load {load_id}");
-            match host.known_at(clock) {
-                Ok(known) => {
-                    let compared = past::stored(&known, &spec).must_hold(table);
-                    compared.with_context(context).context(host.name())?;
-                    self.states_checked += 1;
-                }
-                Err(refusal) => {
-                    let is_needed = self.keeps_all || self.undoable.iter().any(|it| it <= load_id);
-                    let is_excused = !is_needed && refusal.texts[0].contains("do not reach back");
-                    ensure!(is_excused, "{}: {} {refusal}", context(), host.name());
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Brings the older copies up to today's columns, and adds one once there is a load.
-    fn take_copies(&mut self) -> Result<()> {
-        let spec = Spec::parse(&self.spec()).unwrap_or_default();
-        for ((host, table), copies) in self
-            .hosts
-            .iter_mut()
-            .zip(&self.tables)
-            .zip(&mut self.copies)
-        {
-            let table = past::stored(table, &spec);
-            (copies.iter_mut()).try_for_each(|it| it.follow(&table.columns, &spec.zone()))?;
-            copies.extend(
-                (self.last_load_id > 0 && !table.columns.is_empty()).then(|| Copy {
-                    clock: host.clock(),
-                    load_id: self.last_load_id,
-                    table,
-                }),
-            );
-        }
-        Ok(())
-    }
-
-    fn ask_rows(
-        &mut self,
-        call: impl Fn(&mut dyn Host) -> Outcome<Table>,
-    ) -> Result<Outcome<Table>> {
-        let outcome = self.ask(call)?;
-        self.same_rows(outcome)
-    }
-
-    fn same_rows(&self, outcome: Outcome<Vec<Table>>) -> Result<Outcome<Table>> {
-        let clock: Vec<_> = self.clock_columns.iter().map(String::as_str).collect();
-        for pair in outcome.iter().flat_map(|all| all.windows(2)) {
-            let compared = pair[1].without(&clock).must_hold(&pair[0].without(&clock));
-            compared.context("the hosts' answers differ")?;
-        }
-        Ok(outcome.map(|mut all| all.swap_remove(0)))
     }
 
     /// The rules that the integrity check reports.
@@ -400,118 +297,6 @@ impl<'a> Rig<'a> {
     pub fn must_be_sound(&mut self) -> Result<()> {
         let broken = self.check()??;
         ensure!(broken.is_empty(), "{broken:?} in\n{}", self.table());
-        Ok(())
-    }
-
-    /// Each host's answer, or the refusal that they all gave.
-    fn ask<T>(&mut self, call: impl Fn(&mut dyn Host) -> Outcome<T>) -> Result<Outcome<Vec<T>>> {
-        let mut joint = call(self.hosts[0].as_mut()).map(|answer| vec![answer]);
-        for host in &mut self.hosts[1..] {
-            match (&mut joint, call(host.as_mut())) {
-                (Ok(answers), Ok(answer)) => answers.push(answer),
-                (Err(first), Err(other)) if alike(first, &other) => first.texts.extend(other.texts),
-                (Err(first), Err(other)) => bail!("core {first}\n{} {other}", host.name()),
-                (Err(first), Ok(_)) => bail!("only core {first}"),
-                (Ok(_), Err(other)) => bail!("only {} {other}", host.name()),
-            }
-        }
-        Ok(joint)
-    }
-
-    fn change<T>(&mut self, call: impl Fn(&mut dyn Host) -> Outcome<T>) -> Result<Outcome<Vec<T>>> {
-        let outcome = self.change_now(call)?;
-        self.must_know_some().map(|()| outcome)
-    }
-
-    /// For a call that removes rows from the past too. `remove` does that to a host's copies, given its table
-    /// before the call and after.
-    fn change_and<T>(
-        &mut self,
-        call: impl Fn(&mut dyn Host) -> Outcome<T>,
-        remove: impl Fn(&Outline, [&Table; 2], &mut [Copy]) -> Result<()>,
-    ) -> Result<Outcome<Vec<T>>> {
-        let before = self.tables.clone();
-        let outcome = self.change_now(call)?;
-        let spec = Spec::parse(&self.spec()).unwrap_or_default();
-        for ((before, after), copies) in before.iter().zip(&self.tables).zip(&mut self.copies) {
-            if outcome.is_ok() && !copies.is_empty() {
-                let [before, after] = [before, after].map(|it| past::stored(it, &spec));
-                remove(&Outline::new(&spec, &after)?, [&before, &after], copies)?;
-            }
-        }
-        self.must_know_some().map(|()| outcome)
-    }
-
-    /// Checks the state before the last step, and an older one.
-    fn must_know_some(&mut self) -> Result<()> {
-        let Some(previous) = self.copies[0].len().checked_sub(2) else {
-            return Ok(());
-        };
-        let older = (previous > 0).then(|| self.transcript.len() % previous);
-        older
-            .into_iter()
-            .chain([previous])
-            .try_for_each(|copy| self.must_know(copy))
-    }
-
-    fn change_now<T>(
-        &mut self,
-        call: impl Fn(&mut dyn Host) -> Outcome<T>,
-    ) -> Result<Outcome<Vec<T>>> {
-        let outcome = self.ask(call)?;
-        if outcome.is_err() {
-            self.must_be_unchanged("a refused step")?;
-            return Ok(outcome);
-        }
-        self.tables = self.hosts.iter_mut().map(|host| host.table()).collect();
-        let clock: Vec<_> = self.clock_columns.iter().map(String::as_str).collect();
-        for (host, table) in self.hosts.iter().zip(&self.tables).skip(1) {
-            table
-                .without(&clock)
-                .must_hold(&self.table().without(&clock))
-                .with_context(|| format!("{} differs from core", host.name()))?;
-        }
-        self.ledgers_must_agree()?;
-        self.take_copies()?;
-        Ok(outcome)
-    }
-
-    fn ledgers_must_agree(&mut self) -> Result<()> {
-        let mut ledgers: Vec<_> = self.hosts.iter_mut().map(|host| host.ledger()).collect();
-        for load in ledgers.iter_mut().flat_map(|it| &mut it.loads) {
-            if self.undated.iter().any(|&load_id| load[0] == load_id) {
-                load[2].take();
-            }
-        }
-        self.last_load_id = ledgers[0].loads.len() as i64;
-        self.undoable = ledgers[0].slots.keys().copied().collect();
-        ledgers
-            .iter_mut()
-            .for_each(super::Ledger::forget_particulars);
-        agreed("loads", ledgers.iter().map(|it| &it.loads))?;
-        agreed("states", ledgers.iter().map(|it| &it.state))?;
-        agreed(
-            "undoable loads",
-            ledgers.iter().map(|it| Vec::from_iter(it.slots.keys())),
-        )?;
-        // A fingerprint covers the clock's columns too.
-        if self.has_same_limits && self.clock_columns.is_empty() {
-            agreed(
-                "slots",
-                ledgers.iter().map(|it| json!(it.slots).to_string()),
-            )?;
-        }
-        Ok(())
-    }
-
-    fn must_be_unchanged(&mut self, by: &str) -> Result<()> {
-        for (host, before) in self.hosts.iter_mut().zip(&self.tables) {
-            let now = host.table();
-            if now != *before {
-                let compared = now.must_hold(before);
-                compared.with_context(|| format!("{by} changed the table in {}", host.name()))?;
-            }
-        }
         Ok(())
     }
 
@@ -530,7 +315,7 @@ impl<'a> Rig<'a> {
             step += &format!("    run_id: {run_id}\n");
         }
         match load.sources.as_slice() {
-            [(name, table)] if name == super::SOURCE => step += &describe(table, "    "),
+            [(name, table)] if name == crate::hosts::SOURCE => step += &describe(table, "    "),
             sources => {
                 step += "    sources:\n";
                 for (name, table) in sources {
@@ -567,31 +352,6 @@ fn describe(table: &Table, indent: &str) -> String {
         text += &format!("{indent}  {line}\n");
     }
     text
-}
-
-/// Postgres reads values itself, and has a finer SQLSTATE for each way in which that can fail.
-fn alike(core: &Refusal, other: &Refusal) -> bool {
-    core.sqlstate == other.sqlstate
-        || core.code == Some("invalid_value") && other.sqlstate.starts_with("22")
-}
-
-fn agreed<T: PartialEq + Debug>(what: &str, answers: impl IntoIterator<Item = T>) -> Result<T> {
-    let mut answers = answers.into_iter();
-    let core = answers.next().context("no host answered")?;
-    for other in answers {
-        ensure!(
-            other == core,
-            "the hosts' {what} differ:\n{core:?}\n{other:?}"
-        );
-    }
-    Ok(core)
-}
-
-fn agreed_outcome<T: PartialEq + Debug>(what: &str, all: Outcome<Vec<T>>) -> Result<Outcome<T>> {
-    match all {
-        Ok(answers) => agreed(what, answers).map(Ok),
-        Err(refusal) => Ok(Err(refusal)),
-    }
 }
 
 fn plan_must_match(plan: &Table, counts: &Counts) -> Result<()> {
