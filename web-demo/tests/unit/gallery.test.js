@@ -23,13 +23,13 @@ test("the gallery has every group, and an example for every importer", () => {
   );
 });
 
-test("no hint of any scenario sends the reader to SQL", () => {
+test("no hint of any scenario sends the reader to a function or a view", () => {
   const stories = allScenarios().flatMap((scenario) => (scenario.import ? [] : toExample(scenario).story));
   const hints = stories
     .flatMap((story) => play(story).report.outcomes ?? [])
     .flatMap(({ problem }) => problem?.hint ?? []);
-  expect(hints.filter((hint) => hint.includes("scd2_"))).not.toEqual([]);
-  expect([...new Set(hints.map(onThePage))].filter((hint) => /scd2_|\bview\b/.test(hint))).toEqual([]);
+  expect(hints.filter((hint) => /\w\(/.test(hint))).not.toEqual([]);
+  expect([...new Set(hints.map(onThePage))].filter((hint) => /scd2_|\w\(|\bview\b/.test(hint))).toEqual([]);
 });
 
 for (const scenario of scenarios) {
