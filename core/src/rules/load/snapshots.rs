@@ -91,6 +91,10 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
         timeline: &mut Timeline<'_, H>,
         mut rows: Vec<SourceRow<C>>,
     ) -> Result<()> {
+        // Before the duplicates, so that a key's fault does not depend on the order of its rows.
+        for (_, row) in rows.iter().filter(|_| rows.len() > 1) {
+            self.cx.row_time(row)?;
+        }
         let (row, as_of) = (rows.pop().map(|(_, row)| row), self.load.as_of);
         let mut when = When { own: None, as_of };
         if let Some(row) = &row {
