@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use crate::Result;
 use crate::binding::Binding;
 use crate::rules::load::AuditValues;
-use crate::store::{Carrier, Environment, Limits, Tables};
+use crate::store::{Carrier, Environment, Limits, Opening, Store, Tables};
 
 const ROWS_BETWEEN_REPORTS: u64 = 1 << 12;
 
@@ -28,6 +29,17 @@ impl<T: Tables> Job<T> {
             phase: Cell::new(None),
             rows_done: Cell::new(0),
         }
+    }
+
+    /// For work on the revisions of loads that may have had another spec.
+    pub fn on_revisions(store: &mut impl Store<Tables = T>, binding: &Rc<Binding>) -> Result<Self> {
+        store.fit_companions(binding)?;
+        let opening = Opening {
+            with_revisions: true,
+            ..Opening::default()
+        };
+        let tables = store.open(binding, opening)?;
+        Ok(Self::new(binding, tables, store.environment()))
     }
 
     /// For work that starts now.

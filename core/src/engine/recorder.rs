@@ -23,7 +23,6 @@ pub(super) struct Recorder<'a> {
 
 /// One of the tables whose edits are recorded.
 struct Recording {
-    side: Side,
     table: RevisedTable,
     fingerprinter: Fingerprinter,
     /// Of the hashes of a first load's rows.
@@ -71,7 +70,6 @@ impl<'a> Recorder<'a> {
                     &names,
                     &slot.recorded(side).checked,
                 )?,
-                side,
                 table,
                 sum: 0,
             });
@@ -140,25 +138,28 @@ impl<'a> Recorder<'a> {
             for it in &mut self.tables {
                 let rows = decisions
                     .iter()
-                    .flat_map(|edits| it.side.of(edits).inserts());
+                    .flat_map(|edits| it.table.side.of(edits).inserts());
                 it.sum = it.sum.wrapping_add(it.fingerprinter.sum(cx, rows)?);
             }
         }
-        let is_edited =
-            |it: &Recording| decisions.iter().any(|edits| !it.side.of(edits).is_empty());
+        let is_edited = |it: &Recording| {
+            decisions
+                .iter()
+                .any(|edits| !it.table.side.of(edits).is_empty())
+        };
         if self.is_large_first_load() || !self.tables.iter().any(is_edited) {
             return Ok(());
         }
         let number = self.next_batch()?;
         for it in &self.tables {
             let mut revising = it.table.record(cx, number, 0)?;
-            for edits in decisions.iter().map(|edits| it.side.of(edits)) {
+            for edits in decisions.iter().map(|edits| it.table.side.of(edits)) {
                 if !edits.is_empty() {
                     revising.add(edits, it.fingerprinter.of_edits(cx, edits)?)?;
                 }
             }
-            insert_revisions(batch, it.side, &it.table, &revising.revisions)?;
-            self.slot.recorded_mut(it.side).revisions += revising.revisions.len() as u64;
+            insert_revisions(batch, it.table.side, &it.table, &revising.revisions)?;
+            self.slot.recorded_mut(it.table.side).revisions += revising.revisions.len() as u64;
         }
         Ok(())
     }
@@ -189,7 +190,7 @@ impl<'a> Recorder<'a> {
             self.ledger.forget_revisions(self.extent.forgotten..batch)?;
             self.ledger.forget_log_revisions(self.first_batch..=batch)?;
             for it in &self.tables {
-                let recorded = self.slot.recorded_mut(it.side);
+                let recorded = self.slot.recorded_mut(it.table.side);
                 (recorded.revisions, recorded.whole_table) = (0, Some(it.sum));
             }
             kind = CallKind::FirstLoad;

@@ -16,8 +16,8 @@ use crate::rules::edits::{Decision, KeyEdits};
 use crate::rules::load::Counts;
 use crate::rules::undo as rules;
 use crate::store::{
-    Access, Calls, Carrier, CellOf, Head, Ledger, Loads, Names, Opening, Part, Scanned, Selection,
-    Slots, Store, Tables,
+    Access, Calls, Carrier, CellOf, Head, Ledger, Loads, Names, Part, Scanned, Selection, Slots,
+    Store, Tables,
 };
 use crate::{Code, Error, Result, Spec};
 
@@ -124,16 +124,7 @@ fn take_back<S: Store>(
         });
     }
     let renames = slot.renames_back(&binding)?;
-    store.fit_companions(&binding)?;
-    let opening = Opening {
-        with_revisions: true,
-        ..Opening::default()
-    };
-    let job = Job::new(
-        &binding,
-        store.open(&binding, opening)?,
-        store.environment(),
-    );
+    let job = Job::on_revisions(store, &binding)?;
     job.enter("undoing");
 
     let own_slot = Slot::new(&binding, Default::default(), "");

@@ -20,7 +20,7 @@ use super::recorder::{address, insert_revisions};
 use crate::data::time::{INFINITY, Time};
 use crate::revisions::{BatchNumber, Call, CallKind, Extent, Side, Slot};
 use crate::rules::host::{Host, Spelling};
-use crate::store::{Calls, Ledger, Opening, Slots, Store, Tables};
+use crate::store::{Calls, Ledger, Slots, Store, Tables};
 use crate::{Code, Error, Result, SqlType};
 
 /// A row of an older release's list of loads.
@@ -79,16 +79,7 @@ pub fn convert_journals<S: Store>(
         Ok(binding) => Rc::new(binding),
         Err(cause) => return Ok(Some(warning(newest.load, &cause))),
     };
-    store.fit_companions(&binding)?;
-    let opening = Opening {
-        with_revisions: true,
-        ..Opening::default()
-    };
-    let job = Job::new(
-        &binding,
-        store.open(&binding, opening)?,
-        store.environment(),
-    );
+    let job = Job::on_revisions(store, &binding)?;
     job.enter("converting the journal");
 
     let mut extent = Extent {
