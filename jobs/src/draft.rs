@@ -42,13 +42,6 @@ pub fn snake_case(name: &str) -> String {
     Vec::from_iter(words).join("_").to_lowercase()
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
-    match &Vec::from_iter(items.map(|it| yaml::text(&it)))[..] {
-        [only] => only.clone(),
-        items => format!("[{}]", items.join(", ")),
-    }
-}
-
 /// YAML, a line at a time.
 struct Lines(String);
 
@@ -119,15 +112,14 @@ impl Draft {
     }
 
     fn names(&self, columns: &[usize]) -> String {
-        list(
-            columns
-                .iter()
-                .map(|&it| self.name(&self.proposal.columns[it])),
-        )
+        let names = columns
+            .iter()
+            .map(|&it| self.name(&self.proposal.columns[it]));
+        yaml::list(&Vec::from_iter(names))
     }
 
     fn write_files(&self, patterns: &[String], is_series: bool, lines: &mut Lines) {
-        lines.add(2, &format!("file: {}", list(patterns.iter().cloned())));
+        lines.add(2, &format!("file: {}", yaml::list(patterns)));
         if is_series {
             lines.explain(2, "Each file is the extract of the date in its name. One that is loaded is passed over.", "as_of_from_name: true");
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 use scd2_core::spec::Input;
-use scd2_core::{Code, Error, Result, Spec};
+use scd2_core::{Code, Error, Result, Spec, SqlType};
 use scd2_files::{File, Options, Parts};
 use scd2_pg_client::Rounding;
 use xxhash_rust::xxh3::Xxh3;
@@ -143,6 +143,12 @@ impl Files {
             None => Ok(extracts),
         }
     }
+}
+
+/// Each column's type, as far as its name tells with no server to ask.
+pub fn parsed_types(types: &[(String, String)]) -> Vec<(String, SqlType)> {
+    let parsed = |(column, ty): &(String, String)| (column.clone(), SqlType::parse(ty));
+    types.iter().map(parsed).collect()
 }
 
 /// The digests of the extracts that stand, which a dimension keeps with its loads.

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use scd2_core::data::page::Reader;
-use scd2_core::{Code, Error, Result, SqlType};
+use scd2_core::{Code, Error, Result};
 use scd2_files::Options;
 use scd2_files::profile::{Proposal, Survey};
 use scd2_pg_client::{ForeignRelation, Observer};
 
 use crate::dated::dates_in;
 use crate::draft::{Draft, Origin, snake_case};
-use crate::files::Files;
+use crate::files::{Files, parsed_types};
 use crate::job::Input;
 
 pub struct Init {
@@ -86,7 +86,10 @@ impl Init {
     ) -> Result<Draft> {
         let mut relation = ForeignRelation::open(db.unwrap_or(&self.db), name, observer)?;
         let subject = relation.layout().name.clone();
-        let (types, mut survey) = (parsed(&relation.types()), Survey::new(&Options::default())?);
+        let (types, mut survey) = (
+            parsed_types(&relation.types()),
+            Survey::new(&Options::default())?,
+        );
         let primary_key = relation.primary_key().to_vec();
         survey.add(&mut relation, &types)?;
         let (key, key_reason) = match (&self.key[..], primary_key.is_empty()) {
@@ -165,7 +168,10 @@ impl Init {
         let propose = |options: &Options| {
             let mut survey = Survey::new(options)?;
             for path in paths {
-                survey.add_file(scd2_files::open(path, options)?, &parsed(&files.types))?;
+                survey.add_file(
+                    scd2_files::open(path, options)?,
+                    &parsed_types(&files.types),
+                )?;
             }
             survey.propose(subject, &self.key)
         };
@@ -189,13 +195,6 @@ impl Init {
 
 fn given(key: &[String]) -> Option<&'static str> {
     (!key.is_empty()).then_some("As you asked.")
-}
-
-fn parsed(types: &[(String, String)]) -> Vec<(String, SqlType)> {
-    types
-        .iter()
-        .map(|(name, ty)| (name.clone(), SqlType::parse(ty)))
-        .collect()
 }
 
 /// One glob that will match next month's file too, if the names differ only in their dates. Otherwise the names.

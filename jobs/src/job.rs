@@ -5,11 +5,11 @@ use scd2_core::data::caller::{CAST, Caller};
 use scd2_core::data::page::Reader;
 use scd2_core::spec::document::{Node, yaml};
 use scd2_core::store::Access;
-use scd2_core::{Code, Error, Result, Spec, SqlType};
+use scd2_core::{Code, Error, Result, Spec};
 use scd2_pg_client::{Client, ForeignRelation, Load, Record, Rounding, Source, outside};
 
 use crate::document::Document;
-use crate::files::Files;
+use crate::files::{Files, parsed_types};
 
 pub enum Input {
     Remembered,
@@ -221,10 +221,9 @@ const MISFITS: [Code; 7] = [
 /// As for a new target.
 fn fit_alone(files: Files, spec: &str) -> Result<()> {
     let spec = Spec::parse(spec)?;
-    let parsed = |(column, ty): &(String, String)| (column.clone(), SqlType::parse(ty));
     let outside = outside(
         &*files.open(Some(&spec))?.reader(),
-        files.types.iter().map(parsed).collect(),
+        parsed_types(&files.types),
     );
     let fields = outside.fields(Destination {
         spec: &spec,

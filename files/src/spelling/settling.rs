@@ -234,7 +234,9 @@ impl Settling {
                 return Ok(true);
             }
         };
-        if let Some(sign) = currency_sign(cell).filter(|_| ty.is_number()) {
+        if ty.is_number()
+            && let Some(sign) = currency_sign(cell)
+        {
             column.evidence.note_currency(sign, cell, number)?;
         }
         page.replace(index, spelled);
