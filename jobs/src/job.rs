@@ -94,9 +94,9 @@ impl Job {
         Ok(match input {
             Input::Remembered => Source::Remembered,
             Input::Relation { name, db: None } => Source::Relation(name),
-            Input::Relation { name, db: Some(db) } => Source::Foreign(Box::new(
-                ForeignRelation::open(&db, &name, client.observer())?,
-            )),
+            Input::Relation { name, db: Some(db) } => {
+                ForeignRelation::open(&db, &name, client.observer())?.into()
+            }
             Input::Files(files) => {
                 let text = match spec {
                     None if !target.is_empty() => client.recall(target, None, Access::Own)?.spec,
@@ -157,7 +157,7 @@ impl Job {
                 as_of,
                 run_id,
                 overrides,
-                digest: None,
+                ..Load::default()
             },
         )
         .map_err(advise)

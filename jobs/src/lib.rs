@@ -10,6 +10,7 @@ mod document;
 mod draft;
 mod entry;
 mod files;
+mod following;
 mod import;
 mod init;
 mod job;
@@ -19,6 +20,7 @@ mod series;
 
 pub use document::Document;
 pub use files::Files;
+pub use following::{FollowArguments, Following};
 pub use import::{dbt_snapshots, import_spec};
 pub use init::Init;
 pub use job::{Input, Job, Occasion};

@@ -1,26 +1,39 @@
 //! `scd2.yaml`: dimensions that are loaded in order and facts that are then linked, in one transaction.
+//! It may also list live tables to follow.
 
 use std::path::Path;
 
 use scd2_core::data::caller::Caller;
 use scd2_core::spec::document::{self, Content, Mistake, Node};
-use scd2_core::{Code, Result};
+use scd2_core::{Code, Error, Result};
 use scd2_pg_client::{Client, Record, Show};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::document::Document;
 use crate::entry::{Dimension, from_environment, in_project_words};
+use crate::following::{FollowArguments, FollowJob, Following};
 use crate::job::{Input, Job, Occasion};
 use crate::link::LinkJob;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
     #[serde(default)]
     dimensions: Vec<Dimension>,
     #[serde(default)]
     links: Vec<WrittenLink>,
+    follow: Option<WrittenFollow>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenFollow {
+    into: String,
+    source_db: Option<String>,
+    /// A list of names, or each name with its spec.
+    #[serde(rename = "tables")]
+    _tables: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -38,13 +51,14 @@ pub struct Project {
     mistakes: Vec<Mistake>,
     jobs: Vec<Job>,
     links: Vec<LinkJob>,
+    follow: Option<FollowJob>,
 }
 
 impl Project {
     /// Whether the document is meant as a project, and not as a spec.
     pub fn is_in(document: &Document) -> bool {
-        Node::parse(&document.text)
-            .is_ok_and(|root| root.get("dimensions").or(root.get("links")).is_some())
+        let keys = ["dimensions", "links", "follow"];
+        Node::parse(&document.text).is_ok_and(|root| keys.iter().any(|it| root.get(it).is_some()))
     }
 
     /// Reads it and its spec files, which are named from its folder.
@@ -56,27 +70,55 @@ impl Project {
         };
         let nodes = |list| (root.as_ref().and_then(|it| it.get(list))).map_or(&[][..], Node::items);
         let written = written.filter(|_| mistakes.is_empty());
-        let (dimensions, links) = written.map(|it| (it.dimensions, it.links)).unzip();
-        if let (Some([]), Some([]), Some(root)) = (dimensions.as_deref(), links.as_deref(), &root) {
+        if let (Some(it), Some(root)) = (&written, &root)
+            && it.dimensions.is_empty()
+            && it.links.is_empty()
+            && it.follow.is_none()
+        {
             mistakes.push(Mistake::new(&root.place, "it lists no dimension"));
         }
-        let spec_of = |node: &Node| {
-            let spec = node.get("spec").filter(|it| it.content != Content::Null);
-            let read = spec.map(|spec| match spec.text() {
-                Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => {
-                    Document::read(&folder.join(name))
-                }
-                _ => Ok(document.part(spec)),
-            });
+        let Written {
+            dimensions,
+            links,
+            follow,
+        } = written.unwrap_or_default();
+        let read_spec = |spec: Option<&Node>| {
+            let read =
+                spec.filter(|it| it.content != Content::Null)
+                    .map(|spec| match spec.text() {
+                        Some(name) if Node::parse(name).is_ok_and(|it| it.text().is_some()) => {
+                            Document::read(&folder.join(name))
+                        }
+                        _ => Ok(document.part(spec)),
+                    });
             read.transpose()
         };
+        let spec_of = |node: &Node| read_spec(node.get("spec"));
+        let mut follow = follow.map(
+            |WrittenFollow {
+                 into, source_db, ..
+             }| FollowJob {
+                into,
+                source_db,
+                tables: Vec::new(),
+            },
+        );
+        let tables = root.as_ref().and_then(|it| it.get("follow")?.get("tables"));
+        for (follow, item) in follow.iter_mut().zip(tables) {
+            for (name, spec) in named_specs(item) {
+                match name.text() {
+                    Some(name) => follow.tables.push((name.to_owned(), read_spec(spec)?)),
+                    None => mistakes.push(Mistake::new(&name.place, "expected a table's name")),
+                }
+            }
+        }
         let link = |(WrittenLink { fact, target, .. }, node)| {
             let spec = spec_of(node)?.unwrap_or_else(|| String::new().into());
             Ok(LinkJob { fact, target, spec })
         };
-        let links = links.into_iter().flatten().zip(nodes("links"));
+        let links = links.into_iter().zip(nodes("links"));
         let (links, mut jobs) = (links.map(link).collect::<Result<_>>()?, Vec::new());
-        for (dimension, node) in dimensions.into_iter().flatten().zip(nodes("dimensions")) {
+        for (dimension, node) in dimensions.into_iter().zip(nodes("dimensions")) {
             let (target, spec) = (dimension.target.clone(), spec_of(node)?);
             match dimension.input(node, folder) {
                 Ok(input) => jobs.push(Job {
@@ -92,6 +134,7 @@ impl Project {
             mistakes,
             jobs,
             links,
+            follow,
         })
     }
 
@@ -103,7 +146,30 @@ impl Project {
             .refuse(Code::InvalidConfig, &project.mistakes)?;
         project.jobs.iter().try_for_each(Job::require_sound)?;
         project.links.iter().try_for_each(LinkJob::require_sound)?;
+        project
+            .follow
+            .iter()
+            .try_for_each(FollowJob::require_sound)?;
         Ok(project)
+    }
+
+    /// Where a follower is to work. The project is heeded even if it was not named, since its specs may keep columns out.
+    pub fn following(arguments: FollowArguments<'_>) -> Result<Following> {
+        let path = arguments
+            .project
+            .or(Some(Path::new("scd2.yaml")).filter(|it| it.exists()));
+        let listed = path.map(Self::read).transpose()?.and_then(|it| it.follow);
+        arguments.complete(listed)
+    }
+
+    fn require_loads(&self) -> Result<()> {
+        if !self.jobs.is_empty() || !self.links.is_empty() {
+            return Ok(());
+        }
+        Err(
+            Error::new(Code::InvalidConfig, "the project has only tables to follow")
+                .hint("Use `scd2 follow`."),
+        )
     }
 
     pub fn mistakes(self, mut client: Option<&mut Client>, caller: Caller) -> Result<Vec<Record>> {
@@ -119,11 +185,13 @@ impl Project {
             });
         }
         all.extend(self.links.iter().flat_map(LinkJob::mistakes));
+        all.extend(self.follow.iter().flat_map(FollowJob::mistakes));
         Ok(all)
     }
 
     /// Each load's counts and then each link's, once all are committed.
     pub fn apply(self, client: &mut Client, occasion: &Occasion) -> Result<Vec<Record>> {
+        self.require_loads()?;
         let jobs: Vec<_> = self
             .jobs
             .into_iter()
@@ -145,6 +213,7 @@ impl Project {
     }
 
     pub fn plan(self, client: &mut Client, occasion: &Occasion, show: Show<'_>) -> Result<()> {
+        self.require_loads()?;
         let mut earlier = Vec::new();
         self.jobs.into_iter().try_for_each(|job| {
             let (awaited, target) = (Awaited::by(&job, &mut earlier), job.target.clone());
@@ -152,6 +221,19 @@ impl Project {
                 connected(job)?.plan(client, occasion, &mut |edit| show(of_target(&target, edit)));
             awaited.excuse(planned, client).map_err(in_project_words)
         })
+    }
+}
+
+/// The names in a list, and the entries of a map, be that alone or among them.
+fn named_specs(node: &Node) -> Vec<(&Node, Option<&Node>)> {
+    match &node.content {
+        Content::Map(entries) => entries
+            .iter()
+            .map(|(name, spec)| (name, Some(spec)))
+            .collect(),
+        Content::List(items) => items.iter().flat_map(named_specs).collect(),
+        Content::Null => Vec::new(),
+        _ => vec![(node, None)],
     }
 }
 

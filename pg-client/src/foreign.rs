@@ -13,7 +13,7 @@ use scd2_pg_store::sql::{self, quote};
 
 use crate::executor::Executor;
 use crate::observer::Observer;
-use crate::pq::{self, Connection, Statement};
+use crate::pq::{self, Connection, Purpose, Statement};
 use crate::server::{Restart, Server};
 use crate::value::{BinaryType, utf8};
 
@@ -30,8 +30,7 @@ pub struct ForeignRelation {
     layout: Layout,
     columns: Vec<Column>,
     primary_key: Vec<String>,
-    /// `None` until the query is sent.
-    rows_read: Option<u64>,
+    has_sent_query: bool,
 }
 
 /// What is learnt of the relation before any row is read.
@@ -94,7 +93,7 @@ fn at_source(error: Error) -> Error {
 impl ForeignRelation {
     /// Finds and locks the relation, in a read-only transaction that ends with this value.
     pub fn open(target: &str, name: &str, observer: Arc<dyn Observer>) -> Result<Self> {
-        let connection = pq::connect(target, || None).map_err(at_source)?;
+        let connection = pq::connect(target, Purpose::Calls, || None).map_err(at_source)?;
         let (connection, described) = Executor::lend(connection, &observer, |executor| {
             let server = Server::enter(
                 executor.clone(),
@@ -125,7 +124,7 @@ impl ForeignRelation {
             },
             columns,
             primary_key,
-            rows_read: None,
+            has_sent_query: false,
         })
     }
 
@@ -143,7 +142,7 @@ impl ForeignRelation {
     }
 
     fn fill(&mut self, wanted: &[Wanted], page: &mut Page) -> Result<()> {
-        if self.rows_read.is_none() {
+        if !std::mem::replace(&mut self.has_sent_query, true) {
             let list = sql::list(
                 wanted
                     .iter()
@@ -154,7 +153,6 @@ impl ForeignRelation {
                 &[],
             )])?;
         }
-        let rows_read = self.rows_read.get_or_insert(0);
         while !page.is_full()
             && let Some(chunk) = self
                 .connection
@@ -162,8 +160,8 @@ impl ForeignRelation {
         {
             chunk.error().map_or(Ok(()), Err)?;
             for row in 0..chunk.rows() {
-                *rows_read += 1;
-                page.start_row(*rows_read);
+                // A relation's rows have no lines, wherever it is.
+                page.start_row(0);
                 for (place, (column, _)) in wanted.iter().enumerate() {
                     let text = |wire| self.columns[*column].text(wire);
                     page.push(chunk.get(row, place).map(text).as_deref());

@@ -11,6 +11,7 @@
 //! | `server`, `catalog` | Answer the store's questions about relations, types and roles. |
 //! | `codec`, `value` | Move rows between statements, files and the engine. |
 //! | `executor` | Sends the statements, and keeps the first error. |
+//! | `follower`, `direct` | Give a follower its calls on the history, and its connections to the source. |
 //! | `pq` | Wraps libpq. |
 //!
 //! Throughout, `wire` is one value's bytes as they cross the connection, and `pins` are the settings that are
@@ -20,7 +21,9 @@
 
 mod catalog;
 mod codec;
+mod direct;
 mod executor;
+mod follower;
 mod foreign;
 mod observer;
 mod operations;
@@ -31,9 +34,10 @@ mod transaction;
 mod value;
 
 pub use codec::Rounding;
+pub use direct::Direct;
 pub use foreign::ForeignRelation;
-pub use observer::{Observer, Progress};
+pub use observer::{Observer, Progress, cancelled};
 pub use operations::{Record, Show};
 pub use pq::closed;
 pub use source::{Load, Source, outside};
-pub use transaction::Client;
+pub use transaction::{Client, DEFAULT_MEMORY};

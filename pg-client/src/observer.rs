@@ -60,7 +60,7 @@ impl dyn Observer {
     }
 }
 
-pub(crate) fn cancelled() -> Error {
+pub fn cancelled() -> Error {
     Error::new(
         Code::Cancelled,
         "the call was cancelled, and changed nothing",

@@ -56,7 +56,7 @@ impl Client {
     }
 
     /// Runs an operation that reads no source. The target is named in any error.
-    fn on_target<T>(
+    pub(crate) fn on_target<T>(
         &mut self,
         intent: Intent,
         target: &str,
@@ -66,7 +66,7 @@ impl Client {
     }
 
     /// Runs an operation that reads a source. The target is named in any error.
-    fn on_load<T>(
+    pub(crate) fn on_load<T>(
         &mut self,
         intent: Intent,
         target: &str,

@@ -3,7 +3,7 @@
 use scd2_core::binding::Outside;
 use scd2_core::data::page::Reader;
 use scd2_core::engine::Request;
-use scd2_core::rules::load::AsOf;
+use scd2_core::rules::load::{AsOf, Following};
 use scd2_core::{Result, SqlType};
 use scd2_pg_store::sql;
 
@@ -25,7 +25,19 @@ pub enum Source {
         rounding: Rounding,
     },
     /// A relation on another server, whose types count as a relation's do.
-    Foreign(Box<ForeignRelation>),
+    Foreign {
+        reader: Box<dyn Reader>,
+        types: Vec<(String, String)>,
+    },
+}
+
+impl From<ForeignRelation> for Source {
+    fn from(relation: ForeignRelation) -> Self {
+        Self::Foreign {
+            types: relation.types(),
+            reader: Box::new(relation),
+        }
+    }
 }
 
 /// The arguments of `apply`, and those that `plan`, `register` and `validate` share with it.
@@ -38,6 +50,7 @@ pub struct Load {
     pub overrides: Option<String>,
     /// See [`Request::digest`].
     pub digest: Option<String>,
+    pub following: Option<Following>,
 }
 
 /// A load's arguments as the engine and the store take them.
@@ -62,6 +75,7 @@ impl Load {
             run_id: self.run_id,
             overrides: self.overrides,
             digest: self.digest,
+            following: self.following,
         };
         let (reader, types, rounding): (Box<dyn Reader>, _, _) = match self.source {
             Source::Remembered => return Ok(on_server(request)),
@@ -74,9 +88,8 @@ impl Load {
                 types,
                 rounding,
             } => (reader, types, rounding),
-            Source::Foreign(relation) => {
-                let types = known_types(server, relation.types())?;
-                (relation, types, Rounding::Meant)
+            Source::Foreign { reader, types } => {
+                (reader, known_types(server, types)?, Rounding::Meant)
             }
         };
         let outside = outside(&*reader, resolve(server, types)?);

@@ -9,11 +9,11 @@ use scd2_pg_store::session::Session;
 
 use crate::executor::Executor;
 use crate::observer::Observer;
-use crate::pq::{self, Connection, closed};
+use crate::pq::{self, Connection, Purpose, closed};
 use crate::server::{Restart, Server};
 
 /// For the sift, the sort and a batch together.
-const DEFAULT_MEMORY: usize = 192 << 20;
+pub const DEFAULT_MEMORY: usize = 192 << 20;
 
 const BEGIN_WRITING: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
 
@@ -81,13 +81,28 @@ impl Client {
         observer: Arc<dyn Observer>,
         ask_password: impl FnOnce() -> Option<String>,
     ) -> Result<Self> {
-        Ok(Self {
-            connection: Some(pq::connect(target, ask_password)?),
+        Ok(Self::over(
+            pq::connect(target, Purpose::Calls, ask_password)?,
+            observer,
+        ))
+    }
+
+    /// For a follower.
+    pub fn connect_to_last(target: &str, observer: Arc<dyn Observer>) -> Result<Self> {
+        Ok(Self::over(
+            pq::connect(target, Purpose::Following, || None)?,
+            observer,
+        ))
+    }
+
+    fn over(connection: Connection, observer: Arc<dyn Observer>) -> Self {
+        Self {
+            connection: Some(connection),
             observer,
             limits: Limits::within(DEFAULT_MEMORY),
             depth: 0,
             note: None,
-        })
+        }
     }
 
     pub fn within(self, limits: Limits) -> Self {

@@ -71,7 +71,8 @@ pub fn loads(
     mut show: impl FnMut(TargetLoad<'_>),
 ) -> Result<()> {
     let db = driver.session(Mode::ReadOnly);
-    let only = only.map(|name| target::find(&db, name, None, Access::Own));
+    let only =
+        only.map(|name| target::find(&db, name, None, Access::Own, target::Lock::AgainstWriters));
     let only = match only.transpose()? {
         Some((_, None)) => return Err(target::absent()),
         found => found.map(|(name, _)| name),

@@ -17,6 +17,7 @@ use crate::sequence::Sequence;
 use crate::session::{Db, Driver, Kind, Mode, Name, Relation};
 use crate::source::PgSource;
 use crate::tables::PgTables;
+use crate::target::Lock;
 use crate::{readers, retype, schema, target, views};
 
 pub struct PgStore<D> {
@@ -24,6 +25,7 @@ pub struct PgStore<D> {
     /// The target, as the caller named it.
     given: String,
     mode: Mode,
+    lock: Lock,
     db: Db,
     /// Where the versions are or would be, once that is found.
     place: Option<Name>,
@@ -48,6 +50,7 @@ impl<D: Driver> PgStore<D> {
             driver,
             given: target.to_owned(),
             mode,
+            lock: Lock::AgainstWriters,
             place: None,
             relation: None,
             ledger: None,
@@ -58,6 +61,11 @@ impl<D: Driver> PgStore<D> {
     /// Has the source's name stand for rows that the driver's codec reads from outside the server.
     pub fn with_outside(self, outside: Option<Outside>) -> Self {
         Self { outside, ..self }
+    }
+
+    /// Lets the target be vacuumed while the call writes. Nothing may then write to it but other calls, which wait.
+    pub fn allow_vacuum(&mut self) {
+        self.lock = Lock::AgainstCalls;
     }
 
     /// Fails if a column cannot take the type that the binding gives it.
@@ -176,7 +184,7 @@ impl<D: Driver> Store for PgStore<D> {
             Mode::ReadOnly
         };
         self.db = self.driver.session(self.mode);
-        let (place, relation) = target::find(&self.db, &self.given, spec, access)?;
+        let (place, relation) = target::find(&self.db, &self.given, spec, access, self.lock)?;
         relation.iter().try_for_each(|it| self.lock_through(it))?;
         self.ledger = match &relation {
             Some(relation) if access == Access::Write => PgLedger::claim(&self.db, relation)?,

@@ -11,6 +11,14 @@ pub fn absent() -> Error {
     Error::new(Code::UnknownRelation, "the target does not exist")
 }
 
+/// How a call that writes keeps other calls out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lock {
+    AgainstWriters,
+    /// For a follower, which is never away for long. The stronger lock would cancel every autovacuum.
+    AgainstCalls,
+}
+
 /// Where the versions are or would be, and their table if it exists.
 /// `spec` is the one passed to the call, whose `layout.table_suffix` bears on the name.
 pub fn find(
@@ -18,6 +26,7 @@ pub fn find(
     name: &str,
     spec: Option<&Spec>,
     access: Access,
+    lock: Lock,
 ) -> Result<(Name, Option<Relation>)> {
     let suffix = spec.and_then(|spec| spec.layout.table_suffix.as_deref());
     let mut locked = None;
@@ -33,6 +42,7 @@ pub fn find(
             break sighted;
         }
         match sighted.1 {
+            Some(_) if lock == Lock::AgainstCalls => {}
             Some(oid) => db.lock_against_writers(oid)?,
             None => db.reserve(&sighted.0)?,
         }
@@ -43,10 +53,11 @@ pub fn find(
     };
     if access == Access::Write {
         // The statement also reaches partitions and other servers.
-        db.run(&format!(
-            "LOCK TABLE {} IN SHARE ROW EXCLUSIVE MODE",
-            place.sql()
-        ))?;
+        let mode = match lock {
+            Lock::AgainstWriters => "SHARE ROW EXCLUSIVE",
+            Lock::AgainstCalls => "ROW EXCLUSIVE",
+        };
+        db.run(&format!("LOCK TABLE {} IN {mode} MODE", place.sql()))?;
     }
     if relation.hides_rows {
         return Err(Error::new(Code::NotPermitted, "row security would hide some of the target's versions")

@@ -135,6 +135,7 @@ fn no_files_import_each_other_in_a_circle() {
         "pg-ext",
         "pg-client",
         "files",
+        "follow",
         "jobs",
         "wasm",
     ] {

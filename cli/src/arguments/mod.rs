@@ -1,5 +1,6 @@
 //! The command line. The comments here are its help.
 
+mod follower;
 mod source;
 
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgAction, Args, Parser, Subcommand};
 use scd2_jobs::Occasion;
 
+pub use follower::Follower;
 pub use source::{Init, Source, relation};
 
 const EXAMPLES: &str = "Examples:
@@ -15,6 +17,7 @@ const EXAMPLES: &str = "Examples:
   scd2 apply mart.dimemployee --file extracts/2024-03-02.csv --as-of 2024-03-02
   scd2 plan mart.dimemployee
   scd2 undo mart.dimemployee
+  scd2 follow public.customer --into history
 
 Exit status: 0 for success, 1 for a refusal or a failed check, 2 for wrong usage, and 3 when the server cannot be
 reached or the connection is lost.";
@@ -90,6 +93,37 @@ A project file:
   links:
     - {fact: mart.fact_sale, target: mart.dimproduct, spec: {time: sold_on, column: product_version}}")]
     Run(Run),
+    /// Keep every committed state of live tables, until it is stopped
+    #[command(after_help = "Examples:
+  scd2 follow public.customer --into history
+  scd2 follow public.customer public.address --source-db \"$APP\" --into history --db \"$WAREHOUSE\"
+  scd2 follow --into history --once
+
+In a project file:
+  follow:
+    into: history
+    source_db: ${APP}
+    tables:
+      public.address:
+      public.customer: {ignore: password_hash, readers: true}")]
+    Follow {
+        #[command(flatten)]
+        follower: Follower,
+        /// Catch up with what has been committed, and exit
+        #[arg(long)]
+        once: bool,
+    },
+    /// Stop following some tables, or drop the slot and the publication. The history stays
+    #[command(
+        after_help = "Examples:\n  scd2 unfollow --into history\n  scd2 unfollow public.address --into history"
+    )]
+    Unfollow {
+        #[command(flatten)]
+        follower: Follower,
+        /// Do not touch the source: it is gone, or this history is a copy
+        #[arg(long, conflicts_with = "tables")]
+        leave_slot: bool,
+    },
     /// Remember a source and spec without loading
     #[command(
         after_help = "Example:\n  scd2 register mart.dimemployee --source staging.employee --spec employee.yaml"

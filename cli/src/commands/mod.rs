@@ -1,5 +1,6 @@
 //! Each subcommand: its arguments in, one of the client's calls, and its result out.
 
+mod following;
 mod history;
 mod listings;
 mod loading;
@@ -43,6 +44,11 @@ fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
         Command::Apply { load, run_id } => runner.apply(load, run_id),
         Command::Plan(load) => runner.plan(load),
         Command::Run(project) => runner.run(project),
+        Command::Follow { follower, once } => runner.follow(follower, once),
+        Command::Unfollow {
+            follower,
+            leave_slot,
+        } => runner.unfollow(follower, leave_slot),
         Command::Register {
             target,
             spec,

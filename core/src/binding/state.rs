@@ -63,6 +63,9 @@ pub struct State {
     /// By column, how files have written its dates or numbers.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub conventions: BTreeMap<String, Convention>,
+    /// It follows a live table, and takes no other load.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_followed: bool,
     /// By a fact's table and column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub links: BTreeMap<String, LastLink>,

@@ -88,6 +88,10 @@ codes! {
     RevisionsGone = "revisions_gone", "55000";
     /// The rows were edited after the load to undo.
     RowsChanged = "rows_changed", "55000";
+    /// The dimension follows a live table, which rules the call out.
+    Followed = "followed", "55000";
+    /// A table or its server cannot be followed.
+    CannotFollow = "cannot_follow", "55000";
     /// The target has no remembered source or spec.
     NotRegistered = "not_registered", "55000";
     /// The target or source does not exist.

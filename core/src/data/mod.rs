@@ -9,6 +9,7 @@ pub mod key_map;
 pub mod literal;
 pub mod page;
 pub mod row;
+pub mod stream;
 pub mod time;
 pub(crate) mod types;
 pub(crate) mod value;

@@ -41,6 +41,7 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
 
     // 2. Sift, and 3. sort.
     let groups = read::sources(&job, &mut load, &bound.sources)?;
+    let kind = load.stream().map_or(LoadKind::Apply, |_| LoadKind::Follow);
 
     // 4. Decide, and 5. write, a batch at a time.
     let outcome = decide_and_write(&job, load, groups, stored, &mut recorder)?;
@@ -60,16 +61,16 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
         source: bound.source_names(),
         rejected,
         digest: request.digest.clone(),
-        ..new_record(&job, &ledger, LoadKind::Apply, outcome.counts, started_at)?
+        ..new_record(&job, &ledger, kind, outcome.counts, started_at)?
     };
-    let load_id = record.load_id;
-    record_load(&job, &ledger, recorder, record, effect)?;
+    let load_id = record_load(&job, &ledger, recorder, record, effect)?;
     keep_rejects(&ledger, load_id, effect, outcome.rejects)?;
     Ok(Loaded {
         load_id,
         rejected,
         counts: outcome.counts,
         warnings: outcome.warnings,
+        incomplete: outcome.incomplete,
     })
 }
 
@@ -173,7 +174,7 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
     };
     let label = |source: &S::Source| SourceLabel {
         name: source.name().to_owned(),
-        numbering: source.numbering(),
+        numbering: source.numbering().filter(|_| request.following.is_none()),
     };
     let labels = bound.sources.iter().map(label).collect();
     let started = Load::new(binding, &bound.head.remembered.state, as_of, audit, labels);
@@ -191,6 +192,9 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         (started, ..) => started?,
     };
     load.suppressed = bound.suppressed()?;
+    if let Some(following) = &request.following {
+        load.follow(following, &bound.sources[0].fields());
+    }
     if let Some(ledger) = bound.ledger.as_ref().filter(|_| load.needs_instants()) {
         load.set_instants(ledger.instants()?);
     }

@@ -60,13 +60,8 @@ pub fn correct<S: Store>(
                     ));
                 }
                 let (decision, steps) = rules::correct(cx, &correction, &inherited, key, audit)?;
-                early_starts = rules::early_starts(
-                    cx,
-                    &correction,
-                    &decision.target,
-                    state.newest,
-                    audit.now,
-                )?;
+                early_starts =
+                    rules::early_starts(cx, &correction, &decision.target, state, audit.now)?;
                 corrected_rows = rules::corrected_rows(cx, &correction, &decision.target);
                 writer.map_or(Ok(()), |it| it.write_numbered(batch, &mut [decision]))?;
                 for step in steps {

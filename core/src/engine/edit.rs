@@ -142,21 +142,26 @@ pub(super) enum Effect {
     Idle,
 }
 
-/// Adds a load to the ledger, and lets go of what the spec no longer keeps.
+/// Adds a load to the ledger, and lets go of what the spec no longer keeps. Gives its id.
 pub(super) fn record_load(
     job: &Job<impl Tables>,
     ledger: &dyn Ledger,
     recorder: Recorder<'_>,
     mut record: LoadRecord,
     effect: Effect,
-) -> Result<()> {
+) -> Result<i64> {
     record.finished_at = recorder.finishing_at(record.finished_at);
-    if effect == Effect::Changed || recorder.has_revisions() {
-        let ended = recorder.end(CallKind::Load, Some(record.load_id), record.finished_at)?;
+    // A follower's batches share a row, or the ledger would grow for as long as it runs.
+    let is_stream = record.kind == LoadKind::Follow;
+    let is_joined = is_stream && ledger.extend_load(record.load_id - 1, &record)?;
+    let (load_id, mut slot) = (record.load_id - i64::from(is_joined), None);
+    if is_stream || effect == Effect::Changed || recorder.has_revisions() {
+        let ended = recorder.end(CallKind::Load, Some(load_id), record.finished_at)?;
         ledger.add_call(&ended.call)?;
-        ledger.add_load(&record, Some(&ended.slot))?;
-    } else {
-        ledger.add_load(&record, None)?;
+        slot = Some(ended.slot);
     }
-    retention::expire(ledger, &job.binding.spec, record.finished_at)
+    if !is_joined {
+        ledger.add_load(&record, slot.as_ref())?;
+    }
+    retention::expire(ledger, &job.binding.spec, record.finished_at).map(|()| load_id)
 }

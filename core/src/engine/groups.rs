@@ -1,14 +1,19 @@
 //! Rows sorted by key, and handed out a batch of whole keys at a time.
 
+use std::sync::Arc;
+
 use super::batch::{Batch, BatchLimits};
 use super::job::Job;
 use crate::Result;
 use crate::data::hash::Hash;
 use crate::data::row::{Row, differ};
+use crate::data::stream::Stream;
 use crate::rules::host::compare_rows;
 use crate::store::{Carrier, CellOf, Part, RowOf, ScannedOf, SortReason, Sorter, Tables};
 
 const FIRST_BATCH_KEYS: usize = 256;
+/// A key with fewer rows than this is not worth thinning.
+const LEAST_TO_THIN: usize = 16;
 
 /// What the sort holds of one key.
 pub(super) struct Group<C> {
@@ -52,6 +57,10 @@ pub(super) struct Groups<T: Tables> {
     keys_equal_by_bytes: bool,
     limits: BatchLimits,
     batch_keys: usize,
+    /// Set if the rows are a stream's. One transaction may change a key more often than a batch has room for.
+    pub stream: Option<Arc<Stream>>,
+    /// How many rows the next key must have for it to be thinned.
+    thin_from: usize,
 }
 
 impl<T: Tables> Groups<T> {
@@ -80,6 +89,8 @@ impl<T: Tables> Groups<T> {
             keys_equal_by_bytes: job.keys_equal_by_bytes(),
             limits,
             batch_keys: FIRST_BATCH_KEYS,
+            stream: None,
+            thin_from: LEAST_TO_THIN,
         })
     }
 
@@ -107,11 +118,14 @@ impl<T: Tables> Groups<T> {
         mut work: impl for<'b> FnMut(&Batch<'_, 'b, T>, &mut Vec<Group<CellOf<'b, T>>>) -> Result<()>,
     ) -> Result<()> {
         while job.batch(|batch| {
-            let mut groups = self.fill(batch)?;
+            let Some(mut groups) = self.fill(batch)? else {
+                return Ok(false);
+            };
             let given = groups.len();
             if given == 0 {
-                return Ok(false);
+                return Ok(true);
             }
+            self.thin_from = LEAST_TO_THIN;
             work(batch, &mut groups)?;
             let BatchLimits { bytes, keys } = self.limits;
             let bytes_per_key = batch.bytes() / (given - groups.len());
@@ -122,7 +136,8 @@ impl<T: Tables> Groups<T> {
         Ok(())
     }
 
-    fn fill<'b>(&mut self, batch: &Batch<'_, 'b, T>) -> Result<Vec<Group<CellOf<'b, T>>>> {
+    /// `None` once all the keys have been handed out.
+    fn fill<'b>(&mut self, batch: &Batch<'_, 'b, T>) -> Result<Option<Vec<Group<CellOf<'b, T>>>>> {
         let mut groups: Vec<Group<CellOf<'b, T>>> = Vec::new();
         while let Some((reason, row)) = self.sorter.take(batch.cx.host)? {
             batch.job.environment.checkpoint()?;
@@ -147,9 +162,20 @@ impl<T: Tables> Groups<T> {
                 }
             }
             batch.count_row();
+            if let Some(stream) = &self.stream
+                && let Some(mut crowded) = groups.pop_if(|it| {
+                    it.rows.len() >= self.thin_from && batch.bytes() > self.limits.bytes
+                })
+            {
+                // It starts the next batch, which frees the rows that were dropped.
+                stream.thin(&mut crowded.rows, |(_, row)| row.address.row);
+                self.thin_from = 2 * crowded.rows.len() + LEAST_TO_THIN;
+                self.put_back(&crowded);
+                return Ok(Some(groups));
+            }
         }
         batch.require_room_to_decide()?;
-        Ok(groups)
+        Ok(Some(groups).filter(|it| !it.is_empty()))
     }
 
     fn put_back(&mut self, group: &Group<CellOf<'_, T>>) {

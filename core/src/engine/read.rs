@@ -25,6 +25,7 @@ pub(super) fn sources<T: Tables>(
     } else {
         Groups::alone(job, &carried)?
     };
+    groups.stream = load.stream().cloned();
     if is_filled {
         survey_target(job, load)?;
     } else {

@@ -7,7 +7,7 @@ use super::retention;
 use crate::binding::Binding;
 use crate::binding::state::{Remembered, State};
 use crate::data::caller::IN_ORDER;
-use crate::rules::load::{AsOf, Counts};
+use crate::rules::load::{AsOf, Counts, Following, require_commit_times, require_turn};
 use crate::rules::suppression::{self, Suppressed};
 use crate::store::{Access, Calls, Head, Ledger, Opening, SourceRelation, Store, SuppressedKeys};
 use crate::{Code, Error, Result, Spec};
@@ -22,6 +22,8 @@ pub struct Request {
     pub overrides: Option<String>,
     /// Kept with the load, for a caller that is to know its source again.
     pub digest: Option<String>,
+    /// Set by a follower.
+    pub following: Option<Following>,
 }
 
 /// What a load or an undo did.
@@ -35,6 +37,9 @@ pub struct Loaded {
     /// Each host has its own way to tell of these.
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// See [`crate::rules::load::Outcome::incomplete`].
+    #[serde(skip)]
+    pub incomplete: u64,
 }
 
 /// A dimension, found and bound to the spec that was passed or else the one that is remembered.
@@ -59,6 +64,7 @@ impl<S: Store> Bound<S> {
             store.fields(),
         );
         let remembered = &head.remembered;
+        require_turn(&remembered.state, request.following.as_ref())?;
         let unregistered = |what: &str| match fields {
             Some(_) => not_registered(what),
             None => no_target(&format!(
@@ -90,6 +96,9 @@ impl<S: Store> Bound<S> {
             fields.as_deref(),
             &remembered.state,
         )?;
+        if request.following.is_some() {
+            require_commit_times(&binding)?;
+        }
         Ok(Self {
             ledger,
             predecessor,

@@ -13,7 +13,7 @@ use crate::binding::{Binding, NewName};
 use crate::data::canonical::{self, Tag};
 use crate::revisions::{BatchNumber, Call, CallKind, Fingerprinter, RevisedTable, Side, Slot};
 use crate::rules::edits::{Decision, KeyEdits};
-use crate::rules::load::Counts;
+use crate::rules::load::{Counts, followed};
 use crate::rules::undo as rules;
 use crate::store::{
     Access, Calls, Carrier, CellOf, Head, Ledger, Loads, Names, Part, Scanned, Selection, Slots,
@@ -27,6 +27,9 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         store.fields().ok_or_else(unknown_target)?;
         return rules::select(&[], load_id).map(|_| Loaded::default());
     };
+    if ledger.head().remembered.state.is_followed {
+        return Err(followed("be undone"));
+    }
     let first = named_or_newest(&ledger, load_id)?;
     let standings = first.map_or(Ok(Vec::new()), |first| ledger.standings(first))?;
     let loads = rules::select(&standings, first)?;

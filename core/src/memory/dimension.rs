@@ -218,7 +218,7 @@ impl Dimension {
             as_of: arguments.as_of.clone(),
             run_id: arguments.run_id,
             overrides: arguments.overrides.clone(),
-            digest: None,
+            ..Request::default()
         };
         Ok(Some((
             MemoryStore {

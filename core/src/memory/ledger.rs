@@ -79,6 +79,11 @@ impl Loads for MemoryLedger {
         slot.map_or(Ok(()), |slot| self.replace_slot(record.load_id, slot))
     }
 
+    /// Only a follower's loads are extended, and no follower runs on memory.
+    fn extend_load(&self, _: i64, _: &LoadRecord) -> Result<bool> {
+        Ok(false)
+    }
+
     fn newest_edit(&self) -> Result<Option<i64>> {
         self.standing(|loads| {
             loads

@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 pub use super::timeline::portion::Correction;
+use crate::binding::state::State;
 use crate::binding::{Binding, Role, find};
 use crate::data::canonical::Tag;
 use crate::data::error::nearest;
@@ -149,10 +150,10 @@ pub fn early_starts<H: Host>(
     cx: &Context<'_, H>,
     correction: &Correction<H::Cell>,
     edits: &KeyEdits<H::Cell>,
-    newest: Option<Time>,
+    state: &State,
     now: Time,
 ) -> Result<Vec<Time>> {
-    let binding = cx.binding;
+    let (binding, newest) = (cx.binding, state.newest);
     let clock = binding.axis.cast(Tag::Timestamptz, now, &binding.zone);
     let last_stored = edits.before.iter().rev().find_map(|row| cx.start(row));
     let loaded = newest.max(last_stored.filter(|it| !binding.early_starts.contains(it)));
@@ -165,7 +166,10 @@ pub fn early_starts<H: Host>(
             let hint = "Load the new values when they hold, or keep planned changes in a dimension of input: changes.";
             return Err(refusal(message).hint(hint));
         }
-        if let Some(newest) = newest.filter(|_| Some(start) == correction.span.to) {
+        // A followed table that has had no change since is as its last one left it.
+        if let Some(newest) =
+            newest.filter(|_| Some(start) == correction.span.to && !state.is_followed)
+        {
             let of = cx.show_time(newest);
             let message =
                 format!("the correction ends at {at}, and the newest snapshot is of {of}");

@@ -8,16 +8,19 @@ pub enum LoadKind {
     Infer,
     Prune,
     Erase,
+    /// A live table's changes, since the dimension's last load of another kind.
+    Follow,
 }
 
 impl LoadKind {
-    const NAMES: [(Self, &str); 6] = [
+    const NAMES: [(Self, &str); 7] = [
         (Self::Apply, "apply"),
         (Self::Repair, "repair"),
         (Self::Correct, "correct"),
         (Self::Infer, "infer"),
         (Self::Prune, "prune"),
         (Self::Erase, "erase"),
+        (Self::Follow, "follow"),
     ];
 
     pub fn name(self) -> &'static str {

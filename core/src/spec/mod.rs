@@ -368,7 +368,7 @@ impl Spec {
     }
 
     /// Every name that it has for a source's column.
-    pub(crate) fn source_columns(&self) -> Vec<&str> {
+    pub fn source_columns(&self) -> Vec<&str> {
         let lists = [
             self.source_key(),
             &self.tie_break,

@@ -74,14 +74,18 @@ pub trait Ledger: Loads + Slots + Calls + Rejected + SuppressedKeys {
     fn save(&self, head: &Head) -> Result<()>;
 }
 
-/// The list of loads, which only grows. A load that is not late calls only the first two methods, so its cost does
-/// not grow with the list.
+/// The list of loads, which only grows. A load that is not late calls only the first three methods, so its cost
+/// does not grow with the list.
 pub trait Loads {
     /// Zero if there is none.
     fn last_load_id(&self) -> Result<i64>;
 
     /// A load has a slot if it changed anything.
     fn add_load(&self, record: &LoadRecord, slot: Option<&Slot>) -> Result<()>;
+
+    /// If that load is of the record's kind, adds the record's counts to it, and gives it the record's `as_of`,
+    /// instants and finish. Says whether it did.
+    fn extend_load(&self, load_id: i64, record: &LoadRecord) -> Result<bool>;
 
     /// The newest load that took a slot, and is not undone.
     fn newest_edit(&self) -> Result<Option<i64>>;

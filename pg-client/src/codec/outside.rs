@@ -59,18 +59,12 @@ pub(super) fn read(
             for (feed, wire) in feeds.iter().zip(parsed.row(row)) {
                 wires[feed.column] = wire;
             }
-            // A relation's rows have no lines, wherever it is.
-            let number = if layout.writers.is_some() {
-                0
-            } else {
-                page.number(row)
-            };
             each(&ScannedRow {
                 columns,
                 wires: &wires,
                 address: Address {
                     table: 0,
-                    row: number,
+                    row: page.number(row),
                 },
                 unreadable: parsed.unreadable(&page, row).as_ref(),
             })?;

@@ -65,7 +65,7 @@ enum WaitFor {
 }
 
 pub struct Connection {
-    raw: NonNull<PGconn>,
+    pub(super) raw: NonNull<PGconn>,
     awaiting: Awaiting,
     cancelled_at: Option<Instant>,
     is_abandoned: bool,
@@ -167,7 +167,7 @@ impl Connection {
         unsafe { pq_sys::PQconnectionNeedsPassword(self.raw.as_ptr()) == 1 }
     }
 
-    fn require(&self, has_worked: bool) -> Result<()> {
+    pub(super) fn require(&self, has_worked: bool) -> Result<()> {
         if has_worked {
             Ok(())
         } else {
@@ -187,6 +187,13 @@ impl Connection {
         let sql = terminated(sql)?;
         self.require(unsafe { pq_sys::PQsendQuery(self.raw.as_ptr(), sql.as_ptr()) } == 1)?;
         self.awaiting = Awaiting::Script;
+        Ok(())
+    }
+
+    /// Sends one query, whose rows come as text, in chunks.
+    pub fn send_long_query(&mut self, sql: &str) -> Result<()> {
+        self.send_script(sql)?;
+        unsafe { pq_sys::PQsetChunkedRowsMode(self.raw.as_ptr(), ROWS_PER_CHUNK) };
         Ok(())
     }
 

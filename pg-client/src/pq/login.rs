@@ -14,15 +14,41 @@ use openssl_sys as _;
 /// Where the libpq of Debian and Red Hat looks for a socket. The one that is built in looks in `/tmp`.
 const SYSTEM_SOCKETS: &CStr = c"/var/run/postgresql";
 
+/// So that a peer which has vanished is noticed within a minute. The target may say otherwise.
+const LASTING: [(&CStr, &CStr); 5] = [
+    (c"connect_timeout", c"10"),
+    (c"keepalives_idle", c"30"),
+    (c"keepalives_interval", c"10"),
+    (c"keepalives_count", c"3"),
+    (c"tcp_user_timeout", c"60000"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Calls,
+    /// It is to last for weeks, with nobody watching.
+    Following,
+    /// The same, in the protocol of logical replication.
+    Replication,
+}
+
 /// `target` is a URL, a keyword string or a database's name. What it leaves out comes from the environment.
-pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> Result<Connection> {
+pub fn connect(
+    target: &str,
+    purpose: Purpose,
+    ask_password: impl FnOnce() -> Option<String>,
+) -> Result<Connection> {
     let dbname = terminated(target)?;
     let mut extra: Vec<(&CStr, CString)> = Vec::new();
-    let mut connection = attempt(&dbname, &extra)?;
+    if purpose == Purpose::Replication {
+        extra.push((c"replication", c"database".into()));
+    }
+    let mut connection = attempt(&dbname, purpose, &extra)?;
     if !connection.is_open() {
-        extra.extend(system_defaults(&connection));
-        if !extra.is_empty() {
-            connection = attempt(&dbname, &extra)?;
+        let defaults = system_defaults(&connection);
+        if !defaults.is_empty() {
+            extra.extend(defaults);
+            connection = attempt(&dbname, purpose, &extra)?;
         }
     }
     if connection.needs_password()
@@ -30,7 +56,7 @@ pub fn connect(target: &str, ask_password: impl FnOnce() -> Option<String>) -> R
         && let Some(password) = ask_password()
     {
         extra.push((c"password", terminated(password)?));
-        connection = attempt(&dbname, &extra)?;
+        connection = attempt(&dbname, purpose, &extra)?;
     }
     if connection.is_open() {
         return Ok(connection);
@@ -69,15 +95,16 @@ fn system_defaults(failed: &Connection) -> Vec<(&'static CStr, CString)> {
     Vec::new()
 }
 
-fn attempt(dbname: &CStr, extra: &[(&CStr, CString)]) -> Result<Connection> {
+fn attempt(dbname: &CStr, purpose: Purpose, extra: &[(&CStr, CString)]) -> Result<Connection> {
     // What comes after `dbname` wins over what that spells out.
     let own = [
         (c"fallback_application_name", c"scd2"),
         (c"dbname", dbname),
         (c"client_encoding", c"UTF8"),
     ];
-    let all = own
-        .into_iter()
+    let lasting = LASTING.into_iter().filter(|_| purpose != Purpose::Calls);
+    let all = lasting
+        .chain(own)
         .chain(extra.iter().map(|(key, value)| (*key, value.as_c_str())));
     let (keys, values): (Vec<_>, Vec<_>) = all
         .map(|(key, value)| (key.as_ptr(), value.as_ptr()))

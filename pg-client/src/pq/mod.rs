@@ -4,8 +4,9 @@
 
 mod connection;
 mod login;
+mod replication;
 mod reply;
 
-pub use connection::{Argument, Connection, Notice, Statement, closed};
-pub use login::connect;
+pub use connection::{Argument, Connection, IsInterrupted, Notice, Statement, closed};
+pub use login::{Purpose, connect};
 pub use reply::{ColumnType, Reply};

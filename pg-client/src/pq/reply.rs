@@ -65,6 +65,10 @@ impl Reply {
         unsafe { pq_sys::PQresultStatus(self.0.as_ptr()) }
     }
 
+    pub fn starts_replication(&self) -> bool {
+        self.status() == ExecStatusType::PGRES_COPY_BOTH
+    }
+
     pub fn awaits_copy(&self) -> bool {
         self.status() == ExecStatusType::PGRES_COPY_IN
     }

@@ -128,12 +128,7 @@ impl Family {
     pub(super) fn create(&self, suffix: &str, columns: &str, purpose: &str) -> Result<()> {
         let (db, name) = (&self.db, self.member(suffix).sql());
         db.define(&format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} OWNER TO {}; COMMENT ON TABLE {name} IS 'scd2: {purpose}'", db.role_sql(self.owner)?))?;
-        let holders = "SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
-                       FROM pg_class, aclexplode(relacl) WHERE oid = $1::regclass AND grantee <> relowner";
-        db.value(holders, &[Some(&name)])?
-            .map_or(Ok(()), |holders| {
-                db.define(&format!("REVOKE ALL ON {name} FROM {holders}"))
-            })
+        db.make_private(&name)
     }
 
     /// The name of the list of suppressed keys, which is made if need be.

@@ -112,6 +112,10 @@ impl PgLedger {
             .hint("Load it, or register it again: any write converts its journal into revisions."))
     }
 
+    pub(crate) fn is_followed(&self) -> bool {
+        self.head.remembered.state.is_followed
+    }
+
     /// Its target, if that still exists.
     pub(crate) fn listing(&self) -> Result<Option<Listing>> {
         Ok(self

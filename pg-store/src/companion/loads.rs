@@ -90,6 +90,13 @@ fn listing(row: Texts) -> Option<LoadListing> {
     })
 }
 
+fn instants_of(record: &LoadRecord) -> String {
+    format!(
+        "{{{}}}",
+        sql::list(record.instants.iter().map(Time::to_string))
+    )
+}
+
 impl Loads for PgLedger {
     fn last_load_id(&self) -> Result<i64> {
         Ok(self.numbers("max(load_id)", "")?.pop().unwrap_or(0))
@@ -107,10 +114,7 @@ impl Loads for PgLedger {
             times::clock(record.finished_at),
             record.rejected,
         );
-        let instants = format!(
-            "{{{}}}",
-            sql::list(record.instants.iter().map(Time::to_string))
-        );
+        let instants = instants_of(record);
         let (run_id, slot) = (record.run_id.map(|id| id.to_string()), slot.map(to_json));
         let params = [
             Some(record.kind.name()),
@@ -122,6 +126,24 @@ impl Loads for PgLedger {
             record.digest.as_deref(),
         ];
         self.family.db.query(&sql, &params).map(drop)
+    }
+
+    fn extend_load(&self, load_id: i64, record: &LoadRecord) -> Result<bool> {
+        let sums = COUNTS.iter().zip(record.counts.in_order());
+        let sql = format!(
+            "UPDATE {} SET {}, finished_at = {}, as_of = $2, instants = $3::int8[]
+             WHERE load_id = {load_id} AND kind = $1 RETURNING load_id",
+            self.table(),
+            sql::list(sums.map(|(name, count)| format!("{name} = {name} + {count}"))),
+            times::clock(record.finished_at),
+        );
+        let instants = instants_of(record);
+        let params = [
+            Some(record.kind.name()),
+            record.as_of.as_deref(),
+            Some(&instants),
+        ];
+        Ok(self.family.db.value(&sql, &params)?.is_some())
     }
 
     fn newest_edit(&self) -> Result<Option<i64>> {

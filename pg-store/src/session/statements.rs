@@ -201,6 +201,16 @@ impl Db {
         Ok(())
     }
 
+    /// Takes back what default grants gave others on a new table.
+    pub(crate) fn make_private(&self, table: &str) -> Result<()> {
+        let holders = "SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+                       FROM pg_class, aclexplode(relacl) WHERE oid = $1::regclass AND grantee <> relowner";
+        match self.value(holders, &[Some(table)])? {
+            Some(holders) => self.define(&format!("REVOKE ALL ON {table} FROM {holders}")),
+            None => Ok(()),
+        }
+    }
+
     /// Waits for any other transaction that means to create a relation of this name.
     pub(crate) fn reserve(&self, name: &Name) -> Result<()> {
         // The first key of the advisory lock is "scd2" in ASCII.

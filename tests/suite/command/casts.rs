@@ -56,7 +56,7 @@ fn every_pair_of_types() {
             ));
             let load = Load {
                 source: match is_elsewhere {
-                    true => Source::Foreign(Box::new(ForeignRelation::open(&elsewhere, &source, warnings.clone()).unwrap())),
+                    true => ForeignRelation::open(&elsewhere, &source, warnings.clone()).unwrap().into(),
                     false => Source::Relation(source.clone()),
                 },
                 spec: Some(spec.to_owned()),

@@ -101,9 +101,12 @@ impl Load<'_> {
             self.rejects
                 .add_key(cx, &std::mem::take(&mut key.incoming), None)?;
         }
-        let spare = key.spare(cx);
-        // The rules know nothing of a source row's line, which would pass for a stored row's address.
-        (key.incoming.iter_mut()).for_each(|(_, row)| row.address = Address::default());
+        let mut spare = None;
+        if self.streamed.is_none() {
+            spare = key.spare(cx);
+            // The rules know nothing of a source row's line, which would pass for a stored row's address.
+            (key.incoming.iter_mut()).for_each(|(_, row)| row.address = Address::default());
+        }
         let sent = key.incoming.first().map(|(_, row)| row);
         let Some(any_row) = sent.or(key.stored.first()) else {
             return Ok(Decision::default());

@@ -9,6 +9,7 @@ mod condition;
 mod conventions;
 mod decide;
 mod extracts;
+mod following;
 mod new_columns;
 mod refusal;
 mod rejects;
@@ -26,6 +27,7 @@ use std::collections::BTreeSet;
 pub use as_of::{AsOf, resolve_as_of};
 pub use condition::{Comparison, Condition};
 pub use decide::Key;
+pub use following::{Following, followed, require_commit_times, require_turn};
 pub use rejects::{Origin, Reject};
 pub use report::{Action, Counts, Step, recount};
 pub(crate) use reread::{digest, forget_digests};
@@ -46,6 +48,7 @@ pub use crate::rules::timeline::settle::AuditValues;
 use crate::spec::{Input, Late, Missing, PerLoad};
 use crate::{Code, Error, Result, Value};
 use extracts::Extracts;
+use following::Streamed;
 use refusal::Refusal;
 use rejects::Rejects;
 use warnings::Warnings;
@@ -78,6 +81,8 @@ pub struct Load<'a> {
     /// The last [`State::corrected_rows`]. Only those that this load reads again are remembered further.
     corrected_rows: BTreeSet<String>,
     extracts: Extracts<'a>,
+    /// Set if the source is a stream. `as_of` is then the time of its first change.
+    streamed: Option<Streamed>,
     seen: ColumnsSeen,
     counts: Counts,
     refusal: Refusal,
@@ -110,6 +115,8 @@ pub struct Outcome {
     pub state: State,
     /// Whether any row was written, or the shape changed.
     pub edited: bool,
+    /// A stream's rows that were left out, since they lacked a value.
+    pub incomplete: u64,
 }
 
 /// One of the things that a load reads.
@@ -149,6 +156,7 @@ impl<'a> Load<'a> {
             last_mark: None,
             corrected_rows,
             extracts: Extracts::new(binding),
+            streamed: None,
             seen: ColumnsSeen::default(),
             counts: Counts::default(),
             refusal: Refusal::default(),
@@ -255,6 +263,7 @@ impl<'a> Load<'a> {
         match self.binding.spec.missing {
             _ if self.binding.transition.refresh => Sweep::All,
             Missing::Keep => Sweep::None,
+            _ if (self.stream()).is_some_and(|it| it.truncation_after(0).is_none()) => Sweep::None,
             _ if self.can_sift() => Sweep::Live,
             _ => Sweep::All,
         }
@@ -267,6 +276,7 @@ impl<'a> Load<'a> {
             && self.can_narrow()
             && self.binding.marks.show_open()
             && self.last_mark.is_none()
+            && self.streamed.is_none()
     }
 
     /// Whether a source row that the event log holds can be passed over, whatever other rows its key has.
@@ -373,8 +383,9 @@ impl<'a> Load<'a> {
         self.extracts
             .guard(self.counts.source_rows - self.rejects.rows)?;
         let waiting = self.wait_for_rejects();
+        let as_of = self.stream().and_then(|it| it.last_time()).or(self.as_of);
         let mut instants: Vec<Time> = match self.binding.spec.input {
-            Input::Snapshot => Vec::from_iter(self.as_of),
+            Input::Snapshot => Vec::from_iter(as_of),
             Input::StackedSnapshots => self.extracts.times(..).collect(),
             _ => Vec::new(),
         };
@@ -394,8 +405,9 @@ impl<'a> Load<'a> {
             warnings,
             rejects: self.rejects.into_records(),
             counts: self.counts,
-            as_of: self.as_of,
+            as_of,
             instants,
+            incomplete: self.streamed.map_or(0, |it| it.incomplete),
             state: self.state,
             edited: self.edited,
         })

@@ -1,4 +1,4 @@
-//! Walks one key through the snapshots of a load: one, many, or late.
+//! Walks one key through the snapshots of a load: one, many, late, or those that a stream stands for.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -40,9 +40,10 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
             .as_ref()
             .map_or(Vec::new(), |it| self.deletions(it, &rows));
 
-        match binding.spec.input {
+        match (binding.spec.input, self.load.stream().cloned()) {
             _ if self.is_set_aside => {}
-            Input::StackedSnapshots => self.stacked(&mut timeline, rows)?,
+            (_, Some(stream)) => self.take_stream(&mut timeline, &stream, rows)?,
+            (Input::StackedSnapshots, _) => self.stacked(&mut timeline, rows)?,
             _ => self.snapshot(&mut timeline, rows)?,
         }
 
@@ -81,6 +82,7 @@ impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
         let deletion = |(_, row): &SourceRow<C>| {
             let own = self.cx.own_time(row);
             let own = own.filter(|&own| is_stacked || own > member.from);
+            let own = own.or(self.load.stream().map(|it| it.time(row.address.row)));
             own.or(as_of).zip(self.cx.ending(row))
         };
         rows.iter().filter_map(deletion).collect()

@@ -1,0 +1,11 @@
+//! A followed table, as the follower remembers it.
+
+mod alignment;
+mod migration;
+mod record;
+mod spec;
+
+pub use alignment::numbers_of;
+pub use migration::Migration;
+pub use record::{Column, Reason, Sighting, Table};
+pub use spec::{OVERRIDES, spec_mistakes};
