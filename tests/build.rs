@@ -4,7 +4,7 @@
 fn main() {
     println!("cargo::rerun-if-env-changed=SCD2_TEST_HAS");
     println!(
-        r#"cargo::rustc-check-cfg=cfg(has, values("adventureworks", "citus", "dpkg", "icu", "wal2json"))"#
+        r#"cargo::rustc-check-cfg=cfg(has, values("adventureworks", "citus", "dpkg", "icu"))"#
     );
     let found = std::env::var("SCD2_TEST_HAS").unwrap_or_default();
     for name in found.split_whitespace() {

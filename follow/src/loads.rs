@@ -101,24 +101,30 @@ impl Session<'_> {
     }
 
     /// Makes the migration's renames in the history, and gives its event.
-    pub fn carry_out(&mut self, table: &Table, migration: Migration) -> Result<Option<Event>> {
+    pub fn carry_out(
+        &mut self,
+        table: &Table,
+        migration: Migration,
+        time: Time,
+    ) -> Result<Option<Event>> {
         for renaming in migration.renamings {
-            self.load_nothing(&renaming.table, &renaming.renamed)?;
+            self.load_nothing(&renaming.table, &renaming.renamed, time)?;
         }
         let changes = Some(migration.changes.join("; ")).filter(|it| !it.is_empty());
         Ok(changes.map(|it| Event::about(EventKind::Migration, &self.label(table), &it)))
     }
 
     /// Only gives the history the table's columns.
-    pub fn load_nothing(&mut self, table: &Table, renamed: &[(String, String)]) -> Result<()> {
+    pub fn load_nothing(
+        &mut self,
+        table: &Table,
+        renamed: &[(String, String)],
+        time: Time,
+    ) -> Result<()> {
         let following = Following::Stream(Arc::new(Stream::default()));
         let load = Load {
             spec: Some(table.load_spec(renamed)),
-            ..table.load(
-                table.rows(Spool::default())?,
-                following,
-                self.progress.last_commit,
-            )
+            ..table.load(table.rows(Spool::default())?, following, time)
         };
         self.apply(table, load).map(drop)
     }

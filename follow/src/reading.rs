@@ -216,7 +216,7 @@ impl Session<'_> {
         let note = match (&sighting, &then) {
             (Sighting::Fit(_), Some(then)) => {
                 let migration = self.fit_to(&mut table, then, &recalled.fields)?;
-                if let Some(event) = self.carry_out(&table, migration)? {
+                if let Some(event) = self.carry_out(&table, migration, time)? {
                     events.push(event);
                 }
                 let note = self.explain(&reason, time);

@@ -157,7 +157,7 @@ impl Session<'_> {
             segment.stream.first_time().unwrap_or_default(),
         );
         if table.takes_changes && !has_columns(table, relation) {
-            stored.events.extend(self.migrate(table, relation)?);
+            stored.events.extend(self.migrate(table, relation, time)?);
         }
         if table.takes_changes && !has_key(table, relation) {
             table.lose_track("its replica identity was not its key");
@@ -191,7 +191,12 @@ impl Session<'_> {
     }
 
     /// Gives the table and its history the columns that the stream now has.
-    fn migrate(&mut self, table: &mut Table, relation: &Relation) -> Result<Option<Event>> {
+    fn migrate(
+        &mut self,
+        table: &mut Table,
+        relation: &Relation,
+        time: Time,
+    ) -> Result<Option<Event>> {
         let now = self
             .source
             .survey(&self.slot, std::slice::from_ref(&table.sought))?
@@ -224,9 +229,9 @@ impl Session<'_> {
             .recall(&self.target(table), None, Access::Own)?
             .fields;
         let migration = table.migrate(columns, &stored);
-        let event = self.carry_out(table, migration)?;
+        let event = self.carry_out(table, migration, time)?;
         table.make_due(Reason::Migration);
-        self.load_nothing(table, &[]).map(|()| event)
+        self.load_nothing(table, &[], time).map(|()| event)
     }
 }
 

@@ -9,6 +9,7 @@ mod dbt;
 mod dimemployee;
 mod docs;
 mod examples;
+mod follow;
 mod guarantees;
 mod hash;
 mod history;

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::page::Page;
-use crate::support::{Background, Database, Server, Session, literal};
+use crate::support::{Database, Session, literal};
 
 const PLACEHOLDER: &str = "__debezium_unavailable_value";
 
@@ -211,87 +211,4 @@ fn every_form_of_the_placeholder_means_as_before() {
         spec("'a => b'")
     ));
     assert_eq!(error.hint, r#"Write it as "a"=>"b"."#);
-}
-
-/// Commits, and now and then rolls back, random changes of twenty keys.
-fn writer(seed: f64) -> String {
-    format!(
-        "DO $$ DECLARE picked integer; BEGIN
-           PERFORM setseed({seed});
-           FOR turn IN 1..150 LOOP
-             picked := 1 + floor(random() * 20);
-             CASE floor(random() * 5)
-               WHEN 0 THEN DELETE FROM customer WHERE id = picked;
-               WHEN 1 THEN INSERT INTO customer VALUES (picked, 'new', large()) ON CONFLICT DO NOTHING;
-               WHEN 2 THEN UPDATE customer SET notes = large() WHERE id = picked;
-               ELSE UPDATE customer SET city = 'passing' WHERE id = picked;
-                    UPDATE customer SET city = nullif(turn % 9, 0) WHERE id = picked;
-             END CASE;
-             IF random() < 0.1 THEN ROLLBACK; ELSE COMMIT; END IF;
-             PERFORM pg_sleep(0.002);
-           END LOOP;
-         END $$"
-    )
-}
-
-#[test]
-#[cfg_attr(not(has = "wal2json"), ignore = "this Postgres lacks wal2json")]
-fn a_dimension_follows_a_slot_through_writers_and_a_crash() {
-    let server = Server::start(&["wal_level=logical"]);
-    let mut db = server.database();
-    // Older minor releases lack the setting, and allow any plugin.
-    if db.value("SELECT current_setting('output_plugin_libraries', true) IS NOT NULL") == "t" {
-        db.run("ALTER SYSTEM SET output_plugin_libraries = wal2json");
-        db.run("SET output_plugin_libraries = wal2json");
-    }
-    let [table, slot, first_load, follow] =
-        <[_; 4]>::try_from(blocks("docs/logical-decoding.md", "sql slot")).unwrap();
-    db.run(&table);
-    db.run(
-        "CREATE FUNCTION large() RETURNS text RETURN (SELECT string_agg(md5(random()::text), '') FROM generate_series(1, 200));
-         INSERT INTO customer SELECT id, 'old', large() FROM generate_series(1, 15) id;
-         INSERT INTO customer VALUES (100, 'old', 'short'), (200, 'old', large())",
-    );
-    let writers = [0.1, 0.2].map(|seed| Background::start(db.connect(), &writer(seed)));
-    // A slot cannot be made in a transaction that goes on to write.
-    let (make_slot, view) = slot.split_once(';').unwrap();
-    [make_slot, view, &first_load, &follow]
-        .into_iter()
-        .for_each(|sql| db.run(sql));
-    (0..5).for_each(|_| db.run("CALL follow_customer()"));
-    writers
-        .into_iter()
-        .for_each(|it| drop(it.finish().0.unwrap()));
-
-    db.run("UPDATE customer SET city = 'last' WHERE id = 200; UPDATE customer SET id = 101 WHERE id = 100");
-    assert_eq!(
-        db.value("SELECT notes FROM customer_change WHERE id = 200"),
-        "__as_before"
-    );
-    db.run(
-        "ALTER TABLE customer REPLICA IDENTITY FULL; UPDATE customer SET id = 201 WHERE id = 200",
-    );
-    db.run("SELECT scd2_apply('dim_customer')");
-    let versions = db.value("SELECT count(*) FROM dim_customer");
-    server.crash();
-    server.restart();
-
-    let mut db = db.connect();
-    assert_ne!(db.value("SELECT count(*) FROM customer_change"), "0");
-    db.run("CALL follow_customer()");
-    assert_eq!(db.value("SELECT count(*) FROM dim_customer"), versions);
-    assert_eq!(db.value("SELECT count(*) FROM customer_change"), "0");
-    assert_eq!(
-        db.lines(OPEN),
-        db.lines("SELECT * FROM customer ORDER BY id")
-    );
-    assert_eq!(
-        db.value("SELECT count(*) > 50, bool_or(city = 'passing') FROM dim_customer"),
-        "t|f"
-    );
-    assert_eq!(
-        db.lines("SELECT * FROM scd2_check('dim_customer')"),
-        [""; 0]
-    );
-    db.run("SELECT pg_drop_replication_slot('customer_history')");
 }

@@ -33,7 +33,7 @@ fn arguments(load: &Load, spec: Cell) -> Arguments {
         as_of: load.as_of.clone(),
         run_id: load.run_id,
         overrides: load.overrides.clone(),
-        ..Load::default()
+        ..Default::default()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use url::Url;
@@ -26,6 +26,7 @@ pub struct Traffic {
     pub round_trips: AtomicUsize,
     awaits_reply: AtomicBool,
     is_closed: AtomicBool,
+    clients: Mutex<Vec<TcpStream>>,
 }
 
 pub struct Relay {
@@ -54,7 +55,14 @@ impl Relay {
                 .flatten()
                 .take_while(|_| !traffic.is_closed.load(SeqCst))
             {
-                let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+                let Ok(server) = TcpStream::connect(("127.0.0.1", port)) else {
+                    continue;
+                };
+                traffic
+                    .clients
+                    .lock()
+                    .unwrap()
+                    .push(client.try_clone().unwrap());
                 for (from, to, is_upward) in [(&client, &server, true), (&server, &client, false)] {
                     let (ends, traffic) = (
                         [from, to].map(|it| it.try_clone().unwrap()),
@@ -65,6 +73,13 @@ impl Relay {
             }
         });
         relay
+    }
+
+    /// Breaks the connections that it has now.
+    pub fn cut(&self) {
+        for client in self.traffic.clients.lock().unwrap().drain(..) {
+            let _ = client.shutdown(Shutdown::Both);
+        }
     }
 }
 
