@@ -149,6 +149,10 @@ impl Client {
         Ok(())
     }
 
+    pub fn is_in_transaction(&self) -> bool {
+        self.depth > 0
+    }
+
     /// Commits all of the work's calls, or none.
     pub fn together<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.begin()?;

@@ -168,6 +168,31 @@ class Connection:
             return [Edit(**row) for row in rows]
         return [Linked(**timed(row)) if "fact" in row else Counts(**timed(row)) for row in rows]
 
+    def follow(
+        self,
+        *tables: str,
+        into: str | None = None,
+        source_db: str | None = None,
+        project: str | PathLike[str] | None = None,
+        once: bool = False,
+    ) -> None:
+        """Keeps the history of live tables until it is interrupted, or with `once` until it has caught up.
+
+        What happens goes to the logger `scd2`.
+        """
+        self._native.follow(list(tables), (into, source_db, project), once)
+
+    def unfollow(
+        self,
+        *tables: str,
+        into: str | None = None,
+        source_db: str | None = None,
+        project: str | PathLike[str] | None = None,
+        leave_slot: bool = False,
+    ) -> None:
+        """Stops following these tables, or all of them, which drops the slot. The history stays."""
+        self._native.unfollow(list(tables), (into, source_db, project), leave_slot)
+
     def register(
         self,
         target: str,

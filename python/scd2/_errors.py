@@ -30,3 +30,8 @@ def pass_on(remarks: list[tuple[str, bool]]) -> None:
             warnings.warn(message, LoadWarning, stacklevel=3)
         else:
             logging.getLogger("scd2").info("%s", message)
+
+
+def log_event(event: dict[str, object], is_warning: bool) -> None:
+    level = logging.WARNING if is_warning else logging.INFO
+    logging.getLogger("scd2").log(level, "%s", event["message"], extra={"event": event})

@@ -10,8 +10,9 @@ use scd2_core::engine::{Correcting, KnownAt, Showing};
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
-use scd2_jobs::{Job, LinkJob, Occasion, Project};
-use scd2_pg_client::{Client, Observer, Record, Show, closed};
+use scd2_follow::{Event, Follow, Report, Unfollow, Wanted};
+use scd2_jobs::{FollowArguments, Following, Job, LinkJob, Occasion, Project};
+use scd2_pg_client::{Client, DEFAULT_MEMORY, Observer, Record, Show, closed};
 
 use crate::arguments::{JobArguments, OccasionArguments};
 use crate::results::{raised, to_python};
@@ -63,7 +64,13 @@ impl Observer for Listener {
 pub struct Connection {
     client: Mutex<Option<Client>>,
     listener: Arc<Listener>,
+    /// For a follower, which makes connections of its own.
+    db: String,
+    memory: usize,
 }
+
+/// The schema, the source's connection and the project, as far as they were given.
+type Follower = (Option<String>, Option<String>, Option<PathBuf>);
 
 fn rows(call: impl FnOnce(Show<'_>) -> Result<()>) -> Result<Vec<Record>> {
     let mut rows = Vec::new();
@@ -116,6 +123,44 @@ impl Connection {
         let job = job.prepare()?;
         self.call(py, |client| work(job()?, client))
     }
+
+    /// A follower may run for months, so its events are logged as they come.
+    fn on_follower<'py>(
+        &self,
+        py: Python<'py>,
+        (into, source_db, project): Follower,
+        work: impl FnOnce(Following, &Arc<dyn Observer>, Report<'_>) -> Result<()> + Send,
+    ) -> Reply<'py> {
+        let log = py.import("scd2._errors")?.getattr("log_event")?.unbind();
+        let report = |event: Event| {
+            let logged = Python::attach(|py| {
+                let fields = to_python(py, &serde_json::json!(event))?;
+                log.call1(py, (fields, event.kind.is_warning())).map(drop)
+            });
+            // A signal's handler may run while Python logs.
+            if let Err(raised) = logged {
+                self.listener.heard().interrupt.get_or_insert(raised);
+            }
+        };
+        self.call(py, |client| {
+            if client.is_in_transaction() {
+                let error = Error::new(Code::InvalidArgument, "a follower commits as it goes");
+                return Err(error.hint("Call it outside transaction()."));
+            }
+            let (db, project) = (self.db.clone(), project.as_deref());
+            let following = Project::following(FollowArguments {
+                db,
+                source_db,
+                into,
+                project,
+            })?;
+            work(
+                following,
+                &(self.listener.clone() as Arc<dyn Observer>),
+                &report,
+            )
+        })
+    }
 }
 
 /// The call refuses a null, and says how to write its argument.
@@ -131,12 +176,12 @@ impl Connection {
         let client = py
             .detach(|| Client::connect(db, listener.clone(), || None))
             .map_err(raised)?;
-        let client = megabytes.iter().fold(client, |client, &it| {
-            client.within(Limits::within((it as usize) << 20))
-        });
+        let memory = megabytes.map_or(DEFAULT_MEMORY, |it| (it as usize) << 20);
         Ok(Self {
-            client: Some(client).into(),
+            client: Some(client.within(Limits::within(memory))).into(),
             listener,
+            db: db.to_owned(),
+            memory,
         })
     }
 
@@ -224,6 +269,47 @@ impl Connection {
             } else {
                 project.apply(client, &occasion)
             }
+        })
+    }
+
+    fn follow<'py>(
+        &self,
+        py: Python<'py>,
+        named: Vec<String>,
+        follower: Follower,
+        once: bool,
+    ) -> Reply<'py> {
+        self.on_follower(
+            py,
+            follower,
+            |Following { place, mut tables }, observer, report| {
+                tables.extend(named.into_iter().map(|table| Wanted { table, spec: None }));
+                let memory = self.memory;
+                Follow {
+                    place,
+                    tables,
+                    once,
+                    memory,
+                }
+                .run(observer, report)
+            },
+        )
+    }
+
+    fn unfollow<'py>(
+        &self,
+        py: Python<'py>,
+        tables: Vec<String>,
+        follower: Follower,
+        leave_slot: bool,
+    ) -> Reply<'py> {
+        self.on_follower(py, follower, |Following { place, .. }, observer, report| {
+            Unfollow {
+                place,
+                tables,
+                leave_slot,
+            }
+            .run(observer, report)
         })
     }
 

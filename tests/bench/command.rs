@@ -92,25 +92,11 @@ pub fn memory(stage: &mut Stage, options: &Options) {
             (&Shape::plain().spec(), date),
             folder.path(),
         );
-        let (start, mut peak) = (Instant::now(), 0);
-        let mut child = load
-            .arg("--file")
-            .arg(&file)
-            .args(Feed::CSV_TYPES)
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        while child.try_wait().unwrap().is_none() {
-            peak = proc_kilobytes(&format!("{}/status", child.id()), "VmHWM").unwrap_or(peak);
-            std::thread::sleep(Duration::from_millis(10));
-        }
-        assert!(child.wait().unwrap().success());
+        load.arg("--file").arg(&file).args(Feed::CSV_TYPES);
+        let (start, peak) = (Instant::now(), peak_megabytes(&mut load));
         row(
             title,
-            [
-                seconds(start.elapsed().as_secs_f64()),
-                (peak / 1000).to_string(),
-            ],
+            [seconds(start.elapsed().as_secs_f64()), peak.to_string()],
         );
         std::fs::remove_file(file).unwrap();
     }
@@ -119,4 +105,15 @@ pub fn memory(stage: &mut Stage, options: &Options) {
         (10 * (rows + rows / 100)).to_string()
     );
     reset(database, &peer.schema());
+}
+
+/// Runs a command that must succeed.
+pub fn peak_megabytes(command: &mut std::process::Command) -> u64 {
+    let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), 0);
+    while child.try_wait().unwrap().is_none() {
+        peak = proc_kilobytes(&format!("{}/status", child.id()), "VmHWM").unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    assert!(child.wait().unwrap().success());
+    peak / 1000
 }

@@ -4,6 +4,7 @@ mod aged;
 mod chart;
 mod command;
 mod extracts;
+mod follow;
 mod link;
 mod options;
 mod peers;
@@ -29,7 +30,11 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    if options.sections.iter().any(|it| it.starts_with("command")) {
+    if options
+        .sections
+        .iter()
+        .any(|it| it.starts_with("command") || it.starts_with("follow"))
+    {
         command::build();
     }
     let mut stage = Stage::tuned(&options.settings);
@@ -51,6 +56,9 @@ fn main() -> ExitCode {
             "link" => link::facts(&mut stage, &options),
             "command" => command::speed(&mut stage, &options),
             "command-memory" => command::memory(&mut stage, &options),
+            "follow" => follow::speed(&options),
+            "follow-memory" => follow::memory(&options),
+            "follow-batches" => follow::batches(&options),
             "npm" => sections::npm("wasm"),
             "playground" => sections::npm("web-demo"),
             _ => unreachable!("the options hold only known sections"),

@@ -14,6 +14,9 @@ const SECTIONS: &[&str] = &[
     "link",
     "command",
     "command-memory",
+    "follow",
+    "follow-memory",
+    "follow-batches",
     "npm",
     "playground",
 ];

@@ -136,6 +136,7 @@ fn no_files_import_each_other_in_a_circle() {
         "pg-client",
         "files",
         "follow",
+        "follow",
         "jobs",
         "wasm",
     ] {

@@ -193,7 +193,11 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
     };
     load.suppressed = bound.suppressed()?;
     if let Some(following) = &request.following {
-        load.follow(following, &bound.sources[0].fields());
+        load.follow(
+            following,
+            &bound.sources[0].fields(),
+            bound.head.remembered.state.newest,
+        );
     }
     if let Some(ledger) = bound.ledger.as_ref().filter(|_| load.needs_instants()) {
         load.set_instants(ledger.instants()?);
@@ -299,7 +303,7 @@ fn fetch<'b, T: Tables>(
     if !load.can_narrow() {
         return batch.fetch(&rows);
     }
-    let window = batch.job.limits.window;
+    let window = load.window(batch.job.limits.window);
     let (mut found, mut wide) = (batch.fetch_newest(&rows, Some(window))?, Vec::new());
     for (position, (key, group)) in found.iter_mut().zip(groups).enumerate() {
         let needs_recheck = group.needs_recheck || group.is_set_aside || group.tags.len() > 1;

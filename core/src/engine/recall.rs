@@ -10,7 +10,6 @@ pub struct Recalled {
     pub fields: Vec<Field>,
     /// The [`super::Request::digest`] of each load that stands, in order.
     pub digests: Vec<String>,
-    pub is_followed: bool,
 }
 
 /// A dimension that does not exist recalls nothing.
@@ -22,6 +21,5 @@ pub fn recall<S: Store>(store: &mut S, spec: Option<&str>, access: Access) -> Re
         spec: ledger.head().remembered.spec.clone(),
         fields: store.fields().unwrap_or_default(),
         digests: ledger.digests()?,
-        is_followed: ledger.head().remembered.state.is_followed,
     })
 }

@@ -166,7 +166,7 @@ impl Table {
             None => now.key(&self.key_of_spec())?,
             Some(_) => now.key(&Vec::from_iter(self.key_fields().into_iter().map(name_now)))?,
         };
-        self.require_untracked_fit(now).map(|()| key)
+        self.require_whole_changes(now).map(|()| key)
     }
 
     pub fn sight(&self, now: Option<&Description>) -> Sighting {

@@ -262,8 +262,9 @@ impl Table {
         Err(hint.into_iter().fold(error, Error::hint))
     }
 
-    /// A version does not have the latest value of an untracked column, so it cannot give one that a change leaves out.
-    pub(super) fn require_untracked_fit(&self, now: &Description) -> Result<()> {
+    /// A large value that a change leaves out is taken from the key's open version. That lacks an untracked column's
+    /// latest value, and a row that is marked as deleted has no such version.
+    pub(super) fn require_whole_changes(&self, now: &Description) -> Result<()> {
         let spec = self.read_spec();
         let is_listed = |name: &String| spec.untracked.iter().any(|it| is_alike(it, name));
         let is_untracked = |number, name| {
@@ -273,22 +274,26 @@ impl Table {
                     .flat_map(|it| it.former_names.iter().chain([&it.name]))
                     .any(is_listed)
         };
-        let large = now
-            .sent_columns()
-            .find(|it| it.can_be_large && is_untracked(it.number, &it.name));
-        let what = match large {
+        let large = Vec::from_iter(now.sent_columns().filter(|it| it.can_be_large));
+        let instead = "Use overwrite_current or ignore";
+        let (what, instead) = match large.iter().find(|it| is_untracked(it.number, &it.name)) {
             _ if now.parts.iter().all(|it| it.is_full) => return Ok(()),
-            Some(column) => format!("the untracked column \"{}\"", column.name),
+            Some(column) => (format!("the untracked column \"{}\"", column.name), instead),
             None if spec.others == Some(Others::Untracked) => {
-                "a column under others: untracked".to_owned()
+                ("a column under others: untracked".to_owned(), instead)
             }
+            None if spec.deleted.given().is_some() && !large.is_empty() => (
+                "a row that was marked as deleted".to_owned(),
+                "Leave deleted out",
+            ),
             None => return Ok(()),
         };
         let message = format!(
             "{} could leave a large value of {what} out of a change",
             now.name
         );
-        Err(Error::new(Code::CannotFollow, message)
-            .hint("Use overwrite_current or ignore, or give the table REPLICA IDENTITY FULL."))
+        Err(Error::new(Code::CannotFollow, message).hint(format!(
+            "{instead}, or give the table REPLICA IDENTITY FULL."
+        )))
     }
 }

@@ -1,7 +1,7 @@
 //! Runs the manual's shell sessions.
 
 use super::page::Page;
-use crate::support::{Database, Shell, root};
+use crate::support::{Database, Server, Shell, root};
 
 /// The block with what each of its commands really prints, on both streams.
 fn replay(shell: &Shell, session: &str) -> String {
@@ -18,10 +18,16 @@ fn replay(shell: &Shell, session: &str) -> String {
     replayed
 }
 
-/// A key's history has the clock of each load, which no two runs share.
+/// No two runs share the clock of a load, or a slot's name.
 fn without_clocks(session: &str) -> Vec<&str> {
     let is_clock = |word: &&str| word.contains('T') && word.ends_with("+00:00");
-    session.split(' ').filter(|word| !is_clock(word)).collect()
+    let is_slot = |word: &&str| word.starts_with("scd2_history_");
+    let words = session
+        .split_inclusive('\n')
+        .flat_map(|line| line.split(' '));
+    words
+        .filter(|word| !is_clock(word) && !is_slot(word))
+        .collect()
 }
 
 /// Eighteen in `hr`, and the next in `inbox`. Each month brings one person, and one raise.
@@ -53,7 +59,12 @@ fn every_session_prints_what_it_shows() {
         .iter()
         .filter(|it| it.text.contains("```console\n"))
     {
-        let database = Database::without_extension();
+        let server = (page.text.contains("$ scd2 follow"))
+            .then(|| Server::start(&["wal_level=logical", "fsync=off"]));
+        let database = server.as_ref().map_or_else(
+            Database::without_extension,
+            Server::database_without_extension,
+        );
         let (shell, mut text) = (Shell::at(&database.url()), page.text.clone());
         if page.text.contains("eighteen workbooks") {
             write_monthly_workbooks(&shell);

@@ -20,8 +20,6 @@ struct Table {
     name: String,
     /// Its settings, in flow style and without the braces.
     spec: String,
-    /// The names of its three columns of values, as the spec and then the table has them.
-    columns: [String; 3],
     has_added: bool,
 }
 
@@ -63,13 +61,12 @@ fn random_table(random: &mut Rng, name: String) -> Table {
     Table {
         name,
         spec: settings.join(", "),
-        columns: columns.map(str::to_owned),
         has_added: false,
     }
 }
 
 fn statement(random: &mut Rng, table: &Table) -> String {
-    let (name, [a, b, notes]) = (&table.name, &table.columns);
+    let name = &table.name;
     let (id, other, value) = (
         random.u8(1..6),
         random.u8(1..6),
@@ -85,12 +82,12 @@ fn statement(random: &mut Rng, table: &Table) -> String {
             "UPDATE {name} SET id = {other} WHERE id = {id} AND NOT EXISTS (SELECT FROM {name} WHERE id = {other})"
         ),
         15..17 => format!(
-            "UPDATE {name} SET {notes} = CASE {value} WHEN 1 THEN 'short' WHEN 2 THEN large() END WHERE id = {id}"
+            "UPDATE {name} SET notes = CASE {value} WHEN 1 THEN 'short' WHEN 2 THEN large() END WHERE id = {id}"
         ),
         17 => format!("UPDATE {name} SET is_gone = NOT is_gone WHERE id = {id}"),
         18..21 if table.has_added => format!("UPDATE {name} SET added = {value} WHERE id = {id}"),
-        18..25 => format!("UPDATE {name} SET {a} = {value} WHERE id <= {id}"),
-        _ => format!("UPDATE {name} SET {b} = {value} WHERE id >= {id}"),
+        18..25 => format!("UPDATE {name} SET a = {value} WHERE id <= {id}"),
+        _ => format!("UPDATE {name} SET b = {value} WHERE id >= {id}"),
     }
 }
 
@@ -237,9 +234,11 @@ fn tell_story(seed: u64) {
         .scene
         .app
         .run("CREATE TABLE commits (id integer PRIMARY KEY)");
-    let creations = story.tables.iter().map(|Table { name, .. }| {
+    let creations = story.tables.iter().map(|Table { name, spec, .. }| {
+        let identity = if spec.contains("deleted") { "FULL" } else { "DEFAULT" };
         format!(
             "CREATE TABLE {name} (id integer PRIMARY KEY, a integer, b integer, notes text, is_gone boolean);
+             ALTER TABLE {name} REPLICA IDENTITY {identity};
              INSERT INTO {name} SELECT generate_series(1, 3), 1, 1, large(), false"
         )
     });
@@ -251,7 +250,12 @@ fn tell_story(seed: u64) {
             let mut statements = Vec::new();
             for _ in 0..random.usize(1..7) {
                 let table = &mut story.tables[touched[random.usize(..2)]];
-                if !table.has_added && random.u8(..60) == 0 {
+                // The manual has this limit: what is overwritten before a migration stays so.
+                let is_overwritten = table.spec.contains("overwrite")
+                    && statements
+                        .iter()
+                        .any(|it: &String| it.contains(&table.name));
+                if !table.has_added && !is_overwritten && random.u8(..60) == 0 {
                     table.has_added = true;
                     statements.push(format!("ALTER TABLE {} ADD added integer", table.name));
                 }
@@ -259,6 +263,8 @@ fn tell_story(seed: u64) {
             }
             story.commit(&statements, &touched);
         }
+        // A twin takes no correction that ends after its last snapshot.
+        story.commit(&[], &Vec::from_iter(0..TABLES));
         story.catch_up();
         (0..3).for_each(|_| story.call(&mut random));
     }

@@ -45,6 +45,16 @@ fn a_start_that_fails_leaves_nothing() {
     scene.refuses("follow", &["nothing follows into history"]);
     scene.give_specs(&[("customer", "{ignore: cty}")]);
     scene.refuses("follow", &["\"cty\"", "Did you mean \"city\"?"]);
+    for spec in [
+        "{untracked: city}",
+        "{deleted: {column: city, value: gone}}",
+    ] {
+        scene.give_specs(&[("customer", spec)]);
+        scene.refuses(
+            "follow",
+            &["could leave a large value", "REPLICA IDENTITY FULL"],
+        );
+    }
     scene.give_specs(&[("customer", "{}")]);
     scene.follow("");
     scene.refuses("follow keyless", &["has no primary key"]);
@@ -357,5 +367,37 @@ fn corrections_erasures_links_and_readers_work() {
     assert_eq!(
         scene.history.value("SELECT city FROM customer_current"),
         "Bern"
+    );
+}
+
+/// The steps in the changelog.
+#[test]
+fn a_history_from_elsewhere_is_taken_over() {
+    let mut scene = Scene::together();
+    scene.app.run(CUSTOMER);
+    scene
+        .app
+        .run("CREATE VIEW feed AS SELECT *, now() - interval '1 day' AS changed_at FROM customer");
+    scene
+        .shell
+        .write("feed.yaml", "{key: id, input: changes, time: changed_at}");
+    scene
+        .shell
+        .run("scd2 apply dim_customer --source feed --spec feed.yaml");
+    scene.app.run(
+        "CREATE SCHEMA history; CREATE TABLE history.customer AS SELECT version_id, id, city, valid_from, valid_to, is_current FROM dim_customer;
+         UPDATE customer SET city = 'Riga' WHERE id = 1",
+    );
+    scene.follow("public.customer");
+    scene.commit(&["DELETE FROM customer WHERE id = 1"]);
+    assert_eq!(
+        scene.stories("customer", "city"),
+        ["1: Oslo > Riga.", "2: Rome"]
+    );
+    assert_eq!(
+        scene
+            .history
+            .value("SELECT count(DISTINCT version_id) FROM customer"),
+        "3"
     );
 }

@@ -18,6 +18,7 @@ mod reread;
 mod seeding;
 mod sift;
 mod snapshots;
+mod streams;
 mod warnings;
 mod watermark;
 mod window;

@@ -26,6 +26,14 @@ impl Load<'_> {
             }
     }
 
+    /// How many of a key's newest versions to read. A stream's new commit edits the newest, and corrects none.
+    pub fn window(&self, usual: usize) -> usize {
+        match &self.streamed {
+            Some(streamed) if streamed.is_all_new => LEAST_WINDOW - 1,
+            _ => usual,
+        }
+    }
+
     /// Takes a key whose `stored` and `logged` rows include the newest `window` of each, and leaves it only those.
     /// False if it must be decided on its whole history: it is damaged, a row is late, or a change reaches every
     /// version.
