@@ -87,6 +87,7 @@ impl Session<'_> {
                 None => number_of(&column.name).unwrap_or(-unused),
             };
         }
+        let is_same_table = now.oid == table.sought.oid;
         (table.key, table.sought.oid) = (key_numbers, now.oid);
         let mut columns = Vec::from_iter(now.sent_columns().map(|it| Column {
             number: it.number,
@@ -97,6 +98,7 @@ impl Session<'_> {
             former_names: Vec::new(),
         }));
         self.give_types(table, &mut columns)?;
+        table.keep_ignoring(&mut columns, |_| is_same_table);
         Ok(table.migrate(columns, stored))
     }
 

@@ -318,6 +318,11 @@ impl Session<'_> {
             .iter_mut()
             .for_each(|it| it.lose_track(cause));
         self.source.drop_slot(&self.slot)?;
+        for other in self.source.idle_namesakes(&self.slot)? {
+            self.tell(EventKind::Left, format!(
+                "slot {other} is idle, and holds WAL; if its history is gone, run on the source: SELECT pg_drop_replication_slot('{other}'); DROP PUBLICATION {other}"
+            ));
+        }
         // Only its membership shows that a renamed table is still the same.
         if survey.publication.is_none() {
             self.source.create_publication(&self.slot)?;

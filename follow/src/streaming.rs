@@ -11,9 +11,9 @@ use scd2_pg_client::cancelled;
 
 use crate::events::{Event, Tally};
 use crate::session::Session;
-use crate::source::Survey;
+use crate::source::{Description, Survey};
 use crate::stream::{Batch, BatchLimits, Course, Lsn, Receiver, Relation, Segment};
-use crate::table::{Column, Reason, Table, numbers_of};
+use crate::table::{Column, Reason, Table, numbers_of, replaced_by};
 
 const BETWEEN_SURVEYS: Duration = Duration::from_secs(1);
 const WAIT: Duration = Duration::from_millis(50);
@@ -128,11 +128,18 @@ impl Session<'_> {
         }));
         // Dimensions are locked in the order of their names, as a project does.
         segments.sort_by_key(|(position, _)| &self.state.tables[*position].dimension);
+        let catalog = match segments.is_empty() {
+            true => Vec::new(),
+            false => self.survey()?.tables,
+        };
         let stored = self.store(|session| {
             let mut stored = Stored::default();
             for (position, segment) in segments {
                 let mut table = session.state.tables[position].clone();
-                session.load_segment(&mut table, segment, &mut stored)?;
+                let now = catalog[position]
+                    .as_ref()
+                    .filter(|it| it.oid == segment.relation.oid);
+                session.load_segment(&mut table, now, segment, &mut stored)?;
                 session.state.tables[position] = table;
             }
             let progress = &mut session.progress;
@@ -149,6 +156,7 @@ impl Session<'_> {
     fn load_segment(
         &mut self,
         table: &mut Table,
+        now: Option<&Description>,
         segment: Segment,
         stored: &mut Stored,
     ) -> Result<()> {
@@ -157,7 +165,14 @@ impl Session<'_> {
             segment.stream.first_time().unwrap_or_default(),
         );
         if table.takes_changes && !has_columns(table, relation) {
-            stored.events.extend(self.migrate(table, relation, time)?);
+            stored
+                .events
+                .extend(self.migrate(table, now, relation, time)?);
+        }
+        if now.is_some_and(|now| {
+            replaced_by(&table.columns, &now.columns).any(|xid| segment.reaches(xid))
+        }) {
+            table.lose_track("a column was replaced by another of its name and type");
         }
         if table.takes_changes && !has_key(table, relation) {
             table.lose_track("its replica identity was not its key");
@@ -194,21 +209,12 @@ impl Session<'_> {
     fn migrate(
         &mut self,
         table: &mut Table,
+        now: Option<&Description>,
         relation: &Relation,
         time: Time,
     ) -> Result<Option<Event>> {
-        let now = self
-            .source
-            .survey(&self.slot, std::slice::from_ref(&table.sought))?
-            .tables
-            .pop()
-            .flatten();
-        let catalog = now
-            .as_ref()
-            .filter(|it| it.oid == relation.oid)
-            .map(|it| &it.columns[..]);
-        let names = Vec::from_iter(relation.columns.iter().map(|it| it.name.as_str()));
-        let numbers = numbers_of(&names, &table.columns, catalog);
+        let catalog = now.map(|it| &it.columns[..]);
+        let numbers = numbers_of(&relation.columns, &table.columns, catalog);
         if !table.key.iter().all(|it| numbers.contains(it)) {
             table.lose_track("a column of its key was dropped");
             return Ok(None);
@@ -224,6 +230,13 @@ impl Session<'_> {
             },
         ));
         self.give_types(table, &mut columns)?;
+        let is_there = |column: &Column| {
+            catalog
+                .into_iter()
+                .flatten()
+                .any(|it| it.number == column.number && !it.is_dropped)
+        };
+        table.keep_ignoring(&mut columns, is_there);
         let stored = self
             .history
             .recall(&self.target(table), None, Access::Own)?

@@ -1,11 +1,11 @@
-//! `scd2.yaml`: dimensions that are loaded in order and facts that are then linked, in one transaction.
+//! `scd2.yaml`: dimensions that are loaded in order, then links and joins, in one transaction.
 //! It may also list live tables to follow.
 
 use std::path::Path;
 
 use scd2_core::data::caller::Caller;
 use scd2_core::spec::document::{self, Content, Mistake, Node};
-use scd2_core::{Code, Error, Result};
+use scd2_core::{Code, Error, Result, Spec};
 use scd2_pg_client::{Client, Record, Show};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -14,6 +14,7 @@ use crate::document::Document;
 use crate::entry::{Dimension, from_environment, in_project_words};
 use crate::following::{FollowArguments, FollowJob, Following};
 use crate::job::{Input, Job, Occasion};
+use crate::join::JoinJob;
 use crate::link::LinkJob;
 
 #[derive(Default, Deserialize)]
@@ -23,6 +24,8 @@ struct Written {
     dimensions: Vec<Dimension>,
     #[serde(default)]
     links: Vec<WrittenLink>,
+    #[serde(default)]
+    joins: Vec<WrittenJoin>,
     follow: Option<WrittenFollow>,
 }
 
@@ -45,19 +48,28 @@ struct WrittenLink {
     _spec: IgnoredAny,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenJoin {
+    view: String,
+    #[serde(rename = "spec")]
+    _spec: IgnoredAny,
+}
+
 pub struct Project {
     document: Document,
     /// Those of the project's own keys. Each job's spec has its own.
     mistakes: Vec<Mistake>,
     jobs: Vec<Job>,
     links: Vec<LinkJob>,
+    joins: Vec<JoinJob>,
     follow: Option<FollowJob>,
 }
 
 impl Project {
     /// Whether the document is meant as a project, and not as a spec.
     pub fn is_in(document: &Document) -> bool {
-        let keys = ["dimensions", "links", "follow"];
+        let keys = ["dimensions", "links", "joins", "follow"];
         Node::parse(&document.text).is_ok_and(|root| keys.iter().any(|it| root.get(it).is_some()))
     }
 
@@ -73,6 +85,7 @@ impl Project {
         if let (Some(it), Some(root)) = (&written, &root)
             && it.dimensions.is_empty()
             && it.links.is_empty()
+            && it.joins.is_empty()
             && it.follow.is_none()
         {
             mistakes.push(Mistake::new(&root.place, "it lists no dimension"));
@@ -80,6 +93,7 @@ impl Project {
         let Written {
             dimensions,
             links,
+            joins,
             follow,
         } = written.unwrap_or_default();
         let read_spec = |spec: Option<&Node>| {
@@ -116,6 +130,15 @@ impl Project {
             let spec = spec_of(node)?.unwrap_or_else(|| String::new().into());
             Ok(LinkJob { fact, target, spec })
         };
+        let join = |(WrittenJoin { view, .. }, node)| {
+            let spec = spec_of(node)?.unwrap_or_else(|| String::new().into());
+            Ok(JoinJob { view, spec })
+        };
+        let joins = joins
+            .into_iter()
+            .zip(nodes("joins"))
+            .map(join)
+            .collect::<Result<_>>()?;
         let links = links.into_iter().zip(nodes("links"));
         let (links, mut jobs) = (links.map(link).collect::<Result<_>>()?, Vec::new());
         for (dimension, node) in dimensions.into_iter().zip(nodes("dimensions")) {
@@ -134,6 +157,7 @@ impl Project {
             mistakes,
             jobs,
             links,
+            joins,
             follow,
         })
     }
@@ -146,6 +170,7 @@ impl Project {
             .refuse(Code::InvalidConfig, &project.mistakes)?;
         project.jobs.iter().try_for_each(Job::require_sound)?;
         project.links.iter().try_for_each(LinkJob::require_sound)?;
+        project.joins.iter().try_for_each(JoinJob::require_sound)?;
         project
             .follow
             .iter()
@@ -163,7 +188,7 @@ impl Project {
     }
 
     fn require_loads(&self) -> Result<()> {
-        if !self.jobs.is_empty() || !self.links.is_empty() {
+        if !self.jobs.is_empty() || !self.links.is_empty() || !self.joins.is_empty() {
             return Ok(());
         }
         Err(
@@ -185,6 +210,7 @@ impl Project {
             });
         }
         all.extend(self.links.iter().flat_map(LinkJob::mistakes));
+        all.extend(self.joins.iter().flat_map(JoinJob::mistakes));
         all.extend(self.follow.iter().flat_map(FollowJob::mistakes));
         Ok(all)
     }
@@ -198,6 +224,12 @@ impl Project {
             .map(connected)
             .collect::<Result<_>>()?;
         client.together(|client| {
+            // Or else two projects that list them in other orders could deadlock.
+            let spec = |job: &Job| Spec::parse(&job.spec.as_ref()?.text).ok();
+            let loaded = jobs.iter().map(|it| (&*it.target, spec(it)));
+            client.lock_in_order(&Vec::from_iter(
+                loaded.chain(self.links.iter().map(|it| (&*it.target, None))),
+            ))?;
             let mut counts = Vec::new();
             for job in jobs {
                 let target = job.target.clone();
@@ -208,6 +240,7 @@ impl Project {
                 let linked = of_target(&link.target, link.run(client, false)?);
                 counts.push(headed("fact", &link.fact, linked));
             }
+            self.joins.iter().try_for_each(|it| it.run(client))?;
             Ok(counts)
         })
     }

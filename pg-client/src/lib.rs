@@ -25,6 +25,7 @@ mod direct;
 mod executor;
 mod follower;
 mod foreign;
+mod housekeeping;
 mod observer;
 mod operations;
 mod pq;

@@ -30,6 +30,11 @@ pub trait Observer: Send + Sync {
     fn is_interrupted(&self) -> bool {
         false
     }
+
+    /// Asked while the server has yet to heed a cancel. Once it says yes, the connection is given up.
+    fn is_insistent(&self) -> bool {
+        false
+    }
 }
 
 impl dyn Observer {

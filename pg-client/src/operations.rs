@@ -77,8 +77,12 @@ impl Client {
         done.map_err(|error| error.about(target))
     }
 
-    fn on_all<T>(&mut self, work: impl FnOnce(&ClientDriver) -> Result<T>) -> Result<T> {
-        self.call(Intent::Read, |server| {
+    pub(crate) fn on_all<T>(
+        &mut self,
+        intent: Intent,
+        work: impl FnOnce(&ClientDriver) -> Result<T>,
+    ) -> Result<T> {
+        self.call(intent, |server| {
             work(&ClientDriver {
                 server: server.clone(),
                 rows: PendingRows::default(),
@@ -271,8 +275,9 @@ impl Client {
     /// Shows every dimension, and then with `raise` fails unless all are sound.
     pub fn audit(&mut self, raise: bool, show: Show<'_>) -> Result<()> {
         let observer = self.observer.clone();
-        let audited =
-            self.on_all(|remote| overview::audit(remote, |warning| observer.warn(warning)))?;
+        let audited = self.on_all(Intent::Read, |remote| {
+            overview::audit(remote, |warning| observer.warn(warning))
+        })?;
         for it in &audited {
             show(AsJson::row(it))?;
         }
@@ -284,14 +289,16 @@ impl Client {
     }
 
     pub fn dimensions(&mut self) -> Result<Vec<Record>> {
-        let all = self.on_all(overview::dimensions)?;
+        let all = self.on_all(Intent::Read, overview::dimensions)?;
         Ok(all.into_iter().map(AsJson::row).collect())
     }
 
     /// Those of one target, or of all.
     pub fn loads(&mut self, target: Option<&str>) -> Result<Vec<Record>> {
         let mut all = Vec::new();
-        self.on_all(|remote| overview::loads(remote, target, |load| all.push(AsJson::row(load))))?;
+        self.on_all(Intent::Read, |remote| {
+            overview::loads(remote, target, |load| all.push(AsJson::row(load)))
+        })?;
         Ok(all)
     }
 }

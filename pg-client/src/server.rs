@@ -209,13 +209,13 @@ impl Session for Server {
         self.executor.texts(&settings::formats(zone), sql, &[])
     }
 
-    fn respell(&self, query: &str) -> Result<String> {
-        const VIEW: &str = "pg_temp.scd2_respelled";
-        self.query(&format!("CREATE VIEW {VIEW} AS {query}"), &[])?;
+    fn respell(&self, query: &str, free: &str) -> Result<String> {
+        self.query(&format!("CREATE VIEW {free} AS {query}"), &[])?;
         let respelled = self.select(&format!(
-            "SELECT pg_catalog.pg_get_viewdef('{VIEW}'::pg_catalog.regclass)"
+            "SELECT pg_catalog.pg_get_viewdef({}::pg_catalog.regclass)",
+            sql::literal(free)
         ))?;
-        self.select(&format!("DROP VIEW {VIEW}"))?;
+        self.select(&format!("DROP VIEW {free}"))?;
         Ok(respelled
             .concat()
             .pop()

@@ -92,6 +92,10 @@ impl Load {
                 (reader, known_types(server, types)?, Rounding::Meant)
             }
         };
+        // The transaction idles for as long as its reader is slow.
+        server
+            .executor
+            .run_script("SET LOCAL idle_in_transaction_session_timeout = 0")?;
         let outside = outside(&*reader, resolve(server, types)?);
         request.source = Some(outside.layout.name.clone());
         Ok(Prepared {

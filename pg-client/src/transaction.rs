@@ -95,7 +95,9 @@ impl Client {
         ))
     }
 
-    fn over(connection: Connection, observer: Arc<dyn Observer>) -> Self {
+    fn over(mut connection: Connection, observer: Arc<dyn Observer>) -> Self {
+        let asked = observer.clone();
+        connection.is_insistent = Box::new(move || asked.is_insistent());
         Self {
             connection: Some(connection),
             observer,

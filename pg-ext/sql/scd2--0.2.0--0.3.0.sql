@@ -12,6 +12,28 @@ CREATE FUNCTION scd2_rejects(target text, load_id bigint DEFAULT NULL)
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION scd2_rejects IS 'The source rows that a load set aside';
 
+CREATE FUNCTION scd2_retract(
+    target text, key jsonb, valid_from "any" DEFAULT NULL::text, valid_to "any" DEFAULT NULL::text,
+    run_id bigint DEFAULT NULL, dry_run boolean DEFAULT false)
+    RETURNS TABLE (key jsonb, action text, valid_from text, changes jsonb)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_retract IS 'Says that one key did not exist over a span of time, as a load that can be undone';
+
+CREATE FUNCTION scd2_reinstate(
+    target text, key jsonb, valid_from "any" DEFAULT NULL::text, valid_to "any" DEFAULT NULL::text,
+    run_id bigint DEFAULT NULL, dry_run boolean DEFAULT false)
+    RETURNS TABLE (key jsonb, action text, valid_from text, changes jsonb)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_reinstate IS 'Says that one key existed over a span of time, as a load that can be undone';
+
+CREATE FUNCTION scd2_join(view text, spec text) RETURNS void
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_join IS 'Creates or replaces a view that joins histories';
+
+CREATE FUNCTION scd2_drop(target text) RETURNS TABLE (dropped text)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION scd2_drop IS 'Drops a dimension with its readers and companions, or the companions of a dropped one';
+
 -- The function scd2_loads keeps its columns, so the view gets its new ones from another.
 CREATE FUNCTION scd2_load_rows()
     RETURNS TABLE (

@@ -36,6 +36,10 @@ export! {
     scd2_rejects pg_finfo_scd2_rejects
     scd2_link pg_finfo_scd2_link
     scd2_correct pg_finfo_scd2_correct
+    scd2_retract pg_finfo_scd2_retract
+    scd2_reinstate pg_finfo_scd2_reinstate
+    scd2_join pg_finfo_scd2_join
+    scd2_drop pg_finfo_scd2_drop
     scd2_prune pg_finfo_scd2_prune
     scd2_validate_spec pg_finfo_scd2_validate_spec
     scd2_import_spec pg_finfo_scd2_import_spec

@@ -1,10 +1,10 @@
 //! The SQL functions, as `sql/` declares them: arguments in, rows out.
 
 use scd2_core::data::hash::row_hash;
-use scd2_core::engine::{self, Correcting, Loaded, Pruning, Request};
+use scd2_core::engine::{self, Correcting, Loaded, Mend, Pruning, Request};
 use scd2_core::results::{AsJson, DiffRow, FixRow, HistoryRow, PlanRow, Timed, ViolationRow};
 use scd2_core::{Code, Error, Result, Spec, spec::document};
-use scd2_pg_store::{PgStore, overview};
+use scd2_pg_store::{PgStore, housekeeping, overview};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -260,15 +260,47 @@ pub fn scd2_link(call: &FunctionCall) -> Result<Reply> {
     })
 }
 
+pub fn scd2_join(call: &FunctionCall) -> Result<Reply> {
+    let (view, _tidy) = (required(call, 0, "view")?, pg::Tidy);
+    let spec = document(call, 1).ok_or_else(|| missing("spec"))?;
+    housekeeping::join(&InServer, &view, &spec).map_err(|error| error.about(&view))?;
+    Ok(Reply::Nothing)
+}
+
+pub fn scd2_drop(call: &FunctionCall) -> Result<Reply> {
+    on_target(call, |_, target| {
+        let rows = call.rows();
+        for dropped in housekeeping::drop_dimension(&InServer, target)? {
+            rows.push(&[Some(dropped)]);
+        }
+        Ok(Reply::Nothing)
+    })
+}
+
 pub fn scd2_correct(call: &FunctionCall) -> Result<Reply> {
+    mend(call, 3, || {
+        required_json(call, 2, "new_values").map(Mend::Correct)
+    })
+}
+
+pub fn scd2_retract(call: &FunctionCall) -> Result<Reply> {
+    mend(call, 2, || Ok(Mend::Retract))
+}
+
+pub fn scd2_reinstate(call: &FunctionCall) -> Result<Reply> {
+    mend(call, 2, || Ok(Mend::Reinstate))
+}
+
+/// `span` is the index of `valid_from`, which the other arguments follow.
+fn mend(call: &FunctionCall, span: usize, mend: impl FnOnce() -> Result<Mend>) -> Result<Reply> {
     on_target(call, |store, target| {
         let request = Correcting {
             key: required_json(call, 1, "key")?,
-            new_values: required_json(call, 2, "new_values")?,
-            valid_from: call.time(3, "valid_from")?,
-            valid_to: call.time(4, "valid_to")?,
-            run_id: call.integer(5),
-            dry_run: switch(call, 6, "dry_run")?,
+            mend: mend()?,
+            valid_from: call.time(span, "valid_from")?,
+            valid_to: call.time(span + 1, "valid_to")?,
+            run_id: call.integer(span + 2),
+            dry_run: switch(call, span + 3, "dry_run")?,
         };
         let rows = call.rows();
         let warnings = engine::correct(store, &request, |cx, step| {

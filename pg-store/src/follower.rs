@@ -89,13 +89,18 @@ impl FollowerTable {
             let hint = format!("Work as {}.", self.db.role_sql(found.owner)?);
             return Err(Error::new(Code::NotPermitted, message).hint(hint));
         }
+        self.peek().map(Some)
+    }
+
+    /// For a caller that need not own the table, which exists.
+    pub(crate) fn peek(&self) -> Result<FollowerRow> {
         let [last_commit, complete_at] = ["last_commit", "complete_at"].map(times::micros);
         let sql = format!(
             "SELECT slot, position - '0/0', {last_commit}, {complete_at}, wal_held, problem, home <> {HOME}, session, state FROM {}",
             self.name.sql()
         );
         let row = parse_row(self.db.query(&sql, &[])?.concat());
-        row.map(Some).ok_or_else(|| {
+        row.ok_or_else(|| {
             let message = format!("{} has lost its row", self.db.display(&self.name));
             Error::new(Code::UntrustedCompanion, message)
                 .hint("Restore it, or drop it and its slot.")

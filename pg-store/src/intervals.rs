@@ -82,13 +82,17 @@ impl<'a> Intervals<'a> {
 
     /// The time in a column's type, through the spec's zone and never the session's.
     pub fn cast(&self, time: &Instant, column: usize) -> String {
+        self.cast_to(time, &self.binding.columns[column].ty)
+    }
+
+    fn cast_to(&self, time: &Instant, ty: &SqlType) -> String {
         use SqlType::{Date, Timestamp, Timestamptz};
         let (zone, time, from) = (
             times::zone(self.binding.spec.zone_name()),
             &time.sql,
             &time.ty,
         );
-        match (from, &self.binding.columns[column].ty) {
+        match (from, ty) {
             (Timestamptz(_), Date) => {
                 format!("pg_catalog.timezone({zone}, {time})::pg_catalog.date")
             }
@@ -153,7 +157,7 @@ impl<'a> Intervals<'a> {
         )
     }
 
-    fn is_real(&self, alias: &str) -> Vec<String> {
+    pub fn is_real(&self, alias: &str) -> Vec<String> {
         let is_alive = |flag| format!("{} IS NOT TRUE", self.is_set(alias, flag));
         let tombstone = self.binding.marks.is_deleted.map(is_alive);
         [self.is_version(alias)]
@@ -164,9 +168,17 @@ impl<'a> Intervals<'a> {
 
     /// That the key has no version whose start compares so with this row's, and meets the condition on `other`.
     fn has_no_other(&self, alias: &str, symbol: &str, condition: &str) -> String {
+        format!(
+            "NOT EXISTS (SELECT {} AND {condition})",
+            self.others(alias, symbol)
+        )
+    }
+
+    /// The `FROM` and `WHERE` for the key's versions, as `other`, whose start compares so with this row's.
+    fn others(&self, alias: &str, symbol: &str) -> String {
         let (key, start) = (&self.binding.key, self.binding.marks.valid_from);
         format!(
-            "NOT EXISTS (SELECT FROM {} other WHERE {} AND {} AND {} {} {} AND {condition})",
+            "FROM {} other WHERE {} AND {} AND {} {} {}",
             self.table,
             self.has_key("other", |part| self.column(alias, key[part])),
             self.is_version("other"),
@@ -222,11 +234,7 @@ impl<'a> Intervals<'a> {
             let is_coarse =
                 is_inclusive && (binding.axis.step > 1 || own_axis != Some(binding.axis));
             if is_coarse {
-                let step = match binding.columns[marks.valid_from].ty {
-                    SqlType::Date => "'1 day'::interval".to_owned(),
-                    _ => format!("'{} microseconds'::interval", binding.axis.step),
-                };
-                time = format!("({time} {} {step})", builtin("-"));
+                time = format!("({time} {} {})", builtin("-"), self.step());
             }
             let symbol = builtin(if is_inclusive && !is_coarse {
                 "<="
@@ -243,6 +251,68 @@ impl<'a> Intervals<'a> {
             all.push(self.has_no_other(alias, ">", &has_begun("other")));
         }
         [all, self.is_real(alias)].concat().join(" AND ")
+    }
+
+    /// How far an inclusive end lies before the real one.
+    fn step(&self) -> String {
+        match &self.binding.columns[self.binding.marks.valid_from].ty {
+            ty if ty.is_integer() => "1".to_owned(),
+            SqlType::Date => "'1 day'::interval".to_owned(),
+            _ => format!("'{} microseconds'::interval", self.binding.axis.step),
+        }
+    }
+
+    /// A version's start and its real end, in a type as fine as its own. An open one ends at [`times::end_of_time`].
+    pub fn bounds(&self, alias: &str, ty: &SqlType) -> [String; 2] {
+        let (binding, start) = (self.binding, self.binding.marks.valid_from);
+        let (own, is_inclusive) = (
+            &binding.columns[start].ty,
+            binding.spec.layout.inclusive_end,
+        );
+        let widened = |sql: String| {
+            format!(
+                "({})::{ty}",
+                self.cast_to(
+                    &Instant {
+                        sql,
+                        ty: own.clone()
+                    },
+                    ty
+                )
+            )
+        };
+        let stored = binding.marks.valid_to.map(|column| {
+            let (sql, ty) = (
+                self.column(alias, column),
+                binding.columns[column].ty.clone(),
+            );
+            let mut end = self.cast(&Instant { sql, ty }, start);
+            if is_inclusive {
+                end = format!("({end} {} {})", builtin("+"), self.step());
+            }
+            format!(
+                "CASE WHEN {} THEN NULL ELSE {} END",
+                self.is_open(alias, column, false).join(" OR "),
+                widened(end)
+            )
+        });
+        // A prepared version's inclusive end may fall on the next one's start.
+        let next = (stored.is_none() || (is_inclusive && binding.spec.input == Input::Versions))
+            .then(|| {
+                let theirs = self.column("other", start);
+                widened(format!(
+                    "(SELECT pg_catalog.min({theirs}) {})",
+                    self.others(alias, ">")
+                ))
+            });
+        let ends = stored
+            .into_iter()
+            .chain(next)
+            .chain([times::end_of_time(ty)]);
+        [
+            widened(self.column(alias, start)),
+            format!("LEAST({})", sql::list(ends)),
+        ]
     }
 
     /// That a row is its key's first version, and starts after this time.

@@ -10,8 +10,7 @@ use crate::session::{Db, Driver, Listing, Mode};
 use crate::store::PgStore;
 use crate::target;
 
-/// One of the caller's dimensions.
-struct Owned {
+struct Listed {
     /// As `regclass` would name it.
     name: String,
     target: Listing,
@@ -19,11 +18,11 @@ struct Owned {
 }
 
 /// In order of name.
-fn owned(db: &Db) -> Result<Vec<Owned>> {
+fn listed(db: &Db, dimensions: Vec<(Listing, PgLedger)>) -> Result<Vec<Listed>> {
     let mut all = Vec::new();
-    for (target, ledger) in PgLedger::all(db)? {
+    for (target, ledger) in dimensions {
         let name = db.as_regclass(&target.name)?;
-        all.push(Owned {
+        all.push(Listed {
             name,
             target,
             ledger,
@@ -43,7 +42,7 @@ pub struct DimensionRow {
 
 /// Each dimension that remembers a spec.
 pub fn dimensions(driver: &impl Driver) -> Result<Vec<DimensionRow>> {
-    let row = |it: Owned| {
+    let row = |it: Listed| {
         let remembered = it.ledger.head().remembered.clone();
         Some(DimensionRow {
             target: it.name,
@@ -52,7 +51,8 @@ pub fn dimensions(driver: &impl Driver) -> Result<Vec<DimensionRow>> {
             spec: remembered.spec?,
         })
     };
-    let all = owned(&driver.session(Mode::ReadOnly))?;
+    let db = driver.session(Mode::ReadOnly);
+    let all = listed(&db, PgLedger::all(&db)?)?;
     Ok(all.into_iter().filter_map(row).collect())
 }
 
@@ -64,22 +64,26 @@ pub struct TargetLoad<'a> {
     pub load: LoadRow,
 }
 
-/// Shows the loads of every dimension, or `only` those of one target.
+/// Shows the loads of every dimension whose ledger the caller may read, or `only` those of one target.
 pub fn loads(
     driver: &impl Driver,
     only: Option<&str>,
     mut show: impl FnMut(TargetLoad<'_>),
 ) -> Result<()> {
     let db = driver.session(Mode::ReadOnly);
-    let only =
-        only.map(|name| target::find(&db, name, None, Access::Own, target::Lock::AgainstWriters));
-    let only = match only.transpose()? {
-        Some((_, None)) => return Err(target::absent()),
-        found => found.map(|(name, _)| name),
-    };
-    let is_wanted = |it: &Owned| only.as_ref().is_none_or(|name| *name == it.target.name);
-    for it in owned(&db)?.into_iter().filter(is_wanted) {
-        for load in db.reading_as(it.target.owner, || it.ledger.loads())? {
+    let mut all = listed(&db, PgLedger::with_targets(PgLedger::visible(&db)?)?)?;
+    if let Some(name) = only {
+        let place = target::place(&db, name, None)?;
+        all.retain(|it| it.target.name == place);
+        if all.is_empty() {
+            // This says why, if the caller may not see it.
+            let (_, found) =
+                target::find(&db, name, None, Access::Own, target::Lock::AgainstWriters)?;
+            found.ok_or_else(target::absent)?;
+        }
+    }
+    for it in all {
+        for load in db.reading_as_owner_if_allowed(it.target.owner, || it.ledger.loads())? {
             show(TargetLoad {
                 target: &it.name,
                 load: LoadRow::new(load, AsJson::clock),
@@ -101,25 +105,20 @@ pub struct Audited {
 
 /// Checks every dimension. No rows, or only sound ones, must not pass for all clear, so it may `warn`.
 pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Result<Vec<Audited>> {
-    const MOST_NAMED: usize = 5;
     let db = driver.session(Mode::ReadOnly);
-    let mut dimensions = owned(&db)?;
+    let mut dimensions = listed(&db, PgLedger::all(&db)?)?;
     dimensions.retain(|it| it.ledger.head().remembered.spec.is_some());
     if dimensions.is_empty() {
         warn("the audit checked nothing, since the caller owns no dimension that it can read");
     }
     let left_out = PgLedger::left_out(&db)?;
     if !left_out.is_empty() {
-        let more = match left_out.len().saturating_sub(MOST_NAMED) {
-            0 => String::new(),
-            more => format!(" and {more} more"),
-        };
-        let names = left_out[..left_out.len().min(MOST_NAMED)].join(", ");
         warn(&format!(
-            "the audit left out the dimensions of {names}{more}; audit them as their owner, or see `scd2 check` for the reason"
+            "the audit left out the dimensions of {}; audit them as their owner, or see `scd2 check` for the reason",
+            some_of(&left_out)
         ));
     }
-    let audit = |Owned { name, target, .. }| {
+    let audit = |Listed { name, target, .. }| {
         let (mut violations, mut first) = (0, None);
         // In full, since `$user` on `search_path` is about to mean the owner.
         let mut store = PgStore::new(driver.clone(), &target.name.sql());
@@ -144,8 +143,22 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
     Ok(dimensions.into_iter().map(audit).collect())
 }
 
-/// Fails unless every dimension is sound.
+pub(crate) fn some_of(names: &[String]) -> String {
+    const MOST_NAMED: usize = 5;
+    match names.len().saturating_sub(MOST_NAMED) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..MOST_NAMED].join(", ")),
+    }
+}
+
+/// Fails unless there are dimensions, and every one is sound.
 pub fn require_sound(audited: &[Audited]) -> Result<()> {
+    if audited.is_empty() {
+        return Err(
+            Error::new(Code::NotRegistered, "the audit found no dimension to check")
+                .hint("Work as the dimensions' owner."),
+        );
+    }
     let failure = |it: &Audited| {
         Some((
             it.target.clone(),

@@ -107,8 +107,14 @@ fn drop_each(db: &Db, readers: &[Reader]) -> Result<()> {
     (readers.iter()).try_for_each(|it| db.define(&format!("DROP {}", it.sql(&it.name))))
 }
 
-pub fn drop_all(db: &Db, target: &Relation) -> Result<()> {
-    drop_each(db, &existing(db, target)?)
+/// Gives what it dropped, as `DROP` would name it.
+pub fn drop_all(db: &Db, target: &Relation) -> Result<Vec<String>> {
+    let readers = existing(db, target)?;
+    let label = |it: &Reader| match &it.arguments {
+        None => format!("VIEW {}", db.display(&it.name)),
+        Some(arguments) => format!("FUNCTION {}({arguments})", db.display(&it.name)),
+    };
+    drop_each(db, &readers).map(|()| readers.iter().map(label).collect())
 }
 
 /// Creates, moves or replaces the readers, and leaves those alone that are as they should be.

@@ -11,7 +11,7 @@ use crate::sequence::Sequence;
 use crate::session::{Db, Name, Relation, TypeFacts};
 use crate::source::PgSource;
 use crate::sql::{self, quote};
-use crate::views::{dependent_views, rename_in_view};
+use crate::views::{dependent_views, rename_in_views};
 
 /// Creates the table alone. [`complete_target`] adds the rest once it is filled, which is faster.
 pub fn create_target(
@@ -149,7 +149,7 @@ pub fn alter_target(db: &Db, columns: &Columns, mut target: Relation) -> Result<
             db.rename_column(&target, stored, name)?;
             target = db.reopen(&target.name)?;
         }
-        rename_in_view(db, &columns.binding, &target, known, name)?;
+        rename_in_views(db, &columns.binding, &target, known, name)?;
     }
     if columns.binding.spec.null_keys == NullKeys::Allow {
         admit_null_keys(db, &columns.binding, &target)?;

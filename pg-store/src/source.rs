@@ -132,6 +132,7 @@ impl PgSource {
             kind: Kind::Readable,
             has_children: false,
             has_hooks: false,
+            has_row_security: false,
             hides_rows: false,
             attributes: fields
                 .into_iter()

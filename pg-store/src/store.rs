@@ -18,7 +18,7 @@ use crate::session::{Db, Driver, Kind, Mode, Name, Relation};
 use crate::source::PgSource;
 use crate::tables::PgTables;
 use crate::target::Lock;
-use crate::{readers, retype, schema, target, views};
+use crate::{joins, readers, retype, schema, target, views};
 
 pub struct PgStore<D> {
     driver: D,
@@ -88,7 +88,7 @@ impl<D: Driver> PgStore<D> {
         Ok(columns)
     }
 
-    fn target(&self) -> Result<&Relation> {
+    pub(crate) fn target(&self) -> Result<&Relation> {
         self.relation.as_ref().ok_or_else(target::absent)
     }
 
@@ -318,8 +318,9 @@ impl<D: Driver> Store for PgStore<D> {
     }
 
     fn provide_readers(&mut self, binding: &Binding, names: Names) -> Result<()> {
+        joins::require_unaffected(&self.db, binding, self.target()?)?;
         if !binding.spec.readers.is_asked() {
-            return readers::drop_all(&self.db, self.target()?);
+            return readers::drop_all(&self.db, self.target()?).map(drop);
         }
         let (family, target) = (self.provide_ledger()?.family, self.target()?);
         let revisions = family.provide_revisions(&Followed::target(binding, target, names))?;
@@ -354,7 +355,7 @@ impl<D: Driver> Store for PgStore<D> {
         let relation = self.relation.as_mut().ok_or_else(target::absent)?;
         for NewName { from, to } in stored {
             self.db.rename_column(relation, from, to)?;
-            views::rename_in_view(&self.db, binding, relation, from, to)?;
+            views::rename_in_views(&self.db, binding, relation, from, to)?;
         }
         *relation = self.db.reopen(&relation.name)?;
         self.provide_ledger()?

@@ -28,11 +28,10 @@ pub fn find(
     access: Access,
     lock: Lock,
 ) -> Result<(Name, Option<Relation>)> {
-    let suffix = spec.and_then(|spec| spec.layout.table_suffix.as_deref());
     let mut locked = None;
     // Whoever held the lock may have created, dropped or renamed the table, so look again after waiting.
     let (place, found) = loop {
-        let place = locate(db, name, suffix)?;
+        let place = place(db, name, spec)?;
         let found = db.named(&place)?;
         found
             .iter()
@@ -92,8 +91,9 @@ const TABLES_OF_VIEW: &str = "
     SELECT DISTINCT relname FROM pg_rewrite JOIN pg_depend ON (classid, objid) = (pg_rewrite.tableoid, pg_rewrite.oid)
     JOIN pg_class ON (refclassid, refobjid) = (pg_class.tableoid, pg_class.oid) WHERE ev_class = $1::oid AND refobjid <> ev_class";
 
-/// Under `layout.table_suffix` the name given may be the view's.
-fn locate(db: &Db, name: &str, suffix: Option<&str>) -> Result<Name> {
+/// Where the versions are or would be. Under `layout.table_suffix` the name given may be the view's.
+pub fn place(db: &Db, name: &str, spec: Option<&Spec>) -> Result<Name> {
+    let suffix = spec.and_then(|spec| spec.layout.table_suffix.as_deref());
     let found = db.resolve(name)?;
     let place = found
         .as_ref()

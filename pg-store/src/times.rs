@@ -88,3 +88,11 @@ pub fn micros(clock: &str) -> String {
 pub fn from_micros(text: &str) -> Option<Time> {
     text.parse().ok().map(from_unix_micros)
 }
+
+/// A time of this type that is later than any other.
+pub fn end_of_time(ty: &SqlType) -> String {
+    match ty.is_integer() {
+        true => format!("{}::bigint", i64::MAX),
+        false => format!("'infinity'::{ty}"),
+    }
+}

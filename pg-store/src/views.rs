@@ -2,14 +2,16 @@
 
 use scd2_core::binding::{Binding, SchemaChange};
 use scd2_core::data::caller::CAST;
-use scd2_core::{Code, Error, Result};
+use scd2_core::{Code, Error, Result, Spec};
 
 use crate::columns::column_list;
+use crate::joins;
 use crate::session::{Db, Kind, Name, Relation};
 use crate::sql::{self, quote};
 
 /// A row of `dependent_views.sql`.
 pub struct View {
+    name: String,
     pub drop: String,
     create: String,
     query: String,
@@ -20,7 +22,7 @@ pub struct View {
 
 impl View {
     pub fn restore(&self, db: &Db) -> Result<()> {
-        let query = db.respell(&self.query)?;
+        let query = db.respell(&self.query, &self.name)?;
         db.define(&format!("{} {query} {}", self.create, self.rest))?;
         // These cannot be respelled, and on `search_path` a planted function might fit the wider column better.
         self.with_expressions
@@ -60,6 +62,7 @@ pub fn dependent_views(db: &Db, table: &Relation, columns: &[String]) -> Result<
                 .hint(format!("Change the column's type yourself, or give the source's column the old one with {CAST}."))
         })?;
         views.push(View {
+            name,
             drop,
             create,
             query,
@@ -73,7 +76,7 @@ pub fn dependent_views(db: &Db, table: &Relation, columns: &[String]) -> Result<
 
 /// Under `layout.table_suffix`: creates the view, or gives it the table's new columns.
 pub fn provide_view(db: &Db, binding: &Binding, target: &Relation) -> Result<()> {
-    let Some((name, interval)) = view_name(binding, target).zip(binding.spec.view_interval())
+    let Some((name, interval)) = view_name(&binding.spec, target).zip(binding.spec.view_interval())
     else {
         return Ok(());
     };
@@ -91,6 +94,13 @@ pub fn provide_view(db: &Db, binding: &Binding, target: &Relation) -> Result<()>
                 format!("{} exists, and is not a view", db.display(&name)),
             )
             .hint("Rename it, or leave out layout.table_suffix."));
+        }
+        // An older release's view has its owner's rights, and so would pass by the table's row security.
+        let is_invoker = "SELECT EXISTS (SELECT FROM pg_options_to_table(reloptions) WHERE option_name = 'security_invoker' AND option_value::bool) FROM pg_class WHERE oid = $1::oid";
+        if target.has_row_security
+            && db.answer(is_invoker, &[Some(&view.oid.to_string())])? == Some(false)
+        {
+            db.define(&format!("ALTER VIEW {} SET (security_invoker)", name.sql()))?;
         }
         let has_grown = binding
             .target_columns()
@@ -124,10 +134,13 @@ pub fn provide_view(db: &Db, binding: &Binding, target: &Relation) -> Result<()>
     };
     // Replacing a view would otherwise clear its options, `security_invoker` among them.
     let options = "SELECT 'WITH (' || array_to_string(reloptions, ', ') || ')' FROM pg_class WHERE oid = to_regclass($1)";
+    let options = match existing {
+        Some(_) => db.value(options, &[Some(&name.sql())])?.unwrap_or_default(),
+        None => "WITH (security_invoker)".to_owned(),
+    };
     db.define(&format!(
-        "CREATE OR REPLACE VIEW {} {} AS SELECT {} FROM {}",
+        "CREATE OR REPLACE VIEW {} {options} AS SELECT {} FROM {}",
         name.sql(),
-        db.value(options, &[Some(&name.sql())])?.unwrap_or_default(),
         sql::list(wanted.iter().map(select)),
         target.name.sql()
     ))?;
@@ -141,23 +154,24 @@ pub fn provide_view(db: &Db, binding: &Binding, target: &Relation) -> Result<()>
     Ok(())
 }
 
-fn view_name(binding: &Binding, target: &Relation) -> Option<Name> {
+pub fn view_name(spec: &Spec, target: &Relation) -> Option<Name> {
     let plain = target
         .name
         .name
-        .strip_suffix(binding.spec.layout.table_suffix.as_ref()?)?;
+        .strip_suffix(spec.layout.table_suffix.as_ref()?)?;
     Some(target.name.sibling(plain.to_owned()))
 }
 
-/// Renames a column of the view that `layout.table_suffix` keeps, if there is one.
-pub fn rename_in_view(
+/// Renames a column of the target's joins, and of the view that `layout.table_suffix` keeps.
+pub fn rename_in_views(
     db: &Db,
     binding: &Binding,
     target: &Relation,
     from: &str,
     to: &str,
 ) -> Result<()> {
-    let view = view_name(binding, target)
+    joins::follow_rename(db, target, from, to)?;
+    let view = view_name(&binding.spec, target)
         .map(|name| db.open_named(&name))
         .transpose()?
         .flatten();

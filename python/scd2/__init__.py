@@ -22,6 +22,7 @@ from ._results import (
     Mistake,
     Pruned,
     Reject,
+    Status,
 )
 from ._specs import import_spec, init, validate
 
@@ -48,6 +49,7 @@ __all__ = [
     "Source",
     "SourceOptions",
     "Spec",
+    "Status",
     "Time",
     "connect",
     "import_spec",

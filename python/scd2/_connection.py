@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -23,7 +24,9 @@ from ._results import (
     Mistake,
     Pruned,
     Reject,
+    Status,
     dated,
+    span_of,
     timed,
 )
 
@@ -270,8 +273,55 @@ class Connection:
         note: str | None = None,
     ) -> list[Edit]:
         """Sets columns of one key over a span of time, as a load that can be undone."""
-        documents, span = [text_of(key), text_of(new_values)], [time_text(valid_from), time_text(valid_to)]
-        return [Edit(target, **row) for row in self._writer(note).correct(target, documents, span, run_id, dry_run)]
+        claim, span = (text_of(key), text_of(new_values)), [time_text(valid_from), time_text(valid_to)]
+        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+
+    def retract(
+        self,
+        target: str,
+        key: str | Mapping[str, object],
+        valid_from: Time | None = None,
+        valid_to: Time | None = None,
+        run_id: int | None = None,
+        dry_run: bool = False,
+        *,
+        note: str | None = None,
+    ) -> list[Edit]:
+        """Says that one key did not exist over a span of time, as a load that can be undone."""
+        claim, span = (text_of(key), False), [time_text(valid_from), time_text(valid_to)]
+        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+
+    def reinstate(
+        self,
+        target: str,
+        key: str | Mapping[str, object],
+        valid_from: Time | None = None,
+        valid_to: Time | None = None,
+        run_id: int | None = None,
+        dry_run: bool = False,
+        *,
+        note: str | None = None,
+    ) -> list[Edit]:
+        """Gives one key's gaps and tombstones in a span of time the values of the version before them."""
+        claim, span = (text_of(key), True), [time_text(valid_from), time_text(valid_to)]
+        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+
+    def join(self, view: str, spec: Spec) -> None:
+        """Creates or replaces a view that joins histories."""
+        self._native.join(job(view, None, spec, {}))
+
+    def drop(self, target: str) -> list[str]:
+        """Drops a dimension with its readers and companions, for good, and lists those."""
+        return self._native.drop(target)
+
+    def status(
+        self, max_age: str | timedelta | None = None, *, source_db: str | None = None, raise_: bool = True
+    ) -> list[Status]:
+        """How fresh each dimension and follower is. If one is behind it raises, unless `raise_` is false."""
+        if isinstance(max_age, timedelta):
+            max_age = f"{max_age // timedelta(microseconds=1)} microseconds"
+        rows = self._native.status(max_age, source_db, raise_)
+        return [Status(**{**dated(row), "age": row["age"] and span_of(row["age"])}) for row in rows]
 
     def prune(
         self, target: str, before: Time, versions: bool = False, dry_run: bool = False, *, note: str | None = None

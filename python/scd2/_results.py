@@ -143,6 +143,20 @@ class Dimension:
     spec: str | None
 
 
+@dataclass(frozen=True)
+class Status:
+    """A dimension, a follower, or the companions of a target that is gone."""
+
+    kind: str
+    name: str
+    state: str
+    loaded_at: datetime | None
+    age: timedelta | None
+    rejected: int | None
+    wal_held: int | None
+    detail: str | None
+
+
 def dated(row: dict[str, Any]) -> dict[str, Any]:
     """The row with objects for its instants."""
     return {**row, **{name: _instant(text) for name, text in row.items() if name.endswith("_at") and text}}
@@ -150,8 +164,12 @@ def dated(row: dict[str, Any]) -> dict[str, Any]:
 
 def timed(row: dict[str, Any]) -> dict[str, Any]:
     """The row with objects for its duration and its instants."""
-    hours, minutes, seconds = map(float, row["duration"].split(":"))
-    return {**dated(row), "duration": timedelta(hours=hours, minutes=minutes, seconds=seconds)}
+    return {**dated(row), "duration": span_of(row["duration"])}
+
+
+def span_of(interval: str) -> timedelta:
+    hours, minutes, seconds = map(float, interval.split(":"))
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds)
 
 
 def _instant(text: str) -> datetime:

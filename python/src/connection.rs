@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use scd2_core::data::caller::Caller;
-use scd2_core::engine::{Correcting, KnownAt, Showing};
+use scd2_core::engine::{Correcting, KnownAt, Mend, Showing};
 use scd2_core::rules::load::AsOf;
 use scd2_core::store::Limits;
 use scd2_core::{Code, Error, Result};
 use scd2_follow::{Event, Follow, Report, Unfollow, Wanted};
-use scd2_jobs::{FollowArguments, Following, Job, LinkJob, Occasion, Project};
+use scd2_jobs::{FollowArguments, Following, Job, JoinJob, LinkJob, Occasion, Project};
 use scd2_pg_client::{Client, DEFAULT_MEMORY, Observer, Record, Show, closed};
 
 use crate::arguments::{JobArguments, OccasionArguments};
@@ -25,6 +25,8 @@ struct Heard {
     remarks: Vec<(String, bool)>,
     /// What a signal's handler raised, such as `KeyboardInterrupt`.
     interrupt: Option<PyErr>,
+    /// Another signal has come since.
+    is_insistent: bool,
     next_check: Option<Instant>,
 }
 
@@ -34,6 +36,22 @@ pub struct Listener(Mutex<Heard>);
 impl Listener {
     fn heard(&self) -> MutexGuard<'_, Heard> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs Python's handlers, unless it has just done so.
+    fn check_signals(&self) -> MutexGuard<'_, Heard> {
+        let (now, mut heard) = (Instant::now(), self.heard());
+        if heard.next_check.is_some_and(|it| now < it) {
+            return heard;
+        }
+        heard.next_check = Some(now + Duration::from_millis(40));
+        drop(heard);
+        let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
+        let mut heard = self.heard();
+        if let Some(raised) = raised {
+            heard.is_insistent = heard.interrupt.replace(raised).is_some();
+        }
+        heard
     }
 }
 
@@ -49,14 +67,11 @@ impl Observer for Listener {
     }
 
     fn is_interrupted(&self) -> bool {
-        let (now, mut heard) = (Instant::now(), self.heard());
-        if heard.interrupt.is_some() || heard.next_check.is_some_and(|it| now < it) {
-            return heard.interrupt.is_some();
-        }
-        heard.next_check = Some(now + Duration::from_millis(40));
-        drop(heard);
-        let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
-        raised.map(|it| self.heard().interrupt = Some(it)).is_some()
+        self.check_signals().interrupt.is_some()
+    }
+
+    fn is_insistent(&self) -> bool {
+        self.check_signals().is_insistent
     }
 }
 
@@ -71,6 +86,14 @@ pub struct Connection {
 
 /// The schema, the source's connection and the project, as far as they were given.
 type Follower = (Option<String>, Option<String>, Option<PathBuf>);
+
+/// What is said of a key over a span.
+#[derive(FromPyObject)]
+enum Claim {
+    Exists(bool),
+    /// As JSON.
+    Values(String),
+}
 
 fn rows(call: impl FnOnce(Show<'_>) -> Result<()>) -> Result<Vec<Record>> {
     let mut rows = Vec::new();
@@ -387,20 +410,60 @@ impl Connection {
         })
     }
 
-    fn correct<'py>(
+    fn join<'py>(&self, py: Python<'py>, job: JobArguments<'py>) -> Reply<'py> {
+        self.on_job(
+            py,
+            job,
+            |Job {
+                 target: view, spec, ..
+             },
+             client| {
+                let join = JoinJob {
+                    view,
+                    spec: spec.unwrap_or_else(|| String::new().into()),
+                };
+                join.require_sound().and_then(|()| join.run(client))
+            },
+        )
+    }
+
+    fn drop<'py>(&self, py: Python<'py>, target: &str) -> Reply<'py> {
+        self.call(py, |client| client.drop_dimension(target))
+    }
+
+    fn status<'py>(
+        &self,
+        py: Python<'py>,
+        max_age: Option<&str>,
+        source_db: Option<&str>,
+        raises: bool,
+    ) -> Reply<'py> {
+        self.call(py, |client| {
+            let connect = |db| Client::connect(db, client.observer(), || None);
+            let mut source = source_db.map(connect).transpose()?;
+            rows(|show| client.status(max_age, source.as_mut(), raises, show))
+        })
+    }
+
+    fn mend<'py>(
         &self,
         py: Python<'py>,
         target: &str,
-        documents: [String; 2],
+        said: (String, Claim),
         span: [Option<String>; 2],
         run_id: Option<i64>,
         dry_run: bool,
     ) -> Reply<'py> {
-        let [key, new_values] = documents.map(|it| json(&it));
+        let (key, claim) = said;
+        let mend = match claim {
+            Claim::Values(values) => Mend::Correct(json(&values)),
+            Claim::Exists(false) => Mend::Retract,
+            Claim::Exists(true) => Mend::Reinstate,
+        };
         let [valid_from, valid_to] = span.map(|it| it.map(AsOf::Text));
         let request = Correcting {
-            key,
-            new_values,
+            key: json(&key),
+            mend,
             valid_from,
             valid_to,
             run_id,

@@ -170,3 +170,20 @@ def test_an_auditor_is_answered(product, db, sql):
     assert [row["price"] for row in then] == [Decimal("30.10"), Decimal("45.00")]
     with pytest.raises(scd2.Error, match="NUL"):
         db.apply("dim", note="a\0b")
+
+
+def test_a_span_is_mended_and_a_history_joined_watched_and_dropped(product, db, sql):
+    db.apply("dim", as_of="2024-03-01")
+    span = "2024-02-01", "2024-02-08"
+    assert [edit.action for edit in db.retract("dim", {"sku": "lamp"}, *span)] == ["closed", "versioned"]
+    db.join("prices", {"from": "dim", "columns": ["price"]})
+    assert sql("SELECT count(*) FROM prices") == [(3,)]
+    db.reinstate("dim", {"sku": "lamp"}, *span)
+    assert sql("SELECT count(*) FROM prices") == [(2,)]
+
+    (status,) = db.status(timedelta(hours=1))
+    assert (status.name, status.state, status.age < timedelta(hours=1)) == ("dim", "ok", True)
+    with pytest.raises(scd2.Error, match="not up to date: dim"):
+        db.status(timedelta(microseconds=1))
+    sql("DROP VIEW prices")
+    assert db.drop("dim")[0] == "TABLE public.dim"

@@ -3,6 +3,7 @@ import signal
 import threading
 import time
 
+import pyarrow as pa
 import pytest
 import scd2
 
@@ -88,3 +89,36 @@ def test_a_transaction_whose_connection_was_lost_cannot_commit(db, sql):
         carry_on()
     thread.join()
     assert (refusal.value.code, sql(TARGETS)) == ("connection_failed", [])
+
+
+def test_a_second_ctrl_c_abandons_a_connection_that_ignores_the_cancel(db, sql):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sql(
+        """CREATE FUNCTION stubborn() RETURNS integer LANGUAGE plpgsql AS $$ BEGIN LOOP
+             BEGIN PERFORM pg_sleep(600); EXCEPTION WHEN query_canceled THEN NULL; END;
+           END LOOP; END $$;
+           CREATE VIEW deaf AS SELECT stubborn() AS id"""
+    )
+
+    def insist():
+        for _ in range(2):
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.5)
+
+    thread = once_asleep(sql, insist)
+    with pytest.raises(KeyboardInterrupt):
+        db.apply("dim_a", "deaf", SPEC)
+    thread.join()
+    with pytest.raises(scd2.Error, match="closed"):
+        db.loads()
+
+
+def test_a_slow_source_outlasts_an_idle_timeout(url):
+    def batches():
+        for number in range(2):
+            yield pa.record_batch({"id": [number]})
+            time.sleep(0.6)
+
+    reader = pa.RecordBatchReader.from_batches(pa.schema([("id", pa.int64())]), batches())
+    with scd2.connect(url + "?options=-cidle_in_transaction_session_timeout%3D500") as db:
+        assert db.apply("dim", reader, SPEC).added == 2

@@ -5,6 +5,7 @@ mod chart;
 mod command;
 mod extracts;
 mod follow;
+mod join;
 mod link;
 mod options;
 mod peers;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
             "memory" => scaling::memory(&mut stage, &options),
             "changes" => scaling::changes(&mut stage, &options),
             "link" => link::facts(&mut stage, &options),
+            "join" => join::three(&mut stage, &options),
             "command" => command::speed(&mut stage, &options),
             "command-memory" => command::memory(&mut stage, &options),
             "follow" => follow::speed(&options),

@@ -12,6 +12,7 @@ const SECTIONS: &[&str] = &[
     "memory",
     "changes",
     "link",
+    "join",
     "command",
     "command-memory",
     "follow",

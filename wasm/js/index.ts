@@ -150,16 +150,31 @@ export class Dimension {
 
   /** Sets columns of one key over a span of time, as a load that can be undone. */
   correct(key: object, values: object, options: CorrectOptions = {}): PlanRow[] {
+    // Anything but an object is left for the engine to refuse.
+    return this.#mend(key, typeof values === "boolean" ? null : values, options);
+  }
+
+  /** Says that a key did not exist over a span of time, as a load that can be undone. */
+  retract(key: object, options: CorrectOptions = {}): PlanRow[] {
+    return this.#mend(key, false, options);
+  }
+
+  /** Gives a key's gaps and tombstones in a span of time the values of the version before them. */
+  reinstate(key: object, options: CorrectOptions = {}): PlanRow[] {
+    return this.#mend(key, true, options);
+  }
+
+  #mend(key: object, values: object | boolean | null, options: CorrectOptions): PlanRow[] {
     expectOptions(options, ["from", "to", "runId", "dryRun", "note"]);
     const request = [
       plain(key, () => "key"),
-      plain(values, () => "values"),
+      typeof values === "boolean" ? values : plain(values, () => "values"),
       toLiteral(options.from, "from"),
       toLiteral(options.to, "to"),
       toLiteral(options.runId, "runId"),
       toSwitch(options.dryRun, "dryRun"),
     ] as const;
-    return this.#writer(options).correct(...request);
+    return this.#writer(options).mend(...request);
   }
 
   /** Removes a change feed's old logged rows, and old versions if asked, for good. */

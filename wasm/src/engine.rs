@@ -4,7 +4,7 @@ use js_sys::{Array, Date};
 use scd2_core::binding::Role;
 use scd2_core::data::caller::Caller;
 use scd2_core::data::time::{self, Time};
-use scd2_core::engine::{Correcting, Pruning};
+use scd2_core::engine::{Correcting, Mend, Pruning};
 use scd2_core::memory::{Dimension, LoadArguments, Loaded, Table};
 use scd2_core::results::{AsJson, LoadRow, Present};
 use scd2_core::rules::load::AsOf;
@@ -207,8 +207,9 @@ impl Engine {
         self.dimension.set_note(note);
     }
 
+    /// In place of `values`, false retracts the key and true reinstates it.
     #[wasm_bindgen(unchecked_return_type = "PlanRow[]")]
-    pub fn correct(
+    pub fn mend(
         &mut self,
         key: &JsValue,
         values: &JsValue,
@@ -219,7 +220,11 @@ impl Engine {
     ) -> Result<Array> {
         let request = Correcting {
             key: Cell::read(key)?.json()?,
-            new_values: Cell::read(values)?.json()?,
+            mend: match values.as_bool() {
+                Some(false) => Mend::Retract,
+                Some(true) => Mend::Reinstate,
+                None => Mend::Correct(Cell::read(values)?.json()?),
+            },
             valid_from: from.map(AsOf::Text),
             valid_to: to.map(AsOf::Text),
             run_id: id("runId", run_id)?,

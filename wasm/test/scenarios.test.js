@@ -87,7 +87,9 @@ function act(dimension, step, columns) {
   if (step.prune) return dimension.prune(step.prune.before, { versions: step.prune.versions });
   if (step.correct || step.diff) {
     const { key, values, from, to } = step.correct ?? step.diff;
-    const rows = step.diff ? dimension.diff(from, to) : dimension.correct(key, values, { from, to });
+    const [span, exists] = [{ from, to }, step.correct?.exists];
+    const mend = () => (exists ? dimension.reinstate(key, span) : dimension.retract(key, span));
+    const rows = step.diff ? dimension.diff(from, to) : values ? dimension.correct(key, values, span) : mend();
     if (step.plan) expectPlan(dimension, rows, readTable(step.plan));
     return {};
   }

@@ -219,7 +219,56 @@ In a project file:
     #[command(after_help = "Example:
   scd2 correct mart.dimemployee --key '{\"employee_id\": 7}' --new-values '{\"title\": \"Agent\"}' \\
     --valid-from 2024-03-01 --valid-to 2024-04-01")]
-    Correct(Correct),
+    Correct {
+        #[command(flatten)]
+        span: KeySpan,
+        /// The columns to set, and their values
+        #[arg(long, value_name = "JSON", value_parser = json)]
+        new_values: serde_json::Value,
+    },
+    /// Say that one key did not exist over a span of time
+    #[command(after_help = "Example:
+  scd2 retract mart.dimemployee --key '{\"employee_id\": 7}' --valid-from 2024-03-01 --valid-to 2024-03-08")]
+    Retract(KeySpan),
+    /// Say that one key did exist over a span of time, with the values that it last had
+    #[command(after_help = "Example:
+  scd2 reinstate mart.dimemployee --key '{\"employee_id\": 7}' --valid-from 2024-03-01 --valid-to 2024-03-08")]
+    Reinstate(KeySpan),
+    /// Create or replace a view that joins histories
+    #[command(after_help = "Example:
+  scd2 join mart.customer_360 --spec customer_360.yaml
+
+Its spec:
+  from: dim_customer
+  columns: [name, tier]
+  join:
+    - {dimension: dim_address, by: address_id, columns: [city]}")]
+    Join {
+        #[arg(value_parser = relation)]
+        view: String,
+        /// The join's spec, as YAML or JSON
+        #[arg(long, value_name = "FILE")]
+        spec: PathBuf,
+    },
+    /// Show how fresh each dimension and follower is, and fail if one is behind
+    #[command(after_help = "Examples:\n  scd2 status\n  scd2 status --max-age 26h --json")]
+    Status {
+        /// What is older is stale, such as 26h or '15 minutes' [default: no limit]
+        #[arg(long, value_name = "SPAN")]
+        max_age: Option<String>,
+        /// The followers' source, to ask it how much WAL they hold now
+        #[arg(long, value_name = "CONNECTION")]
+        source_db: Option<String>,
+    },
+    /// Drop a dimension with its readers and companions, or the companions of a dropped one
+    #[command(after_help = "Example:\n  scd2 drop mart.dimemployee --yes")]
+    Drop {
+        #[command(flatten)]
+        target: Target,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
     /// Remove a change feed's old logged rows, and old versions if asked, for good
     #[command(
         after_help = "Example:\n  scd2 prune mart.dimaccount --before 2022-01-01 --versions --dry-run"
@@ -340,15 +389,12 @@ pub struct Link {
 }
 
 #[derive(Args)]
-pub struct Correct {
+pub struct KeySpan {
     #[command(flatten)]
     pub target: Target,
     /// The key's columns and their values
     #[arg(long, value_name = "JSON", value_parser = json)]
     pub key: serde_json::Value,
-    /// The columns to set, and their values
-    #[arg(long, value_name = "JSON", value_parser = json)]
-    pub new_values: serde_json::Value,
     /// [default: from the key's first version]
     #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
     pub valid_from: Option<String>,

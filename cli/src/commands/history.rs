@@ -1,13 +1,13 @@
 //! The subcommands that read a history, link facts to it, or edit it outside a load.
 
 use scd2_core::Result;
-use scd2_core::engine::Correcting;
+use scd2_core::engine::{Correcting, Mend};
 use scd2_core::rules::load::AsOf;
 use scd2_jobs::{Document, LinkJob};
 use serde_json::{Value as Json, json};
 
 use super::runner::Runner;
-use crate::arguments::{self, Correct, Prune};
+use crate::arguments::{self, KeySpan, Prune};
 use crate::output::{self, plural};
 
 impl Runner<'_> {
@@ -51,10 +51,10 @@ impl Runner<'_> {
         self.stored(&linked, |it| output::linked(&link.fact, it))
     }
 
-    pub fn correct(&mut self, flags: Correct) -> Result<()> {
+    pub fn mend(&mut self, flags: KeySpan, mend: Mend) -> Result<()> {
         let request = Correcting {
             key: flags.key,
-            new_values: flags.new_values,
+            mend,
             valid_from: flags.valid_from.map(AsOf::Text),
             valid_to: flags.valid_to.map(AsOf::Text),
             run_id: flags.run_id,

@@ -2,6 +2,7 @@
 
 mod following;
 mod history;
+mod housekeeping;
 mod listings;
 mod loading;
 mod runner;
@@ -14,6 +15,7 @@ use std::sync::atomic::Ordering;
 
 use clap::CommandFactory;
 use scd2_core::Result;
+use scd2_core::engine::Mend;
 use scd2_pg_client::Observer;
 
 use crate::arguments::{Arguments, Command};
@@ -70,7 +72,14 @@ fn dispatch(runner: &mut Runner<'_>, command: Command) -> Result<Status> {
         Command::Changes { target, load_id } => runner.changes(&target.target, load_id),
         Command::Rejects { target, load_id } => runner.rejects(&target.target, load_id),
         Command::Link(link) => runner.link(link),
-        Command::Correct(correction) => runner.correct(correction),
+        Command::Correct { span, new_values } => runner.mend(span, Mend::Correct(new_values)),
+        Command::Retract(span) => runner.mend(span, Mend::Retract),
+        Command::Reinstate(span) => runner.mend(span, Mend::Reinstate),
+        Command::Join { view, spec } => runner.join(view, &spec),
+        Command::Status { max_age, source_db } => {
+            runner.status(max_age.as_deref(), source_db.as_deref())
+        }
+        Command::Drop { target, yes } => runner.drop_dimension(&target.target, yes),
         Command::Prune(pruning) => runner.prune(pruning),
         Command::Check { target, spec } => return runner.check(&target.target, spec),
         Command::Repair {

@@ -86,6 +86,15 @@ impl Terminal {
         is_attended.then(|| rpassword::prompt_password("Password: ").ok())?
     }
 
+    /// False if nobody is there to answer.
+    pub fn confirms(&self, question: &str) -> bool {
+        let mut answer = String::new();
+        std::io::stdin().is_terminal()
+            && write!(std::io::stderr(), "{question}").is_ok()
+            && std::io::stdin().read_line(&mut answer).is_ok()
+            && matches!(&*answer.trim().to_lowercase(), "y" | "yes")
+    }
+
     pub fn end_progress(&self) {
         self.bar
             .lock()

@@ -92,6 +92,8 @@ codes! {
     Followed = "followed", "55000";
     /// A table or its server cannot be followed.
     CannotFollow = "cannot_follow", "55000";
+    /// A dimension or a follower is behind.
+    Stale = "stale", "55000";
     /// The target has no remembered source or spec.
     NotRegistered = "not_registered", "55000";
     /// The target or source does not exist.

@@ -1,4 +1,4 @@
-//! Setting some columns of one key over a span of time, as a load that can be undone.
+//! Correcting, retracting or reinstating one key over a span of time, as a load that can be undone.
 
 use serde_json::Value as Json;
 
@@ -7,16 +7,16 @@ use super::request::Bound;
 use super::writer::Writer;
 use crate::Result;
 use crate::rules::context::Context;
-use crate::rules::correct::{self as rules, Correction};
+use crate::rules::correct::{self as rules, Correction, Mend};
 use crate::rules::history::require_versions;
 use crate::rules::load::{AsOf, AuditValues, Counts, Step};
-use crate::store::{CellOf, HostOf, Ledger, LoadKind, Opening, Store};
+use crate::store::{CellOf, HostOf, Ledger, Opening, Store};
 
 /// The arguments of a correction.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Correcting {
     pub key: Json,
-    pub new_values: Json,
+    pub mend: Mend,
     /// Without it, from the key's first version.
     pub valid_from: Option<AsOf>,
     pub valid_to: Option<AsOf>,
@@ -51,15 +51,15 @@ pub fn correct<S: Store>(
                         writer: Option<&mut Writer<'_, '_, S::Tables>>| {
             job.batch(|batch| {
                 let (cx, mut counts) = (&batch.cx, Counts::default());
-                let correction = Correction::new(cx, &request.key, &request.new_values, span)?;
+                let correction = Correction::new(cx, &request.key, &request.mend, span)?;
                 let key = batch.fetch(&[&correction.row])?.pop().unwrap_or_default();
-                if key.stored.iter().all(|row| cx.is_placeholder(row)) {
-                    warnings.push(format!(
-                        "key {} has no versions",
-                        cx.show_key(&correction.row)
-                    ));
-                }
+                let is_unknown = key.stored.iter().all(|row| cx.is_placeholder(row));
                 let (decision, steps) = rules::correct(cx, &correction, &inherited, key, audit)?;
+                let key = cx.show_key(&correction.row);
+                warnings.extend(steps.is_empty().then(|| match is_unknown {
+                    true => format!("key {key} has no versions"),
+                    false => format!("nothing changes for key {key} in that span"),
+                }));
                 early_starts =
                     rules::early_starts(cx, &correction, &decision.target, state, audit.now)?;
                 corrected_rows = rules::corrected_rows(cx, &correction, &decision.target);
@@ -82,7 +82,7 @@ pub fn correct<S: Store>(
             let edit = bound.open_to_edit(store, opening)?;
             let audit = edit.job.audit(request.run_id);
             audit.require_run_id(binding)?;
-            edit.as_load(LoadKind::Correct, audit, |writer| {
+            edit.as_load(request.mend.claim().kind(), audit, |writer| {
                 writer.also_insert(&inherited);
                 work(&edit.job, audit, Some(writer))
             })?;

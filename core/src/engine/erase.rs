@@ -26,6 +26,8 @@ pub fn erase<S: Store>(store: &mut S, key: &Json, suppress: Option<bool>) -> Res
     };
     let (edit, mut head) = (bound.open_to_edit(store, opening)?, bound.head.clone());
     let started_at = edit.job.environment.clock();
+    // A follower may have yet to store the key's last changes.
+    let suppress = suppress.or(head.remembered.state.is_followed.then_some(true));
     if let Some(suppress) = suppress {
         set_suppressed(&edit, &mut head, key, suppress)?;
     }

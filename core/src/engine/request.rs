@@ -231,9 +231,11 @@ impl<S: Store> Bound<S> {
         Some(names.join(", ")).filter(|it| !it.is_empty())
     }
 
-    /// Whether the target is to have readers, or may have some to lose.
+    /// Whether the target is to have readers, or its spec has changed under any readers and joins that it has.
     pub fn bears_on_readers(&self) -> bool {
-        self.binding.spec.readers.is_asked() || self.head.remembered.asks_for_readers()
+        let remembered = &self.head.remembered;
+        self.binding.spec.readers.is_asked()
+            || remembered.spec.as_ref().is_some_and(|it| *it != self.spec)
     }
 
     /// The head that a load leaves. It remembers the load's spec and source only if it was passed a spec.

@@ -67,7 +67,7 @@ pub fn undo<S: Store>(store: &mut S, load_id: Option<i64>) -> Result<Loaded> {
         head.remembered.state.newest = ledger.instants()?.into_iter().max();
     }
     ledger.save(&head)?;
-    if ledger.head().remembered.asks_for_readers() || head.remembered.asks_for_readers() {
+    if ledger.head().remembered.spec != head.remembered.spec || head.remembered.asks_for_readers() {
         follow_with_readers(store, &head)?;
     }
     Ok(Loaded {

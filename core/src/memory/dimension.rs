@@ -358,10 +358,10 @@ impl Dimension {
         })
     }
 
-    /// Sets columns of one key over a span of time, as a load that can be undone.
+    /// Corrects, retracts or reinstates one key over a span of time, as a load that can be undone.
     ///
     /// ```
-    /// use scd2_core::engine::Correcting;
+    /// use scd2_core::engine::{Correcting, Mend};
     /// use scd2_core::results::AsJson;
     /// use serde_json::json;
     ///
@@ -370,7 +370,8 @@ impl Dimension {
     /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
     /// let mut dimension = Dimension::new("key: id")?;
     /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
-    /// let typo = Correcting { key: json!({"id": 1}), new_values: json!({"city": "Olso"}), ..Correcting::default() };
+    /// let (key, mend) = (json!({"id": 1}), Mend::Correct(json!({"city": "Olso"})));
+    /// let typo = Correcting { key, mend, valid_from: None, valid_to: None, run_id: None, dry_run: false };
     /// assert_eq!(dimension.correct(&typo, 0, &AsJson)?[0].action, "updated");
     /// # Ok::<(), scd2_core::Error>(())
     /// ```

@@ -5,6 +5,7 @@
 
 mod present;
 mod rows;
+pub mod status;
 
 pub use present::{AsJson, Present};
 pub use rows::{

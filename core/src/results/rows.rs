@@ -216,7 +216,7 @@ impl<T> Timed<T> {
     }
 }
 
-fn interval(microseconds: i64) -> String {
+pub(super) fn interval(microseconds: i64) -> String {
     let (seconds, fraction) = (
         microseconds.max(0) / 1_000_000,
         microseconds.max(0) % 1_000_000,

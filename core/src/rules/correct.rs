@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use super::timeline::portion::Claim;
 pub use super::timeline::portion::Correction;
 use crate::binding::state::State;
 use crate::binding::{Binding, Role, find};
@@ -23,6 +24,37 @@ fn refusal(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidArgument, message.into())
 }
 
+/// What a caller says of a key over a span.
+#[derive(Clone, Debug)]
+pub enum Mend {
+    /// Its columns had these values, given as `{"column": value}`.
+    Correct(Json),
+    /// It did not exist.
+    Retract,
+    /// It did.
+    Reinstate,
+}
+
+impl Claim {
+    pub(crate) fn kind(self) -> LoadKind {
+        match self {
+            Self::Values => LoadKind::Correct,
+            Self::Absent => LoadKind::Retract,
+            Self::Present => LoadKind::Reinstate,
+        }
+    }
+}
+
+impl Mend {
+    pub(crate) fn claim(&self) -> Claim {
+        match self {
+            Self::Correct(_) => Claim::Values,
+            Self::Retract => Claim::Absent,
+            Self::Reinstate => Claim::Present,
+        }
+    }
+}
+
 /// A correction's start and end. An end that the target takes for open is none.
 pub fn span(binding: &Binding, from: Option<&AsOf>, to: Option<&AsOf>) -> Result<Span> {
     let from = from.map_or(Ok(MINUS_INFINITY), |it| it.on_axis(binding, "valid_from"))?;
@@ -40,18 +72,26 @@ pub fn span(binding: &Binding, from: Option<&AsOf>, to: Option<&AsOf>) -> Result
 }
 
 impl<C: Cell> Correction<C> {
-    /// Takes the key and the values as `{"column": value}`.
+    /// Takes the key as `{"column": value}`.
     pub fn new<H: Host<Cell = C>>(
         cx: &Context<'_, H>,
         key: &Json,
-        values: &Json,
+        mend: &Mend,
         span: Span,
     ) -> Result<Self> {
+        let (mut row, mut columns, claim) = (cx.key_from_json(key)?, Vec::new(), mend.claim());
+        let Mend::Correct(values) = mend else {
+            return Ok(Self {
+                row,
+                columns,
+                span,
+                claim,
+            });
+        };
         let Some(values) = values.as_object().filter(|it| !it.is_empty()) else {
             return Err(refusal("new_values must name at least one column")
                 .hint("Write it as {\"column\": value}."));
         };
-        let (mut row, mut columns) = (cx.key_from_json(key)?, Vec::new());
         for (name, value) in values {
             let column = settable(cx.binding, name)?;
             if columns.contains(&column) {
@@ -61,7 +101,12 @@ impl<C: Cell> Correction<C> {
             row[column] = cx.cell_from_json(column, value)?;
             columns.push(column);
         }
-        Ok(Self { row, columns, span })
+        Ok(Self {
+            row,
+            columns,
+            span,
+            claim,
+        })
     }
 }
 
@@ -114,19 +159,30 @@ pub fn correct<H: Host>(
     let stored = cx.versions(key.stored);
     cx.require_sound(&stored)?;
     require_fit(cx, correction, &stored)?;
-    if !stored.iter().any(|version| correction.changes(version)) {
+    let (amended, outline) = (cx.amend(&stored, correction)?, |it: &Version<_>| {
+        (it.span(), it.deleted)
+    });
+    let is_redrawn = !amended.iter().map(outline).eq(stored.iter().map(outline));
+    if !is_redrawn && !stored.iter().any(|version| correction.changes(version)) {
         return Ok(Default::default());
+    }
+    if !cx.binding.spec.keeps_history() && amended.len() > stored.len() {
+        let hint = "A dimension with no history can be mended only at a version's start or end.";
+        return Err(refusal("the span would add a version").hint(hint));
     }
     let Proposal { mut versions, log } = match cx.binding.event_log() {
         Some(_) => feed::history::correct(cx, &stored, key.logged, correction)?,
-        None => cx.update_portion(&stored, correction)?.into(),
+        None => amended.into(),
     };
     cx.require_valid(&versions)?;
     cx.settle(&stored, &mut versions, audit)?;
-    for part in versions.iter_mut().filter(|it| it.origin.is_none()) {
+    for part in versions
+        .iter_mut()
+        .filter(|it| it.origin.is_none() && !it.deleted)
+    {
         live_at(&stored, part.from).inspect(|whole| copy(inherited, &whole.row, &mut part.row));
     }
-    let steps = cx.steps(&stored, &versions, LoadKind::Correct);
+    let steps = cx.steps(&stored, &versions, correction.claim.kind());
     let target = settle::edits(stored, versions);
     Ok((Decision { target, log }, steps))
 }
@@ -157,6 +213,15 @@ pub fn early_starts<H: Host>(
     let clock = binding.axis.cast(Tag::Timestamptz, now, &binding.zone);
     let last_stored = edits.before.iter().rev().find_map(|row| cx.start(row));
     let loaded = newest.max(last_stored.filter(|it| !binding.early_starts.contains(it)));
+    if binding.spec.is_snapshot() {
+        let last_end = edits
+            .before
+            .iter()
+            .filter_map(|row| cx.stored_end(row))
+            .filter(|it| !binding.early_starts.contains(it))
+            .max();
+        require_absences_past(cx, edits, newest.and(loaded.max(last_end)).or(clock))?;
+    }
     let mut early = Vec::from_iter(edits.after.iter().filter_map(|it| cx.start(&it.row)));
     early.retain(|&it| binding.spec.is_snapshot() && Some(it) > loaded);
     for &start in &early {
@@ -180,6 +245,42 @@ pub fn early_starts<H: Host>(
     Ok(early)
 }
 
+/// A snapshot cannot withdraw a gap, so none may begin or end after the last instant that is known.
+fn require_absences_past<H: Host>(
+    cx: &Context<'_, H>,
+    edits: &KeyEdits<H::Cell>,
+    known: Option<Time>,
+) -> Result<()> {
+    let bounds = |rows| {
+        let (versions, mut bounds) = (cx.versions(rows), Vec::new());
+        for live in versions.iter().filter(|it| !it.deleted) {
+            if bounds.pop_if(|end| *end == live.from).is_none() {
+                bounds.push(live.from);
+            }
+            bounds.extend(live.to);
+        }
+        bounds
+    };
+    let (before, after) = (
+        bounds(edits.before.clone()),
+        bounds(edits.after.iter().map(|it| it.row.clone()).collect()),
+    );
+    let Some((at, known)) = after
+        .into_iter()
+        .rfind(|it| !before.contains(it))
+        .zip(known)
+        .filter(|(at, known)| at > known)
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "the key would start or end at {}, and its snapshots reach only to {}",
+        cx.show_time(at),
+        cx.show_time(known)
+    );
+    Err(refusal(message).hint("Load a later snapshot first, or leave valid_to out."))
+}
+
 /// Refuses a span that these versions cannot be corrected over.
 fn require_fit<H: Host>(
     cx: &Context<'_, H>,
@@ -187,6 +288,14 @@ fn require_fit<H: Host>(
     stored: &[Version<H::Cell>],
 ) -> Result<()> {
     let (binding, span) = (cx.binding, correction.span);
+    if correction.claim != Claim::Values && !binding.spec.derives_intervals() {
+        let message = "the source of prepared versions says when a key exists";
+        return Err(refusal(message).hint("Load the versions as they should be."));
+    }
+    if correction.claim == Claim::Absent && cx.retraction_ending().is_none() {
+        let message = "the target has no column that could end a key";
+        return Err(refusal(message).hint("It needs valid_to, or is_deleted."));
+    }
     let mut real = stored.iter().filter(|it| it.is_real());
     let is_shared = |it: &&usize| binding.overwrite.contains(it) || binding.fixed.contains(it);
     if let Some(&column) = correction.columns.iter().find(is_shared)
@@ -205,7 +314,8 @@ fn require_fit<H: Host>(
         let message = "the span reaches an inferred member, which has no values";
         return Err(refusal(message).hint("Load a row for the key."));
     }
-    let can_split = binding.spec.derives_intervals() && binding.spec.keeps_history();
+    let can_split = correction.claim != Claim::Values
+        || (binding.spec.derives_intervals() && binding.spec.keeps_history());
     if let Some(version) = changed.find(|it| !can_split && !span.covers(it.span())) {
         let start = cx.show_time(version.from);
         let hint = "Prepared versions, and a dimension with no history, can be corrected only in whole versions.";

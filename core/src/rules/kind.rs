@@ -10,10 +10,12 @@ pub enum LoadKind {
     Erase,
     /// A live table's changes, since the dimension's last load of another kind.
     Follow,
+    Retract,
+    Reinstate,
 }
 
 impl LoadKind {
-    const NAMES: [(Self, &str); 7] = [
+    const NAMES: [(Self, &str); 9] = [
         (Self::Apply, "apply"),
         (Self::Repair, "repair"),
         (Self::Correct, "correct"),
@@ -21,6 +23,8 @@ impl LoadKind {
         (Self::Prune, "prune"),
         (Self::Erase, "erase"),
         (Self::Follow, "follow"),
+        (Self::Retract, "retract"),
+        (Self::Reinstate, "reinstate"),
     ];
 
     pub fn name(self) -> &'static str {

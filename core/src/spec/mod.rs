@@ -2,6 +2,7 @@
 
 mod choice;
 pub mod document;
+mod join;
 mod keep_revisions;
 mod layout;
 mod link;
@@ -14,6 +15,7 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
+pub use join::{JoinSpec, Joined, Picks};
 pub use keep_revisions::KeepRevisions;
 pub use layout::{Flag, FlagValues, Layout, Strategy, VersionId};
 pub use link::{Early, LinkSpec, Unmatched};

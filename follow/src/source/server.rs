@@ -261,6 +261,16 @@ impl Source {
             .map(drop)
     }
 
+    /// This database's lasting slots that nothing reads now, and whose names differ from this one only in the suffix.
+    pub fn idle_namesakes(&mut self, slot: &str) -> Result<Vec<String>> {
+        let slot = literal(slot);
+        let rows = self.run(&format!(
+            "SELECT slot_name FROM pg_replication_slots
+             WHERE left(slot_name, -8) = left({slot}, -8) AND slot_name <> {slot} AND database = current_database() AND NOT active"
+        ))?;
+        Ok(rows.into_iter().flatten().flatten().collect())
+    }
+
     /// Makes a lasting slot that starts where a temporary one does.
     pub fn keep_slot(&mut self, temporary: &str, slot: &str) -> Result<()> {
         let [temporary, slot] = [temporary, slot].map(literal);

@@ -29,6 +29,14 @@ pub struct Segment {
     pub spool: Spool,
     /// A row whose key may have changed leaves out a value.
     pub may_move_values: bool,
+    newest_xid: u32,
+}
+
+impl Segment {
+    /// Whether it has a change by this transaction, or by one that began to write later. Their ids wrap around.
+    pub fn reaches(&self, xid: u32) -> bool {
+        self.newest_xid.wrapping_sub(xid).cast_signed() >= 0
+    }
 }
 
 #[derive(Default)]
@@ -40,6 +48,8 @@ pub struct Batch {
     /// The instant of its last transaction, or else of an earlier one.
     pub last_commit: Time,
     pub transactions: u64,
+    /// Of its last transaction.
+    xid: u32,
     bytes: usize,
     /// By table, the position of its last segment.
     newest: HashMap<Oid, usize>,
@@ -59,7 +69,8 @@ impl Batch {
         self.bytes >= limits.bytes || self.transactions >= limits.transactions
     }
 
-    pub fn begin(&mut self, committed_at: Time) {
+    pub fn begin(&mut self, committed_at: Time, xid: u32) {
+        self.xid = xid;
         self.last_commit = Stream::instant_after(self.last_commit, committed_at);
         self.transactions += 1;
     }
@@ -74,6 +85,7 @@ impl Batch {
                     stream: Stream::default(),
                     spool: Spool::default(),
                     may_move_values: false,
+                    newest_xid: self.xid,
                 });
                 self.newest.insert(relation.oid, self.segments.len() - 1);
                 self.segments.len() - 1
@@ -89,6 +101,9 @@ impl Batch {
     ) -> Result<()> {
         let (time, segment) = (self.last_commit, self.segment(relation));
         let (segment, mut record) = (&mut self.segments[segment], Record::default());
+        if !segment.reaches(self.xid) {
+            segment.newest_xid = self.xid;
+        }
         (record.old.tuple, record.new.tuple) = (old, new);
         if !old.is_absent() {
             record.old.number = segment.stream.add_change(time, Change::Deletion)?;

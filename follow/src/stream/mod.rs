@@ -8,7 +8,7 @@ mod rows;
 mod spool;
 
 pub use batch::{Batch, BatchLimits, Segment};
-pub use pgoutput::{Lsn, Relation, spell_lsn};
+pub use pgoutput::{Lsn, Relation, SentColumn, spell_lsn};
 pub use receiver::{Course, Receiver};
 pub use rows::Rows;
 pub use spool::Spool;

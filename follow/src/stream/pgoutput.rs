@@ -50,6 +50,7 @@ pub enum Message<'a> {
     Begin {
         commit: Lsn,
         committed_at: Time,
+        xid: u32,
     },
     Commit {
         end: Lsn,
@@ -148,6 +149,7 @@ impl<'a> Bytes<'a> {
             b'B' => Message::Begin {
                 commit: self.u64()?,
                 committed_at: self.u64()? as Time,
+                xid: self.u32()?,
             },
             b'C' => {
                 let (_flags, _commit, end) = (self.byte()?, self.u64()?, self.u64()?);

@@ -129,9 +129,11 @@ impl Gathering {
             Message::Begin { commit, .. } if self.until.is_some_and(|it| commit >= it) => {
                 self.pass(commit)
             }
-            Message::Begin { committed_at, .. } => {
+            Message::Begin {
+                committed_at, xid, ..
+            } => {
                 self.is_in_transaction = true;
-                self.batch.begin(committed_at);
+                self.batch.begin(committed_at, xid);
             }
             Message::Commit { end } => {
                 self.is_in_transaction = false;

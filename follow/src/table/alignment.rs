@@ -5,70 +5,90 @@
 
 use super::record::Column;
 use crate::source::CatalogColumn;
+use crate::stream::SentColumn;
 
 /// A column that the table has had.
 struct Candidate<'a> {
     number: i16,
-    /// Its name in the history, and in the catalog.
-    names: [Option<&'a str>; 2],
-    /// The history has it and so does the catalog, so it was there all the time between.
-    is_certain: bool,
+    known: Option<&'a Column>,
+    /// Set unless it has been dropped.
+    now: Option<&'a CatalogColumn>,
+    /// The catalog says that there never was such a column.
+    is_spare: bool,
 }
 
 impl Candidate<'_> {
-    fn fit(&self, name: &str) -> i32 {
-        match self.names {
-            names if names.contains(&Some(name)) => 2,
+    /// The history has it and so does the catalog, so it was there all the time between.
+    fn is_certain(&self) -> bool {
+        self.known.is_some() && self.now.is_some()
+    }
+
+    fn fit(&self, sent: &SentColumn) -> i32 {
+        let likeness =
+            |name: &str, ty| (name == sent.name).then_some(2 + i32::from(ty == sent.type_oid));
+        let then = self.known.and_then(|it| likeness(&it.name, it.type_oid));
+        let now = self.now.and_then(|it| likeness(&it.name, it.type_oid));
+        then.max(now).unwrap_or(match (self.known, self.now) {
+            _ if self.is_spare => -2,
             // Better to start a new column than to give an old one's values the wrong name.
-            [Some(_), None] => -1,
+            (Some(_), None) => -1,
             _ => 0,
-        }
+        })
     }
 }
 
 /// The number of each column that is `sent`. `catalog` is absent if the table is gone.
-pub fn numbers_of(sent: &[&str], known: &[Column], catalog: Option<&[CatalogColumn]>) -> Vec<i16> {
-    let name_now = |number| {
-        let found = catalog?
-            .iter()
-            .find(|it| it.number == number && !it.is_dropped);
-        found.map(|it| it.name.as_str())
-    };
-    let mut candidates = Vec::from_iter(known.iter().map(|it| Candidate {
-        number: it.number,
-        names: [Some(&it.name), name_now(it.number)],
-        is_certain: name_now(it.number).is_some(),
-    }));
+pub fn numbers_of(
+    sent: &[SentColumn],
+    known: &[Column],
+    catalog: Option<&[CatalogColumn]>,
+) -> Vec<i16> {
+    let listed = catalog.unwrap_or_default();
     let last = known.iter().map(|it| it.number).max().unwrap_or(0);
-    let later = catalog
-        .into_iter()
-        .flatten()
+    let highest = listed.iter().map(|it| it.number).fold(last, i16::max);
+    let later = listed
+        .iter()
         .filter(|it| it.number > last && (it.is_sent || it.is_dropped));
-    let highest = catalog
-        .into_iter()
-        .flatten()
+    let numbers = known
+        .iter()
         .map(|it| it.number)
-        .fold(last, i16::max);
+        .chain(later.map(|it| it.number));
     // The spare numbers make sure that there is an answer.
-    for number in later
-        .map(|it| it.number)
+    let candidates = numbers
         .chain((highest + 1..).take(sent.len()))
-    {
-        candidates.push(Candidate {
+        .map(|number| Candidate {
             number,
-            names: [None, name_now(number)],
-            is_certain: false,
+            known: known.iter().find(|it| it.number == number),
+            now: listed
+                .iter()
+                .find(|it| it.number == number && !it.is_dropped),
+            is_spare: catalog.is_some() && number > highest,
         });
-    }
-    best_choice(sent, &candidates)
+    best_choice(sent, &Vec::from_iter(candidates))
+}
+
+/// The transactions that dropped a known column whose name and type a newer one has. The stream shows neither step.
+pub fn replaced_by<'a>(
+    known: &'a [Column],
+    catalog: &'a [CatalogColumn],
+) -> impl Iterator<Item = u32> + 'a {
+    let is_new = |it: &&CatalogColumn| known.iter().all(|old| old.number < it.number);
+    known.iter().filter_map(move |old| {
+        let dropped = catalog
+            .iter()
+            .find(|it| it.number == old.number && it.is_dropped)?;
+        let mut newer = catalog.iter().filter(is_new);
+        newer.find(|it| it.name == old.name && it.type_oid == old.type_oid)?;
+        dropped.altered_by.parse().ok()
+    })
 }
 
 /// Takes a candidate for each name, in order, for the greatest sum of fits. Of two that are as good, the earlier.
-fn best_choice(sent: &[&str], candidates: &[Candidate<'_>]) -> Vec<i16> {
+fn best_choice(sent: &[SentColumn], candidates: &[Candidate<'_>]) -> Vec<i16> {
     const IMPOSSIBLE: i32 = i32::MIN / 2;
     const PASSING_A_CERTAIN_ONE: i32 = -10_000;
     let passing = |it: &Candidate<'_>| {
-        if it.is_certain {
+        if it.is_certain() {
             PASSING_A_CERTAIN_ONE
         } else {
             0

@@ -96,11 +96,18 @@ impl Table {
         let mut changes =
             Vec::from_iter(gone.map(|it| format!("column \"{}\" was dropped", it.name)));
         for Column {
-            number, name, ty, ..
+            number,
+            name,
+            ty,
+            former_names,
+            ..
         } in now.iter().filter(|_| !self.columns.is_empty())
         {
             let Some(old) = self.columns.iter().find(|it| it.number == *number) else {
-                changes.push(format!("column \"{name}\" was added"));
+                changes.push(match former_names.first() {
+                    Some(old) => format!("column \"{name}\" may be \"{old}\" by another name, so it is ignored while that is"),
+                    None => format!("column \"{name}\" was added"),
+                });
                 continue;
             };
             changes.extend(

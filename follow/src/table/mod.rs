@@ -5,7 +5,7 @@ mod migration;
 mod record;
 mod spec;
 
-pub use alignment::numbers_of;
+pub use alignment::{numbers_of, replaced_by};
 pub use migration::Migration;
 pub use record::{Column, Reason, Sighting, Table};
 pub use spec::{OVERRIDES, spec_mistakes};

@@ -8,7 +8,7 @@ use scd2_core::spec::{Input, Missing, NewColumns, Others};
 use scd2_core::{Code, Error, Result, Spec};
 
 use super::migration::is_alike;
-use super::record::Table;
+use super::record::{Column, Table};
 use crate::source::Description;
 
 const ROLES: [&str; 6] = [
@@ -228,6 +228,22 @@ impl Table {
             .to_yaml()
         });
         own.into_text() + &rest.unwrap_or_default()
+    }
+
+    /// A column that seems new may be an ignored one under another name, unless the catalog vouches for it. So if an
+    /// ignored one has gone, the spec's name for that stands for it too.
+    pub fn keep_ignoring(&self, now: &mut [Column], is_vouched_for: impl Fn(&Column) -> bool) {
+        let mut gone = self.read_spec().ignore;
+        gone.retain(|name| {
+            let called = self.columns_called(name, &[]);
+            let mut columns = self.columns.iter().filter(|it| called.contains(&it.name));
+            columns.any(|old| now.iter().all(|it| it.number != old.number))
+        });
+        for column in now {
+            if !is_vouched_for(column) && self.columns.iter().all(|it| it.number != column.number) {
+                column.former_names.clone_from(&gone);
+            }
+        }
     }
 
     /// Fails if the spec names a column that the table has never had. [`Table::load_spec`] would pass over it.

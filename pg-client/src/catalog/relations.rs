@@ -23,7 +23,8 @@ const LISTING: &str = "
 const DEFINITION: &str = "
     SELECT json_build_object(
         'schema', nspname, 'name', relname, 'owner', relowner::int8, 'has_children', relhassubclass,
-        'has_hooks', relrowsecurity OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid),
+        'has_row_security', relrowsecurity,
+        'has_hooks', EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid) OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid),
         'hides_rows', row_security_active(c.oid),
         'can_be_locked', relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'SELECT'),
         'columns', ARRAY(
@@ -40,6 +41,7 @@ struct Definition {
     owner: Oid,
     has_children: bool,
     has_hooks: bool,
+    has_row_security: bool,
     hides_rows: bool,
     can_be_locked: bool,
     columns: Vec<ColumnInfo>,
@@ -308,6 +310,7 @@ impl Relations {
             kind,
             has_children: definition.has_children,
             has_hooks: definition.has_hooks,
+            has_row_security: definition.has_row_security,
             hides_rows: definition.hides_rows,
             attributes: definition
                 .columns

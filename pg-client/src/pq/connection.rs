@@ -69,6 +69,8 @@ pub struct Connection {
     awaiting: Awaiting,
     cancelled_at: Option<Instant>,
     is_abandoned: bool,
+    /// Says whether to give up waiting for the server.
+    pub is_insistent: Box<dyn Fn() -> bool + Send>,
     /// Boxed, since libpq holds its address.
     notices: Box<Notices>,
 }
@@ -121,6 +123,7 @@ impl Connection {
             awaiting: Awaiting::Nothing,
             cancelled_at: None,
             is_abandoned: false,
+            is_insistent: Box::new(|| false),
             notices,
         }
     }
@@ -285,6 +288,10 @@ impl Connection {
         while !matches!(self.awaiting, Awaiting::Nothing) {
             while unsafe { pq_sys::PQisBusy(raw) } == 1 {
                 self.exchange_bytes(is_interrupted, WaitFor::Input);
+                if self.is_abandoned {
+                    self.awaiting = Awaiting::Nothing;
+                    return self.require(false).map(|()| None);
+                }
             }
             let reply = unsafe { Reply::own(pq_sys::PQgetResult(raw)) };
             if !self.is_open() {
@@ -317,6 +324,7 @@ impl Connection {
         let raw = self.raw.as_ptr();
         let has_output = unsafe { pq_sys::PQflush(raw) } == 1;
         if has_output || goal == WaitFor::Input {
+            self.is_abandoned |= self.cancelled_at.is_some() && (self.is_insistent)();
             if is_interrupted()
                 && self
                     .cancelled_at

@@ -77,11 +77,15 @@ impl Reply {
         if self.status() != ExecStatusType::PGRES_FATAL_ERROR {
             return None;
         }
-        let [severity, sqlstate, message, detail, hint] =
-            b"VCMDH".map(|it| unsafe { field(self.0.as_ptr(), it) });
+        let [severity, translated, sqlstate, message, detail, hint] =
+            b"VSCMDH".map(|it| unsafe { field(self.0.as_ptr(), it) });
         let whole = || unsafe { from_c(pq_sys::PQresultErrorMessage(self.0.as_ptr())) };
         let message = message.or_else(whole).unwrap_or_default();
-        let ends_session = matches!(severity.as_deref(), Some("FATAL" | "PANIC"));
+        // Only a pooler leaves out the untranslated severity. Its word for a lost server is not always FATAL.
+        let is_poolers_loss =
+            severity.is_none() && sqlstate.as_ref().is_some_and(|it| it.starts_with("08"));
+        let ends_session = is_poolers_loss
+            || matches!(severity.or(translated).as_deref(), Some("FATAL" | "PANIC"));
         let Some(sqlstate) = sqlstate.filter(|_| !ends_session) else {
             return Some(lost(&message));
         };

@@ -47,6 +47,12 @@
       model.name ~ ": a full refresh would discard its history. Set full_refresh=false to load it as usual, or drop the table to start again."
     ) %}
   {% endif %}
+  {# A caller can turn off the check of require-dbt-version. #}
+  {% if not (dbt_version | string).startswith('1.') %}
+    {% do exceptions.raise_compiler_error(
+      model.name ~ ": dbt " ~ dbt_version ~ " does not tell a package of --sample, under which rows would count as missing. Use dbt 1, or run the scd2 command after dbt."
+    ) %}
+  {% endif %}
   {% if invocation_args_dict.get('sample') %}
     {% do exceptions.raise_compiler_error(
       model.name ~ ": --sample hides source rows, which would count as missing. Exclude this model, or use a new schema."

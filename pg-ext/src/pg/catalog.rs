@@ -102,8 +102,7 @@ pub(super) fn open(oid: Oid) -> Result<Option<Relation>> {
             .iter()
             .copied()
             .collect();
-        let has_hooks =
-            !relation.trigdesc.is_null() || !relation.rd_rules.is_null() || class.relrowsecurity;
+        let has_hooks = !relation.trigdesc.is_null() || !relation.rd_rules.is_null();
         pg_sys::relation_close(relation, pg_sys::NoLock as i32);
         (
             class,
@@ -130,6 +129,7 @@ pub(super) fn open(oid: Oid) -> Result<Option<Relation>> {
             kind,
             has_children: class.relhassubclass,
             has_hooks,
+            has_row_security: class.relrowsecurity,
             hides_rows: row_security == pg_sys::CheckEnableRlsResult::RLS_ENABLED as i32,
             attributes,
         },

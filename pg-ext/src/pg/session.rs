@@ -159,7 +159,7 @@ impl Session for Spi {
         self.command(sql)
     }
 
-    fn respell(&self, query: &str) -> Result<String> {
+    fn respell(&self, query: &str, _free: &str) -> Result<String> {
         Ok(spi::respelled(query))
     }
 

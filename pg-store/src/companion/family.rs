@@ -21,6 +21,8 @@ pub struct Family {
     pub(super) stem: Name,
     /// The role that its members must belong to.
     pub owner: Oid,
+    /// Its target has, so those that it creates get it too.
+    has_row_security: bool,
 }
 
 /// The stems that a target's companions may take, best first.
@@ -54,7 +56,37 @@ impl Family {
             db: db.clone(),
             stem,
             owner,
+            has_row_security: false,
         }
+    }
+
+    pub fn stem(&self) -> &Name {
+        &self.stem
+    }
+
+    /// Where the target has row security, so does every member that can hold its rows. With no policy, only the
+    /// owner then sees those.
+    pub(super) fn secure_like(&mut self, target: &Relation) -> Result<()> {
+        self.has_row_security = target.has_row_security;
+        if !self.has_row_security {
+            return Ok(());
+        }
+        for (suffix, _) in self.members()? {
+            if self.open(suffix)?.is_some_and(|it| !it.has_row_security) {
+                self.secure(suffix)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn secure(&self, suffix: &str) -> Result<()> {
+        if !self.has_row_security || suffix == LEDGER {
+            return Ok(());
+        }
+        self.db.define(&format!(
+            "ALTER TABLE {} ENABLE ROW LEVEL SECURITY",
+            self.member(suffix).sql()
+        ))
     }
 
     pub(super) fn is_named_after(&self, target: &Name) -> bool {
@@ -114,20 +146,21 @@ impl Family {
             None
         };
         relation
-            .filter(|it| !it.has_hooks && !it.has_children)
+            .filter(|it| !it.has_hooks && !it.hides_rows && !it.has_children)
             .map(Some)
             .ok_or_else(|| self.impostor(suffix))
     }
 
     pub(super) fn impostor(&self, suffix: &str) -> Error {
         Error::new(Code::UntrustedCompanion, format!("{} has a companion's name, but is not one", self.db.display(&self.member(suffix))))
-            .hint("A companion is a plain table with the columns that it was given, and no triggers, rules or policies. Restore it, or rename it.")
+            .hint("A companion is a plain table with the columns that it was given, no triggers or rules, and no row security that is forced on its owner. Restore it, or rename it.")
     }
 
     /// Creates a member that nobody but the owner has privileges on, whatever the default grants.
     pub(super) fn create(&self, suffix: &str, columns: &str, purpose: &str) -> Result<()> {
         let (db, name) = (&self.db, self.member(suffix).sql());
         db.define(&format!("CREATE TABLE {name} ({columns}); ALTER TABLE {name} OWNER TO {}; COMMENT ON TABLE {name} IS 'scd2: {purpose}'", db.role_sql(self.owner)?))?;
+        self.secure(suffix)?;
         db.make_private(&name)
     }
 
@@ -149,13 +182,15 @@ impl Family {
         Ok(self.db.value(&any, &[])?.is_some())
     }
 
-    pub(super) fn drop_members(&self) -> Result<()> {
-        self.members()?
-            .into_iter()
-            .try_for_each(|(suffix, member)| {
-                self.open(suffix)?;
-                self.db.define(&format!("DROP TABLE {}", member.name.sql()))
-            })
+    /// Gives their names.
+    pub fn drop_members(&self) -> Result<Vec<Name>> {
+        let drop = |(suffix, member): (&str, Listing)| {
+            self.open(suffix)?;
+            self.db
+                .define(&format!("DROP TABLE {}", member.name.sql()))
+                .map(|()| member.name)
+        };
+        self.members()?.into_iter().map(drop).collect()
     }
 
     pub(super) fn move_to(&self, other: &Self) -> Result<()> {

@@ -24,3 +24,4 @@ pub use format::ROW_NUMBER;
 pub use head::PgLedger;
 pub use log::index_log;
 pub use revisions::{ACTION, BATCH, FINISHED_AT, Followed, START};
+pub use search::visible;

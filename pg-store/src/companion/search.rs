@@ -25,7 +25,75 @@ const NAMED: &str = "
     WHERE relkind = 'r' AND right(relname, length($1)) = $1 AND NOT pg_is_other_temp_schema(relnamespace)
     ORDER BY oid";
 
+/// Tables whose names end so that the caller may read: its own, and others' that could run no code of their owner's.
+const VISIBLE: &str = "
+    SELECT oid FROM pg_class c
+    WHERE relkind = 'r' AND right(relname, length($1)) = $1 AND has_schema_privilege(relnamespace, 'USAGE')
+      AND NOT pg_is_other_temp_schema(relnamespace) AND has_table_privilege(oid, 'SELECT')
+      AND CASE WHEN pg_has_role(relowner, 'USAGE')
+          THEN has_schema_privilege(relowner, relnamespace, 'USAGE') AND has_table_privilege(relowner, oid, 'SELECT')
+          ELSE NOT (relhasrules OR relhassubclass OR row_security_active(oid)) AND relchecks = 0
+           AND NOT EXISTS (SELECT FROM pg_statistic_ext WHERE stxrelid = c.oid)
+           AND NOT EXISTS (
+               SELECT FROM pg_index, pg_depend WHERE indrelid = c.oid AND (classid, objid) = (c.tableoid, indexrelid)
+               AND refclassid NOT IN (c.tableoid, 'pg_constraint'::regclass))
+           AND NOT EXISTS (
+               SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+               WHERE attrelid = c.oid AND (attgenerated <> '' OR typnamespace <> 'pg_catalog'::regnamespace)) END
+    ORDER BY oid";
+
+/// Each is to be read through [`Db::reading_as_owner_if_allowed`].
+pub fn visible(db: &Db, ending: &str) -> Result<Vec<Listing>> {
+    let oids = db.numbers(VISIBLE, &[Some(ending)])?.into_iter();
+    oids.filter_map(|oid| db.listing(oid).transpose()).collect()
+}
+
 impl PgLedger {
+    fn of_table(db: &Db, Listing { name, owner, .. }: Listing) -> Option<Self> {
+        let stem = name.sibling(name.name.strip_suffix(LEDGER)?.to_owned());
+        db.reading_as_owner_if_allowed(owner, || Self::read(Family::new(db, stem, owner)))
+            .ok()?
+    }
+
+    /// Every sound ledger that the caller may read, whoever owns it. Its target may be gone.
+    pub(crate) fn visible(db: &Db) -> Result<Vec<Self>> {
+        let ledgers = Vec::from_iter(
+            visible(db, LEDGER)?
+                .into_iter()
+                .filter_map(|it| Self::of_table(db, it)),
+        );
+        let mut orphans = Vec::new();
+        for ledger in &ledgers {
+            orphans.extend(ledger.listing()?.is_none().then(|| ledger.clone()));
+        }
+        Ok(Self::with_targets(ledgers)?
+            .into_iter()
+            .map(|it| it.1)
+            .chain(orphans)
+            .collect())
+    }
+
+    /// The caller's companions that a table of this name left when it was dropped.
+    pub(crate) fn left_behind(db: &Db, table: &Name) -> Result<Vec<Family>> {
+        let mut left = Vec::new();
+        for stem in stems(table) {
+            let Some((_, member)) = Family::new(db, stem.clone(), 0)
+                .members()?
+                .into_iter()
+                .next()
+            else {
+                break;
+            };
+            let family = Family::new(db, stem, member.owner);
+            if db.acts_as(member.owner)? {
+                let ledger = db.reading_as(member.owner, || Self::read(family.clone()))?;
+                let target = ledger.map(|it| it.listing()).transpose()?.flatten();
+                left.extend(target.is_none().then_some(family));
+            }
+        }
+        Ok(left)
+    }
+
     /// Every sound ledger that the caller can read, or only those of one owner.
     fn readable(db: &Db, owner: Option<Oid>) -> Result<impl Iterator<Item = Self>> {
         let oids = db.numbers(
@@ -35,18 +103,21 @@ impl PgLedger {
                 owner.map(|owner| owner.to_string()).as_deref(),
             ],
         )?;
-        Ok(oids.into_iter().filter_map(move |oid| {
-            let Listing { name, owner, .. } = db.listing(oid).ok()??;
-            let stem = name.sibling(name.name.strip_suffix(LEDGER)?.to_owned());
-            db.reading_as(owner, || Self::read(Family::new(db, stem, owner)))
-                .ok()?
-        }))
+        Ok(oids
+            .into_iter()
+            .filter_map(move |oid| Self::of_table(db, db.listing(oid).ok()??)))
     }
 
     /// Each dimension that the caller owns, with its ledger.
     pub(crate) fn all(db: &Db) -> Result<Vec<(Listing, Self)>> {
+        Self::with_targets(Self::readable(db, None)?)
+    }
+
+    pub(crate) fn with_targets(
+        ledgers: impl IntoIterator<Item = Self>,
+    ) -> Result<Vec<(Listing, Self)>> {
         let mut all = Vec::new();
-        for ledger in Self::readable(db, None)? {
+        for ledger in ledgers {
             let target = ledger
                 .listing()?
                 .filter(|it| it.owner == ledger.family.owner);
@@ -62,17 +133,24 @@ impl PgLedger {
 
     /// The names of the ledgers that [`PgLedger::all`] passes over, though their targets may exist.
     pub(crate) fn left_out(db: &Db) -> Result<Vec<String>> {
-        let mut known = HashSet::new();
+        let mut known = Vec::new();
         for ledger in Self::readable(db, None)? {
-            if ledger
+            let is_sound = ledger
                 .listing()?
-                .is_none_or(|it| it.owner == ledger.family.owner)
-            {
-                known.extend(
-                    db.named(&ledger.family.member(LEDGER))?
-                        .map(|it| it.oid.to_string()),
-                );
-            }
+                .is_none_or(|it| it.owner == ledger.family.owner);
+            known.extend(is_sound.then_some(ledger));
+        }
+        Self::other_than(db, &known)
+    }
+
+    /// The names of all other tables that seem to be ledgers.
+    pub(crate) fn other_than(db: &Db, ledgers: &[Self]) -> Result<Vec<String>> {
+        let mut known = HashSet::new();
+        for ledger in ledgers {
+            known.extend(
+                db.named(&ledger.family.member(LEDGER))?
+                    .map(|it| it.oid.to_string()),
+            );
         }
         let named = db.query(NAMED, &[Some(LEDGER)])?.into_iter();
         let unknown = named.filter(|row| row[0].as_ref().is_some_and(|oid| !known.contains(oid)));
@@ -124,6 +202,7 @@ impl PgLedger {
             ledger.family.move_to(&home)?;
             ledger.family = home;
         }
+        ledger.family.secure_like(target)?;
         Ok(Some(ledger))
     }
 
@@ -160,6 +239,7 @@ impl PgLedger {
             head: Head::default(),
             has_journal: false,
         };
+        ledger.family.secure_like(target)?;
         ledger.family.create_ledger()?;
         db.run(&format!(
             "INSERT INTO {} (load_id, format, target) VALUES (0, {FORMAT}, {})",

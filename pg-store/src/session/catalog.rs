@@ -110,8 +110,9 @@ pub struct Relation {
     pub owner: Oid,
     pub kind: Kind,
     pub has_children: bool,
-    /// Triggers, rules or row security: something that could run when it is read or written.
+    /// Triggers or rules: something that could run when it is read or written.
     pub has_hooks: bool,
+    pub has_row_security: bool,
     /// Row security would filter what the caller sees.
     pub hides_rows: bool,
     pub attributes: Vec<Attribute>,

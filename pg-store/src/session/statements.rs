@@ -78,8 +78,8 @@ pub trait Session: Environment {
     fn command_in_zone(&self, sql: &str, zone: &str) -> Result<Vec<Texts>>;
 
     /// Takes a query whose names are those of the system catalog unless qualified, and spells it so that it
-    /// means the same under the caller's `search_path`.
-    fn respell(&self, query: &str) -> Result<String>;
+    /// means the same under the caller's `search_path`. It may make a view for a moment, under the `free` name.
+    fn respell(&self, query: &str, free: &str) -> Result<String>;
 
     /// Whether it is the extension's own, whose library may be newer than the version that the catalog shows.
     fn is_in_server(&self) -> bool;
@@ -245,6 +245,19 @@ impl Db {
 
     pub(crate) fn gathering_freely<T>(&self, work: impl FnOnce() -> T) -> T {
         once(work, |work| self.with_free_gather(work))
+    }
+
+    /// For a table that [`crate::companion::visible`] gave, which is safe to read in the caller's own right too.
+    pub(crate) fn reading_as_owner_if_allowed<T>(
+        &self,
+        owner: Oid,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if self.acts_as(owner)? {
+            self.reading_as(owner, work)
+        } else {
+            work()
+        }
     }
 
     pub(crate) fn reading_as<T>(&self, owner: Oid, work: impl FnOnce() -> T) -> T {

@@ -122,13 +122,17 @@ fn a_connection_that_is_cut_at_any_byte_leaves_nothing() {
 #[test]
 fn a_connection_lost_in_the_commit_says_how_to_find_the_outcome() {
     let mut it = Managed::new().pending();
-    for (is_delivered, outcome, history) in
-        [(false, "aborted", &BEFORE[..]), (true, "committed", &AFTER)]
-    {
+    for (is_delivered, poolers_word, outcome, history) in [
+        (false, None, "aborted", &BEFORE[..]),
+        (false, Some("ERROR"), "aborted", &BEFORE),
+        (true, Some("FATAL"), "committed", &AFTER),
+        (true, None, "committed", &AFTER),
+    ] {
         let relay = Relay::to(
             &it.url,
             Conditions {
                 delivers_commit: Some(is_delivered),
+                poolers_word,
                 ..Conditions::default()
             },
         );

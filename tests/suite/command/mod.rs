@@ -9,6 +9,7 @@ mod history;
 mod interruptions;
 mod past;
 mod projects;
+mod running;
 mod sharing;
 mod types;
 mod usage;

@@ -18,15 +18,15 @@ fn replay(shell: &Shell, session: &str) -> String {
     replayed
 }
 
-/// No two runs share the clock of a load, or a slot's name.
+/// No two runs share the clock of a load, its age, or a slot's name.
 fn without_clocks(session: &str) -> Vec<&str> {
     let is_clock = |word: &&str| word.contains('T') && word.ends_with("+00:00");
-    let is_slot = |word: &&str| word.starts_with("scd2_history_");
+    let varies = |word: &&str| word.starts_with("scd2_history_") || word.starts_with("00:0");
     let words = session
         .split_inclusive('\n')
         .flat_map(|line| line.split(' '));
     words
-        .filter(|word| !is_clock(word) && !is_slot(word))
+        .filter(|word| !is_clock(word) && !varies(word))
         .collect()
 }
 
@@ -59,13 +59,18 @@ fn every_session_prints_what_it_shows() {
         .iter()
         .filter(|it| it.text.contains("```console\n"))
     {
-        let server = (page.text.contains("$ scd2 follow"))
-            .then(|| Server::start(&["wal_level=logical", "fsync=off"]));
-        let database = server.as_ref().map_or_else(
+        // Slots, roles and databases belong to a whole server.
+        let needs_own = ["$ scd2 follow", "$ createdb"]
+            .iter()
+            .any(|it| page.text.contains(it));
+        let server = needs_own.then(|| Server::start(&["wal_level=logical", "fsync=off"]));
+        let mut database = (server.as_ref()).map_or_else(
             Database::without_extension,
             Server::database_without_extension,
         );
-        let (shell, mut text) = (Shell::at(&database.url()), page.text.clone());
+        let (role, name) = (database.create_role("user"), database.name().to_owned());
+        database.run(&format!("ALTER ROLE {role} CREATEDB CREATEROLE REPLICATION; ALTER DATABASE {name} OWNER TO {role}"));
+        let (shell, mut text) = (Shell::at(&database.url_as(&role)), page.text.clone());
         if page.text.contains("eighteen workbooks") {
             write_monthly_workbooks(&shell);
         }

@@ -195,3 +195,62 @@ fn a_table_that_loses_its_key_is_let_go_until_it_has_one() {
         ["1: Oslo > Riga", "2: Rome."]
     );
 }
+
+#[test]
+fn an_ignored_column_stays_out_when_its_rename_leaves_no_trace() {
+    let mut scene = Scene::together();
+    let endings = [
+        "ALTER TABLE person DROP token",
+        "ALTER TABLE person DROP token, ADD passing text; ALTER TABLE person DROP passing",
+        "CREATE TABLE copy (LIKE person INCLUDING ALL); INSERT INTO copy TABLE person; DROP TABLE person; ALTER TABLE copy RENAME TO person",
+    ];
+    scene.give_specs(&[("person", "{ignore: secret}")]);
+    for ending in endings {
+        scene.app.run("CREATE TABLE person (id integer PRIMARY KEY, name text, secret text); INSERT INTO person VALUES (1, 'Ann', 'hidden')");
+        scene.follow("");
+        scene.commit(&[
+            "ALTER TABLE person RENAME secret TO token",
+            "UPDATE person SET name = 'Bo'",
+            ending,
+        ]);
+        assert_eq!(
+            scene.stories("person", "name, person::text LIKE '%hidden%'"),
+            ["1: Ann,false > Bo,false"]
+        );
+        scene.shell.run(&scene.line("unfollow"));
+        scene
+            .app
+            .run("DROP TABLE person; DROP SCHEMA history CASCADE");
+    }
+}
+
+#[test]
+fn a_namesake_never_writes_into_the_column_that_it_replaced() {
+    let mut scene = followed();
+    scene.commit(&[
+        "ALTER TABLE customer DROP tier; ALTER TABLE customer ADD tier text",
+        "UPDATE customer SET tier = '5' WHERE id = 1",
+    ]);
+    assert_eq!(
+        scene.stories("customer", "tier_old, tier")[0],
+        "1: 1,- > -,5"
+    );
+    let said = scene.commit(&[
+        "ALTER TABLE customer DROP tier; ALTER TABLE customer ADD tier text",
+        "UPDATE customer SET tier = 'gold' WHERE id = 1",
+    ]);
+    assert!(said.contains("replaced by another of its name"), "{said}");
+    assert_eq!(
+        scene.stories("customer", "tier_old2, tier")[0],
+        "1: -,- > 5,- > -,gold"
+    );
+    // Here the stream shows each step.
+    let said = scene.commit(&[
+        "UPDATE customer SET tier = 'iron'",
+        "ALTER TABLE customer ADD heir text; UPDATE customer SET heir = upper(tier)",
+        "ALTER TABLE customer DROP tier; ALTER TABLE customer RENAME heir TO tier",
+        "UPDATE customer SET tier = 'TIN'",
+    ]);
+    assert!(!said.contains("gap"), "{said}");
+    scene.assert_current("customer");
+}

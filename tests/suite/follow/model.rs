@@ -184,8 +184,9 @@ impl Story {
                 first + random.usize(..self.commits / 2)
             )
         });
+        // Only under REPLICA IDENTITY FULL can an erased key's row bring its large value to another key.
         let call = match random.u8(..4) {
-            0 if spec.contains("ignore") => {
+            0 if spec.contains("deleted") => {
                 format!("scd2_erase('TARGET', {key}, suppress => true)")
             }
             0 | 1 => format!("scd2_prune('TARGET', {from}, versions => true)"),

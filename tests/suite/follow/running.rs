@@ -220,6 +220,9 @@ fn a_row_that_cannot_be_stored_stops_it_loudly_and_loses_nothing() {
             .contains("fussy")
     );
     scene
+        .shell
+        .fail("scd2 status", 1, &["follower", "failing", "fussy"]);
+    scene
         .history
         .run("ALTER TABLE customer DROP CONSTRAINT fussy");
     scene.follow("");
@@ -240,6 +243,7 @@ fn tables_are_added_and_let_go_and_their_history_stays() {
     scene.follow("shop");
     for call in [
         "undo history.customer",
+        "drop history.customer --yes",
         "apply history.customer --source customer",
     ] {
         scene.shell.fail(&format!("scd2 {call}"), 1, &["followed"]);
@@ -264,6 +268,8 @@ fn tables_are_added_and_let_go_and_their_history_stays() {
         "1: Oslo > Riga > Graz"
     );
     assert_eq!(scene.stories("shop", "city"), ["1: Bern > Graz > Kyiv"]);
+    scene.history.run("DROP SCHEMA history CASCADE");
+    assert!(scene.follow("shop").contains("is idle, and holds WAL"));
 }
 
 #[test]
@@ -360,7 +366,7 @@ fn corrections_erasures_links_and_readers_work() {
         .run(r#"scd2 correct history.customer --key '{"id": 1}' --new-values '{"city": "Rīga"}'"#);
     scene
         .shell
-        .run(r#"scd2 erase history.customer --key '{"id": 2}' --suppress"#);
+        .run(r#"scd2 erase history.customer --key '{"id": 2}'"#);
     scene.app.run("UPDATE customer SET city = 'Bern'");
     scene.wait_for_follower();
     assert_eq!(scene.stories("customer", "city"), ["1: Rīga > Bern"]);

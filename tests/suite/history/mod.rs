@@ -1,6 +1,7 @@
 //! Using a history from SQL. The scenarios and the stories cover what corrections and prunings store.
 
 mod changes;
+mod joins;
 mod keeping;
 mod keys;
 mod links;

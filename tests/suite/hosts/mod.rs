@@ -9,7 +9,7 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scd2_core::engine::Correcting;
+use scd2_core::engine::{Correcting, Mend};
 use scd2_core::rules::load::AsOf;
 use serde_json::Value as Json;
 
@@ -48,7 +48,11 @@ impl Load {
 #[serde(deny_unknown_fields)]
 pub struct Correction {
     pub key: Json,
+    #[serde(default, skip_serializing_if = "Json::is_null")]
     pub values: Json,
+    /// In place of values: false retracts the key, and true reinstates it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exists: Option<bool>,
     pub from: Option<String>,
     pub to: Option<String>,
 }
@@ -57,7 +61,11 @@ impl Correction {
     fn request(&self, dry_run: bool) -> Correcting {
         Correcting {
             key: self.key.clone(),
-            new_values: self.values.clone(),
+            mend: match self.exists {
+                None => Mend::Correct(self.values.clone()),
+                Some(false) => Mend::Retract,
+                Some(true) => Mend::Reinstate,
+            },
             valid_from: self.from.clone().map(AsOf::Text),
             valid_to: self.to.clone().map(AsOf::Text),
             run_id: None,

@@ -305,11 +305,20 @@ impl Host for Postgres<'_> {
     fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table> {
         let arguments = named([
             ("key", Some(correction.key.to_string())),
-            ("new_values", Some(correction.values.to_string())),
+            (
+                "new_values",
+                correction
+                    .exists
+                    .is_none()
+                    .then(|| correction.values.to_string()),
+            ),
             ("valid_from", correction.from.clone()),
             ("valid_to", correction.to.clone()),
         ]);
-        let call = format!("scd2_correct('target'{arguments}, dry_run => {dry_run})");
+        let name = correction
+            .exists
+            .map_or("correct", |it| if it { "reinstate" } else { "retract" });
+        let call = format!("scd2_{name}('target'{arguments}, dry_run => {dry_run})");
         self.steps((call, dry_run), |it, _| it.correct(correction, dry_run))
     }
 

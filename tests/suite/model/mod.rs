@@ -7,6 +7,7 @@ mod delivery;
 mod flaws;
 mod history;
 mod load;
+mod mends;
 mod oracle;
 mod run;
 mod source;

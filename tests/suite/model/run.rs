@@ -131,13 +131,7 @@ impl Chapter<'_> {
     ) -> Result<Option<(Table, State)>> {
         for event in events {
             let is_loaded = !self.undoable.is_empty();
-            // Until the next load, these go by a registered spec, and the oracle by the last load's.
-            let is_as_loaded = self
-                .registered
-                .as_ref()
-                .is_none_or(|it| *it == self.stored.spec());
-            let has_versions =
-                is_loaded && is_as_loaded && self.stored.source.setting.input != Input::Sightings;
+            let has_versions = self.has_versions();
             match event {
                 Event::Load(delivery) => self.load(delivery)?,
                 Event::Register if is_loaded => self.register()?,
@@ -158,7 +152,22 @@ impl Chapter<'_> {
                 change => self.change(change),
             }
         }
-        self.end().map(|()| None)
+        self.end()?;
+        if self.has_versions() && self.stored.source.has_intervals() {
+            self.mend_spans()?;
+        }
+        Ok(None)
+    }
+
+    fn has_versions(&self) -> bool {
+        // Until the next load, calls go by a registered spec, and the oracle by the last load's.
+        let is_as_loaded = self
+            .registered
+            .as_ref()
+            .is_none_or(|it| *it == self.stored.spec());
+        !self.undoable.is_empty()
+            && is_as_loaded
+            && self.stored.source.setting.input != Input::Sightings
     }
 
     fn end(&mut self) -> Result<()> {

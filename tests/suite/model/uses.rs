@@ -52,6 +52,7 @@ impl Chapter<'_> {
         let correction = Correction {
             key: json!({&source.key.name: key}),
             values: json!({&source.attributes[attribute].column.name: value}),
+            exists: None,
             from: Some(from.to_string()),
             to: to.map(|to| to.to_string()),
         };
@@ -195,8 +196,14 @@ impl Chapter<'_> {
         Ok(())
     }
 
-    /// Requires that the facts then point where a fresh point-in-time join would.
     pub fn link(&mut self) -> Result<()> {
+        // No member can be inferred for pruned time, so the twin would not know its start.
+        self.link_facts(self.stored.source.infers() && self.stored.oracle.horizon.is_none())?;
+        self.judge()
+    }
+
+    /// Requires that the facts then point where a fresh point-in-time join would.
+    pub fn link_facts(&mut self, infers: bool) -> Result<()> {
         let (source, table) = (self.stored.source.clone(), self.rig.table());
         let key_type = table.columns[table.position(&source.key.name)?]
             .ty
@@ -209,8 +216,6 @@ impl Chapter<'_> {
                  SELECT key, at FROM generate_series(0, {KEYS} - 1) key, generate_series({FIRST_VALID_FROM}, 300, 4) at;
              ALTER TABLE fact ALTER key TYPE {key_type} USING key::{key_type}"
         ));
-        // No member can be inferred for pruned time, so the twin would not know its start.
-        let infers = source.infers() && self.stored.oracle.horizon.is_none();
         let spec = json!({
             "key": "key",
             "time": "at",
@@ -246,6 +251,6 @@ impl Chapter<'_> {
                 "key {key} has no member"
             );
         }
-        self.judge()
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 
 mod any_spec;
 mod changes;
+mod mends;
 mod model;
 mod repair;
 mod snapshots;

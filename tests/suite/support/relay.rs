@@ -16,6 +16,8 @@ pub struct Conditions {
     pub breaks_after: Option<usize>,
     /// Breaks at the client's `COMMIT`, which the server gets or not.
     pub delivers_commit: Option<bool>,
+    /// Says so as it breaks, as a pooler does: with an error of this severity.
+    pub poolers_word: Option<&'static str>,
 }
 
 #[derive(Default)]
@@ -126,6 +128,13 @@ fn carry(
             traffic.round_trips.fetch_add(1, SeqCst);
         }
         if kept.is_some() {
+            if let Some(severity) = conditions.poolers_word {
+                let fields = format!("S{severity}\0C08P01\0Mserver conn crashed?\0\0");
+                let length = (4 + fields.len() as u32).to_be_bytes();
+                let _ = from
+                    .write_all(&[b"E", &length[..], fields.as_bytes(), b"Z\0\0\0\x05I"].concat());
+                std::thread::sleep(Duration::from_millis(50));
+            }
             let _ = from.shutdown(Shutdown::Both);
         }
         let _ = in_flight.send((

@@ -10,7 +10,7 @@ use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::rules::source_row::Dated;
 use crate::rules::timeline::events::{Event, Kind, last_of_instants};
-use crate::rules::timeline::portion::{Correction, inherit_keys};
+use crate::rules::timeline::portion::{Claim, Correction, inherit_keys};
 use crate::rules::timeline::replay::{Base, Replay};
 use crate::rules::timeline::{Proposal, Timeline, Verdicts, Version, fixed, inferred};
 use crate::{Code, Error, Result};
@@ -54,9 +54,15 @@ pub(crate) fn correct<C: Cell>(
     let mut history = History::new(stored, KeyLog::read(cx, &logged))?;
     history.log.add_correction(correction.clone());
     // Where the rows were pruned, only the versions can be corrected.
-    let corrected = cx.update_portion(stored, correction)?;
+    let corrected = cx.amend(stored, correction)?;
     let mut versions = history.replay(&corrected)?.versions;
-    inherit_keys(stored, &mut versions);
+    match correction.claim {
+        Claim::Values => inherit_keys(stored, &mut versions),
+        Claim::Absent | Claim::Present => {
+            versions.iter_mut().for_each(|it| it.origin = None);
+            cx.match_stored(stored, &mut versions);
+        }
+    }
     history.keep_uncompared(&mut versions);
     fixed::keep_stored(cx, stored, &mut versions);
     // A tombstone copies the version before it, but for what every version has.
@@ -180,14 +186,28 @@ impl<'a, C: Cell, H: Host<Cell = C>> History<'a, H> {
             cx.fix_first_start(self.stored, &mut replay.versions);
             Ok(replay)
         };
-        let (uncorrected, corrections) = (run(&[], None)?, self.log.ended_corrections());
-        if corrections.is_empty() {
-            return Ok(uncorrected);
+        let (mut replay, corrections) = (run(&[], None)?, self.log.ended_corrections());
+        // From the first that says whether the key exists, each takes the history that those before it leave.
+        let of_values = corrections
+            .iter()
+            .take_while(|it| it.claim == Claim::Values)
+            .count();
+        let (overlaid, amending) = corrections.split_at(of_values);
+        if !overlaid.is_empty() {
+            // A correction can reach the time before the first row, which only that row's version can tell.
+            let first = replay.versions.first();
+            let first = first.filter(|it| it.from < it.dated && !it.inferred);
+            replay = run(overlaid, first.map(|it| it.from..it.dated))?;
         }
-        // A correction can reach the time before the first row, which only that row's version can tell.
-        let first = uncorrected.versions.first();
-        let first = first.filter(|it| it.from < it.dated && !it.inferred);
-        run(&corrections, first.map(|it| it.from..it.dated))
+        for mut correction in amending.iter().cloned() {
+            let span = &mut correction.span;
+            span.from = span.from.max(self.log.pruned_to.unwrap_or(span.from));
+            if span.contains(span.from) {
+                replay.versions = cx.amend(&replay.versions, &correction)?;
+                replay.versions.iter_mut().for_each(|it| it.origin = None);
+            }
+        }
+        Ok(replay)
     }
 
     /// The versions that began before the time that the log was pruned to, as they were then.

@@ -13,7 +13,7 @@ use crate::rules::context::Context;
 use crate::rules::edits::{EditedRow, KeyEdits};
 use crate::rules::host::Host;
 use crate::rules::timeline::events::{Event, Kind};
-use crate::rules::timeline::portion::Correction;
+use crate::rules::timeline::portion::{Claim, Correction};
 use crate::spec::Ending;
 
 /// The words of the column `scd2_event`. They are stored, so one may be added, but never changed.
@@ -44,6 +44,8 @@ struct Terms {
     columns: Vec<String>,
     from: Time,
     to: Option<Time>,
+    #[serde(default)]
+    claim: Claim,
 }
 
 /// Whether a logged row is a source row just as it was sent, so that sending it again says nothing.
@@ -109,9 +111,15 @@ impl<'a, C: Cell, H: Host<Cell = C>> KeyLog<'a, H> {
                 columns,
                 from,
                 to,
+                claim,
             } = serde_json::from_str(details?).ok()?;
             let (row, columns, span) = (row.clone(), columns_named(columns), Span { from, to });
-            let correction = Correction { row, columns, span };
+            let correction = Correction {
+                row,
+                columns,
+                span,
+                claim,
+            };
             self.corrections.push(LoggedCorrection {
                 correction,
                 time,
@@ -170,12 +178,21 @@ impl<'a, C: Cell, H: Host<Cell = C>> KeyLog<'a, H> {
             after.push(write(member, INFERRED, None)?);
         }
         for logged in self.corrections {
-            let (Correction { row, columns, span }, era) = (logged.correction, binding.lineage.era);
+            let (
+                Correction {
+                    row,
+                    columns,
+                    span,
+                    claim,
+                },
+                era,
+            ) = (logged.correction, binding.lineage.era);
             let details = json!(Terms {
                 number: logged.number,
                 columns: names(&columns, era),
                 from: span.from,
                 to: span.to,
+                claim,
             });
             let mut event = Event::new(Kind::Sent, row, logged.time, era);
             event.origin = logged.origin;

@@ -184,6 +184,7 @@ impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
     ) -> Vec<Step<C>> {
         let findings = match kind {
             LoadKind::Correct => self.findings_of_correction(stored, versions),
+            LoadKind::Retract | LoadKind::Reinstate => findings_of_presence(stored, versions),
             _ => self.findings(stored, versions),
         };
         let any = stored.first().or(versions.first());
@@ -272,6 +273,39 @@ impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
         add_removals(stored, versions, &mut found);
         found
     }
+}
+
+/// Each version that is new, has another start or a later end, or is gone, and each new end of the key.
+fn findings_of_presence<'v, C>(
+    stored: &'v [Version<C>],
+    versions: &'v [Version<C>],
+) -> Findings<'v, C> {
+    let (mut found, known) = (Findings::new(), BTreeSet::from_iter(endings(stored)));
+    for (index, new) in versions.iter().enumerate() {
+        match new
+            .origin
+            .map(|it| &stored[it])
+            .filter(|old| old.deleted == new.deleted)
+        {
+            Some(old) if old.span() == new.span() => {}
+            Some(old) if old.from == new.from && old.span().covers(new.span()) && !old.deleted => {}
+            Some(old) => found.push(Finding::of(Action::Updated, Some(old), new)),
+            None if new.deleted => {}
+            None => found.push(Finding::of(
+                Action::Versioned,
+                versions[..index].last(),
+                new,
+            )),
+        }
+    }
+    found.extend(
+        endings(versions)
+            .filter(|it| !known.contains(it))
+            .map(|at| Finding::at(Action::Closed, at)),
+    );
+    add_removals(stored, versions, &mut found);
+    found.sort_by_key(|it| it.at);
+    found
 }
 
 /// The plan of a load that left a key these rows, given the edits that take it back.

@@ -9,6 +9,7 @@ pub(crate) mod inferred;
 pub(crate) mod note;
 mod overlay;
 pub(crate) mod portion;
+mod presence;
 pub(crate) mod replay;
 pub(crate) mod settle;
 pub(crate) mod sightings;

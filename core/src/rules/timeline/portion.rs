@@ -1,5 +1,7 @@
 //! Setting some columns of stored versions over a span of time.
 
+use serde::{Deserialize, Serialize};
+
 use super::Version;
 use crate::Result;
 use crate::data::row::{Cell, Row, copy, differ};
@@ -8,19 +10,33 @@ use crate::rules::context::Context;
 use crate::rules::host::Host;
 use crate::spec::Input;
 
+/// What a correction says of its span. An event log stores these names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Claim {
+    /// Its columns had these values.
+    #[default]
+    Values,
+    /// The key did not exist.
+    Absent,
+    Present,
+}
+
 #[derive(Clone, Debug)]
 pub struct Correction<C> {
     /// Holds the key, and the new values.
     pub row: Row<C>,
     pub columns: Vec<usize>,
     pub span: Span,
+    pub claim: Claim,
 }
 
 impl<C: Cell> Correction<C> {
+    /// Whether it gives some of a version other values, or takes some of it away.
     pub(crate) fn changes(&self, version: &Version<C>) -> bool {
         !version.deleted
             && self.span.overlaps(version.span())
-            && differ(&self.columns, &version.row, &self.row)
+            && (self.claim == Claim::Absent || differ(&self.columns, &version.row, &self.row))
     }
 }
 
@@ -40,8 +56,24 @@ impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
         Ok(())
     }
 
+    /// The versions, once they say what a correction does.
+    pub(crate) fn amend(
+        &self,
+        stored: &[Version<C>],
+        correction: &Correction<C>,
+    ) -> Result<Vec<Version<C>>> {
+        let mut versions = match correction.claim {
+            Claim::Values => return self.update_portion(stored, correction),
+            Claim::Absent => self.retract(stored, correction.span)?,
+            Claim::Present => self.reinstate(stored, correction.span)?,
+        };
+        versions.iter_mut().for_each(|it| it.origin = None);
+        self.match_stored(stored, &mut versions);
+        Ok(versions)
+    }
+
     /// As `UPDATE ... FOR PORTION OF`, and then merges the versions that have become equal.
-    pub(crate) fn update_portion(
+    fn update_portion(
         &self,
         stored: &[Version<C>],
         correction: &Correction<C>,
