@@ -5,7 +5,7 @@ use scd2_core::results::status::require_fresh;
 use scd2_core::{Result, Spec};
 use scd2_pg_store::{housekeeping, status};
 
-use crate::operations::Show;
+use crate::operations::{Record, Show};
 use crate::transaction::{Client, Intent};
 
 impl Client {
@@ -17,11 +17,12 @@ impl Client {
     }
 
     /// Gives what it dropped.
-    pub fn drop_dimension(&mut self, target: &str) -> Result<Vec<String>> {
+    pub fn drop_dimension(&mut self, target: &str) -> Result<Vec<Record>> {
         let dropped = self.on_all(Intent::Write, |driver| {
             housekeeping::drop_dimension(driver, target)
         });
-        dropped.map_err(|error| error.about(target))
+        let dropped = dropped.map_err(|error| error.about(target))?;
+        Ok(dropped.into_iter().map(AsJson::row).collect())
     }
 
     /// Holds the locks of these targets' loads until the transaction ends. Each comes with its spec, if it has one.

@@ -30,7 +30,7 @@ CREATE FUNCTION scd2_join(view text, spec text) RETURNS void
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION scd2_join IS 'Creates or replaces a view that joins histories';
 
-CREATE FUNCTION scd2_drop(target text) RETURNS TABLE (dropped text)
+CREATE FUNCTION scd2_drop(target text) RETURNS TABLE (kind text, name text)
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION scd2_drop IS 'Drops a dimension with its readers and companions, or the companions of a dropped one';
 

@@ -271,7 +271,7 @@ pub fn scd2_drop(call: &FunctionCall) -> Result<Reply> {
     on_target(call, |_, target| {
         let rows = call.rows();
         for dropped in housekeeping::drop_dimension(&InServer, target)? {
-            rows.push(&[Some(dropped)]);
+            rows.push(&cells(dropped));
         }
         Ok(Reply::Nothing)
     })

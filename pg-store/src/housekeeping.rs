@@ -5,9 +5,10 @@ use scd2_core::rules::load::followed;
 use scd2_core::spec::JoinSpec;
 use scd2_core::store::{Access, Ledger};
 use scd2_core::{Code, Error, Result, Spec};
+use serde::Serialize;
 
 use crate::companion::PgLedger;
-use crate::session::{Driver, Kind, Mode};
+use crate::session::{Db, Driver, Kind, Mode, Name};
 use crate::store::PgStore;
 use crate::target::{self, Lock};
 use crate::{joins, readers, views};
@@ -48,9 +49,24 @@ const OTHER_VIEWS: &str = "
     FROM pg_depend JOIN pg_rewrite ON (classid, objid) = (pg_rewrite.tableoid, pg_rewrite.oid)
     WHERE (refclassid, refobjid) = ('pg_class'::regclass, $1::oid) AND ev_class <> refobjid";
 
+/// A row of `scd2_drop`.
+#[derive(Serialize)]
+pub struct Dropped {
+    kind: &'static str,
+    name: String,
+}
+
+impl Dropped {
+    fn new(db: &Db, kind: &'static str, name: &Name) -> Self {
+        Self {
+            kind,
+            name: db.display(name),
+        }
+    }
+}
+
 /// Drops a dimension with its readers and companions, or else the companions that a dropped table of that name left.
-/// Gives what it dropped, as `DROP` would name it.
-pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<String>> {
+pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<Dropped>> {
     let db = driver.session(Mode::Writing);
     let (place, relation) = target::find(&db, name, None, Access::Write, Lock::AgainstWriters)?;
     let ledger = relation
@@ -63,7 +79,15 @@ pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<String>> {
         if ledger.is_followed() {
             return Err(followed("be dropped"));
         }
-        dropped = readers::drop_all(&db, target)?;
+        for reader in readers::drop_all(&db, target)? {
+            dropped.push(match reader.arguments {
+                None => Dropped::new(&db, "view", &reader.name),
+                Some(arguments) => Dropped {
+                    kind: "function",
+                    name: format!("{}({arguments})", db.display(&reader.name)),
+                },
+            });
+        }
         let spec = ledger
             .head()
             .remembered
@@ -79,7 +103,7 @@ pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<String>> {
             .filter(|it| it.kind == Kind::View)
         {
             db.define(&format!("DROP VIEW {}", view.name.sql()))?;
-            dropped.push(format!("VIEW {}", db.display(&view.name)));
+            dropped.push(Dropped::new(&db, "view", &view.name));
         }
         if let Some(others) = db.value(OTHER_VIEWS, &[Some(&target.oid.to_string())])? {
             let error = Error::new(
@@ -89,7 +113,7 @@ pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<String>> {
             return Err(error.hint("Drop those views first."));
         }
         db.define(&format!("DROP TABLE {}", place.sql()))?;
-        dropped.push(format!("TABLE {}", db.display(&place)));
+        dropped.push(Dropped::new(&db, "table", &place));
         families.push(ledger.family);
     } else if families.is_empty() {
         let error = Error::new(Code::NotRegistered, "it is not a dimension");
@@ -100,7 +124,7 @@ pub fn drop_dimension(driver: &impl Driver, name: &str) -> Result<Vec<String>> {
             family
                 .drop_members()?
                 .iter()
-                .map(|it| format!("TABLE {}", db.display(it))),
+                .map(|it| Dropped::new(&db, "table", it)),
         );
     }
     Ok(dropped)

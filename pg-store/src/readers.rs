@@ -33,10 +33,10 @@ const OURS: &str = "
 const FUNCTIONS_NAMED: &str = "
     SELECT count(*) FROM pg_proc JOIN pg_namespace ON pg_namespace.oid = pronamespace WHERE nspname = $1 AND proname = $2";
 
-struct Reader {
-    name: Name,
+pub struct Reader {
+    pub name: Name,
     /// A function's, with their names, as Postgres spells them.
-    arguments: Option<String>,
+    pub arguments: Option<String>,
     comment: String,
 }
 
@@ -107,14 +107,10 @@ fn drop_each(db: &Db, readers: &[Reader]) -> Result<()> {
     (readers.iter()).try_for_each(|it| db.define(&format!("DROP {}", it.sql(&it.name))))
 }
 
-/// Gives what it dropped, as `DROP` would name it.
-pub fn drop_all(db: &Db, target: &Relation) -> Result<Vec<String>> {
+/// Gives those that it dropped.
+pub fn drop_all(db: &Db, target: &Relation) -> Result<Vec<Reader>> {
     let readers = existing(db, target)?;
-    let label = |it: &Reader| match &it.arguments {
-        None => format!("VIEW {}", db.display(&it.name)),
-        Some(arguments) => format!("FUNCTION {}({arguments})", db.display(&it.name)),
-    };
-    drop_each(db, &readers).map(|()| readers.iter().map(label).collect())
+    drop_each(db, &readers).map(|()| readers)
 }
 
 /// Creates, moves or replaces the readers, and leaves those alone that are as they should be.

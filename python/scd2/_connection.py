@@ -312,7 +312,7 @@ class Connection:
 
     def drop(self, target: str) -> list[str]:
         """Drops a dimension with its readers and companions, for good, and lists those."""
-        return self._native.drop(target)
+        return [row["name"] for row in self._native.drop(target)]
 
     def status(
         self, max_age: str | timedelta | None = None, *, source_db: str | None = None, raise_: bool = True

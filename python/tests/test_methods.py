@@ -186,4 +186,4 @@ def test_a_span_is_mended_and_a_history_joined_watched_and_dropped(product, db, 
     with pytest.raises(scd2.Error, match="not up to date: dim"):
         db.status(timedelta(microseconds=1))
     sql("DROP VIEW prices")
-    assert db.drop("dim")[0] == "TABLE public.dim"
+    assert db.drop("dim")[0] == "public.dim"

@@ -9,14 +9,14 @@ use crate::stage::{Stage, reset, time};
 const BY_HAND: &str = "
     CREATE VIEW joining.by_hand AS
     WITH boundary AS (
-        SELECT id, valid_from AS at FROM joining.a UNION SELECT id, valid_to FROM joining.a WHERE valid_to IS NOT NULL
+        SELECT id, valid_from AS t FROM joining.a UNION SELECT id, valid_to FROM joining.a WHERE valid_to IS NOT NULL
         UNION SELECT id, valid_from FROM joining.b UNION SELECT id, valid_to FROM joining.b WHERE valid_to IS NOT NULL
         UNION SELECT id, valid_from FROM joining.c UNION SELECT id, valid_to FROM joining.c WHERE valid_to IS NOT NULL
-    ), span AS (SELECT id, at, lead(at) OVER (PARTITION BY id ORDER BY at) AS until FROM boundary)
-    SELECT span.id, a.v AS a, b.v AS b, c.v AS c, at AS valid_from, until AS valid_to, until IS NULL AS is_current
-    FROM span JOIN joining.a ON a.id = span.id AND a.valid_from <= at AND at < coalesce(a.valid_to, 'infinity')
-    LEFT JOIN joining.b ON b.id = span.id AND b.valid_from <= at AND at < coalesce(b.valid_to, 'infinity')
-    LEFT JOIN joining.c ON c.id = span.id AND c.valid_from <= at AND at < coalesce(c.valid_to, 'infinity')";
+    ), span AS (SELECT id, t, lead(t) OVER (PARTITION BY id ORDER BY t) AS until FROM boundary)
+    SELECT span.id, a.v AS a, b.v AS b, c.v AS c, t AS valid_from, until AS valid_to, until IS NULL AS is_current
+    FROM span JOIN joining.a ON a.id = span.id AND a.valid_from <= t AND t < coalesce(a.valid_to, 'infinity')
+    LEFT JOIN joining.b ON b.id = span.id AND b.valid_from <= t AND t < coalesce(b.valid_to, 'infinity')
+    LEFT JOIN joining.c ON c.id = span.id AND c.valid_from <= t AND t < coalesce(c.valid_to, 'infinity')";
 
 pub fn three(stage: &mut Stage, options: &Options) {
     let (keys, db) = (options.rows / 10, stage.workload(1000));

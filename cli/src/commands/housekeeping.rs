@@ -8,7 +8,7 @@ use scd2_pg_client::Client;
 use serde_json::json;
 
 use super::runner::Runner;
-use crate::output::printable;
+use crate::output::{cell, printable};
 
 const STATUS_COLUMNS: [&str; 7] = [
     "kind", "name", "state", "age", "rejected", "wal_held", "detail",
@@ -56,8 +56,8 @@ impl Runner<'_> {
             return Err(error.hint("Answer y, or pass `--yes`."));
         }
         for dropped in self.connect()?.drop_dimension(target)? {
-            self.stored(&json!({"dropped": dropped}), |_| {
-                format!("Dropped {}", printable(&dropped))
+            self.stored(&dropped, |it| {
+                format!("Dropped {} {}", cell(&it["kind"]), cell(&it["name"]))
             })?;
         }
         Ok(())

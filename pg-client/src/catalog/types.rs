@@ -53,7 +53,8 @@ struct Entry {
     delimiter: char,
     is_system: bool,
     is_string: bool,
-    input: String,
+    /// Unless that takes no typmod.
+    input: Option<String>,
     labels: Vec<String>,
     casts: Vec<Cast>,
     operators: Option<String>,
@@ -88,7 +89,7 @@ pub struct Collation {
 
 /// The function that reads a type's text.
 struct InputFunction {
-    name: String,
+    name: Option<String>,
     /// Its second argument.
     type_argument: Oid,
 }
@@ -151,14 +152,16 @@ impl Type {
             name,
             type_argument,
         } = &self.input;
-        match self.format {
-            WireFormat::Binary(_) => format!(
-                "{value}::{}",
-                declaration.split(" COLLATE ").next().unwrap_or(cast_name)
-            ),
+        let declared = format!(
+            "{value}::{}",
+            declaration.split(" COLLATE ").next().unwrap_or(cast_name)
+        );
+        match (&self.format, name) {
+            (WireFormat::Binary(_), _) => declared,
             _ if id.typmod < 0 => self.wire_expression(&format!("{value}::{cast_name}")),
+            (_, None) => self.wire_expression(&declared),
             // A cast would cut a value to its length, where the input function refuses it.
-            _ => {
+            (_, Some(name)) => {
                 let text = printed(&format!("{value}::{cast_name}"));
                 unless_null(
                     value,

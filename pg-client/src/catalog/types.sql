@@ -15,7 +15,7 @@ SELECT json_build_object(
     'oid', t.oid::int8, 'class', typtype, 'parts', parts::int8[], 'typmod', typtypmod,
     'array', typarray::int8, 'collation', typcollation::int8, 'delimiter', typdelim,
     'is_system', typnamespace = 'pg_catalog'::regnamespace, 'is_string', typcategory = 'S',
-    'input', (SELECT format('%s.%I', pronamespace::regnamespace, proname) FROM pg_proc WHERE oid = typinput),
+    'input', (SELECT format('%s.%I', pronamespace::regnamespace, proname) FROM pg_proc WHERE oid = typinput AND pronargs = 3),
     'labels', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
     'casts', ARRAY(SELECT json_build_object('to', casttarget::int8, 'on_assignment', castcontext <> 'e')
                    FROM pg_cast WHERE castsource = t.oid),

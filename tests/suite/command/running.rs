@@ -134,7 +134,7 @@ fn a_dimension_is_dropped_with_all_that_it_has() {
     assert!(
         it.shell
             .run("scd2 drop gone --yes")
-            .contains("TABLE public.gone__scd2_erased")
+            .contains("table public.gone__scd2_erased")
     );
     it.shell.run("scd2 drop dim --yes && scd2 drop pay --yes");
     assert_eq!(it.relations(), ["plain"]);

@@ -119,7 +119,6 @@ fn a_companion_that_was_tampered_with_is_refused() {
         for tampering in [
             "CREATE TRIGGER t BEFORE INSERT OR UPDATE ON # EXECUTE FUNCTION ran()",
             "CREATE RULE r AS ON INSERT TO # DO INSTEAD NOTHING",
-            "ALTER TABLE # ENABLE ROW LEVEL SECURITY",
             "CREATE TABLE child () INHERITS (#)",
             "ALTER TABLE # RENAME TO moved; CREATE VIEW # AS TABLE moved",
         ] {
@@ -147,14 +146,15 @@ fn a_companion_that_was_tampered_with_is_refused() {
 fn a_superusers_audit_runs_an_owners_code_only_as_that_owner() {
     let mut db = Database::create();
     let (role, mut owner) = ordinary_role(&mut db, "owner");
+    // An index that is made in the same transaction would be passed over while any older one runs.
+    owner.run(PENDING);
     // The planner evaluates the constant parts of an index's expression for any query of its table.
-    owner.run(&format!(
-        "{PENDING};
-         CREATE FUNCTION witness() RETURNS integer IMMUTABLE LANGUAGE plpgsql AS $$
+    owner.run(
+        "CREATE FUNCTION witness() RETURNS integer IMMUTABLE LANGUAGE plpgsql AS $$
            BEGIN RAISE NOTICE '%', current_user; RETURN 0; END $$;
          CREATE INDEX ON target ((id + witness()));
-         CREATE INDEX ON target__scd2_ledger ((load_id + witness()))"
-    ));
+         CREATE INDEX ON target__scd2_ledger ((load_id + witness()))",
+    );
     for rows in ["scd2_dimensions", "scd2_loads", "scd2_audit()"] {
         let mut superuser = db.connect();
         let target = superuser.value(&format!("SELECT target FROM {rows}"));

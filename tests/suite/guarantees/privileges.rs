@@ -45,7 +45,7 @@ fn no_grant_on_the_target_stands_in_for_owning_it() {
         let error = other.error(&format!("SELECT {call}"));
         assert_eq!(error.sqlstate, "42501", "{call}");
     }
-    for rows in ["scd2_dimensions", "scd2_loads", "scd2_audit()"] {
+    for rows in ["scd2_dimensions", "scd2_loads", "scd2_audit(false)"] {
         assert_eq!(other.lines(&format!("SELECT * FROM {rows}")), [""; 0]);
     }
     assert_eq!(everything(&mut db), before);

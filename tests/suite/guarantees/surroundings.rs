@@ -207,11 +207,11 @@ fn a_check_that_checked_nothing_warns() {
         }
     }
     let (nothing, left_out) = ("checked nothing", "of public.target__scd2_ledger;");
-    assert_warns(&mut Database::create(), "scd2_audit()", &[nothing]);
+    assert_warns(&mut Database::create(), "scd2_audit(false)", &[nothing]);
     let mut db = pending();
     let (role, mut monitor) = ordinary_role(&mut db, "monitor");
     assert_warns(&mut db, "scd2_audit(), scd2_check('target')", &[]);
-    assert_warns(&mut monitor, "scd2_audit()", &[nothing, left_out]);
+    assert_warns(&mut monitor, "scd2_audit(false)", &[nothing, left_out]);
     monitor.run("CREATE TABLE mine AS SELECT 1 AS id; SELECT scd2_apply('own', 'mine', 'key: id')");
     assert_warns(&mut monitor, "scd2_audit()", &[left_out]);
     db.run(&format!("ALTER TABLE target OWNER TO {role}"));
