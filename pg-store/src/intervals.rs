@@ -290,11 +290,14 @@ impl<'a> Intervals<'a> {
             if is_inclusive {
                 end = format!("({end} {} {})", builtin("+"), self.step());
             }
-            format!(
-                "CASE WHEN {} THEN NULL ELSE {} END",
-                self.is_open(alias, column, false).join(" OR "),
-                widened(end)
-            )
+            match &self.is_open(alias, column, false)[..] {
+                [_is_null] => widened(end),
+                ways => format!(
+                    "CASE WHEN {} THEN NULL ELSE {} END",
+                    ways.join(" OR "),
+                    widened(end)
+                ),
+            }
         });
         // A prepared version's inclusive end may fall on the next one's start.
         let next = (stored.is_none() || (is_inclusive && binding.spec.input == Input::Versions))

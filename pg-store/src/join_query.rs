@@ -145,6 +145,8 @@ impl<'a> JoinQuery<'a> {
         let mut shown = Vec::from_iter(outputs.iter().map(|it| self.name_of(&it.column)));
         shown.sort();
         shown.dedup();
+        let values = outputs.iter().skip(self.join.parts[0].binding.key.len());
+        let values = sql::list(values.map(|it| self.name_of(&it.column)));
         let (shown, key, open) = (
             shown.join(", "),
             self.key(),
@@ -162,7 +164,7 @@ impl<'a> JoinQuery<'a> {
                      THEN pg_catalog.lead(earlier_e) OVER key ELSE pg_catalog.lead(e) OVER key END AS e
                  FROM (
                      SELECT {shown}, s, e, pg_catalog.lag(e) OVER key AS earlier_e, pg_catalog.lead(s) OVER key IS NULL AS is_last,
-                         (pg_catalog.lag(e) OVER key {equals} s AND pg_catalog.lag(ROW({shown})) OVER key {same} ROW({shown})) IS NOT TRUE AS is_first
+                         (pg_catalog.lag(e) OVER key {equals} s AND pg_catalog.lag(ROW({values})) OVER key {same} ROW({values})) IS NOT TRUE AS is_first
                      FROM ({pieces}) piece WHERE s {before} e WINDOW key AS (PARTITION BY {key} ORDER BY s)
                  ) piece WHERE is_first OR is_last WINDOW key AS (PARTITION BY {key} ORDER BY s)
              ) piece WHERE is_first",

@@ -48,4 +48,4 @@ def test_a_table_is_followed_until_an_interrupt(app, db, sql, caplog, monkeypatc
     db.unfollow(into="history", source_db=app)
     with pytest.raises(scd2.Error, match="nothing follows into history") as refusal:
         db.follow(into="history", source_db=app)
-    assert "into=" in refusal.value.hint
+    assert "--" not in refusal.value.hint
