@@ -33,6 +33,7 @@ impl<'a> JoinQuery<'a> {
         }
     }
 
+    /// It ends with a condition, to which the caller may add.
     pub fn sql(&self) -> String {
         self.merged(
             &(1..self.join.parts.len())
@@ -88,6 +89,12 @@ impl<'a> JoinQuery<'a> {
             .enumerate()
             .map(|(number, (by, &key))| {
                 let (theirs, ours) = (format!("a.{}", self.name_of(by)), format!("b.k{number}"));
+                // Its operator takes no text.
+                let cast = own.binding.columns[key]
+                    .ty
+                    .is_citext()
+                    .then(|| format!("::{}", self.intervals[part].stored(key).1.cast_name));
+                let theirs = theirs + &cast.unwrap_or_default();
                 let equals = format!(
                     "{ours} {} {theirs}",
                     self.intervals[part].operator(key, "=")

@@ -132,3 +132,13 @@ test("importSpec takes an object or text", () => {
     importSpec("dataform", "uniqueKey: id\ntimestamp: updated_at"),
   );
 });
+
+test("a span is retracted and reinstated, and both outlast a save", () => {
+  const [dimension, span] = [twoLoads(), { from: "2024-01-10", to: "2024-01-20" }];
+  const actions = (rows) => rows.map((row) => row.action);
+  assert.deepEqual(actions(dimension.retract({ id: 1 }, span)), ["closed", "versioned"]);
+  const restored = Dimension.restore(dimension.save());
+  assert.deepEqual(actions(restored.reinstate({ id: 1 }, span)), ["updated", "removed"]);
+  assert.deepEqual(restored.loads().map((load) => load.kind), ["apply", "apply", "retract", "reinstate"]);
+  assert.throws(() => restored.correct({ id: 1 }, false), { code: "invalid_argument" });
+});

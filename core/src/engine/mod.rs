@@ -44,7 +44,7 @@ pub use erase::erase;
 pub use follower::{live_values, stop_following};
 pub use helper::SiftHelper;
 pub use history::{HistoryEntry, history};
-pub use join::{Join, PartColumn};
+pub use join::{Join, Part, PartColumn};
 pub use link::{Linked, link};
 pub use migration::{OldChunk, OldJournals, OldLoad, convert_journals, convert_state};
 pub use prune::{Pruning, prune};

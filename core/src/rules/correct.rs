@@ -274,11 +274,11 @@ fn require_absences_past<H: Host>(
         return Ok(());
     };
     let message = format!(
-        "the key would start or end at {}, and its snapshots reach only to {}",
+        "the key would start or end at {}, and the loads reach only to {}",
         cx.show_time(at),
         cx.show_time(known)
     );
-    Err(refusal(message).hint("Load a later snapshot first, or leave valid_to out."))
+    Err(refusal(message).hint("Give a span that lies within what has been loaded."))
 }
 
 /// Refuses a span that these versions cannot be corrected over.

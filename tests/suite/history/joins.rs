@@ -159,7 +159,8 @@ fn it_follows_loads_undos_renames_and_wider_columns() {
     );
     db.run("SELECT scd2_undo('customer')");
     assert_eq!(story(&mut db, "name"), ["Ann|Low St|t"]);
-    let refusal = db.error("SELECT scd2_apply('customer', 'customers', '{key: id, renamed: {called: name}, layout: {open_end: 9999-12-31}}')");
+    db.run("COMMENT ON VIEW c360 IS 'For analysts'; ALTER TABLE customer RENAME TO \"it's\"");
+    let refusal = db.error("SELECT scd2_apply('\"it''s\"', 'customers', '{key: id, renamed: {called: name}, layout: {open_end: 9999-12-31}}')");
     assert!(
         refusal.message.contains("the join public.c360 relies on"),
         "{refusal:?}"
@@ -180,12 +181,12 @@ fn one_key_is_read_through_the_indexes_with_the_callers_rights() {
     assert!(!plan.contains("Seq Scan"), "{plan}");
     let analyst = db.create_role("analyst");
     db.run(&format!(
-        "GRANT SELECT ON c360, customer TO {analyst}; {}",
+        "GRANT SELECT ON customer TO {analyst}; GRANT SELECT (id, shape) ON c360 TO {analyst}; {}",
         JOIN.replace(", shape", "")
     ));
     assert!(
         db.connect_as(&analyst)
-            .error("TABLE c360")
+            .error("SELECT id FROM c360")
             .message
             .contains("permission denied for table address")
     );
@@ -252,4 +253,15 @@ fn a_join_that_cannot_be_right_is_refused() {
         db.value("SELECT * FROM v WHERE id = 1"),
         "1|High St|1|NULL|t"
     );
+}
+
+#[test]
+fn a_key_is_matched_by_its_own_equality() {
+    let mut db = joined();
+    db.run(
+        "CREATE EXTENSION citext; CREATE TABLE names AS SELECT citext 'ANN' AS name, 3 AS letters;
+         SELECT scd2_apply('given', 'names', 'key: name', '2024-01-01'::text);
+         SELECT scd2_join('v', '{from: customer, join: [{dimension: given, by: name, columns: letters}]}')",
+    );
+    assert_eq!(db.value("SELECT letters FROM v WHERE id = 1"), "3");
 }

@@ -206,3 +206,32 @@ fn they_edit_snapshots_and_the_next_one_loads(trial: &mut Trial) -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_pruned_key_that_is_retracted_whole_gets_no_first_start() -> Result<()> {
+    let spec = "{key: id, input: changes, time: at, deleted: gone, layout: {first_valid_from: 0}}";
+    let (rows, retraction) = (
+        Load::of(source([(3, Some(0)), (5, Some(1)), (9, Some(2))])),
+        |to| Mend {
+            claim: Claim::Absent,
+            from: 0,
+            to,
+        },
+    );
+    for earlier in [None, Some(4)] {
+        let mut rig = Rig::new(None, spec, None);
+        rig.must_load(&rows)?;
+        earlier
+            .map(|to| retraction(Some(to)).make(&mut rig))
+            .transpose()?;
+        rig.prune(&Pruning {
+            before: "10".to_owned(),
+            versions: false,
+        })??;
+        retraction(None).make(&mut rig)?;
+        must_be(&mut rig, [None; END])?;
+        rig.must_load(&rows)?;
+        must_be(&mut rig, [None; END])?;
+    }
+    Ok(())
+}

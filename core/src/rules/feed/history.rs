@@ -172,6 +172,9 @@ impl<'a, C: Cell, H: Host<Cell = C>> History<'a, H> {
     /// What the log gives now. From before a pruning, `versions` stand as they are.
     fn replay(&self, versions: &[Version<C>]) -> Result<Replay<C>> {
         let (cx, events) = (self.log.cx, self.log.events());
+        // The row that a pruning kept is not the key's first, though all before it may have been retracted.
+        let mut claims = self.log.corrections.iter().map(|it| it.correction.claim);
+        let has_first_row = self.log.pruned_to.is_none() || !claims.any(|it| it == Claim::Absent);
         let run = |corrections, assumed| {
             let mut base = self.base(versions);
             (base.corrections, base.assumed) = (corrections, assumed);
@@ -183,7 +186,9 @@ impl<'a, C: Cell, H: Host<Cell = C>> History<'a, H> {
                 let member = inferred::member(cx.key_only(&member.row), member.time);
                 inferred::graft(cx, member, deletions, &mut replay.versions);
             }
-            cx.fix_first_start(self.stored, &mut replay.versions);
+            if has_first_row {
+                cx.fix_first_start(self.stored, &mut replay.versions);
+            }
             Ok(replay)
         };
         let (mut replay, corrections) = (run(&[], None)?, self.log.ended_corrections());
