@@ -79,7 +79,8 @@ impl<'a> JoinQuery<'a> {
         )
     }
 
-    /// That the piece `a` refers to the version `b`, and they have some time in common.
+    /// That the piece `a` refers to the version `b`, and they have some time in common. `IS TRUE` keeps the start out
+    /// of an index's condition, which would tempt the planner into a look-up for every piece.
     fn meet(&self, part: usize) -> String {
         let (own, before) = (&self.join.parts[part], builtin("<"));
         let equals = own
@@ -110,7 +111,7 @@ impl<'a> JoinQuery<'a> {
                 }
             });
         format!(
-            "{} AND b.s {before} a.e AND a.s {before} b.e",
+            "{} AND a.s {before} b.e AND (b.s {before} a.e) IS TRUE",
             sql::join(equals, " AND ")
         )
     }
@@ -132,16 +133,18 @@ impl<'a> JoinQuery<'a> {
         // Each match also answers for the gap before it, and the last for the gap after it.
         let own = sql::list(
             own.iter()
-                .map(|it| format!("CASE WHEN cut.is_met THEN {it} END AS {it}")),
+                .map(|it| format!("CASE WHEN is_gap THEN NULL ELSE {it} END AS {it}")),
         );
         format!(
-            "SELECT {earlier}, {own}, cut.s, cut.e FROM (
+            "SELECT {earlier}, {own}, CASE WHEN is_before THEN gap_s WHEN is_gap THEN e ELSE s END AS s,
+                 CASE WHEN is_before THEN s WHEN is_gap THEN whole_e ELSE e END AS e
+             FROM (
                  SELECT *, pg_catalog.lag(e, 1, whole_s) OVER piece AS gap_s, pg_catalog.lead(s) OVER piece AS next_s
                  FROM ({met}, a.s AS whole_s, a.e AS whole_e FROM ({pieces}) a LEFT JOIN ({versions}) b ON {meet}) met
                  WINDOW piece AS (PARTITION BY {key}, whole_s ORDER BY s)
-             ) met, LATERAL (VALUES (gap_s, met.s, false), (met.s, met.e, true), (met.e, CASE WHEN next_s IS NULL THEN whole_e END, false)) cut (s, e, is_met)
-             WHERE cut.s {} cut.e",
-            builtin("<"),
+             ) met, (VALUES (true, true), (false, false), (true, false)) cut (is_gap, is_before)
+             WHERE CASE WHEN is_before THEN gap_s {before} s WHEN is_gap THEN next_s IS NULL AND e {before} whole_e ELSE true END",
+            before = builtin("<"),
             key = self.key(),
         )
     }
