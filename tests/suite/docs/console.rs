@@ -52,6 +52,14 @@ fn write_monthly_workbooks(shell: &Shell) {
     }
 }
 
+fn ordinary_owner(database: &mut Database) -> url::Url {
+    let (role, name) = (database.create_role("user"), database.name().to_owned());
+    database.run(&format!(
+        "ALTER ROLE {role} CREATEDB CREATEROLE REPLICATION; ALTER DATABASE {name} OWNER TO {role}"
+    ));
+    database.url_as(&role)
+}
+
 #[test]
 fn every_session_prints_what_it_shows() {
     let mut sessions = 0;
@@ -68,9 +76,12 @@ fn every_session_prints_what_it_shows() {
             Database::without_extension,
             Server::database_without_extension,
         );
-        let (role, name) = (database.create_role("user"), database.name().to_owned());
-        database.run(&format!("ALTER ROLE {role} CREATEDB CREATEROLE REPLICATION; ALTER DATABASE {name} OWNER TO {role}"));
-        let (shell, mut text) = (Shell::at(&database.url_as(&role)), page.text.clone());
+        let url = if needs_own {
+            ordinary_owner(&mut database)
+        } else {
+            database.url()
+        };
+        let (shell, mut text) = (Shell::at(&url), page.text.clone());
         if page.text.contains("eighteen workbooks") {
             write_monthly_workbooks(&shell);
         }
