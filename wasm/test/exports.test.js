@@ -16,7 +16,7 @@ test("the exports are frozen", () => {
 
 test("the methods are frozen", () => {
   const methods =
-    "apply asOf changes check columns constructor correct diff erase free history knownAt loads plan prune rejects repair rows save timelines undo";
+    "apply asOf changes check columns constructor correct diff erase free history knownAt loads plan prune reinstate rejects repair retract rows save timelines undo";
   assert.equal(Object.getOwnPropertyNames(imported.Dimension.prototype).sort().join(" "), methods);
   assert.equal(typeof imported.Dimension.restore, "function");
 });
