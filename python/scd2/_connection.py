@@ -273,8 +273,7 @@ class Connection:
         note: str | None = None,
     ) -> list[Edit]:
         """Sets columns of one key over a span of time, as a load that can be undone."""
-        claim, span = (text_of(key), text_of(new_values)), [time_text(valid_from), time_text(valid_to)]
-        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+        return self._mend(target, key, text_of(new_values), [valid_from, valid_to], run_id, dry_run, note)
 
     def retract(
         self,
@@ -288,8 +287,7 @@ class Connection:
         note: str | None = None,
     ) -> list[Edit]:
         """Says that one key did not exist over a span of time, as a load that can be undone."""
-        claim, span = (text_of(key), False), [time_text(valid_from), time_text(valid_to)]
-        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+        return self._mend(target, key, False, [valid_from, valid_to], run_id, dry_run, note)
 
     def reinstate(
         self,
@@ -303,8 +301,21 @@ class Connection:
         note: str | None = None,
     ) -> list[Edit]:
         """Gives one key's gaps and tombstones in a span of time the values of the version before them."""
-        claim, span = (text_of(key), True), [time_text(valid_from), time_text(valid_to)]
-        return [Edit(target, **row) for row in self._writer(note).mend(target, claim, span, run_id, dry_run)]
+        return self._mend(target, key, True, [valid_from, valid_to], run_id, dry_run, note)
+
+    def _mend(
+        self,
+        target: str,
+        key: str | Mapping[str, object],
+        claim: str | bool,
+        span: list[Time | None],
+        run_id: int | None,
+        dry_run: bool,
+        note: str | None,
+    ) -> list[Edit]:
+        """`claim` is the new values as JSON, or whether the key existed."""
+        said, times = (text_of(key), claim), [time_text(time) for time in span]
+        return [Edit(target, **row) for row in self._writer(note).mend(target, said, times, run_id, dry_run)]
 
     def join(self, view: str, spec: Spec) -> None:
         """Creates or replaces a view that joins histories."""

@@ -1,8 +1,7 @@
 //! The client's calls, each made with the interpreter free for other threads.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 
 use pyo3::prelude::*;
 use scd2_core::data::caller::Caller;
@@ -15,65 +14,10 @@ use scd2_jobs::{FollowArguments, Following, Job, JoinJob, LinkJob, Occasion, Pro
 use scd2_pg_client::{Client, DEFAULT_MEMORY, Observer, Record, Show, closed};
 
 use crate::arguments::{JobArguments, OccasionArguments};
+use crate::listener::Listener;
 use crate::results::{raised, to_python};
 
 type Reply<'py> = PyResult<Bound<'py, PyAny>>;
-
-#[derive(Default)]
-struct Heard {
-    /// Each message, and whether it is a warning.
-    remarks: Vec<(String, bool)>,
-    /// What a signal's handler raised, such as `KeyboardInterrupt`.
-    interrupt: Option<PyErr>,
-    /// Another signal has come since.
-    is_insistent: bool,
-    next_check: Option<Instant>,
-}
-
-#[derive(Default)]
-pub struct Listener(Mutex<Heard>);
-
-impl Listener {
-    fn heard(&self) -> MutexGuard<'_, Heard> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Runs Python's handlers, unless it has just done so.
-    fn check_signals(&self) -> MutexGuard<'_, Heard> {
-        let (now, mut heard) = (Instant::now(), self.heard());
-        if heard.next_check.is_some_and(|it| now < it) {
-            return heard;
-        }
-        heard.next_check = Some(now + Duration::from_millis(40));
-        drop(heard);
-        let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
-        let mut heard = self.heard();
-        if let Some(raised) = raised {
-            heard.is_insistent = heard.interrupt.replace(raised).is_some();
-        }
-        heard
-    }
-}
-
-impl Observer for Listener {
-    fn warn(&self, message: &str) {
-        self.heard()
-            .remarks
-            .push((Caller::Python.word(message), true));
-    }
-
-    fn notice(&self, message: &str) {
-        self.heard().remarks.push((message.to_owned(), false));
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.check_signals().interrupt.is_some()
-    }
-
-    fn is_insistent(&self) -> bool {
-        self.check_signals().is_insistent
-    }
-}
 
 #[pyclass(frozen, module = "scd2._native")]
 pub struct Connection {

@@ -5,6 +5,7 @@
 mod arguments;
 mod arrow;
 mod connection;
+mod listener;
 mod results;
 
 #[pyo3::pymodule(name = "_native")]
@@ -20,7 +21,7 @@ mod native {
     use crate::arguments::JobArguments;
     #[pymodule_export]
     use crate::connection::Connection;
-    use crate::connection::Listener;
+    use crate::listener::Listener;
     use crate::results::{raised, to_python};
 
     #[pymodule_export]
