@@ -13,9 +13,8 @@ use scd2_pg_store::sql::{self, quote};
 
 use crate::catalog::{Relations, Types};
 use crate::executor::settings::{self, CATALOG};
-use crate::executor::{Executor, text_argument};
+use crate::executor::{Executor, Write, text_argument};
 use crate::observer::Progress;
-use crate::pq::Statement;
 
 /// Under the others, a value's own text can read back as something else.
 const FAITHFUL_INPUT: &str = "SET LOCAL array_nulls = on; SET LOCAL xmloption = content";
@@ -190,9 +189,16 @@ impl Session for Server {
     }
 
     fn post(&self, sql: &str, params: &[Option<&str>]) -> Result<()> {
-        let arguments = Vec::from_iter(params.iter().copied().map(text_argument));
-        self.executor
-            .post(CATALOG, Statement::Text(sql, &arguments), None)
+        self.executor.post(Write {
+            pins: CATALOG.to_vec(),
+            sql: sql.to_owned(),
+            arguments: params.iter().copied().map(text_argument).collect(),
+            rows: None,
+        })
+    }
+
+    fn ahead_of_writes(&self, work: &mut dyn FnMut()) {
+        self.executor.ahead_of_writes(work);
     }
 
     fn select(&self, sql: &str) -> Result<Vec<Texts>> {

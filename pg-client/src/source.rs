@@ -101,7 +101,7 @@ impl Load {
         Ok(Prepared {
             request,
             outside: Some(outside),
-            rows: PendingRows::new(Some(OutsideRows { reader, rounding }).into()),
+            rows: PendingRows::new(Some(OutsideRows::new(reader, rounding)).into()),
         })
     }
 }

@@ -10,12 +10,6 @@ const SPREAD: &str = "
     SELECT column_to_column_name(logicalrelid, partkey), colocationid
     FROM pg_dist_partition WHERE logicalrelid = $1::oid AND partmethod = 'h'";
 
-const HASH_FUNCTION: &str = "
-    SELECT format('%s.%I', pronamespace::regnamespace, proname)
-    FROM pg_extension JOIN pg_dist_object ON (classid, objid) = (pg_extension.tableoid, pg_extension.oid)
-    JOIN pg_proc ON (pronamespace, proname) = (extnamespace, 'scd2_row_hash')
-    WHERE extname = 'scd2' AND has_schema_privilege(pronamespace, 'USAGE') AND has_function_privilege(pg_proc.oid, 'EXECUTE')";
-
 pub fn is_installed(db: &Db) -> Result<bool> {
     Ok(db.resolve("pg_catalog.pg_dist_partition")?.is_some())
 }
@@ -85,11 +79,6 @@ pub fn follow_source(
         ],
     )
     .map(drop)
-}
-
-/// The full name of `scd2_row_hash`, if the workers have it and the caller may use it.
-pub fn hash_function(db: &Db) -> Result<Option<String>> {
-    db.value(HASH_FUNCTION, &[])
 }
 
 /// The rows that a distributed plan expects. Its own figure is a constant, so this scales one shard's.

@@ -216,16 +216,16 @@ impl<'a> Intervals<'a> {
         all.join(" AND ")
     }
 
+    pub fn has_begun(&self, alias: &str, time: &Instant) -> String {
+        let start = self.binding.marks.valid_from;
+        let (start, time) = (self.column(alias, start), self.cast(time, start));
+        format!("{start} {} {time}", builtin("<="))
+    }
+
     /// That a row is the version, other than a tombstone, that holds at this time.
     pub fn holds(&self, alias: &str, time: &Instant) -> String {
         let (binding, marks) = (self.binding, &self.binding.marks);
-        let has_begun = |alias| {
-            let (start, time) = (
-                self.column(alias, marks.valid_from),
-                self.cast(time, marks.valid_from),
-            );
-            format!("{start} {} {time}", builtin("<="))
-        };
+        let has_begun = |alias| self.has_begun(alias, time);
         let (mut all, is_inclusive) = (vec![has_begun(alias)], binding.spec.layout.inclusive_end);
         all.extend(marks.valid_to.map(|column| {
             let (end, mut time) = (self.column(alias, column), self.cast(time, column));

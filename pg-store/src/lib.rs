@@ -7,6 +7,7 @@
 mod citus;
 mod columns;
 mod companion;
+mod cursor;
 mod fact_column;
 mod facts;
 pub mod follower;

@@ -1,223 +1,264 @@
-//! The sift, run by Citus's workers where the source is co-located with the target.
+//! The sift as one statement: for a client, whom the rows need then not reach, and for Citus's workers.
 //!
-//! One anti-join, in both directions, drops each pair of a key's only source row and only live version
-//! that hash alike. All else reaches the coordinator and is decided as usual: changes, duplicates,
-//! deletions and missing keys. The load's lock keeps the target still while its versions are counted.
+//! One join drops each source row that has the values of its key's live version. All else is decided as usual:
+//! changes, deletions and missing keys. A key with two rows or two live versions would make the join mislead, so
+//! then the statement gives nothing.
 
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
 use scd2_core::binding::Deletion;
-use scd2_core::data::hash::row_hash;
+use scd2_core::data::canonical::{self, Tag};
 use scd2_core::data::time::{INFINITY, MINUS_INFINITY};
-use scd2_core::rules::load::Condition;
-use scd2_core::store::Pairing;
+use scd2_core::store::{Pairing, Pairs};
 
 use crate::citus::{self, Spread};
-use crate::columns::{Columns, Typed};
-use crate::session::{Codec, Item, Param};
+use crate::columns::Typed;
+use crate::session::{Codec, Feed, Item, Kind};
 use crate::source::PgSource;
-use crate::sql;
+use crate::sql::{self, builtin};
 use crate::statement::Params;
 use crate::table::SqlTable;
 
+/// In the statement's first column. Any other number is a count of source rows.
+const SOURCE_ROW: i64 = -1;
+const VERSION: i64 = -2;
+
+/// In the statement, `s` is the source and `t` the live versions. Each calls a column `c` and its position.
 pub struct Pushdown<'a, C> {
-    columns: &'a Columns,
+    typed: &'a Typed<C>,
     target: &'a SqlTable<C>,
     source: &'a PgSource,
-    /// Each column that the source feeds, and its value in the source `s`.
-    feeds: Vec<(usize, String)>,
-    /// What is read of a live version: its key, then the rest of its scope.
-    outline: Vec<usize>,
-    hash_function: String,
+    feeds: Vec<Feed>,
 }
 
 impl<'a, C: Codec> Pushdown<'a, C> {
-    /// `None` unless the workers would settle only rows that the ordinary sift settles.
+    /// `None` unless the join would settle only rows that the ordinary sift settles.
     pub fn new(
         typed: &'a Typed<C>,
         target: &'a SqlTable<C>,
         source: &'a PgSource,
     ) -> Result<Option<Self>> {
-        let Typed { db, columns, codec } = typed;
-        let binding = &columns.binding;
-        let (Some(of_source), Some(of_target)) = (
-            Spread::of(db, &source.relation)?,
-            Spread::of(db, &target.relation)?,
-        ) else {
-            return Ok(None);
-        };
-        let is_colocated = of_source.colocation == of_target.colocation
-            && of_source.key_fed(columns, &source.relation)? == Some(&of_target.column);
-
-        let feeds = source.feeds(columns, 0)?;
-        let needs_no_cast = |&(column, field): &(usize, usize)| {
-            let brought = &source.relation.attributes[field];
-            let stored = target.relation.attribute(&binding.columns[column].name);
+        let (binding, feeds) = (&typed.columns.binding, source.cast_feeds(typed, 0)?);
+        let needs_no_cast = |feed: &Feed| {
+            let stored = target
+                .relation
+                .attribute(&binding.columns[feed.column].name);
+            let brought = &source.relation.attributes[feed.field];
             // Keys are joined, so their collations must agree too.
-            brought.ty.fits(columns.types[column].id)
-                && (!binding.key.contains(&column)
-                    || stored.is_some_and(|it| it.declaration == brought.declaration))
+            feed.cast_from.is_none()
+                && (!binding.key.contains(&feed.column)
+                    || stored.is_some_and(|it| it.ty.collation == brought.ty.collation))
         };
         let ty = |column: usize| &binding.columns[column].ty;
         let needs_no_zone = |time| ty(time) == ty(binding.marks.valid_from);
-        // Then a dropped source row has the scope of its version.
-        let is_paired = |column: &usize| {
-            (binding.key.contains(column) || binding.compared.contains(column))
-                && codec.equals_by_bytes(*column)
-        };
-        let applies = is_colocated
-            && feeds.iter().all(needs_no_cast)
+        let applies = feeds.iter().all(needs_no_cast)
             && binding.time.is_none_or(needs_no_zone)
-            && binding.key.iter().chain(&binding.scope).all(is_paired)
-            && binding.watermark.is_none()
-            && !source.relation.hides_rows;
-        if !applies {
-            return Ok(None);
-        }
-
-        let value = |(column, field)| (column, source.value(field));
-        let rest_of_scope = binding.scope.iter().filter(|it| !binding.key.contains(it));
-        Ok(citus::hash_function(db)?.map(|hash_function| Self {
-            columns,
+            && (binding.key.iter().chain(&binding.scope))
+                .all(|&it| typed.codec.equals_by_bytes(it))
+            && binding.watermark.is_none();
+        let pushdown = Self {
+            typed,
             target,
             source,
-            feeds: feeds.into_iter().map(value).collect(),
-            outline: binding.key.iter().chain(rest_of_scope).copied().collect(),
-            hash_function,
-        }))
+            feeds,
+        };
+        let knows_deletions =
+            (binding.deleted.iter()).all(|it| pushdown.is_no_deletion(it).is_some());
+        Ok((applies && knows_deletions && pushdown.are_together()?).then_some(pushdown))
     }
 
+    /// Whether a key's row and its versions are on one server.
+    fn are_together(&self) -> Result<bool> {
+        let (Typed { db, columns, .. }, source) = (self.typed, &self.source.relation);
+        if !self.target.nature.is_remote {
+            return Ok(!match source.kind {
+                Kind::View => citus::is_installed(db)?,
+                _ => citus::is_distributed(db, source)?,
+            });
+        }
+        let spreads = Spread::of(db, source)?.zip(Spread::of(db, &self.target.relation)?);
+        let Some((of_source, of_target)) = spreads.filter(|_| !source.hides_rows) else {
+            return Ok(false);
+        };
+        Ok(of_source.colocation == of_target.colocation
+            && of_source.key_fed(columns, source)? == Some(&of_target.column))
+    }
+
+    /// Says whether it gave any row.
     pub fn run(
         &self,
-        live: &[Condition<C::Cell<'_>>],
+        pairs: Pairs<'_, C::Cell<'_>>,
         mut each: impl FnMut(Pairing, &C::Scanned<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let (target, binding) = (self.target, &self.columns.binding);
-        let mut params = Params::new(self.columns);
-        let is_live = params.conditions(live, |column| target.column(column))?;
-        let mark = binding.deleted.as_ref().and_then(|it| it.mark.as_deref());
-        let deletion = mark.map(|mark| params.whole(Param::Uuid(row_hash(mark))));
-        let items = self.feeds.iter().map(|(column, _)| Item::Column(*column));
-        target.stream(
-            &self.anti_join(&is_live, deletion)?,
-            &params,
-            [Item::Number].into_iter().chain(items),
-            |side, row| {
-                let pairing = if side < 0 {
-                    Pairing::SourceRow
-                } else {
-                    Pairing::Version {
-                        is_alone: side == 1,
-                    }
-                };
-                each(pairing, row).map(ControlFlow::Continue)
-            },
-        )?;
-
-        let mut params = Params::new(self.columns);
-        let is_live = params.conditions(live, |column| target.column(column))?;
-        let (listed, grouped) = match sql::list(binding.scope.iter().map(|&it| target.column(it))) {
-            scope if scope.is_empty() => Default::default(),
-            scope => (format!(", {scope}"), format!("GROUP BY {scope}")),
-        };
-        let sql = format!(
-            "SELECT pg_catalog.count(*){listed} FROM {} t WHERE {is_live} {grouped}",
-            target.relation.name.sql()
-        );
-        let items = [Item::Number]
-            .into_iter()
-            .chain(binding.scope.iter().copied().map(Item::Column));
-        target
-            .stream(&sql, &params, items, |count, scope| {
-                each(Pairing::LiveVersions(count as u64), scope).map(ControlFlow::Continue)
-            })
-            .map(drop)
+    ) -> Result<bool> {
+        let mut params = Params::new(&self.typed.columns);
+        let is_live = params.conditions(pairs.live, |column| self.target.column(column))?;
+        let sql = self.statement(&is_live, pairs.seeks_missing)?;
+        let items = self.feeds.iter().map(|it| Item::Column(it.column));
+        let items = [Item::Number].into_iter().chain(items);
+        let mut has_rows = false;
+        self.target.stream(&sql, &params, items, |number, row| {
+            has_rows = true;
+            let pairing = match number {
+                SOURCE_ROW => Pairing::SourceRow,
+                VERSION => Pairing::Version,
+                rows => Pairing::SourceRows(rows as u64),
+            };
+            each(pairing, row).map(ControlFlow::Continue)
+        })?;
+        Ok(has_rows)
     }
 
-    /// Gives -1 for a source row, or else how many live versions the key has, and then `feeds`.
-    /// `deletion` stands for the hash of the value that marks one.
-    fn anti_join(&self, is_live: &str, deletion: Option<String>) -> Result<String> {
-        let (columns, target, binding) = (self.columns, self.target, &self.columns.binding);
-        let [equals, differs, below] = ["=", "<>", "<"].map(sql::builtin);
-        let brought = |column| {
-            let feed = self.feeds.iter().find(|(fed, _)| *fed == column);
-            feed.map_or("NULL", |(_, value)| value).to_owned()
-        };
-        // With a cast on the key, Citus would not see that the join is local.
-        let stored = |column: usize| match binding.key.contains(&column) {
-            true => format!("t.{}", target.quoted(column)),
-            false => target.column(column),
-        };
-        let list = |columns: &[usize], value: &dyn Fn(usize) -> String| {
-            sql::list(columns.iter().map(|&column| value(column)))
-        };
-        // A trailing NULL changes no hash, and keeps the row from being empty.
-        let hash = |columns: &[usize], value: &dyn Fn(usize) -> String| {
-            let fields = columns.iter().map(|&column| value(column));
-            let fields = sql::list(fields.chain(["NULL::integer".to_owned()]));
-            format!("{}(ROW({fields}))", self.hash_function)
-        };
-        let count = |value: &dyn Fn(usize) -> String| {
-            format!(
-                "pg_catalog.count(*) OVER (PARTITION BY {})",
-                list(&binding.key, value)
-            )
-        };
-        let is_alone = |value: &dyn Fn(usize) -> String| format!("{} {equals} 1", count(value));
+    fn statement(&self, is_live: &str, seeks_missing: bool) -> Result<String> {
+        let (columns, binding) = (&self.typed.columns, &self.typed.columns.binding);
+        let cast_name = |column: usize| &columns.types[column].cast_name;
+        let brought = self.feeds.iter().map(|&Feed { column, field, .. }| {
+            // Operators do not take every domain.
+            match self.source.relation.attributes[field].is_domain {
+                true => format!(
+                    "{}::{} AS c{column}",
+                    self.source.value(field),
+                    cast_name(column)
+                ),
+                false => format!("{} AS c{column}", self.source.value(field)),
+            }
+        });
+        let outline = [&binding.key[..], &binding.scope].concat();
+        let mut stored = [&outline[..], &binding.compared].concat();
+        stored.sort_unstable();
+        stored.dedup();
+        let stored = stored
+            .iter()
+            .map(|&it| format!("{} AS c{it}", self.target.column(it)));
+        // A view or a policy might give other rows each time that it is read.
+        let relation = &self.source.relation;
+        let is_steady =
+            matches!(relation.kind, Kind::Table | Kind::Partitioned) && !relation.hides_rows;
+        let sides = format!(
+            "s AS {} MATERIALIZED (SELECT true AS is_there, {} FROM {} s),
+             t AS NOT MATERIALIZED (SELECT {} FROM {} t WHERE {is_live})",
+            if is_steady { "NOT" } else { "" },
+            sql::list(brought),
+            relation.name.sql(),
+            sql::list(stored),
+            self.target.relation.name.sql(),
+        );
 
-        // What `Sieve::is_plain` asks. A NULL key needs no test, since it joins nothing.
-        let mut can_pair = vec![is_alone(&brought)];
-        can_pair.extend(binding.time.map(|column| {
-            let time = brought(column);
-            if binding.columns[column].ty.is_integer() {
-                format!("{MINUS_INFINITY} {below} {time} AND {time} {below} {INFINITY}")
-            } else {
-                format!("pg_catalog.isfinite({time})")
+        let listed = |value: &dyn Fn(usize) -> String| {
+            sql::list(self.feeds.iter().map(|it| value(it.column)))
+        };
+        let counts = format!(
+            "SELECT pg_catalog.count(*), {} FROM s GROUP BY ({})",
+            listed(&|it| match binding.scope.contains(&it) {
+                true => format!("s.c{it}"),
+                false => format!("NULL::{}", cast_name(it)),
+            }),
+            sql::list(binding.scope.iter().map(|it| format!("s.c{it}"))),
+        );
+        let same_key = binding
+            .key
+            .iter()
+            .map(|&it| Ok(format!("s.c{it} {} t.c{it}", columns.operator(it, "=")?)));
+        // A full join is never a nested loop, however few rows the planner expects. It takes the test to let few pass.
+        let differences = format!(
+            "SELECT CASE WHEN s.is_there THEN {SOURCE_ROW} ELSE {VERSION} END, {}
+             FROM s FULL JOIN t ON {} WHERE CASE WHEN {} THEN true END IS NULL",
+            listed(&|it| match outline.contains(&it) {
+                true => format!("CASE WHEN s.is_there THEN s.c{it} ELSE t.c{it} END"),
+                false => format!("s.c{it}"),
+            }),
+            same_key.collect::<Result<Vec<_>>>()?.join(" AND "),
+            match seeks_missing {
+                true => self.is_unchanged()?,
+                false => format!("s.is_there IS NULL OR {}", self.is_unchanged()?),
+            },
+        );
+        let [in_source, in_target] = ["s", "t"].map(|side| self.repeated_keys(side));
+        Ok(format!(
+            "WITH {sides} SELECT * FROM ({counts} UNION ALL {differences}) u
+             WHERE NOT EXISTS ({in_source}) AND NOT EXISTS ({in_target})"
+        ))
+    }
+
+    /// A query that has a row if this side has some key twice.
+    fn repeated_keys(&self, side: &str) -> String {
+        let (columns, below) = (&self.typed.columns, builtin("<"));
+        match columns.binding.key[..] {
+            // Sorting bare values is several times faster than grouping rows.
+            [only] => format!(
+                "SELECT 1 FROM {side} HAVING pg_catalog.count(DISTINCT {}) {below} pg_catalog.count(c{only})",
+                self.bytewise(side, only)
+            ),
+            ref key => format!(
+                "SELECT 1 FROM {side} GROUP BY {} HAVING 1 {below} pg_catalog.count(*)",
+                sql::list(key.iter().map(|it| format!("c{it}")))
+            ),
+        }
+    }
+
+    /// A column of one side, with no collation to slow it down or to clash with the other side's.
+    fn bytewise(&self, side: &str, column: usize) -> String {
+        // Citus would not see that it is the distribution column.
+        let is_spread =
+            self.target.nature.is_remote && self.typed.columns.binding.key.contains(&column);
+        match self.typed.columns.types[column].id.collation == 0 || is_spread {
+            true => format!("{side}.c{column}"),
+            false => format!("{side}.c{column} COLLATE pg_catalog.\"C\""),
+        }
+    }
+
+    fn brought(&self, column: usize) -> String {
+        match self.feeds.iter().any(|it| it.column == column) {
+            true => format!("s.c{column}"),
+            false => format!("NULL::{}", self.typed.columns.types[column].cast_name),
+        }
+    }
+
+    /// That both sides are there, the row is as `Sieve::is_plain` asks, and the compared values are the same.
+    fn is_unchanged(&self) -> Result<String> {
+        let (Typed { columns, codec, .. }, below) = (self.typed, builtin("<"));
+        let binding = &columns.binding;
+        let mut all = vec![format!("s.is_there AND t.c{} IS NOT NULL", binding.key[0])];
+        all.extend(binding.time.map(|column| {
+            let time = self.brought(column);
+            match binding.columns[column].ty.is_integer() {
+                true => format!("{MINUS_INFINITY} {below} {time} AND {time} {below} {INFINITY}"),
+                false => format!("pg_catalog.isfinite({time})"),
             }
         }));
-        can_pair.extend(
-            binding
-                .stamp
-                .map(|it| format!("NOT {}", sql::is_null(&brought(it)))),
-        );
-        let is_no_deletion = |it: &Deletion| match deletion {
-            Some(mark) => format!("{} {differs} {mark}", hash(&[it.column], &brought)),
-            None => sql::is_null(&brought(it.column)),
-        };
-        can_pair.extend(binding.deleted.as_ref().map(is_no_deletion));
-        let fed: Vec<usize> = self.feeds.iter().map(|(column, _)| *column).collect();
-        let rows = format!(
-            "SELECT CASE WHEN {} THEN {} END AS hash, {} FROM {} s",
-            can_pair.join(" AND "),
-            hash(&binding.compared, &brought),
-            list(&fed, &|column| format!("{} AS c{column}", brought(column))),
-            self.source.relation.name.sql()
-        );
-        let versions = format!(
-            "SELECT {} AS versions, CASE WHEN {} THEN {} END AS hash, {} FROM {} t WHERE {is_live}",
-            count(&stored),
-            is_alone(&stored),
-            binding
-                .trusted_hash()
-                .map_or_else(|| hash(&binding.compared, &stored), stored),
-            list(&self.outline, &|it| format!("{} AS c{it}", stored(it))),
-            target.relation.name.sql()
-        );
-        let mut pairs = vec![format!("s.hash {equals} t.hash")];
-        for &column in &binding.key {
-            let equals = columns.operator(column, "=")?;
-            pairs.push(format!("s.c{column} {equals} t.c{column}"));
+        all.extend((binding.stamp).map(|it| format!("NOT {}", sql::is_null(&self.brought(it)))));
+        all.extend((binding.deleted.as_ref()).and_then(|it| self.is_no_deletion(it)));
+        for &column in &binding.compared {
+            let (new, old) = (self.brought(column), self.bytewise("t", column));
+            all.push(match codec.equals_by_bytes(column) {
+                true => {
+                    let equals = columns.operator(column, "=")?;
+                    format!("({new} {equals} {old} OR {new} IS NULL AND t.c{column} IS NULL)")
+                }
+                false => format!("pg_catalog.record_image_eq(ROW({new}), ROW(t.c{column}))"),
+            });
         }
-        let either = |column| match self.outline.contains(&column) {
-            true => format!("COALESCE(s.c{column}, t.c{column})"),
-            false => format!("s.c{column}"),
+        Ok(all.join(" AND "))
+    }
+
+    /// `None` if SQL might not compare the mark as core does.
+    fn is_no_deletion(&self, Deletion { column, mark }: &Deletion) -> Option<String> {
+        let value = self.brought(*column);
+        let Some(mark) = mark else {
+            return Some(sql::is_null(&value));
         };
-        Ok(format!(
-            "SELECT COALESCE(t.versions, '-1'), {} FROM ({rows}) s FULL JOIN ({versions}) t ON {}
-             WHERE s.hash IS NULL OR t.hash IS NULL",
-            list(&fed, &either),
-            pairs.join(" AND ")
-        ))
+        let ty = &self.typed.columns.binding.columns[*column].ty;
+        let number = canonical::as_i64(mark, Tag::Integer).filter(|_| ty.is_integer());
+        let text = canonical::as_text(mark).filter(|_| ty.is_text());
+        let (value, mark) = match (canonical::as_bool(mark), number, text) {
+            (Some(flag), ..) => (value, flag.to_string()),
+            (_, Some(number), _) => (value, format!("({number})")),
+            (.., Some(text)) => (
+                format!("{value}::pg_catalog.text COLLATE pg_catalog.\"C\""),
+                sql::literal(text),
+            ),
+            _ => return None,
+        };
+        Some(format!("({value} {} {mark}) IS NOT TRUE", builtin("=")))
     }
 }

@@ -25,6 +25,12 @@ pub struct PgSource {
     pub(crate) outside: Option<Outside>,
 }
 
+/// What to select of the source `s`, and how to read each place of that.
+pub(crate) struct SelectList {
+    pub values: Vec<String>,
+    pub items: Vec<(usize, Item)>,
+}
+
 impl SourceRelation for PgSource {
     fn name(&self) -> &str {
         &self.label
@@ -209,24 +215,11 @@ impl PgSource {
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<Vec<Usage>> {
         let Typed { db, columns, codec } = typed;
-        let feeds = self.feeds(columns, position)?.into_iter();
-        let feeds: Vec<Feed> = feeds
-            .map(|(column, field)| self.feed(typed, column, field))
-            .collect::<Result<_>>()?;
+        let feeds = self.cast_feeds(typed, position)?;
         if !self.lasts() {
             return codec.read_outside(&feeds, condition, each);
         }
-        // In the source's own order, so that Postgres need not rearrange each row.
-        let mut read: Vec<usize> = feeds.iter().map(|it| it.field).collect();
-        read.sort_unstable();
-        read.dedup();
-        let item = |feed: &Feed| {
-            let item = (feed.cast_from).map_or(Item::Column(feed.column), |it| {
-                Item::Assigned(feed.column, it)
-            });
-            (read.partition_point(|&other| other < feed.field), item)
-        };
-        let items = Vec::from_iter(feeds.iter().map(item));
+        let SelectList { values, items } = self.select_list(&feeds);
         let mut params = Params::new(columns);
         let fed = |column| {
             feeds
@@ -234,7 +227,6 @@ impl PgSource {
                 .find(|feed| feed.column == column)
                 .map_or("NULL".to_owned(), |feed| self.value(feed.field))
         };
-        let values = Vec::from_iter(read.iter().map(|&attribute| self.value(attribute)));
         let conditions = params.conditions(condition.map_or(&[], std::slice::from_ref), fed)?;
         let sql = query(&values).unwrap_or_else(|| {
             let (values, name) = (values.join(", "), self.relation.name.sql());
@@ -248,6 +240,35 @@ impl PgSource {
         codec
             .stream(query, &items, |_, row| each(row).map(ControlFlow::Continue))
             .map(|_| Vec::new())
+    }
+
+    /// In the source's own order, so that Postgres need not rearrange each row.
+    pub(crate) fn select_list(&self, feeds: &[Feed]) -> SelectList {
+        let mut read: Vec<usize> = feeds.iter().map(|it| it.field).collect();
+        read.sort_unstable();
+        read.dedup();
+        let item = |feed: &Feed| {
+            let item = (feed.cast_from).map_or(Item::Column(feed.column), |it| {
+                Item::Assigned(feed.column, it)
+            });
+            (read.partition_point(|&other| other < feed.field), item)
+        };
+        SelectList {
+            values: read.iter().map(|&it| self.value(it)).collect(),
+            items: feeds.iter().map(item).collect(),
+        }
+    }
+
+    /// [`PgSource::feeds`], each with the cast that it needs.
+    pub(crate) fn cast_feeds<C: Codec>(
+        &self,
+        typed: &Typed<C>,
+        position: usize,
+    ) -> Result<Vec<Feed>> {
+        let feeds = self.feeds(&typed.columns, position)?.into_iter();
+        feeds
+            .map(|(column, field)| self.feed(typed, column, field))
+            .collect()
     }
 
     /// Fails if Postgres could not store the field's values in the column.

@@ -1,6 +1,6 @@
 //! A target, its log and their revisions in Postgres, as the engine works on them.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
@@ -10,11 +10,13 @@ use scd2_core::data::row::Row;
 use scd2_core::data::writers::Writers;
 use scd2_core::rules::load::{Condition, Sieve};
 use scd2_core::store::{
-    Estimates, Filter, Lookup, Names, Nature, Pairing, Part, Selection, SourceRelation, Tables,
+    Estimates, Filter, Lookup, Names, Nature, Pairing, Pairs, Part, Selection, SourceRelation,
+    Tables,
 };
 
 use crate::columns::{Typed, column_list};
 use crate::companion::{ROW_NUMBER, index_log};
+use crate::cursor::Cursor;
 use crate::pushdown::Pushdown;
 use crate::sequence::Sequence;
 use crate::session::{BulkInsert, Codec, Relation};
@@ -41,6 +43,7 @@ pub struct PgTables<C: Codec> {
     /// The log's greatest [`ROW_NUMBER`], once it is needed.
     last_logged: Cell<Option<i64>>,
     looked_up: Cell<usize>,
+    in_order: OnceCell<Cursor>,
     /// Only a load's tables have the binding's own.
     names: Names,
 }
@@ -80,6 +83,7 @@ impl<C: Codec> PgTables<C> {
             sequence: None,
             last_logged: Cell::new(None),
             looked_up: Cell::new(0),
+            in_order: OnceCell::new(),
             names,
         })
     }
@@ -149,7 +153,7 @@ impl<C: Codec> PgTables<C> {
     }
 
     /// The planner's guess at a relation's rows.
-    fn estimate(&self, relation: &Relation) -> Result<f64> {
+    pub(crate) fn estimate(&self, relation: &Relation) -> Result<f64> {
         let plan = self
             .typed
             .db
@@ -203,9 +207,12 @@ impl<C: Codec> Tables for PgTables<C> {
         let target = self
             .part(Part::Target)
             .map_or(Ok(0.0), |it| self.estimate(&it.relation));
-        let source = source.lasts().then(|| self.estimate(&source.relation));
+        let source_rows = match source.lasts() {
+            true => self.estimate(&source.relation)?,
+            false => (self.typed.codec).estimate_outside(&source.cast_feeds(&self.typed, 0)?)?,
+        };
         Ok(Estimates {
-            source_rows: source.unwrap_or(Ok(f64::INFINITY))?,
+            source_rows,
             target_rows: target?,
         })
     }
@@ -262,19 +269,67 @@ impl<C: Codec> Tables for PgTables<C> {
         SharedSift::new(&self.typed.db, &self.typed.columns, source, sieve, map)
     }
 
+    fn may_pair(&self, source: &PgSource) -> bool {
+        source.lasts() && (self.nature().is_remote || !self.typed.db.is_in_server())
+    }
+
     fn pair(
         &self,
         source: &PgSource,
-        live: &[Condition<C::Cell<'_>>],
+        pairs: Pairs<'_, C::Cell<'_>>,
         each: impl FnMut(Pairing, &C::Scanned<'_>) -> Result<()>,
     ) -> Result<bool> {
         let pushdown = self
             .part(Part::Target)
             .map(|target| Pushdown::new(&self.typed, target, source));
-        pushdown
-            .transpose()?
-            .flatten()
-            .map_or(Ok(false), |it| it.run(live, each).map(|()| true))
+        (pushdown.transpose()?.flatten()).map_or(Ok(false), |it| it.run(pairs, each))
+    }
+
+    fn open_in_order(&self, source: &PgSource) -> Result<Option<u64>> {
+        let cursor = Cursor::open(&self.typed, source, self.target()?)?;
+        Ok(cursor.map(|it| self.in_order.get_or_init(|| it).rows))
+    }
+
+    fn read_on(&self, rows: usize, each: impl FnMut(&C::Scanned<'_>) -> Result<()>) -> Result<()> {
+        (self.in_order.get()).map_or(Ok(()), |it| it.fetch(&*self.typed.codec, rows, each))
+    }
+
+    fn can_copy(&self) -> bool {
+        let target = self.new[Part::Target as usize].borrow();
+        matches!(
+            *target,
+            Some(NewTable {
+                bulk: Some(Some(_))
+            })
+        ) && !self.nature().has_triggers
+    }
+
+    fn copy_on<'b>(
+        &self,
+        rows: usize,
+        others: &mut [C::Cell<'b>],
+        mut complete: impl FnMut(&C::Scanned<'_>, &mut [C::Cell<'b>]) -> Result<()>,
+    ) -> Result<()> {
+        let (codec, mut target) = (
+            &self.typed.codec,
+            self.new[Part::Target as usize].borrow_mut(),
+        );
+        let Some(NewTable {
+            bulk: Some(Some(bulk)),
+        }) = &mut *target
+        else {
+            return Err(target::absent());
+        };
+        self.read_on(rows, |row| {
+            complete(row, others)?;
+            codec.stage(bulk, row, others);
+            Ok(())
+        })?;
+        codec.fill(bulk, &[], 0)
+    }
+
+    fn ahead_of_writes<R>(&self, look_up: impl FnOnce() -> R) -> R {
+        self.typed.db.reading_ahead(look_up)
     }
 
     fn look_up(
@@ -378,6 +433,7 @@ impl<C: Codec> Tables for PgTables<C> {
 
     fn complete(&self) -> Result<()> {
         let (db, binding) = (&self.typed.db, &*self.typed.columns.binding);
+        self.in_order.get().map_or(Ok(()), |it| it.close(db))?;
         // The bulk writers let go of the tables here, so that those can be altered.
         let [is_new, is_new_log, ..] = self.new.each_ref().map(|it| it.take().is_some());
         self.sequence.as_ref().map_or(Ok(()), Sequence::finish)?;

@@ -1,23 +1,27 @@
 //! The section on the command: from a relation, from files, from afar, and its memory.
 
 use std::process::Stdio;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use crate::extracts::csv;
 use crate::options::Options;
-use crate::peers::{Feed, Peer, command};
+use crate::peers::{Feed, Peer, apply, command, time_whole};
 use crate::race::Race;
 use crate::report::{count, row, seconds, table, table_of_nights};
+use crate::scaling::growth;
 use crate::sections::speed_ups;
 use crate::shape::Shape;
-use crate::stage::{Stage, proc_kilobytes, reset};
-use crate::support::run;
+use crate::stage::{Stage, proc_kilobytes, reset, settle};
+use crate::support::{Conditions, Database, Relay, run};
 
 /// Each of the command's ways, and what it is compared with.
-const MATCHES: [(Feed, Peer); 4] = [
+const MATCHES: [(Feed, Peer); 6] = [
     (Feed::Relation, Peer::Handwritten),
     (Feed::Relation, Peer::Dbt),
     (Feed::Csv, Peer::HandwrittenAfterCopy),
+    (Feed::Csv, Peer::Duckdb(Feed::Csv)),
+    (Feed::Parquet, Peer::Duckdb(Feed::Parquet)),
     (Feed::Parquet, Peer::Dlt),
 ];
 
@@ -32,7 +36,8 @@ pub fn speed(stage: &mut Stage, options: &Options) {
     let is_chosen = |peer: &Peer| {
         options
             .peers
-            .contains(&peer.name().trim_end_matches("_after_copy"))
+            .iter()
+            .any(|it| peer.name().split('_').next() == Some(it))
     };
     let matches = Vec::from_iter(MATCHES.into_iter().filter(|it| is_chosen(&it.1)));
     let ways = [Feed::Relation, Feed::Distant, Feed::Csv, Feed::Parquet].map(Peer::Command);
@@ -63,6 +68,57 @@ pub fn speed(stage: &mut Stage, options: &Options) {
             speed_ups(of(ours), of(rival)),
         );
     }
+    traffic(stage.workload(options.rows));
+}
+
+/// Loads the last night's relation once more, through a relay that counts.
+fn traffic(database: &Database) {
+    let (relay, folder) = (
+        Relay::to(&database.url(), Conditions::default()),
+        tempfile::tempdir().unwrap(),
+    );
+    let (target, spec) = (
+        Peer::Command(Feed::Relation).target(),
+        Shape::plain().spec(),
+    );
+    run(&mut command(
+        &relay.url,
+        &target,
+        (&spec, "2024-02-01"),
+        folder.path(),
+    ));
+    let bytes = relay.traffic.bytes_sent.load(SeqCst) + relay.traffic.bytes_received.load(SeqCst);
+    println!(
+        "\nWith no change, {} bytes cross the wire.",
+        count(bytes as u64)
+    );
+}
+
+/// A small file's cost should not follow the size of the target.
+pub fn ten_rows(stage: &mut Stage, options: &Options) {
+    let (database, folder) = (stage.workload(options.rows), tempfile::tempdir().unwrap());
+    let sizes = [3 * options.rows / 100, 3 * options.rows];
+    let times = sizes.map(|keys| {
+        reset(database, "small");
+        database.run(&format!(
+            "CREATE TABLE small.source AS SELECT id, 'Oslo' AS city FROM generate_series(1, {keys}) id; {}",
+            apply("small.dim", "small.source", "key: id", "2024-01-01")
+        ));
+        let night = |night: usize| {
+            let rows = (1..=10).map(|it| format!("{},Night {night}\n", it * keys / 10));
+            std::fs::write(folder.path().join("ten.csv"), format!("id,city\n{}", String::from_iter(rows))).unwrap();
+            settle(database, "small", "small.source");
+            let date = format!("{}-01-01", 2025 + night);
+            time_whole(command(&database.url(), "small.dim", ("key: id", &date), folder.path()).arg("--file=ten.csv"))
+        };
+        (0..options.runs).map(night).collect()
+    });
+    growth(
+        "A file of ten changes, by the size of the target:",
+        "Keys",
+        sizes,
+        times,
+    );
 }
 
 pub fn memory(stage: &mut Stage, options: &Options) {

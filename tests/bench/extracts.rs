@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{Database, root, run, script};
+use crate::support::{Database, root, run, script, tool};
 
 pub fn psql(database: &Database, commands: &[&str]) -> Command {
     // By its path, so that finding it is not timed.
@@ -24,6 +24,16 @@ pub fn by_dlt(action: &str) -> Command {
         .arg(root().join("tests/bench/by_dlt.py"))
         .arg(action)
         .env("RUNTIME__DLTHUB_TELEMETRY", "false");
+    python
+}
+
+/// Each kind of file has a database of its own in the folder.
+pub fn by_duckdb(action: &str, name: &str, folder: &Path) -> Command {
+    let mut python = tool("duckdb");
+    python
+        .arg(root().join("tests/bench/by_duckdb.py"))
+        .arg(action)
+        .arg(folder.join(format!("{name}.db")));
     python
 }
 

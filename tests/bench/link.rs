@@ -5,6 +5,7 @@ use crate::peers::apply;
 use crate::report::{count, median, ratio, row, seconds, table};
 use crate::shape::ATTRIBUTES;
 use crate::stage::{Stage, reset, settle, time};
+use crate::support::Database;
 
 const SCHEMA: &str = "link";
 const SPEC: &str = "{key: id, input: changes, time: at}";
@@ -66,5 +67,28 @@ pub fn facts(stage: &mut Stage, options: &Options) {
         ("Again, after one late event", again),
     ] {
         row(title, [seconds(time), ratio(by_hand, time)]);
+    }
+    one_long_history(database, keys);
+}
+
+/// As many facts as versions, which belong to as many keys or to one.
+fn one_long_history(database: &mut Database, versions: u64) {
+    table(
+        &format!("{} facts and as many versions:", count(versions)),
+        &["", "Seconds"],
+    );
+    for (title, key) in [("Each of a key of its own", "id"), ("All of one key", "1")] {
+        reset(database, SCHEMA);
+        database.run(&format!(
+            "CREATE TABLE link.feed AS SELECT {key} AS id, id AS at, email FROM src0;
+             CREATE TABLE link.fact AS SELECT id, at AS sold_on FROM link.feed;
+             SELECT scd2_apply('link.dim', 'link.feed', '{SPEC}')"
+        ));
+        settle(database, SCHEMA, "link.feed");
+        row(title, [seconds(time(&mut database.connect(), LINK))]);
+        assert_eq!(
+            database.value("SELECT count(DISTINCT version) FROM link.fact"),
+            versions.to_string()
+        );
     }
 }

@@ -11,9 +11,11 @@ const SECTIONS: &[&str] = &[
     "scale",
     "memory",
     "changes",
+    "parent",
     "link",
     "join",
     "command",
+    "command-small",
     "command-memory",
     "follow",
     "follow-memory",
@@ -21,7 +23,7 @@ const SECTIONS: &[&str] = &[
     "npm",
     "playground",
 ];
-const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "dlt", "floor"];
+const PEERS: &[&str] = &["scd2", "sql", "dbt", "sqlmesh", "dlt", "duckdb", "floor"];
 
 pub struct Options {
     /// `SECTIONS`, by default `headline`.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::extracts::{by_dlt, csv, parquet, psql};
+use crate::extracts::{by_dlt, by_duckdb, csv, parquet, psql};
 use crate::shape::{Night, Shape};
 use crate::stage::time;
 use crate::support::{Conditions, Database, Relay, Session, literal, root, run, tool};
@@ -25,6 +25,8 @@ pub enum Peer {
     Dbt,
     Sqlmesh,
     Dlt,
+    /// From a file into a table of its own, with no Postgres.
+    Duckdb(Feed),
     /// Not a loader, but the least that one must do: copy and index, or read both tables.
     Floor,
 }
@@ -81,6 +83,8 @@ impl Peer {
             Peer::Handwritten => "sql",
             Peer::HandwrittenAfterCopy => "sql_after_copy",
             Peer::Dlt => "dlt",
+            Peer::Duckdb(Feed::Parquet) => "duckdb_parquet",
+            Peer::Duckdb(_) => "duckdb_csv",
             Peer::Dbt => "dbt",
             Peer::Sqlmesh => "sqlmesh",
             Peer::Floor => "floor",
@@ -99,6 +103,8 @@ impl Peer {
             Peer::Handwritten => "Hand-written SQL",
             Peer::HandwrittenAfterCopy => "`\\copy` and hand-written SQL",
             Peer::Dlt => "dlt",
+            Peer::Duckdb(Feed::Parquet) => "DuckDB, from Parquet",
+            Peer::Duckdb(_) => "DuckDB, from CSV",
             Peer::Dbt => "dbt snapshot",
             Peer::Sqlmesh => "SQLMesh",
             Peer::Floor => "Floor",
@@ -141,6 +147,11 @@ impl Peer {
                 let mut dlt = by_dlt("load");
                 dlt.arg(parquet(database, &source, load.folder)).args([database.url().as_str(), &schema]).arg(load.folder);
                 return run(&mut dlt).parse().unwrap();
+            }
+            (Peer::Duckdb(feed), _) => {
+                let write = if feed == Feed::Parquet { parquet } else { csv };
+                let file = write(database, &source, load.folder);
+                return run(by_duckdb("load", self.name(), load.folder).arg(file).arg(date)).parse().unwrap();
             }
             (Peer::HandwrittenAfterCopy, is_first) => {
                 let stage = format!("CREATE UNLOGGED TABLE {schema}.staged (LIKE {source})");
@@ -206,7 +217,7 @@ fn handwritten(schema: &str, source: &str, date: &str, is_first: bool) -> String
 }
 
 /// With the program's start.
-fn time_whole(command: &mut Command) -> f64 {
+pub fn time_whole(command: &mut Command) -> f64 {
     let start = Instant::now();
     run(command);
     start.elapsed().as_secs_f64()

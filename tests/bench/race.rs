@@ -1,10 +1,11 @@
 //! Peers take turns at each night's load, and must end with the same history.
 
+use crate::extracts::by_duckdb;
 use crate::peers::{Load, Peer};
 use crate::report::median;
 use crate::shape::{NIGHTS, Shape};
 use crate::stage::{Stage, reset, settle};
-use crate::support::Session;
+use crate::support::{self, Session};
 
 /// Seconds for each of [`NIGHTS`].
 pub type Times = [f64; NIGHTS.len()];
@@ -62,6 +63,10 @@ impl Race<'_> {
             let rows = self.rows;
             let versions = rows * (1 + shape.closed_versions) + rows / 100 + rows / 10;
             self.check_histories(database, versions);
+            for peer in self.peers.iter().filter(|it| matches!(it, Peer::Duckdb(_))) {
+                let theirs = support::run(&mut by_duckdb("count", peer.name(), folder.path()));
+                assert_eq!(theirs, versions.to_string(), "DuckDB's number of versions");
+            }
         }
         times
     }
@@ -76,7 +81,7 @@ impl Race<'_> {
 
         let mut ours = None;
         for &peer in self.peers {
-            if peer != Peer::Scd2 && peer != Peer::Floor {
+            if !matches!(peer, Peer::Scd2 | Peer::Floor | Peer::Duckdb(_)) {
                 let ours = ours.get_or_insert_with(|| self.digest(session, Peer::Scd2));
                 let theirs = self.digest(session, peer);
                 assert_eq!(

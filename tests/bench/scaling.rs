@@ -163,7 +163,37 @@ fn one_long_timeline(stage: &mut Stage, options: &Options) {
     growth("One key with many versions:", "Versions", sizes, times);
 }
 
-fn growth(caption: &str, unit: &str, sizes: [u64; 2], times: [Vec<f64>; 2]) {
+/// A feed's first load, in which a tenth of the keys are the parents of all.
+pub fn parents(stage: &mut Stage, options: &Options) {
+    let (rows, mut times) = (options.rows / 5, [Vec::new(), Vec::new()]);
+    let database = stage.workload(rows);
+    let with_parent = FEED_SPEC.replace('}', ", parent: {key: boss, column: boss_version}}");
+    for _ in 0..options.runs {
+        for (spec, times) in [FEED_SPEC, &with_parent].into_iter().zip(&mut times) {
+            reset(database, SCHEMA);
+            database.run(&format!(
+                "CREATE TABLE scaling.feed AS SELECT *, 10 * (1 + id * 7919 % {}) AS boss FROM src0",
+                rows / 10
+            ));
+            settle(database, SCHEMA, "src0");
+            times.push(time(
+                &mut database.connect(),
+                &apply(TARGET, "scaling.feed", spec, "2024-01-01"),
+            ));
+            expect_versions(database, rows);
+        }
+    }
+    let [without, with] = times.map(median);
+    table(
+        &format!("The first load of a feed of {} rows:", count(rows)),
+        &["", "Seconds", "Growth"],
+    );
+    for (title, time) in [("Without `parent`", without), ("With `parent`", with)] {
+        row(title, [seconds(time), ratio(time, without)]);
+    }
+}
+
+pub fn growth(caption: &str, unit: &str, sizes: [u64; 2], times: [Vec<f64>; 2]) {
     let times = times.map(median);
     table(caption, &[unit, "Seconds", "Growth"]);
     for (size, time) in sizes.into_iter().zip(times) {

@@ -253,6 +253,11 @@ impl Binding {
             .collect()
     }
 
+    /// The columns that a source row brings.
+    pub fn carried(&self) -> Vec<usize> {
+        Vec::from_iter((0..self.columns.len()).filter(|&it| self.columns[it].source.is_some()))
+    }
+
     pub fn names(&self, columns: &[usize]) -> Vec<String> {
         columns
             .iter()

@@ -126,6 +126,10 @@ impl<'a> KeyMap<'a> {
         self.probe(key, xxh3_64(key)).ok()
     }
 
+    pub(crate) fn hash_of(&self, key: &[u8]) -> Option<Hash> {
+        self.find(key).map(|position| self.entries[position].hash)
+    }
+
     /// Has a key decided whatever its hash. Returns false if it does not hold the key.
     pub fn force_recheck(&self, key: &[u8]) -> bool {
         let known = self.find(key);

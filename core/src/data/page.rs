@@ -101,11 +101,40 @@ enum Stored {
     Null,
     Exact(usize, usize),
     Written(usize, usize),
+    Ticks(i64),
+}
+
+/// A cell of a page that [`Filling::takes_ticks`].
+#[derive(Clone, Copy, Debug)]
+pub enum Given<'p> {
+    Null,
+    Text(&'p str),
+    /// An integer, a date or a time of the very type that is wanted, as its [`super::time::Axis`] counts it.
+    Ticks(i64),
+}
+
+/// How a page is to be filled.
+#[derive(Clone, Copy, Debug)]
+pub struct Filling {
+    /// It is full at so many bytes.
+    pub room: usize,
+    /// Whether a reader that holds a number need not print it.
+    pub takes_ticks: bool,
+}
+
+impl Default for Filling {
+    fn default() -> Self {
+        Self {
+            room: 4 << 20,
+            takes_ticks: false,
+        }
+    }
 }
 
 /// Some rows, with a cell for each wanted column.
 #[derive(Debug, Default)]
 pub struct Page {
+    pub filling: Filling,
     text: String,
     /// Row by row.
     cells: Vec<Stored>,
@@ -141,6 +170,12 @@ impl Page {
         let start = self.text.len();
         self.text.push_str(cell);
         self.cells.push(Stored::Written(start, self.text.len()));
+    }
+
+    /// See [`Given::Ticks`].
+    #[inline]
+    pub fn push_ticks(&mut self, ticks: i64) {
+        self.cells.push(Stored::Ticks(ticks));
     }
 
     #[inline]
@@ -182,7 +217,7 @@ impl Page {
     }
 
     pub fn is_full(&self) -> bool {
-        self.bytes() >= 4 << 20
+        self.bytes() >= self.filling.room
     }
 
     pub fn number(&self, row: usize) -> u64 {
@@ -196,17 +231,26 @@ impl Page {
         }
     }
 
+    /// `index` counts the page's cells, row by row.
+    #[inline]
+    pub fn cell(&self, index: usize) -> Given<'_> {
+        match self.cells[index] {
+            Stored::Null => Given::Null,
+            Stored::Exact(start, end) | Stored::Written(start, end) => {
+                Given::Text(&self.text[start..end])
+            }
+            Stored::Ticks(ticks) => Given::Ticks(ticks),
+        }
+    }
+
+    /// The cells of a page that takes no ticks.
     #[inline]
     pub fn row(&self, row: usize) -> impl Iterator<Item = Option<&str>> {
         let width = self.width();
-        self.cells[row * width..][..width]
-            .iter()
-            .map(|cell| match *cell {
-                Stored::Null => None,
-                Stored::Exact(start, end) | Stored::Written(start, end) => {
-                    Some(&self.text[start..end])
-                }
-            })
+        (row * width..(row + 1) * width).map(|index| match self.cell(index) {
+            Given::Text(text) => Some(text),
+            Given::Null | Given::Ticks(_) => None,
+        })
     }
 
     pub fn clear(&mut self) {

@@ -1,6 +1,6 @@
 //! Instants on a timeline, and the conversions between the types that hold them.
 
-use jiff::civil::{DateTime, date};
+use jiff::civil::{self, DateTime, date};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{self, AmbiguousOffset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
@@ -114,6 +114,28 @@ fn civil(micros: i64) -> Option<DateTime> {
     EPOCH.checked_add(SignedDuration::from_micros(micros)).ok()
 }
 
+/// Reads `2024-01-31` and `2024-01-31 09:30:00`, which most cells are, several times faster than any other.
+#[inline]
+fn plain_wall_time(text: &[u8]) -> Option<Time> {
+    let number = |digits: &[u8]| {
+        let add = |sum: i16, it: &u8| it.is_ascii_digit().then(|| sum * 10 + i16::from(it - b'0'));
+        digits.iter().try_fold(0, add)
+    };
+    let two_digits = |at: usize| number(&text[at..at + 2]).map(|it| it as i8);
+    let time = match text {
+        [_, _, _, _, b'-', _, _, b'-', _, _, time @ ..] => match time {
+            [] => civil::Time::midnight(),
+            [b' ' | b'T', _, _, b':', _, _, b':', _, _] => {
+                civil::Time::new(two_digits(11)?, two_digits(14)?, two_digits(17)?, 0).ok()?
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let day = civil::Date::new(number(&text[..4])?, two_digits(5)?, two_digits(8)?).ok()?;
+    Some(day.to_datetime(time).duration_since(EPOCH).as_secs() * SECOND)
+}
+
 /// A type that can date a version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Axis {
@@ -219,6 +241,9 @@ impl Axis {
     }
 
     fn parse_calendar(self, text: &str, zone: &Zone) -> Option<Time> {
+        if let Some(wall) = plain_wall_time(text.as_bytes()) {
+            return self.cast(Tag::Timestamp, wall, zone);
+        }
         match text.to_ascii_lowercase().as_str() {
             "infinity" | "+infinity" => return Some(INFINITY),
             "-infinity" => return Some(MINUS_INFINITY),
@@ -282,6 +307,43 @@ impl Axis {
             (Some(civil), Tag::Date) => civil.date().to_string(),
             (Some(civil), Tag::Timestamp) => format!("{}{separator}{}", civil.date(), civil.time()),
             (Some(civil), _) => format!("{}{separator}{}{suffix}", civil.date(), civil.time()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_time_reads_as_it_does_with_a_fraction() {
+        let zone = Zone::named("Europe/Berlin").unwrap();
+        let days = [
+            "0001-01-01",
+            "1999-12-31",
+            "2024-02-29",
+            "2023-02-29",
+            "2024-03-31",
+            "2024-13-01",
+            "9999-12-31",
+            "2O24-01-01",
+        ];
+        for day in days {
+            for time in [
+                "00:00:00", "02:30:00", "23:59:59", "23:59:60", "24:00:00", "12:-1:00",
+            ] {
+                let read = |text: String| Axis::TIMESTAMPTZ.parse(&text, &zone).ok();
+                assert_eq!(
+                    read(format!("{day} {time}")),
+                    read(format!("{day} {time}.0")),
+                    "{day} {time}"
+                );
+                assert_eq!(
+                    read(day.to_owned()),
+                    read(format!("{day} 00:00:00.0")),
+                    "{day}"
+                );
+            }
         }
     }
 }

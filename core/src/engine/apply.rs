@@ -3,6 +3,7 @@
 use super::batch::Batch;
 use super::edit::{Effect, new_record, record_load};
 use super::groups::{Group, Groups, keys};
+use super::in_order::InOrder;
 use super::job::Job;
 use super::recorder::Recorder;
 use super::request::{Bound, Loaded, Request, reading};
@@ -30,6 +31,7 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
     let bound = Bound::for_load(store, request, Access::Write)?;
     let mut load = start(store, &bound, request)?;
     load.require_run_id()?;
+    let is_new = store.fields().is_none();
     let job = prepare_tables(store, &bound)?;
     let (ledger, stored) = (store.provide_ledger()?, Stored::of(&job)?);
     if stored == Stored::Nothing {
@@ -40,11 +42,25 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
     recorder.leave_names(&job.binding, &job.binding.own_names());
 
     // 2. Sift, and 3. sort.
-    let groups = read::sources(&job, &mut load, &bound.sources)?;
+    let in_order = match stored {
+        Stored::Nothing => InOrder::open(&job, &mut load, &bound.sources)?,
+        Stored::Rows => None,
+    };
+    let keys = match in_order {
+        Some(rows) => Keys::InOrder(rows),
+        None => Keys::Sorted(read::sources(&job, &mut load, &bound.sources)?),
+    };
     let kind = load.stream().map_or(LoadKind::Apply, |_| LoadKind::Follow);
 
     // 4. Decide, and 5. write, a batch at a time.
-    let outcome = decide_and_write(&job, load, groups, stored, &mut recorder)?;
+    let mut writer = Writer::new(&job, &mut recorder)?;
+    if stored == Stored::Nothing {
+        writer.start_blank();
+    }
+    if stored == Stored::Nothing && is_new {
+        writer.hold_for_parents()?;
+    }
+    let outcome = decide_and_write(&job, load, keys, stored, writer)?;
 
     // 6. Record.
     let before = &bound.head.remembered;
@@ -117,24 +133,35 @@ fn new_slot<S: Store>(bound: &Bound<S>, request: &Request) -> Slot {
 fn decide_and_write<T: Tables>(
     job: &Job<T>,
     mut load: Load<'_>,
-    groups: Groups<T>,
+    keys: Keys<T>,
     stored: Stored,
-    recorder: &mut Recorder<'_>,
+    mut writer: Writer<'_, '_, T>,
 ) -> Result<Outcome> {
-    let mut writer = Writer::new(job, recorder)?;
-    if stored == Stored::Nothing {
-        writer.start_blank();
+    let write = |load: &mut Load<'_>, writer: &mut Writer<'_, '_, T>, keys| {
+        decide(
+            job,
+            load,
+            keys,
+            stored,
+            Goal::Write,
+            |batch, decisions, _| writer.write_numbered(batch, decisions),
+        )
+    };
+    match keys {
+        Keys::InOrder(mut rows) if load.starts_all_alike() => {
+            // The first keys have revisions, until there are enough to show that the load needs none.
+            let first = rows.take(job.limits.first_keys + 1);
+            write(&mut load, &mut writer, Keys::InOrder(first))?;
+            match writer.can_copy() && !load.is_refused() {
+                true => rows.copy(job, &mut load, &mut writer)?,
+                false => write(&mut load, &mut writer, Keys::InOrder(rows))?,
+            }
+        }
+        keys => write(&mut load, &mut writer, keys)?,
     }
-    decide(
-        job,
-        &mut load,
-        groups,
-        stored,
-        Goal::Write,
-        |batch, decisions, _| writer.write_numbered(batch, decisions),
-    )?;
     let mut outcome = load.finish()?;
     job.enter("finishing");
+    writer.release()?;
     job.tables.complete()?;
     outcome.edited |= writer.finish()?;
     Ok(outcome)
@@ -157,7 +184,7 @@ pub fn plan<S: Store>(
         decide(
             &job,
             &mut load,
-            groups,
+            Keys::Sorted(groups),
             Stored::of(&job)?,
             Goal::Plan,
             |batch, _, steps| steps.into_iter().try_for_each(|step| show(&batch.cx, step)),
@@ -191,6 +218,7 @@ fn start<'a, S: Store>(store: &S, bound: &'a Bound<S>, request: &Request) -> Res
         }
         (started, ..) => started?,
     };
+    load.shortens_new_keys = store.environment().limits().shortens_new_keys;
     load.suppressed = bound.suppressed()?;
     if let Some(following) = &request.following {
         load.follow(
@@ -228,6 +256,25 @@ impl Stored {
     }
 }
 
+/// The keys that a load is to decide, with their source rows.
+enum Keys<T: Tables> {
+    Sorted(Groups<T>),
+    InOrder(InOrder),
+}
+
+impl<T: Tables> Keys<T> {
+    fn drain(
+        self,
+        job: &Job<T>,
+        work: impl for<'b> FnMut(&Batch<'_, 'b, T>, &mut Vec<Group<CellOf<'b, T>>>) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Sorted(groups) => groups.drain(job, work),
+            Self::InOrder(rows) => rows.drain(job, work),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
     Write,
@@ -239,7 +286,7 @@ enum Goal {
 fn decide<T: Tables>(
     job: &Job<T>,
     load: &mut Load<'_>,
-    groups: Groups<T>,
+    keys: Keys<T>,
     stored: Stored,
     goal: Goal,
     mut take: impl for<'b> FnMut(
@@ -256,7 +303,7 @@ fn decide<T: Tables>(
         Goal::Write => "writing",
         Goal::Plan => "planning",
     });
-    groups.drain(job, |batch, groups| {
+    keys.drain(job, |batch, groups| {
         next_phase.take().inspect(|phase| job.enter(phase));
         let cx = &batch.cx;
         (groups.iter_mut()).for_each(|group| load.drop_replaced(cx, &mut group.rows));
@@ -269,7 +316,7 @@ fn decide<T: Tables>(
         let keys = if stored == Stored::Nothing {
             groups.iter().map(|_| Key::default()).collect()
         } else {
-            fetch(batch, load, groups)?
+            job.tables.ahead_of_writes(|| fetch(batch, load, groups))?
         };
         let (mut decisions, mut steps) = (Vec::with_capacity(keys.len()), Vec::new());
         for (group, key) in groups.drain(..keys.len()).zip(keys) {

@@ -72,13 +72,15 @@ impl Encoded {
         ]
     }
 
+    /// `None` for a column that it does not read.
+    #[inline]
+    pub fn get(&self, column: usize) -> Option<&[u8]> {
+        let place = (*self.places.get(column)?)?;
+        Some(&self.bytes[self.offsets[place]..self.offsets[place + 1]])
+    }
+
     #[inline]
     pub fn cell(&self, column: usize) -> &[u8] {
-        self.places
-            .get(column)
-            .and_then(|it| *it)
-            .map_or(canonical::NULL, |place| {
-                &self.bytes[self.offsets[place]..self.offsets[place + 1]]
-            })
+        self.get(column).unwrap_or(canonical::NULL)
     }
 }

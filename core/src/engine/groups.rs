@@ -11,7 +11,7 @@ use crate::data::stream::Stream;
 use crate::rules::host::compare_rows;
 use crate::store::{Carrier, CellOf, Part, RowOf, ScannedOf, SortReason, Sorter, Tables};
 
-const FIRST_BATCH_KEYS: usize = 256;
+pub(super) const FIRST_BATCH_KEYS: usize = 256;
 /// A key with fewer rows than this is not worth thinning.
 const LEAST_TO_THIN: usize = 16;
 
@@ -28,6 +28,23 @@ pub(super) struct Group<C> {
 }
 
 impl<C> Group<C> {
+    fn new(reason: SortReason, row: Row<C>) -> Self {
+        let mut group = Self {
+            rows: Vec::with_capacity(1),
+            marked: None,
+            tags: Vec::new(),
+            needs_recheck: false,
+            is_set_aside: false,
+        };
+        group.add(reason, row);
+        group
+    }
+
+    /// A key's only row, of the only source.
+    pub fn of(row: Row<C>) -> Self {
+        Self::new(SortReason::Source(0), row)
+    }
+
     pub fn is_marked(&self) -> bool {
         self.marked.is_some()
     }
@@ -71,7 +88,11 @@ impl<T: Tables> Groups<T> {
 
     /// Where nothing is sifted or looked up, the sort gets all the memory, and a batch fits the processor's cache.
     pub fn alone(job: &Job<T>, columns: &[usize]) -> Result<Self> {
-        let memory = job.limits.memory;
+        Self::within(job, columns, job.limits.memory)
+    }
+
+    /// The same, with only so much memory.
+    pub fn within(job: &Job<T>, columns: &[usize], memory: usize) -> Result<Self> {
         let limits = BatchLimits {
             bytes: memory.min(1 << 20),
             keys: FIRST_BATCH_KEYS,
@@ -101,6 +122,11 @@ impl<T: Tables> Groups<T> {
 
     pub fn mark(&mut self, row: &[CellOf<'_, T>]) {
         self.sorter.mark(SortReason::Key, row);
+    }
+
+    /// Puts in a whole row that a batch holds.
+    pub fn put_row(&mut self, row: &[CellOf<'_, T>]) {
+        self.sorter.mark(SortReason::Source(0), row);
     }
 
     pub fn mark_all_keys(&mut self, job: &Job<T>, part: Part) -> Result<()> {
@@ -149,17 +175,7 @@ impl<T: Tables> Groups<T> {
                     self.sorter.put_back(reason, &row);
                     break;
                 }
-                _ => {
-                    let mut group = Group {
-                        rows: Vec::with_capacity(1),
-                        marked: None,
-                        tags: Vec::new(),
-                        needs_recheck: false,
-                        is_set_aside: false,
-                    };
-                    group.add(reason, row);
-                    groups.push(group);
-                }
+                _ => groups.push(Group::new(reason, row)),
             }
             batch.count_row();
             if let Some(stream) = &self.stream

@@ -76,6 +76,8 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         let edited = (last.and_then(|it| it.batch)).map(|it| edited_keys(batch, ledger, it));
         let edited = edited.transpose()?.flatten();
         let (unlinked, linked) = facts.count(edited.is_none())?;
+        let again = edited.as_ref().map(|keys| keys.len() as u64).or(linked);
+        facts.expect(unlinked + again.unwrap_or(0))?;
         let mut scopes = match edited.as_deref() {
             None => Vec::from_iter((linked != Some(0)).then_some(FactScope::Linked)),
             Some(keys) => {

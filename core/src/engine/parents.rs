@@ -35,9 +35,13 @@ impl<T: Tables> Orphans<T> {
         job.binding.parent.clone().map(orphans).transpose()
     }
 
+    pub fn add(&mut self, row: &[CellOf<'_, T>]) {
+        self.keys.mark(row);
+    }
+
     /// Notes keys that were edited, and their children.
     pub fn note<'b>(&mut self, batch: &Batch<'_, 'b, T>, edited: &[&RowOf<'b, T>]) -> Result<()> {
-        edited.iter().for_each(|row| self.keys.mark(row));
+        edited.iter().for_each(|row| self.add(row));
         if !self.seeks_children || edited.is_empty() {
             return Ok(());
         }
@@ -79,7 +83,7 @@ pub(super) fn repoint<T: Tables>(
             .for_each(|rows| cx.keep_versions(rows, None));
         let ids = current_ids(batch, &link, members.iter().flatten())?;
         let id_for = |row: &[_]| {
-            ids.get(&name_of_parent(&link, row))
+            ids.get(&joined_cells(&link.key, row))
                 .cloned()
                 .unwrap_or(Cell::NULL)
         };
@@ -90,12 +94,10 @@ pub(super) fn repoint<T: Tables>(
     })
 }
 
-fn name_of_parent(link: &ParentColumns, row: &[impl Cell]) -> Vec<u8> {
-    link.key
-        .iter()
-        .flat_map(|&column| row[column].canonical())
-        .copied()
-        .collect()
+/// The canonical bytes of some of a row's cells, such as those that name its parent.
+pub(super) fn joined_cells(columns: &[usize], row: &[impl Cell]) -> Vec<u8> {
+    let cells = columns.iter().flat_map(|&column| row[column].canonical());
+    cells.copied().collect()
 }
 
 /// The surrogate key of each parent that these rows name. Each is looked up once, at its newest end.
@@ -110,7 +112,7 @@ where
     let (cx, binding) = (&batch.cx, batch.cx.binding);
     let children = rows.filter(|row| parent::names_parent(cx, row));
     let children: HashMap<_, _> = children
-        .map(|row| (name_of_parent(link, row), row))
+        .map(|row| (joined_cells(&link.key, row), row))
         .collect();
     let (names, rows): (Vec<_>, Vec<_>) = children.into_iter().unzip();
     // Unknown members may be among the newest, so a few are read.

@@ -3,7 +3,7 @@
 use super::encoded::Encoded;
 use super::groups::Groups;
 use super::job::Job;
-use super::{repeats, sift};
+use super::{pairing, repeats, sift};
 use crate::Result;
 use crate::data::canonical;
 use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
@@ -17,8 +17,7 @@ pub(super) fn sources<T: Tables>(
     sources: &[T::Source],
 ) -> Result<Groups<T>> {
     let binding = &*job.binding;
-    let is_carried = |&column: &usize| binding.columns[column].source.is_some();
-    let carried: Vec<usize> = (0..binding.columns.len()).filter(is_carried).collect();
+    let carried = binding.carried();
     let is_filled = !job.tables.is_empty(Part::Target)?;
     let mut groups = if is_filled {
         Groups::new(job, &carried)?
@@ -34,7 +33,7 @@ pub(super) fn sources<T: Tables>(
 
     let first = &sources[0];
     let sifts = is_filled && sift::is_worthwhile(job, load, first)?;
-    if sifts && sift::in_place(job, load, first, &mut groups)? {
+    if sifts && pairing::sift_in_place(job, load, first, &mut groups)? {
         return Ok(groups);
     }
     job.enter("reading the target");

@@ -116,8 +116,20 @@ impl<'a> Recorder<'a> {
         self.extent.spec = load.previous_spec.clone().or(self.extent.spec.take());
     }
 
-    fn is_large_first_load(&self) -> bool {
+    pub fn is_large_first_load(&self) -> bool {
         (self.first_load.as_ref()).is_some_and(|it| it.keys > it.most_keys)
+    }
+
+    /// Takes one more version of a large first load.
+    #[inline]
+    pub fn add_to_first_load<'c>(&mut self, cell: impl Fn(usize) -> &'c [u8]) {
+        if let Some(it) = self
+            .tables
+            .iter_mut()
+            .find(|it| it.table.side == Side::Target)
+        {
+            it.sum = it.sum.wrapping_add(it.fingerprinter.hash_as_is(cell));
+        }
     }
 
     pub fn has_revisions(&self) -> bool {

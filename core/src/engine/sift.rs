@@ -1,6 +1,5 @@
 //! The target's side of the sift: its live versions going in, and the keys that the source lacked coming out.
 
-use std::collections::HashMap;
 use std::slice;
 
 use super::encoded::Encoded;
@@ -11,9 +10,8 @@ use crate::binding::Binding;
 use crate::data::canonical::{self, Tag};
 use crate::data::hash::{Hash, row_hash};
 use crate::data::key_map::{HoldsKeyMap, KeyMap, OwnKeyMap};
-use crate::data::row::Cell;
 use crate::rules::load::{Comparison, Condition, Load, Sift, Sifted, Sweep};
-use crate::store::{Pairing, Part, Scanned, ScannedOf, Selection, SortReason, Tables};
+use crate::store::{Part, Scanned, ScannedOf, Selection, SortReason, Tables};
 
 /// Looking a key up costs about as much as sifting this many rows.
 const ROWS_PER_LOOKUP: f64 = 50.0;
@@ -165,72 +163,4 @@ pub(super) fn mark_missing<T: Tables>(
         }
         Ok(())
     })
-}
-
-/// Has the store sift where the rows are, if it can, and leaves in `groups` every key that needs deciding.
-///
-/// The source is read once, so the pairs that were dropped are counted from the target.
-pub(super) fn in_place<T: Tables>(
-    job: &Job<T>,
-    load: &mut Load<'_>,
-    source: &T::Source,
-    groups: &mut Groups<T>,
-) -> Result<bool> {
-    let binding = &*job.binding;
-    let may_be_behind = binding.lineage.stamps_since > 0 && !job.tables.is_empty(Part::Log)?;
-    if !job.tables.nature().is_remote || may_be_behind {
-        return Ok(false);
-    }
-    job.enter("sifting on the workers");
-    let sweeps = load.sweep() == Sweep::Live;
-    // Where keys can be missing: the versions that found no partner, and a mark for each source row.
-    let mut leftovers = Groups::new(job, &binding.scope)?;
-    let mut scope = Encoded::new([&binding.scope, &[], &[], &[]]);
-    let mut unpaired: HashMap<Vec<u8>, u64> = HashMap::new();
-    let each = |pairing, row: &ScannedOf<'_, T>| {
-        job.advance(1);
-        scope.fill(row)?;
-        match pairing {
-            Pairing::SourceRow => {
-                load.observe(|column| scope.cell(column));
-                groups.put(SortReason::Source(0), row);
-                if sweeps {
-                    leftovers.put(SortReason::Key, row);
-                }
-            }
-            Pairing::Version { is_alone } => {
-                *unpaired.entry(scope.parts()[0].to_vec()).or_default() += 1;
-                if sweeps {
-                    leftovers.put(SortReason::Source(0), row);
-                }
-                if !is_alone {
-                    groups.put(SortReason::Recheck, row);
-                }
-            }
-            Pairing::LiveVersions(live) => {
-                let paired =
-                    live.saturating_sub(unpaired.get(scope.parts()[0]).map_or(0, |it| *it));
-                if paired > 0 {
-                    load.observe(|column| scope.cell(column));
-                    load.count_unread(paired - 1);
-                    load.count_sifted(paired, paired);
-                }
-            }
-        }
-        Ok(())
-    };
-    if !job.batch(|batch| job.tables.pair(source, &batch.cx.live_conditions()?, each))? {
-        return Ok(false);
-    }
-    // Only now is the source's scope known.
-    leftovers.drain(job, |_, leftovers| {
-        for group in leftovers.drain(..).filter(|group| !group.is_marked()) {
-            let version = group.key();
-            if load.can_be_missing(|column| version[column].canonical()) {
-                groups.mark(version);
-            }
-        }
-        Ok(())
-    })?;
-    Ok(true)
 }

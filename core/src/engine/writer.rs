@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use super::batch::Batch;
+use super::held::Held;
 use super::job::Job;
 use super::parents::{self, Orphans};
 use super::recorder::Recorder;
@@ -20,6 +21,7 @@ pub(super) struct Writer<'w, 'r, T: Tables> {
     /// The target's columns that an insert sets. The others get their defaults.
     inserted: Vec<usize>,
     orphans: Option<Orphans<T>>,
+    held: Option<Held<T>>,
     has_written: bool,
     has_deleted: bool,
 }
@@ -31,6 +33,7 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
             recorder,
             inserted: job.binding.managed.clone(),
             orphans: Orphans::new(job)?,
+            held: None,
             has_written: false,
             has_deleted: false,
         })
@@ -40,6 +43,18 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
     pub fn start_blank(&mut self) {
         self.recorder.start_blank(self.job.limits.first_keys);
         (self.orphans.iter_mut()).for_each(|it| it.seeks_children = false);
+    }
+
+    /// For a target that the load has created, where no constraint can need a parent to come before its children.
+    /// Its versions may then be held back until [`Writer::release`].
+    pub fn hold_for_parents(&mut self) -> Result<()> {
+        self.held = Held::new(self.job)?;
+        Ok(())
+    }
+
+    pub fn release(&mut self) -> Result<()> {
+        let waiting = self.held.take().zip(self.orphans.as_mut());
+        waiting.map_or(Ok(()), |(held, orphans)| held.insert(self.job, orphans))
     }
 
     /// Makes inserts set these columns, and no others.
@@ -99,7 +114,10 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
             self.job.tables.retire_ids()?;
             self.has_deleted = true;
         }
-        write_part(batch, Part::Target, &edited, &self.inserted)?;
+        match &mut self.held {
+            Some(held) => held.add(batch, &edited)?,
+            None => write_part(batch, Part::Target, &edited, &self.inserted)?,
+        }
         if let Some(log) = &self.job.binding.log {
             let edited: Vec<_> = decisions
                 .iter()
@@ -111,13 +129,24 @@ impl<'w, 'r, T: Tables> Writer<'w, 'r, T> {
         if self.job.tables.nature().has_triggers {
             verify(batch, &edited)?;
         }
-        match &mut self.orphans {
+        match self.orphans.as_mut().filter(|_| self.held.is_none()) {
             Some(orphans) => orphans.note(
                 batch,
                 &Vec::from_iter(edited.iter().filter_map(|it| it.any_row())),
             ),
             None => Ok(()),
         }
+    }
+
+    /// Whether new keys' versions may go past the writer, since it would do no more than [`Writer::note_copied`].
+    pub fn can_copy(&self) -> bool {
+        self.recorder.is_large_first_load() && self.orphans.is_none() && self.job.tables.can_copy()
+    }
+
+    /// Takes note of such a version, given the canonical bytes of its cells.
+    #[inline]
+    pub fn note_copied<'c>(&mut self, cell: impl Fn(usize) -> &'c [u8]) {
+        self.recorder.add_to_first_load(cell);
     }
 
     /// Repoints parents. Says whether any version was written.

@@ -121,7 +121,8 @@ impl Carrier for Values {
         let ty = &self.binding.columns[column].ty;
         ty.is_number()
             || ty.is_calendar()
-            || matches!(ty, SqlType::Text | SqlType::Uuid | SqlType::Boolean)
+            || ty.is_text()
+            || matches!(ty, SqlType::Uuid | SqlType::Boolean)
     }
 
     fn sorter(&self, others: Vec<usize>, _: usize) -> Result<Sorted> {

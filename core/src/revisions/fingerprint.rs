@@ -57,9 +57,15 @@ impl Fingerprinter {
         Ok(Self { columns, retyped })
     }
 
+    /// The hash of a row in its present types, given the canonical bytes of its cells.
+    #[inline]
+    pub fn hash_as_is<'c>(&self, cell: impl Fn(usize) -> &'c [u8]) -> u64 {
+        with_joined(self.columns.iter().map(|&it| cell(it)), xxh3_64)
+    }
+
     pub fn hash<H: Host>(&self, cx: &Context<'_, H>, row: &[H::Cell]) -> Result<u64> {
         if self.retyped.is_empty() {
-            return Ok(hash_row(&self.columns, row));
+            return Ok(self.hash_as_is(|column| row[column].canonical()));
         }
         let mut bytes = Vec::new();
         for &column in &self.columns {

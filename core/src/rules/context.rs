@@ -1,5 +1,7 @@
 //! A binding together with a host: what it takes to read, make and describe cells.
 
+use std::cell::OnceCell;
+
 use serde_json::Value as Json;
 
 use crate::binding::{Binding, Column, find};
@@ -18,6 +20,8 @@ pub struct Context<'a, H: Host> {
     pub(crate) is_current: Option<FlagCells<H::Cell>>,
     pub(crate) is_deleted: Option<FlagCells<H::Cell>>,
     pub(crate) is_inferred: Option<FlagCells<H::Cell>>,
+    /// What an event log calls a source row, once that is needed.
+    pub(crate) row_word: OnceCell<H::Cell>,
 }
 
 /// A flag's column and its two values.
@@ -67,6 +71,7 @@ impl<'a, H: Host> Context<'a, H> {
             is_current: flag("layout.is_current", marks.is_current)?,
             is_deleted: flag("layout.is_deleted", marks.is_deleted)?,
             is_inferred: flag("layout.is_inferred", marks.is_inferred)?,
+            row_word: OnceCell::new(),
         })
     }
 

@@ -179,6 +179,10 @@ impl Suppressed {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.hashes.is_empty()
+    }
+
     pub fn holds(&self, binding: &Binding, row: &[impl Cell]) -> bool {
         !self.hashes.is_empty() && self.hashes.contains(&hash_key(binding, &self.salt, row))
     }

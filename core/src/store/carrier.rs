@@ -72,7 +72,7 @@ pub enum SortReason {
 pub trait Sorter<C: Carrier> {
     fn put(&mut self, reason: SortReason, row: &C::Scanned<'_>);
 
-    /// Puts in the key of a row that a batch holds.
+    /// The same for a row that a batch holds.
     fn mark(&mut self, reason: SortReason, row: &[C::Cell<'_>]);
 
     fn take<'b>(&mut self, host: &C::Host<'b>) -> Result<Option<(SortReason, Row<C::Cell<'b>>)>>;

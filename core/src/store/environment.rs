@@ -13,14 +13,17 @@ pub struct Limits {
     pub window: usize,
     /// A first load of more keys has no revisions, and one fingerprint for them all.
     pub first_keys: usize,
+    /// Whether a new key with one plain row may skip the rules of its input.
+    pub shortens_new_keys: bool,
 }
 
 impl Limits {
-    /// One key to a batch, and every shortcut taken as early as it can be.
+    /// One key to a batch, and each choice of a shortcut made the other way than on a small table.
     pub const LEAST: Self = Self {
         memory: 0,
         window: LEAST_WINDOW,
         first_keys: 0,
+        shortens_new_keys: false,
     };
 
     pub const fn within(memory: usize) -> Self {
@@ -28,6 +31,7 @@ impl Limits {
             memory,
             window: 2 * LEAST_WINDOW,
             first_keys: 1000,
+            shortens_new_keys: true,
         }
     }
 }

@@ -44,6 +44,9 @@ pub trait Facts<T: Tables> {
     /// How many are unlinked, and if asked, how many are linked.
     fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)>;
 
+    /// Says about how many facts are to be looked at, by which the store chooses how to find their versions.
+    fn expect(&self, facts: u64) -> Result<()>;
+
     fn count_unmatched(&self, scope: &FactScope<'_, CellOf<'_, T>>) -> Result<u64>;
 
     /// Points those that have a version at it. Returns how many it had to change.

@@ -20,6 +20,6 @@ pub use ledger::{
 };
 pub(crate) use tables::altered;
 pub use tables::{
-    CellOf, Estimates, Filter, HostOf, Lookup, Nature, Pairing, Part, RowOf, ScannedOf, Selection,
-    Tables, miscounted,
+    CellOf, Estimates, Filter, HostOf, Lookup, Nature, Pairing, Pairs, Part, RowOf, ScannedOf,
+    Selection, Tables, miscounted,
 };

@@ -109,12 +109,20 @@ pub struct Lookup<'a, C> {
 /// What [`Tables::pair`] says of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
-    /// A source row that found no partner.
+    /// A source row that no live version is the same as.
     SourceRow,
-    /// A live version that found none, in the columns of its key and scope.
-    Version { is_alone: bool },
-    /// After all of those: how many live versions there are of this scope.
-    LiveVersions(u64),
+    /// A live version whose key no source row is known to have, in the columns of its key and scope.
+    Version,
+    /// How many rows of this scope the source has in all.
+    SourceRows(u64),
+}
+
+/// What [`Tables::pair`] is to compare.
+pub struct Pairs<'a, C> {
+    /// What makes a version live.
+    pub live: &'a [Condition<C>],
+    /// Whether any [`Pairing::Version`] is wanted.
+    pub seeks_missing: bool,
 }
 
 /// The error for a write that met another number of rows than it was given.
@@ -131,7 +139,7 @@ pub(crate) fn altered(message: String) -> Error {
 /// A load uses these in three steps.
 ///
 /// 1. It reads: [`Tables::scan`] of the target, and then [`Tables::scan_source`]. A store may speed that up with
-///    [`Tables::share`] or [`Tables::pair`].
+///    [`Tables::share`] or [`Tables::pair`], and a first load with [`Tables::open_in_order`].
 /// 2. For each batch of keys it calls [`Tables::look_up`], and then [`Tables::delete`], [`Tables::update`] and
 ///    [`Tables::insert`], in that order.
 /// 3. It calls [`Tables::complete`], once.
@@ -185,15 +193,56 @@ pub trait Tables {
         Ok(None)
     }
 
-    /// The sift, for a store that can run it where the rows are: drops each pair of a key's only source
-    /// row and only `live` version that hash alike. Returns false, having read nothing, if it cannot.
+    /// Whether it is worth trying [`Tables::pair`], since the rows would have far to come.
+    fn may_pair(&self, _source: &Self::Source) -> bool {
+        false
+    }
+
+    /// The sift, run where the rows are: leaves out each source row that has the values of its key's live version.
+    /// Returns false, having given nothing, if it cannot, or if a key has two rows or two live versions.
     fn pair(
         &self,
         _source: &Self::Source,
-        _live: &[Condition<CellOf<'_, Self>>],
+        _pairs: Pairs<'_, CellOf<'_, Self>>,
         _each: impl FnMut(Pairing, &ScannedOf<'_, Self>) -> Result<()>,
     ) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Opens a source for [`Tables::read_on`], and counts its rows. `None` unless they lie in order of key, no two
+    /// share one, and none is large.
+    fn open_in_order(&self, _source: &Self::Source) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Gives the next rows of that source. Between two calls, the tables may be written to.
+    fn read_on(
+        &self,
+        _rows: usize,
+        _each: impl FnMut(&ScannedOf<'_, Self>) -> Result<()>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether [`Tables::copy_on`] may be used, from now on.
+    fn can_copy(&self) -> bool {
+        false
+    }
+
+    /// Inserts the next rows of that source into the target as they pass. Each takes the columns that it does not
+    /// bring from `others`, as `complete` leaves that.
+    fn copy_on<'b>(
+        &self,
+        _rows: usize,
+        _others: &mut [CellOf<'b, Self>],
+        _complete: impl FnMut(&ScannedOf<'_, Self>, &mut [CellOf<'b, Self>]) -> Result<()>,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs lookups of keys that the call has not written, which therefore need not wait for its writes.
+    fn ahead_of_writes<R>(&self, look_up: impl FnOnce() -> R) -> R {
+        look_up()
     }
 
     /// Gives each row found, with the position of the row that asked for it. They come in runs of

@@ -2,6 +2,7 @@
 
 mod batches;
 mod cells;
+mod direct;
 mod footer;
 mod nested;
 mod numbers;

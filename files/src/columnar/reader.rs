@@ -8,6 +8,7 @@ use scd2_core::{Code, Result, SqlType};
 
 use super::batches::Batches;
 use super::cells::Cells;
+use super::direct::Direct;
 use super::pandas;
 use super::types::{check_shape, sql_type, unsized_type};
 use super::writer::{Form, Writer};
@@ -31,6 +32,8 @@ struct ColumnWriter<'a> {
     name: &'a str,
     /// Its cells are text that a person may have written.
     is_written: bool,
+    /// Tried first.
+    direct: Option<Direct<'a>>,
     write: Writer<'a>,
 }
 
@@ -115,6 +118,12 @@ impl ColumnarReader {
             writers.push(ColumnWriter {
                 name: field.name(),
                 is_written,
+                direct: match is_written {
+                    true => Direct::of_written(batch.column(at)),
+                    false => {
+                        Direct::of_ticks(batch.column(at), ty).filter(|_| page.filling.takes_ticks)
+                    }
+                },
                 write: write.map_err(|error| error.about(column(field.name())))?,
             });
         }
@@ -126,6 +135,14 @@ impl ColumnarReader {
             let number = self.rows + row as u64 + 1;
             page.start_row(number);
             for (place, it) in writers.iter_mut().enumerate() {
+                if it
+                    .direct
+                    .as_ref()
+                    .and_then(|it| it.push(row, page))
+                    .is_some()
+                {
+                    continue;
+                }
                 text.clear();
                 match (it.write)(row, &mut text) {
                     Ok(true) if it.is_written => page.push_written(&text),

@@ -6,6 +6,8 @@ use arrow_array::builder::{Int32Builder, MapBuilder, StringBuilder};
 use arrow_array::types::{Int8Type, Int32Type, IntervalMonthDayNano};
 use arrow_array::*;
 use arrow_schema::{ArrowError, Field};
+use scd2_core::data::page::{Given, Page};
+use scd2_core::data::time::{Axis, Zone};
 use scd2_files::Options;
 
 use crate::support::*;
@@ -256,5 +258,53 @@ fn a_stream_that_fails_or_panics_is_an_error() {
         let reader = scd2_files::from_arrow("frame", batches, &Options::default());
         let reader = reader.map(scd2_files::File::reader);
         assert_refused(reader, &[], &["frame: ", "the query died"]);
+    }
+}
+
+#[test]
+fn a_value_that_is_not_printed_is_the_one_that_would_be() {
+    // The last two days and times are left to be printed: infinity, and a time before the year 1.
+    let days = vec![
+        Some(0),
+        Some(-719_162),
+        Some(2_932_896),
+        None,
+        Some(i32::MAX),
+        Some(-719_163),
+    ];
+    let micros = vec![
+        Some(-1),
+        Some(1_700_000_000_123_456),
+        Some(0),
+        None,
+        Some(i64::MAX),
+        Some(-62_135_596_800_000_001),
+    ];
+    let times = TimestampMicrosecondArray::from(micros.clone());
+    let arrays: [(ArrayRef, usize); 5] = [
+        (Arc::new(Int32Array::from(days.clone())), 5),
+        (Arc::new(Int64Array::from(micros)), 5),
+        (Arc::new(Date32Array::from(days)), 3),
+        (Arc::new(times.clone()), 3),
+        (Arc::new(times.with_timezone("+05:00")), 3),
+    ];
+    for (array, unprinted) in arrays {
+        let open = || stream(batch([("a", array.clone())]), &Options::default());
+        let (printed, mut reader, mut page) = (rows(open(), &[]), open().unwrap(), Page::default());
+        let ty = reader.layout().headings[0].ty.clone().unwrap();
+        page.filling.takes_ticks = true;
+        reader.read(&[(0, ty.clone())], &mut page).unwrap();
+        let mut ticks = 0;
+        for (index, text) in printed.iter().enumerate() {
+            match page.cell(index) {
+                Given::Null => assert_eq!(text, NULL),
+                Given::Text(same) => assert_eq!(text, same),
+                Given::Ticks(count) => {
+                    assert_eq!(Axis::of(&ty).unwrap().parse(text, &Zone::UTC), Ok(count));
+                    ticks += 1;
+                }
+            }
+        }
+        assert_eq!(ticks, unprinted, "{ty}");
     }
 }

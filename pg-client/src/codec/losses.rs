@@ -69,18 +69,16 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// Fails if the cell is bad for what it would lose.
+    /// False for most cells, which then need no [`Losses::examine`].
     #[inline]
-    pub fn note(&mut self, cell: ParsedCell<'_>) -> Result<()> {
-        let ty = &self.columns.types[self.feeds[cell.place].column].sql;
-        let is_watched = !matches!(self.watches[cell.place], Watch::Allow);
-        match is_watched && (may_round(ty, cell.text) || drops_zeros(ty, cell.text)) {
-            true => self.examine(cell),
-            false => Ok(()),
-        }
+    pub fn suspects(&self, place: usize, text: &str) -> bool {
+        let ty = &self.columns.types[self.feeds[place].column].sql;
+        !matches!(self.watches[place], Watch::Allow)
+            && (may_round(ty, text) || drops_zeros(ty, text))
     }
 
-    fn examine(
+    /// Fails if the cell is bad for what it would lose.
+    pub fn examine(
         &mut self,
         ParsedCell {
             number,

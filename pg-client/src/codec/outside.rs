@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use scd2_core::Result;
 use scd2_core::data::convention::Usage;
-use scd2_core::data::page::Reader;
+use scd2_core::data::page::{Filling, Layout, Page, Reader};
 use scd2_core::data::row::Address;
+use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Feed;
 
 use super::columns::{Columns, ScannedRow};
@@ -16,13 +16,70 @@ use super::parsed_page::ParsedPage;
 use super::reader_thread::{FilledPage, ReaderThread};
 use crate::value::BinaryType;
 
+const SMALL_PAGE: usize = 256 << 10;
+
 /// A source's rows, until the load takes them. They can be read only once.
 pub type PendingRows = Rc<RefCell<Option<OutsideRows>>>;
 
 /// The rows of a file, a stream or another server's relation.
 pub struct OutsideRows {
-    pub reader: Box<dyn Reader>,
-    pub rounding: Rounding,
+    layout: Layout,
+    reading: Reading,
+    rounding: Rounding,
+}
+
+enum Reading {
+    NotBegun(Box<dyn Reader>),
+    Begun(ReaderThread),
+}
+
+impl OutsideRows {
+    pub fn new(reader: Box<dyn Reader>, rounding: Rounding) -> Self {
+        Self {
+            layout: reader.layout().clone(),
+            reading: Reading::NotBegun(reader),
+            rounding,
+        }
+    }
+}
+
+impl Reading {
+    /// `feeds` are the same each time.
+    fn begin(self, columns: &Columns, feeds: &[Feed]) -> ReaderThread {
+        let wanted = |feed: &Feed| (feed.field, columns.types[feed.column].sql.clone());
+        // A small page stays in the processor's cache, but one that the server has to parse costs round trips.
+        let needs_no_server = |feed: &Feed| {
+            feed.cast_from.is_none() && columns.types[feed.column].format.binary().is_some()
+        };
+        let filling = Filling {
+            room: match feeds.iter().all(needs_no_server) {
+                true => std::env::var("ROOM").map_or(SMALL_PAGE, |it| it.parse().unwrap()),
+                false => Filling::default().room,
+            },
+            takes_ticks: std::env::var("NOTICKS").is_err(),
+        };
+        match self {
+            Self::NotBegun(reader) => {
+                ReaderThread::spawn(reader, feeds.iter().map(wanted).collect(), filling)
+            }
+            Self::Begun(thread) => thread,
+        }
+    }
+}
+
+fn take(rows: &PendingRows) -> Result<OutsideRows> {
+    let gone = || Error::new(Code::InvalidArgument, "the source has been read already");
+    rows.take().ok_or_else(gone)
+}
+
+/// Begins to read the rows, and guesses how many there are.
+pub(super) fn estimate(columns: &Columns, pending: &PendingRows, feeds: &[Feed]) -> Result<f64> {
+    let rows = take(pending)?;
+    let mut thread = rows.reading.begin(columns, feeds);
+    let estimate = thread.estimate(&*columns.server.executor.observer);
+    let reading = Reading::Begun(thread);
+    pending.replace(Some(OutsideRows { reading, ..rows }));
+    estimate
 }
 
 /// Only rows with at least this value, or NULL, in this column are read.
@@ -35,28 +92,35 @@ pub(super) struct Watermark<'a> {
 /// Hands over each row, and then gives the conventions that they were read by.
 pub(super) fn read(
     columns: &Columns,
-    OutsideRows { reader, rounding }: OutsideRows,
+    pending: &PendingRows,
     feeds: &[Feed],
     watermark: Option<Watermark<'_>>,
     mut each: impl FnMut(&ScannedRow<'_>) -> Result<()>,
 ) -> Result<Vec<Usage>> {
-    let (server, layout) = (&columns.server, reader.layout().clone());
+    let (
+        server,
+        OutsideRows {
+            layout,
+            reading,
+            rounding,
+        },
+    ) = (&columns.server, take(pending)?);
     let mut parsed = ParsedPage::new(columns, &layout, feeds)?;
-    let thread = ReaderThread::spawn(reader, parsed.wanted());
+    let mut thread = reading.begin(columns, feeds);
     let mut losses = Losses::new(columns, feeds, rounding, &layout);
     loop {
         server.executor.checkpoint()?;
-        let FilledPage { page, share } = server.executor.observer.receive(&thread.filled)??;
+        let FilledPage { page, share } = thread.next(&*server.executor.observer)?;
         server.share.set(share.filter(|_| page.rows() > 0));
         if page.rows() == 0 {
             break;
         }
         parsed.fill(&page, &mut losses)?;
-        let is_wanted = watermark.map(|it| rows_reaching(columns, feeds, &parsed, it));
+        let is_wanted = watermark.map(|it| rows_reaching(columns, feeds, &page, &parsed, it));
         let is_wanted = is_wanted.transpose()?;
         let mut wires = vec![None; columns.types.len()];
         for row in (0..page.rows()).filter(|&row| is_wanted.as_ref().is_none_or(|it| it[row])) {
-            for (feed, wire) in feeds.iter().zip(parsed.row(row)) {
+            for (feed, wire) in feeds.iter().zip(parsed.row(&page, row)) {
                 wires[feed.column] = wire;
             }
             each(&ScannedRow {
@@ -81,14 +145,15 @@ pub(super) fn read(
 fn rows_reaching(
     columns: &Columns,
     feeds: &[Feed],
-    page: &ParsedPage<'_>,
+    page: &Page,
+    parsed: &ParsedPage<'_>,
     Watermark {
         column,
         value: mark,
     }: Watermark<'_>,
 ) -> Result<Vec<bool>> {
     let place = feeds.iter().position(|it| it.column == column);
-    let values = page.column(place.unwrap_or_default());
+    let values = parsed.column(page, place.unwrap_or_default());
     if let Some(binary) = columns.sortable(column) {
         let mark = sort_key(binary, mark);
         return Ok(values

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use scd2_core::data::page::{FaultExtent, KeyReading, Layout, Page, Unreadable, Wanted};
-use scd2_core::{Code, Error, Result};
+use scd2_core::data::page::{FaultExtent, Given, KeyReading, Layout, Page, Unreadable};
+use scd2_core::{Code, Error, Result, SqlType};
 use scd2_pg_store::session::Feed;
 use serde_json::Value as Json;
 
@@ -26,42 +26,44 @@ struct BadRow {
 /// For one place in the rows: each text that only the server can read, and the rows that have it.
 type Deferred<'p> = BTreeMap<&'p str, Vec<usize>>;
 
+/// What is done with the cells of one place in the rows.
+enum Parsing {
+    /// Text of any length travels as the page has it.
+    None,
+    AsItsType,
+    Cast(Assignment),
+}
+
 pub(super) struct ParsedPage<'a> {
     columns: &'a Columns,
     layout: &'a Layout,
     /// For each place in a row, as is the next.
     feeds: &'a [Feed],
-    assignments: Vec<Option<Assignment>>,
+    parsings: Vec<Parsing>,
     bytes: Vec<u8>,
-    /// Where each is in `bytes`, row by row.
+    /// Where each is in `bytes`, row by row, unless it is NULL or needs no parsing.
     cells: Vec<Option<Range<usize>>>,
     bad_rows: BTreeMap<usize, BadRow>,
 }
 
 impl<'a> ParsedPage<'a> {
     pub fn new(columns: &'a Columns, layout: &'a Layout, feeds: &'a [Feed]) -> Result<Self> {
-        let assignment = |feed: &Feed| {
-            feed.cast_from
-                .map(|from| Assignment::new(columns, from, feed.column))
+        let parsing = |feed: &Feed| {
+            Ok(match (feed.cast_from, &columns.types[feed.column].sql) {
+                (Some(from), _) => Parsing::Cast(Assignment::new(columns, from, feed.column)?),
+                (None, SqlType::Text | SqlType::Varchar(None)) => Parsing::None,
+                (None, _) => Parsing::AsItsType,
+            })
         };
         Ok(Self {
             columns,
             layout,
             feeds,
-            assignments: feeds
-                .iter()
-                .map(|it| assignment(it).transpose())
-                .collect::<Result<_>>()?,
+            parsings: feeds.iter().map(parsing).collect::<Result<_>>()?,
             bytes: Vec::new(),
             cells: Vec::new(),
             bad_rows: BTreeMap::new(),
         })
-    }
-
-    /// What to ask a reader for.
-    pub fn wanted(&self) -> Vec<Wanted> {
-        let wanted = |feed: &Feed| (feed.field, self.columns.types[feed.column].sql.clone());
-        self.feeds.iter().map(wanted).collect()
     }
 
     pub fn fill(&mut self, page: &Page, losses: &mut Losses<'_>) -> Result<()> {
@@ -79,14 +81,14 @@ impl<'a> ParsedPage<'a> {
         }
         for (place, deferred) in self.parse_here(page, losses).into_iter().enumerate() {
             let texts = Vec::from_iter(deferred.keys().copied());
-            let wires = match &self.assignments[place] {
+            let wires = match &self.parsings[place] {
                 _ if texts.is_empty() => continue,
-                Some(assignment) => assignment
+                Parsing::Cast(assignment) => assignment
                     .of_texts(self.columns, &texts)?
                     .into_iter()
                     .map(Ok)
                     .collect(),
-                None => self.parse_on_server(self.feeds[place].column, &texts)?,
+                _ => self.parse_on_server(self.feeds[place].column, &texts)?,
             };
             for ((text, rows), wire) in deferred.into_iter().zip(wires) {
                 let start = self.bytes.len();
@@ -128,7 +130,6 @@ impl<'a> ParsedPage<'a> {
     }
 
     /// Where a cell that has just been parsed is in `bytes`, unless it is bad.
-    #[inline]
     fn accept(
         &mut self,
         page: &Page,
@@ -142,13 +143,14 @@ impl<'a> ParsedPage<'a> {
             text,
             start,
         } = cell;
-        let kept = parsed.and_then(|()| {
-            losses.note(ParsedCell {
+        let kept = parsed.and_then(|()| match losses.suspects(place, text) {
+            true => losses.examine(ParsedCell {
                 number: page.number(row),
                 place,
                 text,
                 wire: &self.bytes[start..],
-            })
+            }),
+            false => Ok(()),
         });
         let kept = kept.map_err(|error| self.blame(row, place, error));
         kept.ok().map(|()| start..self.bytes.len())
@@ -157,23 +159,30 @@ impl<'a> ParsedPage<'a> {
     /// Parses the cells that need no server, and gives the others.
     fn parse_here<'p>(&mut self, page: &'p Page, losses: &mut Losses<'_>) -> Vec<Deferred<'p>> {
         let mut deferred = vec![Deferred::new(); self.feeds.len()];
-        for row in 0..page.rows() {
-            let known = self
-                .bad_rows
-                .get(&row)
-                .map(|it| it.places.clone())
-                .unwrap_or_default();
-            for (place, cell) in page.row(row).enumerate() {
-                let Some(text) = cell.filter(|_| !known.contains(&place)) else {
-                    self.cells.push(None);
-                    continue;
-                };
+        let (columns, width) = (self.columns, self.feeds.len());
+        self.cells.resize(page.rows() * width, None);
+        // A column at a time, so that the processor can foresee what each cell needs.
+        for (place, feed) in self.feeds.iter().enumerate() {
+            let is_cast = match self.parsings[place] {
+                Parsing::None => continue,
+                Parsing::AsItsType => false,
+                Parsing::Cast(_) => true,
+            };
+            for (row, index) in (0..page.rows()).zip((place..).step_by(width)) {
                 let start = self.bytes.len();
-                let parsed = match self.assignments[place] {
-                    None => self
-                        .columns
-                        .parse(self.feeds[place].column, text, &mut self.bytes),
-                    Some(_) => Parse::NeedsServer,
+                let text = match page.cell(index) {
+                    Given::Text(text) if !self.is_bad(row, place) => text,
+                    Given::Ticks(ticks) => {
+                        let binary = columns.types[feed.column].format.binary();
+                        let written = binary.and_then(|it| it.put_ticks(ticks, &mut self.bytes));
+                        self.cells[index] = written.map(|()| start..self.bytes.len());
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let parsed = match is_cast {
+                    true => Parse::NeedsServer,
+                    false => columns.parse(feed.column, text, &mut self.bytes),
                 };
                 let cell = CellText {
                     row,
@@ -181,7 +190,8 @@ impl<'a> ParsedPage<'a> {
                     text,
                     start,
                 };
-                let range = match parsed {
+                self.cells[index] = match parsed {
+                    Parse::Done if !losses.suspects(place, text) => Some(start..self.bytes.len()),
                     Parse::Done => self.accept(page, cell, Ok(()), losses),
                     Parse::Invalid(error) => self.accept(page, cell, Err(error), losses),
                     Parse::NeedsServer => {
@@ -189,10 +199,18 @@ impl<'a> ParsedPage<'a> {
                         None
                     }
                 };
-                self.cells.push(range);
             }
         }
         deferred
+    }
+
+    #[inline]
+    fn is_bad(&self, row: usize, place: usize) -> bool {
+        !self.bad_rows.is_empty()
+            && self
+                .bad_rows
+                .get(&row)
+                .is_some_and(|it| it.places.contains(&place))
     }
 
     /// Each text's value, or the server's refusal. Those that it refuses are found by halving.
@@ -214,20 +232,40 @@ impl<'a> ParsedPage<'a> {
     }
 
     #[inline]
-    fn wire(&self, cell: &Option<Range<usize>>) -> Option<&[u8]> {
-        cell.clone().map(|range| &self.bytes[range])
+    fn wire<'p>(&'p self, page: &'p Page, row: usize, place: usize) -> Option<&'p [u8]> {
+        let index = row * self.feeds.len() + place;
+        match self.parsings[place] {
+            Parsing::None => match page.cell(index) {
+                Given::Text(text) if !self.is_bad(row, place) => Some(text.as_bytes()),
+                _ => None,
+            },
+            _ => self.cells[index].clone().map(|range| &self.bytes[range]),
+        }
     }
 
     #[inline]
-    pub fn row(&self, row: usize) -> impl Iterator<Item = Option<&[u8]>> {
-        let width = self.feeds.len();
-        self.cells[row * width..][..width]
-            .iter()
-            .map(|it| self.wire(it))
+    pub fn row<'p>(&'p self, page: &'p Page, row: usize) -> impl Iterator<Item = Option<&'p [u8]>> {
+        (0..self.feeds.len()).map(move |place| self.wire(page, row, place))
     }
 
-    pub fn column(&self, place: usize) -> impl Iterator<Item = Option<&[u8]>> + Clone {
-        (self.cells.chunks(self.feeds.len())).map(move |cells| self.wire(&cells[place]))
+    pub fn column<'p>(
+        &'p self,
+        page: &'p Page,
+        place: usize,
+    ) -> impl Iterator<Item = Option<&'p [u8]>> + Clone {
+        (0..page.rows()).map(move |row| self.wire(page, row, place))
+    }
+
+    /// A row's cells by name, as the source gave them.
+    fn label(&self, page: &Page, row: usize) -> Json {
+        let cell = |(place, feed): (usize, &Feed)| {
+            let text = match page.cell(row * self.feeds.len() + place) {
+                Given::Text(text) => Some(text.to_owned()),
+                _ => (self.wire(page, row, place)).map(|wire| self.columns.text(feed.column, wire)),
+            };
+            (self.layout.headings[feed.field].name.as_str(), text)
+        };
+        self.feeds.iter().enumerate().map(cell).collect()
     }
 
     #[inline]
@@ -236,13 +274,9 @@ impl<'a> ParsedPage<'a> {
         let mut key = (0..)
             .zip(self.feeds)
             .filter(|(_, feed)| binding.key.contains(&feed.column));
-        let names = self
-            .feeds
-            .iter()
-            .map(|it| self.layout.headings[it.field].name.as_str());
         Some(Unreadable {
             error: bad.error.clone(),
-            cells: (bad.misshapen.clone()).unwrap_or_else(|| names.zip(page.row(row)).collect()),
+            cells: (bad.misshapen.clone()).unwrap_or_else(|| self.label(page, row)),
             key: if key.any(|(place, _)| bad.places.contains(&place)) {
                 KeyReading::Failed
             } else if bad.misshapen.is_some() {

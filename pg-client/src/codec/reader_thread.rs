@@ -1,10 +1,16 @@
 //! Fills pages on a thread of its own, while the earlier ones are parsed.
 
+use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use scd2_core::Result;
-use scd2_core::data::page::{Page, Reader, Wanted};
+use scd2_core::data::page::{Filling, Page, Reader, Wanted};
+
+use crate::observer::Observer;
+
+/// So many bytes of pages may wait to be parsed, and a guess at a source's size goes by as many.
+const BYTES_AHEAD: usize = 8 << 20;
 
 pub(super) struct FilledPage {
     /// An empty one is the last.
@@ -14,20 +20,23 @@ pub(super) struct FilledPage {
 }
 
 pub(super) struct ReaderThread {
-    pub filled: Receiver<Result<FilledPage>>,
+    /// Those that have come, and have yet to be handed over.
+    sampled: VecDeque<FilledPage>,
+    filled: Receiver<Result<FilledPage>>,
     /// Takes pages back, to be filled again.
     pub spent: Sender<Page>,
     handle: JoinHandle<Box<dyn Reader>>,
 }
 
 impl ReaderThread {
-    pub fn spawn(mut reader: Box<dyn Reader>, wanted: Vec<Wanted>) -> Self {
-        let (full, filled) = mpsc::sync_channel(2);
+    pub fn spawn(mut reader: Box<dyn Reader>, wanted: Vec<Wanted>, filling: Filling) -> Self {
+        let (full, filled) = mpsc::sync_channel(BYTES_AHEAD / filling.room);
         let (spent, empty) = mpsc::channel();
         let handle = std::thread::spawn(move || {
             loop {
                 let mut page: Page = empty.try_recv().unwrap_or_default();
                 page.clear();
+                page.filling = filling;
                 let read = reader.read(&wanted, &mut page);
                 let is_last = read.is_err() || page.rows() == 0;
                 let read = read.map(|()| FilledPage {
@@ -40,10 +49,38 @@ impl ReaderThread {
             }
         });
         Self {
+            sampled: VecDeque::new(),
             filled,
             spent,
             handle,
         }
+    }
+
+    pub fn next(&mut self, observer: &(dyn Observer + 'static)) -> Result<FilledPage> {
+        (self.sampled.pop_front()).map_or_else(|| observer.receive(&self.filled)?, Ok)
+    }
+
+    /// How many rows the source has: exactly if they are few, and infinitely many if nothing tells.
+    pub fn estimate(&mut self, observer: &(dyn Observer + 'static)) -> Result<f64> {
+        let is_last = |it: &FilledPage| it.page.rows() == 0;
+        let mut bytes = 0;
+        while bytes < BYTES_AHEAD && !self.sampled.back().is_some_and(is_last) {
+            bytes += self
+                .sampled
+                .push_back_mut(observer.receive(&self.filled)??)
+                .page
+                .bytes();
+        }
+        let share = match self.sampled.back() {
+            Some(last) if !is_last(last) => last.share.unwrap_or(0.0),
+            _ => 1.0,
+        };
+        Ok(self
+            .sampled
+            .iter()
+            .map(|it| it.page.rows() as f64)
+            .sum::<f64>()
+            / share)
     }
 
     /// Stops the thread and gives the reader back. A failure skips this, since a pipe can keep it waiting for ever.

@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use bumpalo::Bump;
+use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::convention::Usage;
 use scd2_core::data::row::Row;
 use scd2_core::rules::load::Condition;
 use scd2_core::store::{Carrier, Greatest, SortReason, Sorter};
-use scd2_core::{Code, Error, Result};
 use scd2_pg_store::ROW_NUMBER;
 use scd2_pg_store::session::{
     BulkInsert, Codec, Db, Driver, Feed, Item, Mode, Param, Query, TypeId,
@@ -23,8 +23,9 @@ use super::outside::{self, PendingRows, Watermark};
 use super::params::{self, binary_array, put_with_length};
 use super::selection::Selection;
 use super::sorter::ExternalSort;
+use crate::executor::Write;
 use crate::executor::settings::{self, PinnedSetting};
-use crate::pq::{Argument, Statement};
+use crate::pq::Argument;
 use crate::server::Server;
 use crate::value::BinaryType;
 
@@ -139,15 +140,17 @@ impl Codec for WireCodec {
     }
 
     fn post(&self, Query { sql, params, .. }: Query<'_, WireCell<'_>>, rows: u64) -> Result<u64> {
-        let arguments = Vec::from_iter(params.iter().map(|it| self.bind(it)));
-        let executor = &self.columns.server.executor;
-        executor
-            .post(
-                &self.pins(params),
-                Statement::Text(sql, &arguments),
-                Some(rows),
-            )
-            .map(|()| rows)
+        let write = Write {
+            pins: self.pins(params),
+            sql: sql.to_owned(),
+            arguments: params.iter().map(|it| self.bind(it)).collect(),
+            rows: Some(rows),
+        };
+        self.columns.server.executor.post(write).map(|()| rows)
+    }
+
+    fn estimate_outside(&self, feeds: &[Feed]) -> Result<f64> {
+        outside::estimate(&self.columns, &self.rows, feeds)
     }
 
     fn read_outside(
@@ -156,17 +159,13 @@ impl Codec for WireCodec {
         unread: Option<&Condition<WireCell<'_>>>,
         each: impl FnMut(&ScannedRow<'_>) -> Result<()>,
     ) -> Result<Vec<Usage>> {
-        let rows = self
-            .rows
-            .take()
-            .ok_or_else(|| Error::new(Code::InvalidArgument, "the source has been read already"))?;
         let watermark = unread.and_then(|it| {
             Some(Watermark {
                 column: it.column,
                 value: it.value.wire()?,
             })
         });
-        outside::read(&self.columns, rows, feeds, watermark, each)
+        outside::read(&self.columns, &self.rows, feeds, watermark, each)
     }
 
     fn bulk(&self, insert: BulkInsert<'_>) -> Option<CopyStatement> {

@@ -4,6 +4,7 @@
 //! That also lets work that cannot return an error, such as a comparison, fail the call.
 
 mod copy;
+mod posting;
 pub mod settings;
 
 use std::cell::{Cell, RefCell};
@@ -12,13 +13,14 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use scd2_core::store::miscounted;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Texts;
 
 use crate::observer::{Observer, cancelled};
 use crate::pq::{Argument, Connection, Notice, Reply, Statement};
 use copy::Copies;
+use posting::Posts;
+pub use posting::Write;
 use settings::{PinnedSetting, Settings};
 
 pub const TEXT: u32 = 25;
@@ -33,8 +35,7 @@ pub struct Executor {
     failure: RefCell<Option<Error>>,
     copies: RefCell<Copies>,
     streaming: RefCell<Option<Backlog>>,
-    /// For each statement that was posted and has not been heard of, the rows that it must meet.
-    posted: RefCell<Vec<Option<u64>>>,
+    posts: Posts,
     /// Off while the transaction is being ended.
     heeds_interrupts: Cell<bool>,
 }
@@ -68,7 +69,7 @@ impl Executor {
             failure: RefCell::default(),
             copies: RefCell::default(),
             streaming: RefCell::default(),
-            posted: RefCell::default(),
+            posts: Posts::default(),
             heeds_interrupts: Cell::new(true),
         });
         let result = work(&executor);
@@ -132,56 +133,7 @@ impl Executor {
         self.check().map(|()| last)
     }
 
-    /// Waits for the statements that were posted.
-    fn wait_for_posted(&self) -> Result<()> {
-        let posted = self.posted.take();
-        if posted.is_empty() {
-            return Ok(());
-        }
-        self.connection
-            .borrow_mut()
-            .send(&[])
-            .map_err(|error| self.fail(error))?;
-        let counts = Vec::from_iter(std::iter::from_fn(|| self.receive()).map(|it| it.count()));
-        self.check()?;
-        let mut pairs = posted
-            .into_iter()
-            .zip(counts)
-            .filter_map(|(planned, met)| planned.zip(met));
-        pairs
-            .find(|(planned, met)| planned != met)
-            .map_or(Ok(()), |(planned, met)| {
-                Err(self.fail(miscounted(planned, met)))
-            })
-    }
-
-    /// Sends a write, and lets the call work on meanwhile. A later statement gets any error.
-    pub fn post(
-        &self,
-        pins: &[PinnedSetting],
-        statement: Statement<'_>,
-        rows: Option<u64>,
-    ) -> Result<()> {
-        self.end_transfers()?;
-        let change = self.settings.borrow_mut().change_to(pins);
-        let all = Vec::from_iter(
-            change
-                .iter()
-                .map(|sql| Statement::Text(sql, &[]))
-                .chain([statement]),
-        );
-        let sent = self
-            .connection
-            .borrow_mut()
-            .post(&all, &|| self.is_interrupted());
-        sent.map_err(|error| self.fail(error))?;
-        self.posted
-            .borrow_mut()
-            .extend(change.iter().map(|_| None).chain([rows]));
-        Ok(())
-    }
-
-    /// Ends a stream or a `COPY`, which keep the connection from taking a statement.
+    /// Ends a stream or a `COPY`, which keep the connection from taking a statement, and sends the writes before it.
     fn end_transfers(&self) -> Result<()> {
         if let Some(backlog) = self.streaming.take() {
             backlog
@@ -189,10 +141,9 @@ impl Executor {
                 .extend(std::iter::from_fn(|| self.receive()));
         }
         self.checkpoint()?;
-        self.copies
-            .borrow_mut()
-            .finish(&Sender(self))
-            .map_err(|error| self.fail(error))
+        let finished = self.copies.borrow_mut().finish(&Sender(self));
+        finished.map_err(|error| self.fail(error))?;
+        self.release_held()
     }
 
     fn send(&self, pins: &[PinnedSetting], statements: Vec<Statement<'_>>) -> Result<()> {
@@ -389,15 +340,6 @@ impl Executor {
             && std::iter::from_fn(|| self.receive()).nth(100).is_some()
         {
             self.connection.borrow_mut().cancel();
-        }
-    }
-
-    /// A write may be waiting for a lock, which an interrupt must still be able to end.
-    fn discard_posted(&self) {
-        if !self.posted.take().is_empty() {
-            let mut connection = self.connection.borrow_mut();
-            drop(connection.send(&[]));
-            while let Ok(Some(_)) = connection.receive(&|| self.observer.is_interrupted()) {}
         }
     }
 }

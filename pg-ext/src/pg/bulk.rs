@@ -9,7 +9,7 @@ use scd2_pg_store::ROW_NUMBER;
 use scd2_pg_store::session::BulkInsert;
 
 use super::cells::DatumCell;
-use super::columns::ColumnTypes;
+use super::columns::{ColumnTypes, Streamed};
 use super::error::catching;
 use super::scratch::{Scratch, with_scratch};
 use super::text::from_c;
@@ -18,11 +18,6 @@ const ROWS_AT_ONCE: usize = 256;
 
 // Declared here, so that one guard serves many rows, and keeps a constraint's error whole.
 unsafe extern "C-unwind" {
-    fn heap_form_tuple(
-        descriptor: pg_sys::TupleDesc,
-        values: *const Datum,
-        nulls: *const bool,
-    ) -> pg_sys::HeapTuple;
     fn ExecStoreHeapTuple(
         tuple: pg_sys::HeapTuple,
         slot: *mut TupleTableSlot,
@@ -62,6 +57,20 @@ pub struct BulkWriter {
     slots: Vec<*mut TupleTableSlot>,
     /// Where the state and the slots are.
     memory: Scratch,
+    /// The attributes that are `NOT NULL`.
+    required: Vec<usize>,
+    /// One row's, for each attribute.
+    values: Vec<Datum>,
+    nulls: Vec<bool>,
+    staged: Vec<Staged>,
+    /// Where the staged tuples are.
+    tuples: Scratch,
+}
+
+/// A row that is ready to be inserted.
+struct Staged {
+    tuple: pg_sys::HeapTuple,
+    lacks_required: bool,
 }
 
 /// Whether an `INSERT` would do no more than check constraints and write the heap and its indexes.
@@ -153,8 +162,18 @@ impl BulkWriter {
                 return None;
             };
             let memory = Scratch::lasting();
+            let attributes = pgrx::PgTupleDesc::from_pg_unchecked((*relation).rd_att);
+            let required = attributes
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.attnotnull);
             Some(Self {
                 relation,
+                required: required.map(|(place, _)| place).collect(),
+                values: vec![0.into(); feeds.len()],
+                nulls: vec![true; feeds.len()],
+                staged: Vec::new(),
+                tuples: Scratch::lasting(),
                 feeds,
                 state: match insert.is_new_table {
                     true => memory.hold(|| pg_sys::GetBulkInsertState()),
@@ -167,48 +186,79 @@ impl BulkWriter {
         }
     }
 
-    /// Rows are numbered from `first`.
+    /// # Safety
+    /// `value` gives a datum of the type that it is told, which is that of the column.
+    #[inline]
+    unsafe fn stage(&mut self, number: i64, value: impl Fn(usize, pg_sys::Oid) -> Option<Datum>) {
+        for ((feed, datum), is_null) in self.feeds.iter().zip(&mut self.values).zip(&mut self.nulls)
+        {
+            let given = match *feed {
+                Feed::Column(column) => value(column, self.columns.types[column].oid),
+                Feed::Number => Some(number.into()),
+                Feed::Null => None,
+            };
+            (*datum, *is_null) = (given.unwrap_or(0.into()), given.is_none());
+        }
+        // SAFETY: the relation is open, and the values have their attributes' types. They are copied.
+        let tuple = self.tuples.hold(|| unsafe {
+            pg_sys::heap_form_tuple(
+                (*self.relation).rd_att,
+                self.values.as_mut_ptr(),
+                self.nulls.as_mut_ptr(),
+            )
+        });
+        let lacks_required = self.required.iter().any(|&it| self.nulls[it]);
+        self.staged.push(Staged {
+            tuple,
+            lacks_required,
+        });
+    }
+
+    /// See [`scd2_pg_store::session::Codec::stage`].
+    #[inline]
+    pub(super) fn stage_streamed(&mut self, row: &Streamed<'_>, others: &[DatumCell<'_>]) {
+        let values = row.values(&self.columns);
+        // SAFETY: the row has checked its types, and each cell checks its own.
+        unsafe {
+            self.stage(0, |column, ty| {
+                values[column].or_else(|| others[column].datum_of(ty))
+            })
+        }
+    }
+
+    /// Inserts those that are staged, and then these, which are numbered from `first`.
     pub(super) fn insert(&mut self, rows: &[&[DatumCell<'_>]], first: i64) {
-        let (width, at_once) = (self.feeds.len(), rows.len().min(ROWS_AT_ONCE));
+        for (row, number) in rows.iter().zip(first..) {
+            if self.staged.len() >= ROWS_AT_ONCE {
+                self.flush();
+            }
+            // SAFETY: each cell checks its type.
+            unsafe { self.stage(number, |column, ty| row[column].datum_of(ty)) };
+        }
+        self.flush();
+    }
+
+    fn flush(&mut self) {
+        let staged = std::mem::take(&mut self.staged);
         // SAFETY: the relation is open, and the slots share a copy of its descriptor that needs no releasing.
         self.memory.hold(|| unsafe {
-            if self.slots.len() < at_once {
+            if self.slots.len() < staged.len() {
                 let descriptor = pg_sys::CreateTupleDescCopy((*self.relation).rd_att);
                 let kind = &raw const pg_sys::TTSOpsHeapTuple;
                 let slot = || pg_sys::MakeSingleTupleTableSlot(descriptor, kind);
-                self.slots.resize_with(at_once, slot);
+                self.slots.resize_with(staged.len(), slot);
             }
         });
-        let mut values = vec![Datum::from(0); width * at_once];
-        let mut nulls = vec![true; width * at_once];
-        for (rows, first) in (rows.chunks(ROWS_AT_ONCE)).zip((first..).step_by(ROWS_AT_ONCE)) {
-            for (place, feed) in self.feeds.iter().enumerate() {
-                let places = (place..).step_by(width);
-                let mut set = |at: usize, given: Option<Datum>| {
-                    (values[at], nulls[at]) = (given.unwrap_or(0.into()), given.is_none());
-                };
-                match *feed {
-                    Feed::Column(column) => {
-                        let ty = self.columns.types[column].oid;
-                        (rows.iter().zip(places))
-                            .for_each(|(row, at)| set(at, row[column].datum_of(ty)));
-                    }
-                    Feed::Number => (places.take(rows.len()).zip(first..))
-                        .for_each(|(at, number)| set(at, Some(number.into()))),
-                    Feed::Null => {}
-                }
-            }
-            // SAFETY: the values have their attributes' types, and outlive the insert.
-            with_scratch(|| unsafe { self.write(rows.len(), &values, &nulls) });
-        }
+        // SAFETY: the tuples are the table's, and there is a slot for each.
+        self.tuples.run(|| unsafe { self.write(&staged) });
     }
 
     /// Leaves what it allocates in the current memory context.
     ///
     /// # Safety
-    /// The slices start with so many rows of the table, and there is a slot for each.
-    unsafe fn write(&mut self, rows: usize, values: &[Datum], nulls: &[bool]) {
-        let (relation, width, slots) = (self.relation, self.feeds.len(), &mut self.slots[..rows]);
+    /// The tuples are the table's, and there is a slot for each.
+    unsafe fn write(&self, staged: &[Staged]) {
+        let (relation, slots) = (self.relation, &self.slots[..staged.len()]);
         // As with COPY FREEZE, a new table's rows stand or fall with it, so they need no vacuum.
         let options = match self.state.is_null() {
             true => 0,
@@ -224,33 +274,22 @@ impl BulkWriter {
             // A row that can only break NOT NULL is handed to Postgres only if it does.
             let constraints = (*(*relation).rd_att).constr.as_ref();
             let has_checks = constraints.is_some_and(|it| it.num_check > 0);
-            let attributes = pgrx::PgTupleDesc::from_pg_unchecked((*relation).rd_att);
-            let required = attributes
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.attnotnull);
-            let required = Vec::from_iter(required.map(|(place, _)| place));
             let form = || {
-                for (&slot, at) in slots.iter().zip((0..).step_by(width)) {
-                    let (values, nulls) = (values.as_ptr().add(at), nulls.as_ptr().add(at));
-                    let tuple = heap_form_tuple((*relation).rd_att, values, nulls);
+                for (&slot, row) in slots.iter().zip(staged) {
                     // A slot that owns its tuple spares the insert a copy.
-                    ExecStoreHeapTuple(tuple, slot, true);
+                    ExecStoreHeapTuple(row.tuple, slot, true);
                     (*slot).tts_tableOid = (*relation).rd_id;
-                    (*slot).tts_values.copy_from_nonoverlapping(values, width);
-                    (*slot).tts_isnull.copy_from_nonoverlapping(nulls, width);
-                    (*slot).tts_nvalid = width as i16;
-                    if has_checks || required.iter().any(|&it| *nulls.add(it)) {
+                    if has_checks || row.lacks_required {
                         ExecConstraints(table, slot, executor);
                     }
                 }
             };
             catching(form).unwrap_or_else(|caught| caught.throw());
-            let (count, command) = (rows as c_int, pg_sys::GetCurrentCommandId(true));
-            let (list, options) = (slots.as_mut_ptr(), options as c_int);
+            let (count, command) = (slots.len() as c_int, pg_sys::GetCurrentCommandId(true));
+            let (list, options) = (slots.as_ptr().cast_mut(), options as c_int);
             pg_sys::heap_multi_insert(relation, list, count, command, options, self.state);
             let index = || {
-                for &slot in &*slots {
+                for &slot in slots {
                     if (*table).ri_NumIndices > 0 {
                         ExecInsertIndexTuples(
                             table,

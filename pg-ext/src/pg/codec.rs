@@ -19,6 +19,7 @@ use super::cells::{Cells, DatumCell};
 use super::columns::{ColumnTypes, Streamed};
 use super::heap::check_memory;
 use super::lookup::base_type;
+use super::rising::RisingKeys;
 use super::scope::with_portable_formats;
 use super::scratch::with_scratch;
 use super::sorter::Tuplesort;
@@ -206,8 +207,27 @@ impl Codec for Datums {
         Ok(true)
     }
 
+    fn count_in_order(&self, sql: &str, items: &[(usize, Item)]) -> Result<Option<u64>> {
+        let query = Query {
+            sql,
+            params: &[],
+            is_forwarded: false,
+        };
+        let (mut rising, mut rows) = (RisingKeys::new(&self.columns), Some(0));
+        self.stream(query, items, |_, row| {
+            rows = rows.filter(|_| rising.takes(row)).map(|it| it + 1);
+            Ok(rows.map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(())))
+        })?;
+        Ok(rows)
+    }
+
     fn bulk(&self, insert: BulkInsert<'_>) -> Option<BulkWriter> {
         BulkWriter::new(&self.columns, insert)
+    }
+
+    #[inline]
+    fn stage(&self, bulk: &mut BulkWriter, row: &Streamed<'_>, others: &[DatumCell<'_>]) {
+        bulk.stage_streamed(row, others);
     }
 
     fn fill(&self, bulk: &mut BulkWriter, rows: &[&[DatumCell<'_>]], first: i64) -> Result<()> {

@@ -20,6 +20,7 @@ mod output;
 mod packed;
 mod progress;
 mod recycler;
+mod rising;
 mod scope;
 mod scratch;
 mod session;

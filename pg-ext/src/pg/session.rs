@@ -180,9 +180,11 @@ impl Session for Spi {
     }
 
     fn least_for_workers(&self) -> Option<u64> {
+        // Each worker has to load this library, so they pay later than Postgres takes them to.
+        const SLOWER_START: u64 = 4;
         // SAFETY: a backend has one thread.
         unsafe {
-            let pages = pg_sys::min_parallel_table_scan_size as u64;
+            let pages = SLOWER_START * pg_sys::min_parallel_table_scan_size as u64;
             (pg_sys::max_parallel_workers_per_gather > 0).then(|| pages * u64::from(pg_sys::BLCKSZ))
         }
     }

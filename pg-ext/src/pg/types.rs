@@ -121,6 +121,10 @@ impl Type {
         }
     }
 
+    pub(super) fn is_varlena(&self) -> bool {
+        self.size == -1
+    }
+
     /// Of a value that [`Type::bytes`] gave.
     #[inline]
     pub(super) fn needs_no_alignment(&self, bytes: &[u8]) -> bool {

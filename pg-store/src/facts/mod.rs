@@ -1,7 +1,9 @@
 //! A fact table in Postgres. Its rows are joined and updated where they are, a whole scope to a statement.
 
+mod matching;
 mod opening;
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use scd2_core::Result;
@@ -16,6 +18,7 @@ use crate::session::{Codec, Item, Query, Relation};
 use crate::sql::{self, builtin, quote};
 use crate::statement::Params;
 use crate::tables::PgTables;
+use matching::{Pick, Search, Way};
 
 /// The fact is `f`, and the dimension `d`.
 pub struct PgFacts<'t, C: Codec> {
@@ -30,6 +33,7 @@ pub struct PgFacts<'t, C: Codec> {
     /// The dimension's surrogate key.
     id: usize,
     takes_first: bool,
+    search: Cell<Search>,
     /// See [`Facts::identity`].
     identity: Option<String>,
 }
@@ -56,25 +60,6 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         format!("({time} {} {}) IS NOT FALSE", builtin(">="), horizon.sql)
     }
 
-    /// The ways in which a version can be the fact's. At most one version meets any.
-    fn matches(&self) -> Vec<String> {
-        let has_key = self.intervals.has_key("d", |part| self.key[part].clone());
-        let Some(time) = &self.time else {
-            return vec![format!("{has_key} AND {}", self.intervals.is_live("d"))];
-        };
-        let first = || {
-            format!(
-                "{} AND {}",
-                self.intervals.comes_first_after("d", time),
-                self.is_recent()
-            )
-        };
-        let ways = [self.intervals.holds("d", time)]
-            .into_iter()
-            .chain(self.takes_first.then(first));
-        ways.map(|way| format!("{has_key} AND {way}")).collect()
-    }
-
     /// That the dimension's column would store a fact's value as it is, and not as some other key.
     fn fits_exactly(&self, value: &str, column: usize) -> String {
         let declaration = self.intervals.stored(column).1.declaration.as_str();
@@ -83,15 +68,8 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         format!("({value})::{ty} {equals} ({value})")
     }
 
-    fn has_no(&self, condition: &str) -> String {
-        format!(
-            "NOT EXISTS (SELECT FROM {} d WHERE {condition})",
-            self.intervals.table()
-        )
-    }
-
     fn is_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> String {
-        let mut all = Vec::from_iter(self.matches().iter().map(|way| self.has_no(way)));
+        let mut all = Vec::from_iter(self.ways().iter().map(Way::finds_none));
         if matches!(scope, FactScope::Linked | FactScope::OfKeys(_)) {
             all.push(format!("({} OR {})", self.is_recent(), self.is_unknown()));
         }
@@ -219,33 +197,43 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
         Ok((all - linked, Some(linked)))
     }
 
+    fn expect(&self, facts: u64) -> Result<()> {
+        self.choose_search(facts).map(|it| self.search.set(it))
+    }
+
     fn count_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
         self.count_where(scope, &self.is_unmatched(scope))
     }
 
     fn point(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
-        let (column, id) = (
-            quote(&self.column.name),
+        let (column, pointer) = (quote(&self.column.name), self.pointer());
+        let (id, differs) = (
             self.intervals.column("d", self.id),
+            self.intervals.operator(self.id, "<>"),
         );
-        let differs = match scope {
-            FactScope::Unlinked => "true".to_owned(),
-            _ => format!(
-                "{} {} {id}",
-                self.pointer(),
-                self.intervals.operator(self.id, "<>")
-            ),
-        };
-        let point = |way: String| {
-            let update = |fact: &str, scope: &str| {
-                let dimension = self.intervals.table();
-                format!(
-                    "UPDATE {fact} f SET {column} = {id} FROM {dimension} d WHERE {scope} AND {way} AND {differs}"
-                )
+        let point = |Way {
+                         versions,
+                         condition,
+                     }| {
+            let condition = match scope {
+                FactScope::Unlinked => condition,
+                _ => format!("{condition} AND {pointer} {differs} {id}"),
+            };
+            let update = |fact: &str, scope: &str| match self.search.get() {
+                Search::Join => format!(
+                    "UPDATE {fact} f SET {column} = {id} FROM {versions} d WHERE {scope} AND {condition}"
+                ),
+                // The FROM of an UPDATE cannot depend on the row that is updated.
+                Search::Probe => {
+                    let found = format!("(SELECT {id} FROM {versions} d WHERE {condition})");
+                    format!(
+                        "UPDATE {fact} f SET {column} = {found} WHERE {scope} AND EXISTS {found}"
+                    )
+                }
             };
             self.run(scope, update, &[], |_, _| Ok(()))
         };
-        self.matches().into_iter().map(point).sum()
+        self.ways().into_iter().map(point).sum()
     }
 
     fn set_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>, id: Option<i64>) -> Result<u64> {
@@ -268,11 +256,8 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
         mut each: impl FnMut(&C::Scanned<'_>) -> Result<()>,
     ) -> Result<()> {
         let (start, key) = (self.binding().marks.valid_from, self.key.join(", "));
-        let has_key = self.intervals.has_key("d", |part| self.key[part].clone());
-        let mut all = vec![
-            self.is_recent(),
-            self.has_no(&format!("{has_key} AND {}", self.intervals.is_version("d"))),
-        ];
+        let any_version = self.way(self.intervals.is_version("d"), Pick::First);
+        let mut all = vec![self.is_recent(), any_version.finds_none()];
         all.extend(self.key.iter().map(|it| format!("NOT ({it}) IS NULL")));
         all.extend(
             (self.key.iter().zip(&self.key_items)).filter_map(|(key, item)| match item {

@@ -125,6 +125,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         }
         Ok(Self {
             identity: stays_put.then(|| parts.join(" ")),
+            search: Default::default(),
             takes_first: spec.early == Early::First,
             tables,
             relation,

@@ -104,10 +104,21 @@ pub trait Codec: Carrier {
         Ok(false)
     }
 
+    /// How many rows a statement gives, if their keys rise from each to the next, and none has a NULL in its key
+    /// or a compressed value. It may stop at the first that shows otherwise.
+    fn count_in_order(&self, _sql: &str, _items: &[(usize, Item)]) -> Result<Option<u64>> {
+        Ok(None)
+    }
+
     /// Runs a write that is to meet so many rows, and returns how many it did. It need not wait: see
     /// [`scd2_core::store::Tables::delete`].
     fn post(&self, query: Query<'_, Self::Cell<'_>>, _rows: u64) -> Result<u64> {
         self.stream(query, &[], |_, _| Ok(ControlFlow::Continue(())))
+    }
+
+    /// A guess at how many rows [`Codec::read_outside`] will give for these feeds.
+    fn estimate_outside(&self, _feeds: &[Feed]) -> Result<f64> {
+        Ok(f64::INFINITY)
     }
 
     /// Reads the rows of [`crate::PgStore::with_outside`], or only those that are `unread`. Gives the conventions
@@ -126,6 +137,10 @@ pub trait Codec: Carrier {
 
     /// Begins an insert that [`Codec::fill`] then gives rows to. `None` if something must be run for each row.
     fn bulk(&self, insert: BulkInsert<'_>) -> Option<Self::Bulk>;
+
+    /// Keeps a passing row for the next [`Codec::fill`] to begin with. Its NULLs give way to the cells of `others`.
+    /// Only a codec that has a [`Codec::count_in_order`] needs this.
+    fn stage(&self, _bulk: &mut Self::Bulk, _row: &Self::Scanned<'_>, _others: &[Self::Cell<'_>]) {}
 
     /// Rows are numbered from `first`.
     fn fill(&self, bulk: &mut Self::Bulk, rows: &[&[Self::Cell<'_>]], first: i64) -> Result<()>;

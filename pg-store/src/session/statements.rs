@@ -104,6 +104,11 @@ pub trait Session: Environment {
         None
     }
 
+    /// Lets the statements of `work` pass the writes that have been posted.
+    fn ahead_of_writes(&self, work: &mut dyn FnMut()) {
+        work();
+    }
+
     /// Has the planner take it that rows cost nothing to gather. It cannot know how few its workers will send.
     fn with_free_gather(&self, work: &mut dyn FnMut()) {
         work();
@@ -241,6 +246,10 @@ impl Db {
 
     pub(crate) fn at_one_moment<T>(&self, work: impl FnOnce() -> T) -> T {
         once(work, |work| self.with_new_snapshot(work))
+    }
+
+    pub(crate) fn reading_ahead<T>(&self, work: impl FnOnce() -> T) -> T {
+        once(work, |work| self.ahead_of_writes(work))
     }
 
     pub(crate) fn gathering_freely<T>(&self, work: impl FnOnce() -> T) -> T {

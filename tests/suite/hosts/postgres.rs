@@ -180,6 +180,10 @@ impl Warehouse for Postgres<'_> {
     }
 
     fn link(&mut self, spec: &str) -> Outcome<Counts> {
+        // Until it is analyzed a table counts as large, and a link probes its index instead of joining it.
+        if self.turns.u8(..3) == 0 {
+            self.session.run("ANALYZE target");
+        }
         if let Some((connection, _)) = self.turn() {
             return connection.link(spec);
         }

@@ -9,6 +9,9 @@ const COLUMNS: &str = "id integer, region text, city text, note text, at date, g
 /// The most that a pushed-down load sends, where only a few keys differ.
 const FEW: u64 = 20;
 
+/// Each of the four shards sends its count of rows, and of keys.
+const COUNTS: u64 = 8;
+
 struct Trial<'a> {
     cluster: &'a Cluster,
     twins: Twins,
@@ -75,12 +78,15 @@ const MOVE_TWO: &str = "UPDATE src SET city = city || '!' WHERE id <= 2";
 fn only_differences_reach_the_coordinator() {
     let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "{key: id, missing: close}");
-    assert_eq!(trial.load(""), (Ok("400|0|0|0|0|0|400|0".to_owned()), 0));
-    // A changed key sends its row and its version's key; a new or missing key sends one of them.
+    assert_eq!(
+        trial.load(""),
+        (Ok("400|0|0|0|0|0|400|0".to_owned()), COUNTS)
+    );
+    // A changed or new key sends its row, and a missing one its key.
     let change = format!("{MOVE_TWO}; DELETE FROM src WHERE id = 9; INSERT INTO src VALUES (401)");
     assert_eq!(
         trial.load(&change),
-        (Ok("400|1|2|0|1|0|397|0".to_owned()), 6)
+        (Ok("400|1|2|0|1|0|397|0".to_owned()), COUNTS + 4)
     );
 }
 
@@ -110,13 +116,15 @@ fn other_layouts_and_roles_are_pushed_down() {
 fn duplicates_are_found_beside_an_unchanged_row() {
     let cluster = Cluster::take_turn();
     let mut trial = Trial::new(&cluster, "{key: id, untracked: note, missing: close}");
-    let exact = trial.pushed_down("INSERT INTO src SELECT * FROM src WHERE id = 5");
+    let exact = trial
+        .load("INSERT INTO src SELECT * FROM src WHERE id = 5")
+        .0;
     assert_eq!(exact.unwrap(), "401|0|0|0|0|0|401|0");
     for differing in ["'Lima', note", "city, 'other'"] {
         let change = format!(
             "INSERT INTO src SELECT id, region, {differing}, at, gone FROM src WHERE id = 77"
         );
-        let refusal = trial.pushed_down(&change).unwrap_err();
+        let refusal = trial.load(&change).0.unwrap_err();
         assert!(refusal.text().contains("77"), "{refusal:?}");
         trial
             .twins
@@ -142,7 +150,7 @@ fn rows_that_matter_though_unchanged_are_decided() {
     let second_open_version =
         "INSERT INTO dim (version_id, id, region, city, note, at, valid_from, is_current, row_hash)
          SELECT 9999, id, region, city, note, at, valid_from + 1, true, row_hash FROM dim WHERE id = 8";
-    let refusal = trial.pushed_down(second_open_version).unwrap_err();
+    let refusal = trial.load(second_open_version).0.unwrap_err();
     assert!(refusal.message.contains("broken"), "{refusal:?}");
 }
 

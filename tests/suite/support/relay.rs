@@ -24,6 +24,8 @@ pub struct Conditions {
 pub struct Traffic {
     /// By the client.
     pub bytes_sent: AtomicUsize,
+    /// By the server.
+    pub bytes_received: AtomicUsize,
     /// How often the server spoke after the client.
     pub round_trips: AtomicUsize,
     awaits_reply: AtomicBool,
@@ -124,8 +126,10 @@ fn carry(
             kept = at_commit
                 .map(|is_delivered| if is_delivered { length } else { 0 })
                 .or(at_limit);
-        } else if traffic.awaits_reply.swap(false, SeqCst) {
-            traffic.round_trips.fetch_add(1, SeqCst);
+        } else {
+            traffic.bytes_received.fetch_add(length, SeqCst);
+            let is_reply = traffic.awaits_reply.swap(false, SeqCst);
+            traffic.round_trips.fetch_add(is_reply.into(), SeqCst);
         }
         if kept.is_some() {
             if let Some(severity) = conditions.poolers_word {

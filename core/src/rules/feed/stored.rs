@@ -203,6 +203,29 @@ impl<'a, C: Cell, H: Host<Cell = C>> KeyLog<'a, H> {
 }
 
 impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
+    /// The edits that log a key's first source row, which has no marker.
+    pub(crate) fn first_logged(&self, row: Row<C>, time: Time) -> Result<KeyEdits<C>> {
+        let event = Event::fresh(self, row, time);
+        let logged = (self.binding.event_log())
+            .map(|(log, own)| self.logged_row(log, own, event, ROW, None));
+        Ok(KeyEdits::whole(
+            Vec::new(),
+            Vec::from_iter(logged.transpose()?),
+        ))
+    }
+
+    /// Nearly every logged row has the same word, so a batch parses that once.
+    fn word_cell(&self, column: usize, word: &str) -> Result<C> {
+        if let Some(cell) = self.row_word.get().filter(|_| word == ROW) {
+            return Ok(cell.clone());
+        }
+        let cell = self.host.parse(column, word)?;
+        if word == ROW {
+            self.row_word.get_or_init(|| cell.clone());
+        }
+        Ok(cell)
+    }
+
     /// A logged row's values, era and `details` never change. Only its word, its time and its pin can.
     fn logged_row(
         &self,
@@ -227,7 +250,7 @@ impl<C: Cell, H: Host<Cell = C>> Context<'_, H> {
                 parse(own.unchanged, details.map(|it| it.to_string()).as_deref())?;
         }
         if is_new || canonical::as_text(edited.row[own.kind].canonical()) != Some(word) {
-            edited.set(own.kind, self.host.parse(own.kind, word)?);
+            edited.set(own.kind, self.word_cell(own.kind, word)?);
         }
         if is_new || self.time(&edited.row[log.time]) != Some(event.time) {
             edited.set(log.time, self.instant_cell(log.time, event.time)?);

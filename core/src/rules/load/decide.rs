@@ -139,7 +139,10 @@ impl Load<'_> {
 }
 
 impl<C: Cell, H: Host<Cell = C>> KeyLoad<'_, '_, H> {
-    fn decide(&mut self, key: Key<C>, plan: Option<&mut Vec<Step<C>>>) -> Result<Decision<C>> {
+    fn decide(&mut self, mut key: Key<C>, plan: Option<&mut Vec<Step<C>>>) -> Result<Decision<C>> {
+        if let Some(start) = self.start_of_new_key(&key).filter(|_| plan.is_none()) {
+            return self.add_new_key(key.incoming.swap_remove(0).1, start);
+        }
         let spec = &self.cx.binding.spec;
         if let Some((_, row)) = key.incoming.first()
             && let Some(message) = self.cx.null_key(row)

@@ -11,6 +11,7 @@ mod decide;
 mod extracts;
 mod following;
 mod new_columns;
+mod new_key;
 mod refusal;
 mod rejects;
 mod report;
@@ -68,6 +69,7 @@ pub struct Load<'a> {
     binding: &'a Binding,
     pub sieve: Sieve,
     pub suppressed: Suppressed,
+    pub shortens_new_keys: bool,
     state: State,
     audit: AuditValues,
     as_of: Option<Time>,
@@ -147,6 +149,7 @@ impl<'a> Load<'a> {
             binding,
             sieve: Sieve::new(binding),
             suppressed: Suppressed::default(),
+            shortens_new_keys: false,
             state,
             audit,
             as_of: resolve_as_of(binding, as_of, audit.now)?,

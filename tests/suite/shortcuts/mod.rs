@@ -1,6 +1,24 @@
 //! The ways round the slow path, each of which must give what the slow path would.
 
-use crate::support::Database;
+mod first_loads;
+mod links;
+mod over_a_connection;
+
+use crate::support::{Database, Session};
+
+/// Has each statement that the session's calls run come back as a notice, with its plan and its counts of rows.
+fn explain_statements(session: &mut Session) {
+    session.run(
+        "LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0; SET auto_explain.log_analyze = on;
+         SET auto_explain.log_timing = off; SET auto_explain.log_nested_statements = on;
+         SET auto_explain.log_level = notice",
+    );
+}
+
+/// Those since it was last asked.
+fn statements(session: &mut Session) -> String {
+    session.take_notices().iter().map(|it| it.text()).collect()
+}
 
 fn feed() -> Database {
     let mut db = Database::create();
@@ -17,16 +35,9 @@ const AGAIN: &str = "SELECT added, versioned, unchanged FROM scd2_apply('dim')";
 #[test]
 fn a_feed_that_is_sent_again_is_not_looked_up() {
     let mut db = feed();
-    db.run(
-        "ANALYZE dim; LOAD 'auto_explain'; SET auto_explain.log_min_duration = 0;
-         SET auto_explain.log_nested_statements = on; SET auto_explain.log_level = notice",
-    );
-    let looks_up = |db: &mut Database| {
-        let notices = db.take_notices();
-        notices
-            .iter()
-            .any(|it| it.text().contains("LATERAL (SELECT t."))
-    };
+    db.run("ANALYZE dim");
+    explain_statements(&mut db);
+    let looks_up = |db: &mut Database| statements(db).contains("LATERAL (SELECT t.");
     assert_eq!(db.value(AGAIN), "0|0|150");
     assert!(!looks_up(&mut db));
     db.run("INSERT INTO feed VALUES (7, 4, 'new')");
