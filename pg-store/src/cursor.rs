@@ -24,8 +24,9 @@ impl Cursor {
     ) -> Result<Option<Self>> {
         let (Typed { db, codec, .. }, table) = (typed, &source.relation);
         let is_plain = table.kind == Kind::Table && !table.has_children && !table.hides_rows;
-        // A connection cannot fetch during a COPY, and taking turns would cost more than the sort.
-        if !db.is_in_server() || !is_plain || citus::is_distributed(db, table)? {
+        // A connection cannot fetch during a COPY, and a trigger could not empty a table that a cursor is reading.
+        let can_write_meanwhile = db.is_in_server() && !target.has_hooks;
+        if !can_write_meanwhile || !is_plain || citus::is_distributed(db, table)? {
             return Ok(None);
         }
         let feeds = source.cast_feeds(typed, 0)?;
@@ -33,7 +34,7 @@ impl Cursor {
             return Ok(None);
         }
         let SelectList { values, items } = source.select_list(&feeds);
-        // A trigger may load another target meanwhile.
+        // A column's default may load another target meanwhile.
         let name = format!("scd2_source_of_{}", target.oid);
         db.select(&format!(
             "DECLARE {name} SCROLL CURSOR FOR SELECT {} FROM {} s",

@@ -148,12 +148,15 @@ impl<'a, C: Codec> Pushdown<'a, C> {
             sql::list(self.feeds.iter().map(|it| value(it.column)))
         };
         let counts = format!(
-            "SELECT pg_catalog.count(*), {} FROM s GROUP BY ({})",
+            "SELECT pg_catalog.count(*), {} FROM s {}",
             listed(&|it| match binding.scope.contains(&it) {
                 true => format!("s.c{it}"),
                 false => format!("NULL::{}", cast_name(it)),
             }),
-            sql::list(binding.scope.iter().map(|it| format!("s.c{it}"))),
+            match sql::list(binding.scope.iter().map(|it| format!("s.c{it}"))) {
+                none if none.is_empty() => none,
+                scope => format!("GROUP BY {scope}"),
+            },
         );
         let same_key = binding
             .key

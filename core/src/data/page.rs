@@ -104,7 +104,7 @@ enum Stored {
     Ticks(i64),
 }
 
-/// A cell of a page that [`Filling::takes_ticks`].
+/// A cell of a page that [`Page::takes_ticks`].
 #[derive(Clone, Copy, Debug)]
 pub enum Given<'p> {
     Null,
@@ -113,28 +113,11 @@ pub enum Given<'p> {
     Ticks(i64),
 }
 
-/// How a page is to be filled.
-#[derive(Clone, Copy, Debug)]
-pub struct Filling {
-    /// It is full at so many bytes.
-    pub room: usize,
-    /// Whether a reader that holds a number need not print it.
-    pub takes_ticks: bool,
-}
-
-impl Default for Filling {
-    fn default() -> Self {
-        Self {
-            room: 4 << 20,
-            takes_ticks: false,
-        }
-    }
-}
-
 /// Some rows, with a cell for each wanted column.
 #[derive(Debug, Default)]
 pub struct Page {
-    pub filling: Filling,
+    /// Whether a reader that holds a number need not print it.
+    pub takes_ticks: bool,
     text: String,
     /// Row by row.
     cells: Vec<Stored>,
@@ -217,7 +200,7 @@ impl Page {
     }
 
     pub fn is_full(&self) -> bool {
-        self.bytes() >= self.filling.room
+        self.bytes() >= 4 << 20
     }
 
     pub fn number(&self, row: usize) -> u64 {

@@ -120,9 +120,7 @@ impl ColumnarReader {
                 is_written,
                 direct: match is_written {
                     true => Direct::of_written(batch.column(at)),
-                    false => {
-                        Direct::of_ticks(batch.column(at), ty).filter(|_| page.filling.takes_ticks)
-                    }
+                    false => Direct::of_ticks(batch.column(at), ty).filter(|_| page.takes_ticks),
                 },
                 write: write.map_err(|error| error.about(column(field.name())))?,
             });

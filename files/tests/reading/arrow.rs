@@ -292,7 +292,7 @@ fn a_value_that_is_not_printed_is_the_one_that_would_be() {
         let open = || stream(batch([("a", array.clone())]), &Options::default());
         let (printed, mut reader, mut page) = (rows(open(), &[]), open().unwrap(), Page::default());
         let ty = reader.layout().headings[0].ty.clone().unwrap();
-        page.filling.takes_ticks = true;
+        page.takes_ticks = true;
         reader.read(&[(0, ty.clone())], &mut page).unwrap();
         let mut ticks = 0;
         for (index, text) in printed.iter().enumerate() {

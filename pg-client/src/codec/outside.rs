@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use scd2_core::data::convention::Usage;
-use scd2_core::data::page::{Filling, Layout, Page, Reader};
+use scd2_core::data::page::{Layout, Page, Reader};
 use scd2_core::data::row::Address;
 use scd2_core::{Code, Error, Result};
 use scd2_pg_store::session::Feed;
@@ -15,8 +15,6 @@ use super::order::{self, DistinctValues, Ranking};
 use super::parsed_page::ParsedPage;
 use super::reader_thread::{FilledPage, ReaderThread};
 use crate::value::BinaryType;
-
-const SMALL_PAGE: usize = 256 << 10;
 
 /// A source's rows, until the load takes them. They can be read only once.
 pub type PendingRows = Rc<RefCell<Option<OutsideRows>>>;
@@ -47,20 +45,9 @@ impl Reading {
     /// `feeds` are the same each time.
     fn begin(self, columns: &Columns, feeds: &[Feed]) -> ReaderThread {
         let wanted = |feed: &Feed| (feed.field, columns.types[feed.column].sql.clone());
-        // A small page stays in the processor's cache, but one that the server has to parse costs round trips.
-        let needs_no_server = |feed: &Feed| {
-            feed.cast_from.is_none() && columns.types[feed.column].format.binary().is_some()
-        };
-        let filling = Filling {
-            room: match feeds.iter().all(needs_no_server) {
-                true => std::env::var("ROOM").map_or(SMALL_PAGE, |it| it.parse().unwrap()),
-                false => Filling::default().room,
-            },
-            takes_ticks: std::env::var("NOTICKS").is_err(),
-        };
         match self {
             Self::NotBegun(reader) => {
-                ReaderThread::spawn(reader, feeds.iter().map(wanted).collect(), filling)
+                ReaderThread::spawn(reader, feeds.iter().map(wanted).collect())
             }
             Self::Begun(thread) => thread,
         }

@@ -5,12 +5,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use scd2_core::Result;
-use scd2_core::data::page::{Filling, Page, Reader, Wanted};
+use scd2_core::data::page::{Page, Reader, Wanted};
 
 use crate::observer::Observer;
 
-/// So many bytes of pages may wait to be parsed, and a guess at a source's size goes by as many.
-const BYTES_AHEAD: usize = 8 << 20;
+/// So many pages may wait to be parsed, and a guess at a source's size goes by as many.
+const PAGES_AHEAD: usize = 2;
 
 pub(super) struct FilledPage {
     /// An empty one is the last.
@@ -29,14 +29,14 @@ pub(super) struct ReaderThread {
 }
 
 impl ReaderThread {
-    pub fn spawn(mut reader: Box<dyn Reader>, wanted: Vec<Wanted>, filling: Filling) -> Self {
-        let (full, filled) = mpsc::sync_channel(BYTES_AHEAD / filling.room);
+    pub fn spawn(mut reader: Box<dyn Reader>, wanted: Vec<Wanted>) -> Self {
+        let (full, filled) = mpsc::sync_channel(PAGES_AHEAD);
         let (spent, empty) = mpsc::channel();
         let handle = std::thread::spawn(move || {
             loop {
                 let mut page: Page = empty.try_recv().unwrap_or_default();
                 page.clear();
-                page.filling = filling;
+                page.takes_ticks = true;
                 let read = reader.read(&wanted, &mut page);
                 let is_last = read.is_err() || page.rows() == 0;
                 let read = read.map(|()| FilledPage {
@@ -63,13 +63,8 @@ impl ReaderThread {
     /// How many rows the source has: exactly if they are few, and infinitely many if nothing tells.
     pub fn estimate(&mut self, observer: &(dyn Observer + 'static)) -> Result<f64> {
         let is_last = |it: &FilledPage| it.page.rows() == 0;
-        let mut bytes = 0;
-        while bytes < BYTES_AHEAD && !self.sampled.back().is_some_and(is_last) {
-            bytes += self
-                .sampled
-                .push_back_mut(observer.receive(&self.filled)??)
-                .page
-                .bytes();
+        while self.sampled.len() < PAGES_AHEAD && !self.sampled.back().is_some_and(is_last) {
+            self.sampled.push_back(observer.receive(&self.filled)??);
         }
         let share = match self.sampled.back() {
             Some(last) if !is_last(last) => last.share.unwrap_or(0.0),

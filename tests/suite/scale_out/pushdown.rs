@@ -100,6 +100,7 @@ fn other_layouts_and_roles_are_pushed_down() {
         "{key: id, missing: close, layout: {row_hash: false, open_end: '9999-12-31'}}",
         "{key: id, missing: tombstone, layout: {valid_to: false, version_id: {strategy: hash}}}",
         "{key: id, missing: close, detect: {hash: city}}",
+        "{key: id, missing: close, scope: note, untracked: note}",
         "{key: id, missing: close, track: [], others: untracked}",
     ] {
         let mut trial = Trial::new(&cluster, spec);
@@ -189,14 +190,15 @@ fn unchanged_rows_set_the_scope() {
     let cluster = Cluster::take_turn();
     let spec = "{key: id, missing: close, scope: region, max_missing_fraction: 0.01}";
     let mut trial = Trial::new(&cluster, spec);
-    // Only unchanged rows show that r0 is in the extract, and only a key that moved shows r9.
+    // Only unchanged rows show that r0 is in the extract, and only a key that moved shows r9. Each shard also sends
+    // a count for each region.
     let (counts, sent) = trial.load(
         "DELETE FROM src WHERE region = 'r1' AND id > 1 OR id = 4;
          UPDATE src SET region = 'r9' WHERE id = 1",
     );
     assert_eq!(
         (counts.unwrap().as_str(), sent),
-        ("300|0|1|0|1|0|299|0", 102)
+        ("300|0|1|0|1|0|299|0", 118)
     );
     let (refusal, _) = trial.load("UPDATE src SET region = 'r9' WHERE id % 4 = 2; DELETE FROM src WHERE id IN (8, 12, 16, 20)");
     assert!(refusal.unwrap_err().message.contains("4 of 399"));
@@ -207,12 +209,6 @@ fn unchanged_rows_set_the_scope() {
 fn the_whole_source_is_read_where_a_condition_fails() {
     let cluster = Cluster::take_turn();
     let moved = "400|0|2|0|0|0|398|0";
-    let mut trial = Trial::new(
-        &cluster,
-        "{key: id, missing: close, scope: region, untracked: region}",
-    );
-    assert_eq!(trial.read_whole(MOVE_TWO), moved);
-
     for obstacle in [
         "SELECT update_distributed_table_colocation('spread.src', colocate_with => 'none')",
         "SELECT alter_distributed_table('spread.src', distribution_column => 'region')",
