@@ -5,6 +5,7 @@
 
 mod copy;
 mod posting;
+mod posts;
 pub mod settings;
 
 use std::cell::{Cell, RefCell};
@@ -19,8 +20,8 @@ use scd2_pg_store::session::Texts;
 use crate::observer::{Observer, cancelled};
 use crate::pq::{Argument, Connection, Notice, Reply, Statement};
 use copy::Copies;
-use posting::Posts;
-pub use posting::Write;
+use posts::Posts;
+pub use posts::Write;
 use settings::{PinnedSetting, Settings};
 
 pub const TEXT: u32 = 25;

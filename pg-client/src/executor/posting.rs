@@ -3,40 +3,12 @@
 //! A load looks a batch up, decides it and writes it. Its writes are held until the next batch has been looked up,
 //! and the server then works on them while the client decides that one.
 
-use std::cell::{Cell, RefCell};
-
 use scd2_core::Result;
 use scd2_core::store::miscounted;
 
 use super::Executor;
-use super::settings::PinnedSetting;
-use crate::pq::{Argument, Statement};
-
-pub struct Write {
-    pub pins: Vec<PinnedSetting>,
-    pub sql: String,
-    pub arguments: Vec<Argument>,
-    /// How many it must meet.
-    pub rows: Option<u64>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Turn {
-    #[default]
-    Sending,
-    /// Lookups are passing the writes that are held.
-    ReadingAhead,
-    /// More such lookups are likely to follow. Any other statement ends this.
-    Holding,
-}
-
-#[derive(Default)]
-pub(super) struct Posts {
-    turn: Cell<Turn>,
-    held: RefCell<Vec<Write>>,
-    /// For each statement that was sent and has not been heard of, the rows that it must meet.
-    sent: RefCell<Vec<Option<u64>>>,
-}
+use super::posts::{Turn, Write};
+use crate::pq::Statement;
 
 impl Executor {
     /// Lets the call work on while a write is made. A later statement gets any error.

@@ -4,8 +4,8 @@ use scd2_core::Result;
 use scd2_core::store::Tables;
 
 use super::PgFacts;
+use super::search::{Pick, Search, Way};
 use crate::citus;
-use crate::intervals::Instant;
 use crate::session::Codec;
 use crate::sql::{self, builtin};
 
@@ -13,38 +13,6 @@ use crate::sql::{self, builtin};
 const LONG_HISTORY: u64 = 200;
 /// Probing for a fact costs what reading so many versions does.
 const VERSIONS_PER_PROBE: f64 = 20.0;
-
-#[derive(Clone, Copy, Default)]
-pub(super) enum Search {
-    /// The server joins on the key, and tries each of its versions.
-    #[default]
-    Join,
-    /// The index on key and start gives each fact the one version that can be its own.
-    Probe,
-}
-
-/// Which one of a key's versions can meet a condition.
-pub(super) enum Pick<'a> {
-    First,
-    Last,
-    LastBegunBy(&'a Instant),
-}
-
-/// A way in which a version `d` can be the fact's.
-pub(super) struct Way {
-    /// A relation with the versions to try.
-    pub versions: String,
-    pub condition: String,
-}
-
-impl Way {
-    pub fn finds_none(&self) -> String {
-        format!(
-            "NOT EXISTS (SELECT FROM {} d WHERE {})",
-            self.versions, self.condition
-        )
-    }
-}
 
 impl<C: Codec> PgFacts<'_, C> {
     pub(super) fn choose_search(&self, facts: u64) -> Result<Search> {

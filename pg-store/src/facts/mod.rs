@@ -2,6 +2,7 @@
 
 mod matching;
 mod opening;
+mod search;
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -18,7 +19,7 @@ use crate::session::{Codec, Item, Query, Relation};
 use crate::sql::{self, builtin, quote};
 use crate::statement::Params;
 use crate::tables::PgTables;
-use matching::{Pick, Search, Way};
+use search::{Pick, Search, Way};
 
 /// The fact is `f`, and the dimension `d`.
 pub struct PgFacts<'t, C: Codec> {
