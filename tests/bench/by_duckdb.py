@@ -48,7 +48,8 @@ def load(database, file, date):
 
 
 def count(database):
-    print(duckdb.connect(database).sql("SELECT count(*) FROM dim").fetchone()[0])
+    with duckdb.connect(database) as connection:
+        print(connection.execute("SELECT count(*) FROM dim").fetchone()[0])
 
 
 {"load": load, "count": count}[sys.argv[1]](*sys.argv[2:])
