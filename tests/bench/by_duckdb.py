@@ -10,12 +10,12 @@ from pathlib import Path
 
 import duckdb
 
-TRACKED = "first_name last_name email phone street city country segment credit_limit birth_date active".split()
+TRACKED = "first_name, last_name, email, phone, street, city, country, segment, credit_limit, birth_date, active"
 TYPES = "{id: 'bigint', segment: 'integer', credit_limit: 'decimal(12,2)', phone: 'text', active: 'boolean'}"
 
 
 def values(alias):
-    return "(" + ", ".join(f"{alias}.{column}" for column in TRACKED) + ")"
+    return "(" + ", ".join(f"{alias}.{column}" for column in TRACKED.split(", ")) + ")"
 
 
 def first(connection, source, date):

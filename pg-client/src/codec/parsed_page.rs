@@ -31,7 +31,7 @@ enum Parsing {
     /// Text of any length travels as the page has it.
     None,
     AsItsType,
-    Cast(Assignment),
+    Cast(Box<Assignment>),
 }
 
 pub(super) struct ParsedPage<'a> {
@@ -50,7 +50,9 @@ impl<'a> ParsedPage<'a> {
     pub fn new(columns: &'a Columns, layout: &'a Layout, feeds: &'a [Feed]) -> Result<Self> {
         let parsing = |feed: &Feed| {
             Ok(match (feed.cast_from, &columns.types[feed.column].sql) {
-                (Some(from), _) => Parsing::Cast(Assignment::new(columns, from, feed.column)?),
+                (Some(from), _) => {
+                    Parsing::Cast(Assignment::new(columns, from, feed.column)?.into())
+                }
                 (None, SqlType::Text | SqlType::Varchar(None)) => Parsing::None,
                 (None, _) => Parsing::AsItsType,
             })
