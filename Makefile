@@ -78,12 +78,13 @@ playground: wasm ## Serve the playground on localhost
 bench: ## Time loads beside dbt, SQLMesh and plain SQL (options: docs/benchmark.md)
 	@scripts/bench
 
-wasm: $(NODE_MODULES) ## Build the npm package
+wasm: $(NODE_MODULES) ## Build the npm package and the playground's engine
 	npm run build --workspace wasm
+	npm run engine --workspace web-demo
 
 clean: ## Delete the private servers and everything built
 	@scripts/server clean
-	rm -rf target dist node_modules wasm/dist wasm/pkg web-demo/dist
+	rm -rf target dist node_modules wasm/dist wasm/pkg web-demo/dist web-demo/pkg
 
 $(NODE_MODULES): package-lock.json
 	@command -v npm >/dev/null || { echo "error: Node.js 20.19 or later is needed" >&2; exit 1; }

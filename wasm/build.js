@@ -1,31 +1,18 @@
 /** Builds the package into dist/, by way of wasm-bindgen's output in pkg/. */
-import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { generateDtsBundle } from "dts-bundle-generator";
 import { build } from "esbuild";
 import { compile } from "json-schema-to-typescript";
+import { compileCrate, noticesOf, run } from "../scripts/lib/wasm.js";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 mkdirSync("dist", { recursive: true });
 
-const run = (program, args) => execFileSync(program, args, { stdio: ["ignore", "pipe", "inherit"] });
-
 function compileEngine() {
-  // Keeps the builder's home folder out of the engine's panic messages.
-  const crates = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src");
-  process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = `--remap-path-prefix=${crates}=`;
-  const target = "wasm32-unknown-unknown";
-  run("../scripts/tool", ["wasm-cargo", "build", "--quiet", "--profile", "wasm", "--target", target]);
-  const { target_directory } = JSON.parse(run("cargo", ["metadata", "--no-deps", "--format-version=1"]));
-  // The entries in js/ say where the file is.
-  const options = "--target web --omit-default-module-path --out-dir pkg --out-name engine";
-  const built = join(target_directory, target, "wasm/scd2_wasm.wasm");
-  run("../scripts/tool", ["wasm-bindgen", ...options.split(" "), built]);
+  compileCrate("scd2-wasm");
   // TypeScript needs to know that these are ES modules.
   writeFileSync("pkg/package.json", '{ "type": "module" }\n');
 }
@@ -81,4 +68,4 @@ optimiseEngine();
 await writeTypes();
 await writeModules();
 copyFileSync("../LICENSE", "dist/LICENSE");
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", run("../scripts/notices", ["scd2-wasm", "wasm32-unknown-unknown"]));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesOf("scd2-wasm"));

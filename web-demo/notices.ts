@@ -25,7 +25,7 @@ export const notices: Plugin = {
     const query = ["query", "#scd2-playground .prod:not(.workspace):not(#typescript)"];
     const root = join(import.meta.dirname, "..");
     const packages = JSON.parse(execFileSync("npm", query, { cwd: root, encoding: "utf8" })) as Package[];
-    const engine = readFileSync(join(root, "wasm/dist", FILE), "utf8");
+    const engine = readFileSync(join(root, "web-demo/pkg", FILE), "utf8");
     this.emitFile({ type: "asset", fileName: FILE, source: [engine, ...packages.map(notice)].join("\n") });
   },
 };

@@ -30,7 +30,7 @@ export default defineConfig({
     },
     {
       name: "firefox",
-      testMatch: /browser\/(editing|history|keeping)\.test/,
+      testMatch: /browser\/(editing|reading|history|keeping)\.test/,
       // This channel drives a stock Firefox, over WebDriver BiDi. Playwright stays at 1.64, since later ones
       // send a command that Firefox ESR 153 lacks.
       use: {

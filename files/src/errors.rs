@@ -11,10 +11,6 @@ pub fn invalid_value(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidValue, message)
 }
 
-pub fn line(number: u64) -> String {
-    format!("line {number}")
-}
-
 pub fn column(name: &str) -> String {
     format!("column \"{}\"", excerpt(name))
 }

@@ -9,6 +9,7 @@
 //! | `table` | Finds the header and the totals among the rows of delimited text or a sheet. |
 //! | `spelling` | Respells dates and numbers, as each column's cells settle. |
 //! | `profile` | Proposes types and a key. |
+//! | `preview` | Gives a workbook, or text in any encoding, as text for a person to read. |
 //!
 //! Nothing here starts a thread, and only [`open`] touches the file system.
 
@@ -23,6 +24,7 @@ mod open;
 mod options;
 mod panics;
 mod parts;
+mod preview;
 pub mod profile;
 mod source;
 mod spelling;
@@ -33,5 +35,6 @@ mod workbook;
 pub use open::{File, from_bytes, open};
 pub use options::{Character, Format, Options, Quote};
 pub use parts::Parts;
+pub use preview::Preview;
 #[cfg(feature = "columnar")]
 pub use {arrow_array, open::from_arrow};

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use scd2_core::data::page::Reader;
+use scd2_core::data::page::{Layout, Reader};
 use scd2_core::{Code, Error, Result};
 
 use crate::errors::invalid_file;
@@ -11,7 +11,7 @@ use crate::numbered::Numbered;
 use crate::options::{Format, Options};
 use crate::source::Source;
 use crate::spelling::{BarePoint, Settling, Speller};
-use crate::table::TableReader;
+use crate::table::{Records, TableReader};
 use crate::text::{Delimited, JsonReader, Lines};
 use crate::workbook::Sheet;
 
@@ -20,6 +20,8 @@ pub struct File {
     pub(crate) cells: Box<dyn Reader>,
     pub(crate) speller: Speller,
     pub(crate) bare_point: BarePoint,
+    /// The line or row that names the columns, if one does.
+    pub header_line: Option<u64>,
 }
 
 impl File {
@@ -28,8 +30,17 @@ impl File {
             cells: Box::new(cells),
             speller: Speller::new(options)?,
             bare_point: BarePoint::Decimal,
+            header_line: None,
         };
         file.numbered(options)
+    }
+
+    fn of_table(name: &str, rows: impl Records + 'static, options: &Options) -> Result<Self> {
+        let table = TableReader::new(name, rows, options)?;
+        Ok(Self {
+            header_line: table.header_line(),
+            ..Self::new(table, options)?
+        })
     }
 
     /// With the column that `line_column` asks for.
@@ -38,6 +49,10 @@ impl File {
             self.cells = Box::new(Numbered::new(self.cells, name)?);
         }
         Ok(self)
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.cells.layout()
     }
 
     /// The reader for a load.
@@ -94,7 +109,7 @@ fn by_format(name: &str, source: Source, options: &Options) -> Result<File> {
         Some(Format::Parquet) => return parquet(name, source, options),
         Some(Format::Workbook) => {
             let sheet = Sheet::open(source.into_workbook()?, options)?;
-            return File::new(TableReader::new(name, sheet, options)?, options);
+            return File::of_table(name, sheet, options);
         }
         _ => {}
     }
@@ -111,7 +126,7 @@ fn by_format(name: &str, source: Source, options: &Options) -> Result<File> {
     let rows = Delimited::open(lines, format.unwrap_or(Format::Csv), options)?;
     Ok(File {
         bare_point: rows.bare_point(),
-        ..File::new(TableReader::new(name, rows, options)?, options)?
+        ..File::of_table(name, rows, options)?
     })
 }
 

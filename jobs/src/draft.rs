@@ -34,14 +34,6 @@ pub struct Draft {
     pub chosen: Vec<(String, String)>,
 }
 
-/// A name that a heading still matches.
-pub fn snake_case(name: &str) -> String {
-    let words = name
-        .split(|it: char| it.is_whitespace() || it == '-')
-        .filter(|it| !it.is_empty());
-    Vec::from_iter(words).join("_").to_lowercase()
-}
-
 /// YAML, a line at a time.
 struct Lines(String);
 
@@ -87,13 +79,8 @@ impl Draft {
 
     /// What the target is to call a column.
     fn name(&self, column: &Column) -> String {
-        let alike = self
-            .proposal
-            .columns
-            .iter()
-            .filter(|it| loose_name(&it.name) == loose_name(&column.name));
-        match self.is_typed(column) && alike.count() == 1 && !loose_name(&column.name).is_empty() {
-            true => snake_case(&column.name),
+        match self.is_typed(column) {
+            true => self.proposal.plain_name(column),
             false => column.name.clone(),
         }
     }

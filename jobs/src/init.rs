@@ -7,11 +7,11 @@ use std::sync::Arc;
 use scd2_core::data::page::Reader;
 use scd2_core::{Code, Error, Result};
 use scd2_files::Options;
-use scd2_files::profile::{Proposal, Survey};
+use scd2_files::profile::{Proposal, Survey, snake_case};
 use scd2_pg_client::{ForeignRelation, Observer};
 
 use crate::dated::dates_in;
-use crate::draft::{Draft, Origin, snake_case};
+use crate::draft::{Draft, Origin};
 use crate::files::{Files, parsed_types};
 use crate::job::Input;
 

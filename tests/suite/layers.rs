@@ -136,9 +136,9 @@ fn no_files_import_each_other_in_a_circle() {
         "pg-client",
         "files",
         "follow",
-        "follow",
         "jobs",
         "wasm",
+        "web-demo/engine",
     ] {
         let mut left = imports(member);
         assert!(

@@ -230,8 +230,8 @@ impl Engine {
             run_id: id("runId", run_id)?,
             dry_run,
         };
-        let rows = self.dimension.correct(&request, now(), &self.own.values)?;
-        Ok(output::list(rows))
+        let mended = self.dimension.correct(&request, now(), &self.own.values)?;
+        Ok(output::list(mended.steps))
     }
 
     #[wasm_bindgen(unchecked_return_type = "Pruned")]

@@ -65,6 +65,7 @@ impl Reader<'_> {
                             error: error.about(format_args!("column \"{}\"", given.name)),
                             fields: Vec::new(),
                             row: as_given(sheet, &cells, index),
+                            is_misshapen: false,
                         });
                         bad.fields.push(row.len());
                         row.push(Value::NULL);
@@ -89,6 +90,7 @@ impl Reader<'_> {
                 fields: columns.iter().map(Column::field).collect(),
                 rows,
                 unreadable,
+                file: None,
             },
             retyped: retyped.collect(),
             columns,

@@ -23,7 +23,7 @@ interface ScenarioStep extends Partial<ScenarioTable> {
   undo?: string;
   repair?: string;
   erase?: Record<string, string>;
-  correct?: { key: Record<string, string>; values: Record<string, string>; from?: string; to?: string };
+  correct?: { key: Record<string, string>; values?: Record<string, string>; exists?: string; from?: string; to?: string };
   prune?: { before: string; versions?: string };
 }
 
@@ -85,8 +85,10 @@ export function toSteps(step: ScenarioStep): Step[] {
   if (step.repair) return [{ kind: "repair" }];
   if (step.erase) return [{ kind: "erase", key: Object.entries(step.erase) }];
   if (step.correct) {
-    const { key, values, ...span } = step.correct;
-    return [{ kind: "correct", key: Object.entries(key), values: Object.entries(values), ...span }];
+    const { key, values, exists, ...span } = step.correct;
+    const mend = { key: Object.entries(key), ...span, runId: step.run_id };
+    if (!values) return [{ kind: exists === "true" ? "reinstate" : "retract", ...mend }];
+    return [{ kind: "correct", values: Object.entries(values), ...mend }];
   }
   if (step.prune)
     return [{ kind: "prune", before: step.prune.before, versions: step.prune.versions === "true" }];
@@ -111,9 +113,9 @@ export function parseTable(text: string): Record<string, string | null>[] {
   return rows.map((row) => Object.fromEntries(header.map((name, at) => [name, read(row[at])])));
 }
 
-/** A scenario's table is already a sheet, unless it has quoted cells, which only JSON keeps exactly. */
+/** A scenario's table is already a sheet, unless it has quoted cells or capitals in its names, which only JSON keeps. */
 function sheetText(table: string): string {
-  if (!/(^|\|)\s*"/m.test(table)) return table;
+  if (!/(^|\|)\s*"/m.test(table) && !/^.*\p{Lu}.*\n./u.test(table)) return table;
   const rows = parseTable(table).map((row) => `  ${JSON.stringify(row)}`);
   return `[\n${rows.join(",\n")}\n]\n`;
 }

@@ -10,3 +10,12 @@ export const isBoolean = (type: string) => /^bool(ean)?$/i.test(type);
 export const isJson = (type: string) => /^jsonb?$/i.test(type);
 
 export const isText = (type: string) => /^(text|varchar|char)[^[]*$/i.test(type);
+
+export function parsesAsJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,14 +1,20 @@
+import { readFileSync } from "node:fs";
+import { initSync } from "../pkg/engine.js";
 import { EVERYTHING } from "../src/engine/query.ts";
 import { Session } from "../src/engine/session.ts";
 
-/** A step is itself, or `[as_of, text]` for a load. */
+initSync({ module: readFileSync(new URL("../pkg/engine_bg.wasm", import.meta.url)) });
+
+const sheetOf = (sheet) => (typeof sheet === "string" ? { text: sheet } : sheet);
+
+/** A step is itself, or for a load `[as_of, sheet]`, where the sheet may be just its text. */
 export const storyOf = (spec, steps) => ({
   title: "Test",
   about: "",
   spec,
   types: [],
   steps: steps.map((step) =>
-    Array.isArray(step) ? { kind: "load", asOf: step[0], sheets: [{ text: step[1] }] } : step,
+    Array.isArray(step) ? { kind: "load", asOf: step[0], sheets: [sheetOf(step[1])] } : step,
   ),
 });
 

@@ -11,12 +11,15 @@ pub const CAST: &str = "`a cast in a view`";
 /// Only SQL can mistake a spec for a source, since both are text.
 pub const IN_ORDER: &str = "` after the target, in that order`";
 
+const TYPE_LIST: &str = "the list under the rows";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
     Sql,
     Command,
     Python,
     JavaScript,
+    Playground,
 }
 
 /// An option, with or without a value.
@@ -56,6 +59,22 @@ impl<'a> Flag<'a> {
         })
     }
 
+    /// Its field in the playground, and where that is.
+    fn on_the_page(self) -> String {
+        let setting = match self.value {
+            Some(value) => format!("{} “{value}”", self.keyword()),
+            None => self.keyword(),
+        };
+        match (self.name, self.value.and_then(|it| it.rsplit_once('='))) {
+            ("type", None | Some((_, "TYPE"))) => TYPE_LIST.to_owned(),
+            ("type", Some((column, ty))) => format!("{ty} as the type of {column}"),
+            ("as-of", _) => setting,
+            ("run-id", _) => format!("{setting} (among the step's fields, or under More options)"),
+            ("override" | "spec", _) => format!("{setting} (under More options)"),
+            _ => format!("{setting} (under Reading options)"),
+        }
+    }
+
     fn on_command_line(self) -> String {
         let is_plain = |it: char| it.is_alphanumeric() || "-_=.,".contains(it);
         match (self.name, self.value) {
@@ -66,6 +85,19 @@ impl<'a> Flag<'a> {
             }
             (name, Some(value)) => format!("--{name} '{}'", value.replace('\'', "'\\''")),
         }
+    }
+}
+
+/// What does an operation's job in the playground.
+fn part_of_the_page(operation: &str) -> &str {
+    match operation {
+        "check" => "the integrity check below",
+        "repair" => "Repair under Other steps",
+        "correct" => "Correct under Other steps",
+        "loads" => "the steps",
+        "plan" => "the table",
+        "rejects" => "the marked lines",
+        other => other,
     }
 }
 
@@ -92,12 +124,14 @@ impl Caller {
     /// let hint = "Pass `--null N/A`, or see `scd2 loads`.";
     /// assert_eq!(Caller::Command.word(hint), "Pass --null 'N/A', or see scd2 loads.");
     /// assert_eq!(Caller::Python.word(hint), "Pass null=\"N/A\", or see loads().");
+    /// assert_eq!(Caller::Playground.word(hint), "Pass null “N/A” (under Reading options), or see the steps.");
     /// ```
     pub fn word(self, text: &str) -> String {
         respell(text, |term| match term.strip_prefix("scd2 ") {
             Some(operation) => Some(self.operation(operation)),
             None if term == CAST.trim_matches('`') => Some(match self {
                 Self::JavaScript => "the option columns".to_owned(),
+                Self::Playground => TYPE_LIST.to_owned(),
                 _ => term.to_owned(),
             }),
             None if term == IN_ORDER.trim_matches('`') => Some(match self {
@@ -110,20 +144,16 @@ impl Caller {
 
     /// `call` is an operation's name, perhaps with a target and a load's id.
     fn operation(self, call: &str) -> String {
-        let Some((name, arguments)) = call.split_once(' ') else {
-            return match self {
-                Self::Sql => format!("scd2_{call}"),
-                Self::Command => format!("scd2 {call}"),
-                Self::Python | Self::JavaScript => format!("{call}()"),
-            };
-        };
+        let (name, arguments) = call.split_once(' ').unwrap_or((call, ""));
         let (target, id) = arguments.rsplit_once(" --load-id ").unwrap_or_default();
         let quoted = target.replace('\'', "''");
         match self {
-            Self::Sql => format!("scd2_{name}('{quoted}', load_id => {id})"),
             Self::Command => format!("scd2 {call}"),
-            Self::Python => format!("{name}({target:?}, load_id={id})"),
-            Self::JavaScript => format!("{name}({id})"),
+            Self::Playground => part_of_the_page(name).to_owned(),
+            Self::Sql if arguments.is_empty() => format!("scd2_{name}"),
+            Self::Sql => format!("scd2_{name}('{quoted}', load_id => {id})"),
+            Self::Python if !arguments.is_empty() => format!("{name}({target:?}, load_id={id})"),
+            Self::Python | Self::JavaScript => format!("{name}({id})"),
         }
     }
 
@@ -131,6 +161,7 @@ impl Caller {
         let keyword = flag.keyword();
         match (self, flag.literal().as_deref()) {
             (Self::Command, _) => flag.on_command_line(),
+            (Self::Playground, _) => flag.on_the_page(),
             (Self::JavaScript, None) => keyword.replace("as_of", "asOf").replace("run_id", "runId"),
             (_, None) => keyword,
             (Self::Python, Some("true")) => format!("{keyword}=True"),

@@ -155,6 +155,8 @@ pub struct Report {
     pub clues: Vec<Clue>,
     /// Set by a host whose source rows have an order.
     pub rows: Option<SourceRows>,
+    /// The line of a file, or its row, that the message names.
+    pub line: Option<u64>,
 }
 
 /// Cells that tell the source rows at fault from the rest: a binding's columns, with canonical bytes.
@@ -178,6 +180,7 @@ impl Error {
             sqlstate: code.sqlstate().into(),
             clues: Vec::new(),
             rows: None,
+            line: None,
         }))
     }
 
@@ -220,6 +223,16 @@ impl Error {
         let source = source.to_owned();
         self.0.rows = Some(SourceRows { source, indexes });
         self
+    }
+
+    pub(super) fn in_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    /// Points at a line of a file, in the message too.
+    pub fn on_line(self, line: u64) -> Self {
+        self.about(format_args!("line {line}")).in_line(line)
     }
 
     /// Points at a line of the spec, in the message too.

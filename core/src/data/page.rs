@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::convention::Usage;
 use super::writers::Writers;
-use crate::{Error, Result, SqlType};
+use crate::{Code, Error, Result, SqlType};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heading {
@@ -49,6 +49,11 @@ impl Numbering {
         number & ((1 << Self::LINE_BITS) - 1)
     }
 
+    /// Says which row an error is about.
+    pub fn blame(&self, number: u64, error: Error) -> Error {
+        error.about(self.locate(number)).in_line(Self::line(number))
+    }
+
     /// Such as `staff.csv, line 7`.
     pub fn locate(&self, number: u64) -> String {
         let name = self.parts.get((number >> Self::LINE_BITS) as usize);
@@ -68,6 +73,14 @@ pub struct Unreadable {
     /// Its cells by name, as the source gave them.
     pub cells: Json,
     pub key: KeyReading,
+}
+
+/// The error for a cell of this column, whatever found fault with it.
+pub fn bad_cell(column: &str, cause: &Error) -> Error {
+    let hint = cause.hint.clone().unwrap_or_else(|| {
+        format!("Correct the cell, or give the column another type with `--type {column}=TYPE`.")
+    });
+    Error::new(Code::InvalidValue, &cause.message).hint(hint)
 }
 
 /// How much can be made of the key of a row that cannot be read.

@@ -22,8 +22,21 @@ use crate::store::{
 };
 use crate::{Code, Error, Result};
 
+/// Takes each step that explains an edit.
+type Explain<'e, T> =
+    &'e mut dyn for<'b> FnMut(&Context<'_, HostOf<'b, T>>, Step<CellOf<'b, T>>) -> Result<()>;
+
 /// Creates the target if it is absent, and loads it.
 pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
+    apply_explained(store, request, None)
+}
+
+/// The same, and shows the edits as [`plan`] would have.
+pub fn apply_explained<S: Store>(
+    store: &mut S,
+    request: &Request,
+    explain: Option<Explain<'_, S::Tables>>,
+) -> Result<Loaded> {
     // 1. Lock and bind.
     let environment = store.environment();
     let started_at = environment.clock();
@@ -43,8 +56,8 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
 
     // 2. Sift, and 3. sort.
     let in_order = match stored {
-        Stored::Nothing => InOrder::open(&job, &mut load, &bound.sources)?,
-        Stored::Rows => None,
+        Stored::Nothing if explain.is_none() => InOrder::open(&job, &mut load, &bound.sources)?,
+        _ => None,
     };
     let keys = match in_order {
         Some(rows) => Keys::InOrder(rows),
@@ -57,10 +70,10 @@ pub fn apply<S: Store>(store: &mut S, request: &Request) -> Result<Loaded> {
     if stored == Stored::Nothing {
         writer.start_blank();
     }
-    if stored == Stored::Nothing && is_new {
+    if is_new {
         writer.hold_for_parents()?;
     }
-    let outcome = decide_and_write(&job, load, keys, stored, writer)?;
+    let outcome = decide_and_write(&job, load, keys, stored, writer, explain)?;
 
     // 6. Record.
     let before = &bound.head.remembered;
@@ -136,16 +149,16 @@ fn decide_and_write<T: Tables>(
     keys: Keys<T>,
     stored: Stored,
     mut writer: Writer<'_, '_, T>,
+    mut explain: Option<Explain<'_, T>>,
 ) -> Result<Outcome> {
-    let write = |load: &mut Load<'_>, writer: &mut Writer<'_, '_, T>, keys| {
-        decide(
-            job,
-            load,
-            keys,
-            stored,
-            Goal::Write,
-            |batch, decisions, _| writer.write_numbered(batch, decisions),
-        )
+    let goal = explain.as_ref().map_or(Goal::Write, |_| Goal::Explain);
+    let mut write = |load: &mut Load<'_>, writer: &mut Writer<'_, '_, T>, keys| {
+        decide(job, load, keys, stored, goal, |batch, decisions, steps| {
+            if let Some(explain) = &mut explain {
+                (steps.into_iter()).try_for_each(|step| explain(&batch.cx, step))?;
+            }
+            writer.write_numbered(batch, decisions)
+        })
     };
     match keys {
         Keys::InOrder(mut rows) if load.starts_all_alike() => {
@@ -186,7 +199,7 @@ pub fn plan<S: Store>(
             &mut load,
             Keys::Sorted(groups),
             Stored::of(&job)?,
-            Goal::Plan,
+            Goal::Explain,
             |batch, _, steps| steps.into_iter().try_for_each(|step| show(&batch.cx, step)),
         )?;
         Ok(load.finish()?.warnings)
@@ -279,7 +292,7 @@ impl<T: Tables> Keys<T> {
 enum Goal {
     Write,
     /// Each edit is to be explained by its steps.
-    Plan,
+    Explain,
 }
 
 /// Decides every key, and hands each batch on unless the load is already refused.
@@ -301,7 +314,7 @@ fn decide<T: Tables>(
     job.enter("sorting");
     let mut next_phase = Some(match goal {
         Goal::Write => "writing",
-        Goal::Plan => "planning",
+        Goal::Explain => "planning",
     });
     keys.drain(job, |batch, groups| {
         next_phase.take().inspect(|phase| job.enter(phase));
@@ -329,7 +342,7 @@ fn decide<T: Tables>(
                     is_set_aside: group.is_set_aside,
                     ..key
                 },
-                (goal == Goal::Plan).then_some(&mut steps),
+                (goal == Goal::Explain).then_some(&mut steps),
             )?);
         }
         if load.is_refused() {

@@ -57,7 +57,7 @@ pub fn correct<S: Store>(
                 let (decision, steps) = rules::correct(cx, &correction, &inherited, key, audit)?;
                 let key = cx.show_key(&correction.row);
                 warnings.extend(steps.is_empty().then(|| match is_unknown {
-                    true => format!("key {key} has no versions"),
+                    true => format!("no such key: {key} has no versions"),
                     false => format!("nothing changes for key {key} in that span"),
                 }));
                 early_starts =

@@ -38,7 +38,7 @@ mod undo;
 mod writer;
 
 pub use crate::rules::correct::Mend;
-pub use apply::{apply, plan};
+pub use apply::{apply, apply_explained, plan};
 pub use changes::changes;
 pub use check::check;
 pub use correct::{Correcting, correct};
@@ -52,7 +52,7 @@ pub use link::{Linked, link};
 pub use migration::{OldChunk, OldJournals, OldLoad, convert_journals, convert_state};
 pub use prune::{Pruning, prune};
 pub use recall::{Recalled, recall};
-pub use register::{register, validate};
+pub use register::{fed_fields, register, validate};
 pub use rejects::{Rejects, rejects};
 pub use repair::repair;
 pub use request::{Loaded, Request};

@@ -2,8 +2,9 @@
 
 use super::request::{Bound, Request};
 use crate::Result;
+use crate::binding::feeds;
 use crate::data::time::INFINITY;
-use crate::store::{Access, Ledger, Loads, Names, Store};
+use crate::store::{Access, Ledger, Loads, Names, SourceRelation, Store};
 
 /// Remembers a source and spec that fit each other. A target that is absent is created empty.
 pub fn register<S: Store>(store: &mut S, request: &Request) -> Result<()> {
@@ -50,4 +51,12 @@ pub fn validate<S: Store>(store: &mut S, request: &Request) -> Result<()> {
     bound.binding.require_columns_at(INFINITY)?;
     bound.suppressed()?;
     bound.open_to_preview(store)?.batch(|_| Ok(()))
+}
+
+/// The positions of the fields that a load would read of its first source. It passes over the others.
+pub fn fed_fields<S: Store>(store: &mut S, request: &Request) -> Result<Vec<usize>> {
+    let bound = Bound::for_load(store, request, Access::Own)?;
+    let source = &bound.sources[0];
+    let feeds = feeds(&bound.binding, 0, source.name(), &source.fields())?;
+    Ok(feeds.into_iter().map(|(_, field)| field).collect())
 }

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::carrier::Values;
 use super::store::MemoryStore;
-use crate::engine::{self, Correcting, HistoryEntry, Request};
+use crate::engine::{self, Correcting, HistoryEntry, Loaded, Request};
 use crate::rules::context::Context;
 use crate::rules::history::Difference;
 use crate::rules::integrity::Violation;
@@ -16,7 +16,7 @@ use crate::rules::repair::Fix;
 use crate::{Result, Value};
 
 /// Takes each row of an answer.
-type Show<'a, T> = &'a mut dyn FnMut(&Context<'_, Values>, T) -> Result<()>;
+pub(super) type Show<'a, T> = &'a mut dyn FnMut(&Context<'_, Values>, T) -> Result<()>;
 
 /// The same, with a row that holds its key.
 type ShowWithKey<'a, T> = &'a mut dyn FnMut(&Context<'_, Values>, &[Value], T) -> Result<()>;
@@ -25,6 +25,20 @@ impl MemoryStore<'_> {
     pub fn plan(&mut self, request: &Request, show: Show<'_, Step<Value>>) -> Result<()> {
         let planned = engine::plan(self, request, show);
         planned.map(drop).map_err(|error| self.locate(error))
+    }
+
+    pub fn apply(
+        &mut self,
+        request: &Request,
+        show: Option<Show<'_, Step<Value>>>,
+    ) -> Result<Loaded> {
+        let loaded = match show {
+            Some(show) => {
+                engine::apply_explained(self, request, Some(&mut |cx, step| show(cx, step)))
+            }
+            None => engine::apply(self, request),
+        };
+        loaded.map_err(|error| self.locate(error))
     }
 
     pub fn check(&mut self, show: ShowWithKey<'_, Violation>) -> Result<()> {
@@ -48,8 +62,12 @@ impl MemoryStore<'_> {
         engine::changes(self, load_id, show)
     }
 
-    pub fn correct(&mut self, request: &Correcting, show: Show<'_, Step<Value>>) -> Result<()> {
-        engine::correct(self, request, show).map(drop)
+    pub fn correct(
+        &mut self,
+        request: &Correcting,
+        show: Show<'_, Step<Value>>,
+    ) -> Result<Vec<String>> {
+        engine::correct(self, request, show)
     }
 
     pub fn history(&mut self, key: &Json, show: Show<'_, HistoryEntry<Value>>) -> Result<()> {

@@ -9,41 +9,22 @@ use super::data::{Data, Ending};
 use super::ledger::MemoryLedger;
 use super::saved;
 use super::shaped::Shaped;
-use super::source::{Table, choose};
+use super::source::Table;
 use super::store::{LIMITS, MemoryStore, Moment};
 use crate::binding::Binding;
 use crate::data::canonical::{self, Tag};
 use crate::data::row::Cell;
 use crate::data::time::Time;
-use crate::engine::{self, Correcting, Loaded, Pruning, Request};
+use crate::engine::{self, Correcting, Loaded, Pruning};
 use crate::results::{FixRow, PlanRow, Present};
-use crate::rules::load::{AsOf, Counts};
 use crate::rules::prune::Pruned;
-use crate::store::{Ledger, Limits, LoadKind, LoadListing, LoadRecord, Loads, Part};
+use crate::store::{Ledger, Limits, LoadListing, Part};
 use crate::{Field, Result, Spec, Value};
 
-/// The arguments of a load, other than its source.
-#[derive(Clone, Debug, Default)]
-pub struct LoadArguments {
-    pub as_of: Option<AsOf>,
-    pub run_id: Option<i64>,
-    /// A new spec, remembered if the load succeeds.
-    pub spec: Option<String>,
-    /// Spec keys for this call alone.
-    pub overrides: Option<String>,
-    /// New types for some of the table's columns, for a host that infers them. Undo restores the old.
-    pub retyped: Vec<Field>,
-    /// The clock, as a timestamptz: see [`crate::data::time::from_unix_micros`].
-    pub now: Time,
-}
-
-impl LoadArguments {
-    pub fn as_of(text: &str) -> Self {
-        Self {
-            as_of: Some(AsOf::Text(text.to_owned())),
-            ..Self::default()
-        }
-    }
+/// What came of a call, and each thing that it did.
+pub struct Explained<T, V> {
+    pub outcome: T,
+    pub steps: Vec<PlanRow<V>>,
 }
 
 /// A call that fails leaves it as it was.
@@ -51,11 +32,11 @@ pub struct Dimension {
     /// Its spec is always set.
     pub(super) data: Rc<Data>,
     limits: Limits,
-    note: Option<String>,
+    pub(super) note: Option<String>,
 }
 
 impl Dimension {
-    fn of(data: Rc<Data>) -> Self {
+    pub(super) fn of(data: Rc<Data>) -> Self {
         Self {
             data,
             limits: LIMITS,
@@ -128,6 +109,27 @@ impl Dimension {
         Ok((Self::of(data), host))
     }
 
+    /// A copy that goes its own way. It shares the values, and so costs far less than saving and restoring.
+    pub fn fork(&self) -> Self {
+        let mut contents = self.data.contents.borrow().clone();
+        contents.parts().for_each(|it| *it = it.fork());
+        let (contents, loads) = (contents.into(), self.data.loads.clone());
+        Self {
+            data: Rc::new(Data { contents, loads }),
+            limits: self.limits,
+            note: self.note.clone(),
+        }
+    }
+
+    /// In the table and its companions together.
+    pub fn cell_count(&self) -> usize {
+        let contents = self.data.contents.borrow();
+        let parts = contents.parts.iter().flatten();
+        parts
+            .map(|it| it.rows.borrow().len() * it.columns().len())
+            .sum()
+    }
+
     pub fn within(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
@@ -183,132 +185,6 @@ impl Dimension {
         }
     }
 
-    /// Retypes the table as the call says. `None` for a first load with neither rows nor columns,
-    /// which has nothing to make a table from.
-    fn begin_load<'a>(
-        &'a self,
-        sources: &'a [Table],
-        arguments: &LoadArguments,
-    ) -> Result<Option<(MemoryStore<'a>, Request)>> {
-        let spec = arguments.spec.clone().unwrap_or_else(|| self.spec());
-        let sources = choose(
-            &Spec::parse_with(&spec, arguments.overrides.as_deref())?,
-            sources,
-        )?;
-        let mut old_types = match self.target() {
-            None if sources
-                .iter()
-                .all(|it| it.table.fields.is_empty() && it.table.rows.is_empty()) =>
-            {
-                return Ok(None);
-            }
-            target => target.map(|it| it.fields()).unwrap_or_default(),
-        };
-        old_types.retain(|old| arguments.retyped.iter().any(|new| new.name == old.name));
-        if !old_types.is_empty() {
-            let mut contents = self.data.contents.borrow_mut();
-            contents.retype(&arguments.retyped)?;
-            contents
-                .retyped
-                .insert(self.data.loads.borrow().len() as i64 + 1, old_types);
-        }
-        let request = Request {
-            source: (sources.len() == 1).then(|| sources[0].name.clone()),
-            spec: arguments.spec.clone(),
-            as_of: arguments.as_of.clone(),
-            run_id: arguments.run_id,
-            overrides: arguments.overrides.clone(),
-            ..Request::default()
-        };
-        Ok(Some((
-            MemoryStore {
-                sources,
-                ..self.store(arguments.now)
-            },
-            request,
-        )))
-    }
-
-    /// Loads a source; or for `input: sightings`, the tables named in `sources`.
-    pub fn apply(&mut self, sources: &[Table], arguments: &LoadArguments) -> Result<Loaded> {
-        self.data.transact(Ending::Commit, || {
-            match self.begin_load(sources, arguments)? {
-                Some((mut store, request)) => {
-                    engine::apply(&mut store, &request).map_err(|error| store.locate(error))
-                }
-                None => self.record_blank_load(arguments),
-            }
-        })
-    }
-
-    /// Remembers the call's spec, if it fits the source's columns, and loads nothing.
-    pub fn register(&mut self, sources: &[Table], arguments: &LoadArguments) -> Result<()> {
-        self.data.transact(Ending::Commit, || {
-            match self.begin_load(sources, arguments)? {
-                Some((mut store, request)) => engine::register(&mut store, &request),
-                None => Ok(()),
-            }
-        })
-    }
-
-    fn record_blank_load(&self, arguments: &LoadArguments) -> Result<Loaded> {
-        let ledger = MemoryLedger::new(&self.data, self.note.clone());
-        let mut head = ledger.head().clone();
-        head.remembered.spec = arguments.spec.clone().or(head.remembered.spec);
-        ledger.save(&head)?;
-        let record = LoadRecord {
-            load_id: ledger.last_load_id()? + 1,
-            kind: LoadKind::Apply,
-            as_of: None,
-            run_id: arguments.run_id,
-            counts: Counts::default(),
-            rejected: 0,
-            digest: None,
-            started_at: arguments.now,
-            finished_at: arguments.now,
-            instants: Vec::new(),
-            source: None,
-        };
-        ledger.add_load(&record, None)?;
-        Ok(Loaded {
-            load_id: record.load_id,
-            ..Loaded::default()
-        })
-    }
-
-    /// What [`Dimension::apply`] would do. Fails where it would.
-    ///
-    /// ```
-    /// use scd2_core::results::AsJson;
-    /// use serde_json::json;
-    ///
-    /// # use scd2_core::memory::{Dimension, LoadArguments, Table};
-    /// # use scd2_core::{Field, SqlType};
-    /// # let day = |city: &str| [Table::new(vec![Field::new("id", SqlType::BigInt), Field::new("city", SqlType::Text)], vec![vec![1.into(), city.into()]])];
-    /// let mut dimension = Dimension::new("key: id")?;
-    /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
-    /// let plan = dimension.plan(&day("Bergen"), &LoadArguments::as_of("2024-02-01"), &AsJson)?;
-    /// assert_eq!(plan[0].changes, json!({"city": ["Oslo", "Bergen"]}));
-    /// # Ok::<(), scd2_core::Error>(())
-    /// ```
-    pub fn plan<P: Present<Value>>(
-        &self,
-        sources: &[Table],
-        arguments: &LoadArguments,
-        present: &P,
-    ) -> Result<Vec<PlanRow<P::Value>>> {
-        let mut rows = Vec::new();
-        self.data.transact(Ending::RollBack, || {
-            let Some((mut store, request)) = self.begin_load(sources, arguments)? else {
-                return Ok(());
-            };
-            store.plan(&request, &mut |cx, step| {
-                PlanRow::new(present, cx, &step).map(|row| rows.push(row))
-            })
-        })?;
-        Ok(rows)
-    }
-
     /// Takes back the newest load that changed something; or with `load_id`, every load from that one on.
     ///
     /// Fails if one of them is older than `undo_loads`. `now` is the clock.
@@ -358,7 +234,8 @@ impl Dimension {
         })
     }
 
-    /// Corrects, retracts or reinstates one key over a span of time, as a load that can be undone.
+    /// Corrects, retracts or reinstates one key over a span of time, as a load that can be undone. Its outcome is
+    /// its warnings.
     ///
     /// ```
     /// use scd2_core::engine::{Correcting, Mend};
@@ -372,7 +249,7 @@ impl Dimension {
     /// dimension.apply(&day("Oslo"), &LoadArguments::as_of("2024-01-01"))?;
     /// let (key, mend) = (json!({"id": 1}), Mend::Correct(json!({"city": "Olso"})));
     /// let typo = Correcting { key, mend, valid_from: None, valid_to: None, run_id: None, dry_run: false };
-    /// assert_eq!(dimension.correct(&typo, 0, &AsJson)?[0].action, "updated");
+    /// assert_eq!(dimension.correct(&typo, 0, &AsJson)?.steps[0].action, "updated");
     /// # Ok::<(), scd2_core::Error>(())
     /// ```
     pub fn correct<P: Present<Value>>(
@@ -380,14 +257,14 @@ impl Dimension {
         request: &Correcting,
         now: Time,
         present: &P,
-    ) -> Result<Vec<PlanRow<P::Value>>> {
-        let mut rows = Vec::new();
-        self.on_target(Ending::unless_dry(request.dry_run), now, |store| {
+    ) -> Result<Explained<Vec<String>, P::Value>> {
+        let mut steps = Vec::new();
+        let outcome = self.on_target(Ending::unless_dry(request.dry_run), now, |store| {
             store.correct(request, &mut |cx, step| {
-                PlanRow::new(present, cx, &step).map(|row| rows.push(row))
+                PlanRow::new(present, cx, &step).map(|row| steps.push(row))
             })
         })?;
-        Ok(rows)
+        Ok(Explained { outcome, steps })
     }
 
     /// Removes a feed's old logged rows, and old versions if asked, for good.

@@ -1,6 +1,6 @@
 //! The calls that only read a dimension in memory.
 
-use super::data::Ending;
+use super::data::{Contents, Data, Ending};
 use super::dimension::Dimension;
 use super::shaped::Shaped;
 use super::source::Table;
@@ -116,8 +116,13 @@ impl Dimension {
 
     /// The same, for any earlier state.
     pub fn table_at(&self, known_at: KnownAt) -> Result<Table> {
+        self.as_known_at(known_at).map(|it| it.table())
+    }
+
+    /// A dimension that has only the table as it was then, for asking about times.
+    pub fn as_known_at(&self, known_at: KnownAt) -> Result<Self> {
         let Some(target) = self.target() else {
-            return Ok(Table::default());
+            return Ok(self.fork());
         };
         let then = Shaped::empty(Part::Target, target.form);
         let request = Showing {
@@ -130,7 +135,16 @@ impl Dimension {
                 Ok(())
             })
         })?;
-        Ok(then.table())
+        then.rows.borrow_mut().commit();
+        let contents = Contents {
+            head: self.ledger().head().clone(),
+            parts: [Some(then), None, None, None],
+            ..Contents::default()
+        };
+        Ok(Self::of(Rc::new(Data {
+            contents: contents.into(),
+            ..Data::default()
+        })))
     }
 
     /// The columns of [`Dimension::table`], with their roles. Empty before the first load.

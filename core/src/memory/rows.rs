@@ -49,6 +49,7 @@ struct RowKey {
     number: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct Rows {
     by_place: BTreeMap<RowKey, Box<[Value]>>,
     key: Vec<usize>,

@@ -37,6 +37,15 @@ impl Shaped {
         Self { part, form, rows }
     }
 
+    /// With rows of its own, where a clone shares them.
+    pub fn fork(&self) -> Self {
+        let rows = Rc::new((*self.rows).clone());
+        Self {
+            rows,
+            ..self.clone()
+        }
+    }
+
     pub fn columns(&self) -> &[FormColumn] {
         match self.part {
             Part::Target => &self.form.columns[..self.form.width],

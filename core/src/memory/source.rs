@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::binding::{self, Binding};
+use crate::binding::{self, Binding, SourceColumns};
+use crate::data::convention::Usage;
 use crate::data::error::Clue;
 use crate::data::page::{KeyReading, Numbering, Unit, Unreadable};
 use crate::data::row::Cell;
@@ -18,6 +19,19 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
     /// By index, the rows of a source that have cells which could not be read. Those are NULL.
     pub unreadable: BTreeMap<usize, BadCells>,
+    pub file: Option<FileOrigin>,
+}
+
+/// What is known of rows that came from a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileOrigin {
+    pub numbering: Numbering,
+    /// Each row's.
+    pub numbers: Vec<u64>,
+    /// See [`SourceColumns::omits_nulls`].
+    pub omits_nulls: bool,
+    /// By the position of a field.
+    pub usages: Vec<Usage>,
 }
 
 /// The cells of one row that could not be read.
@@ -29,6 +43,8 @@ pub struct BadCells {
     pub fields: Vec<usize>,
     /// The whole row, as the caller gave it.
     pub row: serde_json::Value,
+    /// The row has the wrong width, so its key may be another column's cell.
+    pub is_misshapen: bool,
 }
 
 impl Table {
@@ -83,6 +99,30 @@ impl Named<'_> {
         Ok(())
     }
 
+    /// What messages know the row at this index by.
+    pub fn number(&self, index: usize) -> u64 {
+        (self.table.file.as_ref()).map_or(index as u64 + 1, |it| it.numbers[index])
+    }
+
+    /// The conventions that a file's columns followed, by their positions in the binding.
+    pub fn usages(&self, binding: &Binding, position: usize) -> Result<Vec<Usage>> {
+        let table = self.table;
+        let feeds = binding::feeds(binding, position, &table.name, &table.fields)?;
+        let bound = |usage: &Usage| {
+            let &(column, _) = feeds.iter().find(|(_, field)| *field == usage.column)?;
+            Some(Usage {
+                column,
+                ..usage.clone()
+            })
+        };
+        Ok(table
+            .file
+            .iter()
+            .flat_map(|it| &it.usages)
+            .filter_map(bound)
+            .collect())
+    }
+
     /// The row at this index, if it cannot be read.
     pub fn unreadable(
         &self,
@@ -98,6 +138,7 @@ impl Named<'_> {
             cells: bad.row.clone(),
             key: match unread.any(|(column, _)| binding.key.contains(column)) {
                 true => KeyReading::Failed,
+                false if bad.is_misshapen => KeyReading::Doubtful,
                 false => KeyReading::Certain,
             },
         })
@@ -132,7 +173,17 @@ impl SourceRelation for Named<'_> {
     }
 
     fn numbering(&self) -> Option<Numbering> {
-        Some(Numbering::new(&self.name, Unit::Item))
+        Some(match &self.table.file {
+            Some(file) => file.numbering.clone(),
+            None => Numbering::new(&self.name, Unit::Item),
+        })
+    }
+
+    fn columns(&self) -> SourceColumns {
+        SourceColumns {
+            fields: self.fields(),
+            omits_nulls: self.table.file.as_ref().is_some_and(|it| it.omits_nulls),
+        }
     }
 }
 

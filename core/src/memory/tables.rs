@@ -130,14 +130,14 @@ impl<'a> Tables for MemoryTables<'a> {
             let unreadable = source.unreadable(binding, position, index);
             let row = Passing {
                 unreadable: unreadable.as_ref(),
-                ..passing((index as u64 + 1, row))
+                ..passing((source.number(index), row))
             };
             match filter.condition().is_none_or(|it| self.meets(&row, it)) {
                 true => each(&row),
                 false => Ok(()),
             }
         })?;
-        Ok(Vec::new())
+        source.usages(binding, position)
     }
 
     fn look_up(

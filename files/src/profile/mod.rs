@@ -5,4 +5,4 @@ mod sample;
 mod survey;
 mod tally;
 
-pub use survey::{Column, Proposal, Survey};
+pub use survey::{Column, Proposal, Survey, snake_case};

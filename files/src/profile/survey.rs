@@ -45,6 +45,8 @@ pub struct Column {
     pub ty: SqlType,
     /// The source or the caller has said what type it is.
     pub is_stated: bool,
+    /// False if no cell gave its type anything to go by.
+    pub has_values: bool,
     pub reason: Option<String>,
 }
 
@@ -61,6 +63,25 @@ pub struct Proposal {
     pub bad_rows: usize,
     /// The caller's, and those that the cells have shown.
     pub options: Options,
+}
+
+impl Proposal {
+    /// What the target is to call a column that is given its type: in snake case, unless another would be called so too.
+    pub fn plain_name(&self, column: &Column) -> String {
+        let own = loose_name(&column.name);
+        let alike = self.columns.iter().filter(|it| loose_name(&it.name) == own);
+        match alike.count() == 1 && !own.is_empty() {
+            true => snake_case(&column.name),
+            false => column.name.clone(),
+        }
+    }
+}
+
+pub fn snake_case(name: &str) -> String {
+    let words = name
+        .split(|it: char| it.is_whitespace() || it == '-')
+        .filter(|it| !it.is_empty());
+    Vec::from_iter(words).join("_").to_lowercase()
 }
 
 impl Survey {
@@ -232,11 +253,8 @@ impl Survey {
             "{} To keep the column as it is written, pass `--type {name}=text`.",
             error.hint.as_deref().unwrap_or_default()
         );
-        let place = self.numbering.as_ref().map(|it| it.locate(number));
-        error
-            .about(column(name))
-            .about(place.unwrap_or_default())
-            .hint(hint)
+        let error = error.about(column(name)).hint(hint);
+        (self.numbering.iter()).fold(error, |error, it| it.blame(number, error))
     }
 
     /// Each column's verdict, unless its type is stated.
@@ -313,6 +331,7 @@ impl Survey {
                 name: name.clone(),
                 ty: stated.clone().unwrap_or(SqlType::Text),
                 is_stated: stated.is_some(),
+                has_values: tally.has_values(),
                 reason: None,
             };
             let word = tally

@@ -118,6 +118,10 @@ fn is_code(cell: &str) -> bool {
 }
 
 impl Tally {
+    pub fn has_values(&self) -> bool {
+        self.numbers.fitting + self.numbers.failing > 0
+    }
+
     /// `is_exact` is for a cell that its format has typed.
     pub fn add(&mut self, cell: Option<&str>, is_exact: bool, number: u64, speller: &mut Speller) {
         let Some(cell) = cell.map(str::trim).filter(|it| !it.is_empty()) else {
@@ -268,8 +272,7 @@ impl Tally {
                 .first_failure
                 .as_ref()
                 .map(|it| format!("mostly {kind}, but not \"{it}\"")),
-            None => (self.numbers.fitting + self.numbers.failing == 0)
-                .then(|| "it has no values yet".to_owned()),
+            None => (!self.has_values()).then(|| "it has no values yet".to_owned()),
         }))
     }
 }

@@ -178,9 +178,8 @@ impl Settling {
 
     fn locate(&self, error: Error, heading: usize, number: u64) -> Error {
         let layout = self.inner.layout();
-        error
-            .about(column(&layout.headings[heading].name))
-            .about(layout.numbering.locate(number))
+        let error = error.about(column(&layout.headings[heading].name));
+        layout.numbering.blame(number, error)
     }
 
     /// Spells what can be, and gives the indexes of the cells that cannot yet.

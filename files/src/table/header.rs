@@ -79,7 +79,8 @@ pub struct Header {
     pub places: Vec<usize>,
     /// Counts the nameless columns too.
     width: usize,
-    line: u64,
+    /// Zero for names that the caller gave.
+    pub line: u64,
 }
 
 impl Header {
@@ -197,11 +198,9 @@ impl Header {
 fn about_header(message: String, fix: &str, line: u64) -> Error {
     match line {
         0 => invalid_file(message).hint("Correct `--columns`."),
-        _ => invalid_file(message)
-            .about(crate::errors::line(line))
-            .hint(format!(
-                "{fix} If the header is further down, pass `--skip-lines {line}`."
-            )),
+        _ => invalid_file(message).on_line(line).hint(format!(
+            "{fix} If the header is further down, pass `--skip-lines {line}`."
+        )),
     }
 }
 

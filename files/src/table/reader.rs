@@ -70,6 +70,10 @@ impl<R: Records> TableReader<R> {
         })
     }
 
+    pub fn header_line(&self) -> Option<u64> {
+        Some(self.header.line).filter(|it| *it > 0)
+    }
+
     fn read_ahead(&mut self) -> Result<()> {
         while !self.has_ended {
             let surplus = self.ahead.len().saturating_sub(self.skip_last);
@@ -113,7 +117,7 @@ impl<R: Records> TableReader<R> {
     fn check_last_rows(&mut self) -> Result<()> {
         let footer = self.footer();
         let refuse = |record: &Record, message: &str| {
-            invalid_file(message).about(self.layout.numbering.locate(record.line))
+            (self.layout.numbering).blame(record.line, invalid_file(message))
         };
         let leave_out = |rows: usize| format!("`--skip-last {}`", rows + self.skip_last);
         match footer {

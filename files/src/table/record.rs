@@ -3,7 +3,6 @@
 use scd2_core::Result;
 use scd2_core::data::page::Unit;
 
-use crate::errors::line;
 use crate::limits::{MAX_COLUMNS, too_wide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +37,7 @@ impl Record {
     #[inline]
     pub fn add(&mut self, start: usize, end: usize, kind: Kind) -> Result<()> {
         if self.width() == MAX_COLUMNS {
-            return Err(too_wide().about(line(self.line)));
+            return Err(too_wide().on_line(self.line));
         }
         self.cells.push((start, end, kind));
         Ok(())
@@ -48,6 +47,14 @@ impl Record {
         let start = self.text.len();
         self.text.push_str(text);
         self.add(start, self.text.len(), kind)
+    }
+
+    pub fn trim_unquoted(&mut self) {
+        for (start, end, _) in self.cells.iter_mut().filter(|it| it.2 == Kind::Plain) {
+            let text = self.text[*start..*end].trim_start_matches(' ');
+            *start = *end - text.len();
+            *end = *start + text.trim_end_matches(' ').len();
+        }
     }
 
     pub fn width(&self) -> usize {

@@ -6,7 +6,7 @@ use scd2_core::data::page::Unit;
 use super::dialect::Dialect;
 use super::lines::Lines;
 use super::splitter::Splitter;
-use crate::errors::{invalid_file, line};
+use crate::errors::invalid_file;
 use crate::options::{Character, Format, Options};
 use crate::spelling::BarePoint;
 use crate::table::{
@@ -72,6 +72,8 @@ impl Delimited {
             && options.columns.is_empty()
             && header.width() > 1
             && later.all(|(text, kind)| kind == Kind::Plain && text.starts_with(' '));
+        dialect.is_aligned =
+            dialect.delimiter == b'|' && options.columns.is_empty() && is_padded(&header);
         let splitter = Splitter::new(dialect);
         Ok(Self { lines, splitter })
     }
@@ -83,6 +85,23 @@ impl Delimited {
             _ => BarePoint::Decimal,
         }
     }
+}
+
+/// Whether a space stands on each side of every delimiter, but for the outer sides of a frame.
+fn is_padded(header: &Record) -> bool {
+    let cells = Vec::from_iter(header.texts());
+    let is_set_apart = |[left, right]: &[&str; 2]| {
+        (left.is_empty() || left.ends_with(' ')) && (right.is_empty() || right.starts_with(' '))
+    };
+    cells.iter().any(|it| it.ends_with(' '))
+        && cells.len() > 1
+        && cells.array_windows().all(is_set_apart)
+}
+
+/// Such as `----+----` or `|:---|---:|`.
+fn is_rule(record: &Record) -> bool {
+    let is_dashes = |cell: &str| cell.contains("---") && cell.chars().all(|it| "-+:".contains(it));
+    record.filled().all(is_dashes)
 }
 
 fn announced_delimiter(line: &str) -> Option<Character> {
@@ -157,7 +176,7 @@ fn best(mut trials: Vec<Trial>) -> Result<Trial> {
             let [one, other] = [first, second].map(|it| char::from(it.dialect.delimiter));
             let message = format!("the header has both {one:?} and {other:?} between names");
             Err(invalid_file(message)
-                .about(line(first.header.line))
+                .on_line(first.header.line)
                 .hint("Pass the right one with `--delimiter`."))
         }
         _ => Ok(trials.swap_remove(0)),
@@ -169,7 +188,14 @@ impl Records for Delimited {
 
     #[inline]
     fn read(&mut self, record: &mut Record) -> Result<bool> {
-        self.splitter.read(&mut self.lines, record)
+        let has_row = self.splitter.read(&mut self.lines, record)?;
+        if self.splitter.dialect.is_aligned {
+            match is_rule(record) {
+                true => record.start(record.line),
+                false => record.trim_unquoted(),
+            }
+        }
+        Ok(has_row)
     }
 
     fn may_be_copy_text(&self) -> bool {

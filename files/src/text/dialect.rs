@@ -16,6 +16,8 @@ pub struct Dialect {
     pub is_copy_text: bool,
     /// A space after the delimiter belongs to it, as the header shows.
     pub is_spaced: bool,
+    /// Spaces pad the cells, and lines of dashes are rules, as in psql's and Markdown's tables.
+    pub is_aligned: bool,
 }
 
 impl Dialect {
@@ -48,6 +50,7 @@ impl Dialect {
             escape: if is_copy_text { Some(b'\\') } else { escape },
             is_copy_text,
             is_spaced: false,
+            is_aligned: false,
         })
     }
 }

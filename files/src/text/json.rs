@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 use super::json_cell::JsonCells;
 use super::json_objects::Objects;
 use super::lines::Lines;
-use crate::errors::{column, invalid_file, line, refuse_nul};
+use crate::errors::{column, invalid_file, refuse_nul};
 use crate::limits::{MAX_COLUMNS, too_wide};
 use crate::options::Options;
 use crate::spelling::Speller;
@@ -38,7 +38,7 @@ impl JsonReader {
         while objects.lines.bytes_since_mark() < SCANNED_BYTES
             && let Some((number, text)) = objects.take()?
         {
-            let about = |error: Error| error.about(place(unit, number));
+            let about = |error: Error| locate(error, unit, number);
             if let Parsed::Malformed(error) = row.parse(text).map_err(about)? {
                 first_fault.get_or_insert_with(|| about(error));
             }
@@ -68,7 +68,7 @@ impl JsonReader {
         while !page.is_full()
             && let Some((number, text)) = self.objects.take()?
         {
-            let (row, about) = (page.rows(), |error: Error| error.about(place(unit, number)));
+            let (row, about) = (page.rows(), |error: Error| locate(error, unit, number));
             let fault = match self.row.parse(text).map_err(about)? {
                 Parsed::Blank => continue,
                 Parsed::Object => None,
@@ -111,10 +111,10 @@ impl JsonReader {
     }
 }
 
-fn place(unit: Unit, number: u64) -> String {
+fn locate(error: Error, unit: Unit, number: u64) -> Error {
     match unit {
-        Unit::Line => line(number),
-        _ => format!("row {number}"),
+        Unit::Line => error.on_line(number),
+        _ => error.about(format_args!("row {number}")),
     }
 }
 

@@ -4,7 +4,7 @@ use scd2_core::Result;
 use scd2_core::data::page::Unit;
 
 use super::lines::Lines;
-use crate::errors::{invalid_file, line};
+use crate::errors::invalid_file;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Framing {
@@ -69,7 +69,7 @@ impl Objects {
         let (at, is_first) = (self.lines.next_number(), self.count == 0);
         let refuse = |message: &str| {
             let hint = "The file must be one array of objects, or have one object on each line.";
-            Err(invalid_file(message).about(line(at)).hint(hint))
+            Err(invalid_file(message).on_line(at).hint(hint))
         };
         // What comes before the object, and its opening brace.
         let lead = self

@@ -4,7 +4,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use scd2_core::data::error::excerpt;
 use scd2_core::{Code, Error, Result};
 
-use crate::errors::{invalid_file, line};
+use crate::errors::invalid_file;
 use crate::limits::{MAX_BYTES, too_long};
 use crate::source::Source;
 
@@ -115,13 +115,13 @@ impl Lines {
             searched = rest.len();
             match &self.end {
                 _ if searched > MAX_BYTES => {
-                    return Err(too_long("row").about(line(self.next_number())));
+                    return Err(too_long("row").on_line(self.next_number()));
                 }
                 None => self.end = self.decode_chunk().transpose(),
                 Some(Ok(())) => break searched,
                 Some(Err(error)) => {
                     let lines = memchr::memchr_iter(b'\n', rest).count() as u64;
-                    return Err(error.clone().about(line(self.next_number() + lines)));
+                    return Err(error.clone().on_line(self.next_number() + lines));
                 }
             }
         };
@@ -188,7 +188,7 @@ impl Lines {
             let found = memchr::memchr2(b'\n', b'\r', &rest[searched..]);
             searched = found.map_or(rest.len(), |found| searched + found);
             if searched > MAX_BYTES {
-                return Err(too_long("line").about(line(self.next_number())));
+                return Err(too_long("line").on_line(self.next_number()));
             }
             match (&rest[searched..], &self.end) {
                 ([b'\r', b'\n', ..], _) => return Ok(Some(searched + 2)),
@@ -196,7 +196,7 @@ impl Lines {
                 ([] | [b'\r'], None) => self.end = self.decode_chunk().transpose(),
                 ([_, ..], _) => return Ok(Some(searched + 1)),
                 ([], Some(Err(error))) => {
-                    return Err(error.clone().about(line(self.next_number())));
+                    return Err(error.clone().on_line(self.next_number()));
                 }
                 ([], Some(Ok(()))) if rest.is_empty() => return Ok(None),
                 ([], Some(Ok(()))) => {

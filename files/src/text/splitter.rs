@@ -5,7 +5,7 @@ use scd2_core::{Error, Result};
 
 use super::dialect::Dialect;
 use super::lines::Lines;
-use crate::errors::{invalid_file, line};
+use crate::errors::invalid_file;
 use crate::limits::{MAX_BYTES, too_long};
 use crate::table::{Kind, Record};
 
@@ -107,7 +107,7 @@ impl Splitter {
         while let Some((number, text)) = lines.take()? {
             if end + text.len() > MAX_BYTES + 2 {
                 return Err(too_long("row")
-                    .about(line(record.line))
+                    .on_line(record.line)
                     .hint("A quote may be left open."));
             }
             if self.unquoted.len() <= end + text.len() {
@@ -187,7 +187,7 @@ impl Splitter {
                 && (between.is_empty() || between.contains(&last))
             {
                 return Err(invalid_file("a quoted cell takes in lines that look like rows")
-                    .about(line(record.line))
+                    .on_line(record.line)
                     .hint("If the file never quotes, pass `--quote none`. If the cell is right, pass `--quote \"`."));
             }
         }
@@ -195,7 +195,7 @@ impl Splitter {
     }
 
     fn misquoted(&self, message: &str, number: u64) -> Error {
-        invalid_file(message).about(line(number)).hint(
+        invalid_file(message).on_line(number).hint(
             "Put a cell that has quotes in quotes, and double those inside. If the file never quotes, pass `--quote none`, or if a backslash escapes them, `--escape \\`.",
         )
     }

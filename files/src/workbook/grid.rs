@@ -76,6 +76,10 @@ impl Grid {
         Ok(())
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn cells(&self) -> usize {
         self.cells.len()
     }

@@ -5,4 +5,4 @@ mod cell;
 mod grid;
 mod sheet;
 
-pub use sheet::Sheet;
+pub use sheet::{Chosen, Sheet};

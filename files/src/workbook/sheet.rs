@@ -25,26 +25,31 @@ pub struct Sheet {
 }
 
 /// One sheet's cells, and the names of all.
-struct Chosen {
-    grid: Grid,
-    names: Vec<String>,
+pub struct Chosen {
+    pub grid: Grid,
+    pub names: Vec<String>,
+    /// Its own, among those.
+    pub position: usize,
+}
+
+impl Chosen {
+    pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Self> {
+        catching_panics(|| {
+            let is_zipped = bytes.starts_with(b"PK");
+            match is_zipped.then(|| archive::inspect(bytes)).transpose()? {
+                Some(Zipped::Xlsx) => read_xlsx(Cursor::new(bytes), wanted),
+                Some(Zipped::Ods) => read_ods(Cursor::new(bytes), wanted),
+                None => read_xls(Cursor::new(bytes), wanted),
+            }
+        })
+    }
 }
 
 impl Sheet {
     /// Passes over the rows to skip, and any title.
     pub fn open(bytes: Vec<u8>, options: &Options) -> Result<Self> {
         let wanted = options.sheet.as_deref();
-        let Chosen { grid, names } = catching_panics(|| {
-            match bytes
-                .starts_with(b"PK")
-                .then(|| archive::inspect(&bytes))
-                .transpose()?
-            {
-                Some(Zipped::Xlsx) => read_xlsx(Cursor::new(&bytes), wanted),
-                Some(Zipped::Ods) => read_ods(Cursor::new(&bytes), wanted),
-                None => read_xls(Cursor::new(&bytes), wanted),
-            }
-        })?;
+        let Chosen { grid, names, .. } = Chosen::read(&bytes, wanted)?;
         let first = grid.start_of(options.skip_lines);
         let (mut next, mut opening, mut record) = (first, Vec::new(), Record::default());
         while options.columns.is_empty()
@@ -138,7 +143,11 @@ fn read_xlsx(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
             .merge_cells_by_sheet_name(name)
             .map_err(unreadable)?,
     )?;
-    Ok(Chosen { grid, names })
+    Ok(Chosen {
+        grid,
+        names,
+        position,
+    })
 }
 
 fn read_xls(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
@@ -158,7 +167,11 @@ fn read_xls(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
             .merge_cells_by_sheet_name(name)
             .map_err(unreadable)?,
     )?;
-    Ok(Chosen { grid, names })
+    Ok(Chosen {
+        grid,
+        names,
+        position,
+    })
 }
 
 fn read_ods(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
@@ -166,7 +179,11 @@ fn read_ods(bytes: Bytes<'_>, wanted: Option<&str>) -> Result<Chosen> {
     let (names, position) = choose(&workbook, wanted)?;
     let name = &names[position];
     let mut grid = read_range(&mut workbook, name)?;
-    grid.finish(&[]).map(|()| Chosen { grid, names })
+    grid.finish(&[]).map(|()| Chosen {
+        grid,
+        names,
+        position,
+    })
 }
 
 fn read_range<'a, R: Reader<Bytes<'a>, Error: ToString>>(

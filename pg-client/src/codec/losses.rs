@@ -1,12 +1,10 @@
 //! A file's cells that say more than their columns can hold. A relation would have widened the column.
 
-use scd2_core::data::error::excerpt;
 use scd2_core::data::page::Layout;
-use scd2_core::{Code, Error, Result, Typing};
+use scd2_core::{Result, Typing};
 use scd2_pg_store::session::Feed;
 
 use super::columns::Columns;
-use crate::value::loss::{drops_zeros, may_round};
 
 /// What becomes of such a cell in a column whose type the caller has given. In any other it is bad.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,8 +71,7 @@ impl<'a> Losses<'a> {
     #[inline]
     pub fn suspects(&self, place: usize, text: &str) -> bool {
         let ty = &self.columns.types[self.feeds[place].column].sql;
-        !matches!(self.watches[place], Watch::Allow)
-            && (may_round(ty, text) || drops_zeros(ty, text))
+        !matches!(self.watches[place], Watch::Allow) && ty.may_lose(text)
     }
 
     /// Fails if the cell is bad for what it would lose.
@@ -93,20 +90,18 @@ impl<'a> Losses<'a> {
             &binding.columns[column].name,
         );
         let stored = self.columns.text(column, wire);
-        if !drops_zeros(ty, text) && ty.keeps_all(text, &stored, &binding.zone) {
+        let Err(loss) = ty.require_whole(name, text, &stored, &binding.zone) else {
             return Ok(());
-        }
-        let change = format!("\"{}\" becomes {} as {ty}", excerpt(text), excerpt(&stored));
+        };
         let Watch::Report { cells, first } = &mut self.watches[place] else {
-            return Err(Error::new(Code::InvalidValue, change).hint(format!(
-                "Give the column a type that holds it with `--type {name}=TYPE`, or pass `--type {name}={ty}` to store it that way."
-            )));
+            return Err(loss);
         };
         *cells += 1;
         first.get_or_insert_with(|| {
             format!(
-                "{}: column \"{name}\": {change}",
-                self.layout.numbering.locate(number)
+                "{}: column \"{name}\": {}",
+                self.layout.numbering.locate(number),
+                loss.message
             )
         });
         Ok(())

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use scd2_core::data::page::{FaultExtent, Given, KeyReading, Layout, Page, Unreadable};
-use scd2_core::{Code, Error, Result, SqlType};
+use scd2_core::data::page::{FaultExtent, Given, KeyReading, Layout, Page, Unreadable, bad_cell};
+use scd2_core::{Error, Result, SqlType};
 use scd2_pg_store::session::Feed;
 use serde_json::Value as Json;
 
@@ -123,11 +123,7 @@ impl<'a> ParsedPage<'a> {
     fn blame(&mut self, row: usize, place: usize, error: Error) {
         let column = self.feeds[place].column;
         let name = &self.columns.binding.columns[column].name;
-        let hint = error.hint.clone().unwrap_or_else(|| {
-            format!("Correct the cell, or give the column another type with `--type {name}=TYPE`.")
-        });
-        let error = Error::new(Code::InvalidValue, &error.message).hint(hint);
-        let error = self.columns.about(column, error);
+        let error = self.columns.about(column, bad_cell(name, &error));
         self.bad_row(row, &error).places.push(place);
     }
 

@@ -6,7 +6,6 @@ mod binary;
 mod calendar;
 mod format;
 mod literal;
-pub mod loss;
 mod number;
 
 pub use binary::utf8;

@@ -1,5 +1,6 @@
 title: Bad rows are set aside
 about: A key that comes twice, a row with no key and a changed fixed column do not hold up the other rows. Their keys are neither changed nor closed, and the mended extract completes the day.
+gallery: Keeping a history
 spec: |
   key: id
   missing: close

@@ -140,7 +140,9 @@ impl Host for Memory {
 
     fn correct(&mut self, correction: &Correction, dry_run: bool) -> Outcome<Table> {
         let request = correction.request(dry_run);
-        Ok(plan(self.dimension()?.correct(&request, now(), &AsJson)?))
+        Ok(plan(
+            self.dimension()?.correct(&request, now(), &AsJson)?.steps,
+        ))
     }
 
     fn prune(&mut self, pruning: &Pruning, dry_run: bool) -> Outcome<Counts> {

@@ -6,14 +6,16 @@ import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Problem } from "../problem.ts";
 
+export type Mark = Pick<Problem, "message" | "line" | "column"> & { isWarning?: boolean };
+
 interface Props {
   label: string;
   value: string;
-  onChange: (value: string, how: { isPasted: boolean }) => void;
+  onChange: (value: string, how: { isPasted: boolean; isAllNew: boolean }) => void;
   /** Asked before the text changes to a new length. */
   allows: (length: number) => boolean;
   /** Undefined while they are being worked out, which leaves the old marks in place. */
-  problems?: Problem[];
+  problems?: Mark[];
   placeholder?: string;
   extensions?: Extension;
   autofocus?: boolean;
@@ -50,11 +52,13 @@ export function Editor(props: Props) {
             ? change
             : [],
         ),
-        EditorView.updateListener.of(({ transactions, state }) => {
+        EditorView.updateListener.of(({ transactions, changes, startState, state }) => {
           if (!transactions.some((change) => change.docChanged && !change.isUserEvent("replace"))) return;
           text.current = state.doc.toString();
           const isPasted = transactions.some((change) => change.isUserEvent("input.paste"));
-          latest.current.onChange(text.current, { isPasted });
+          let kept = startState.doc.length;
+          changes.iterChangedRanges((from, to) => (kept -= to - from));
+          latest.current.onChange(text.current, { isPasted, isAllNew: state.doc.length === 0 || (isPasted && kept === 0) });
         }),
         props.extensions ?? [],
       ],
@@ -84,7 +88,7 @@ function replace(editor: EditorView, value: string): void {
   const shorter = Math.min(old.length, text.length);
   let [from, tail] = [0, 0];
   while (from < shorter && old[from] === text[from]) from += 1;
-  while (from + tail < shorter && old.at(-1 - tail) === text.at(-1 - tail)) tail += 1;
+  while (from + tail < shorter && old[old.length - 1 - tail] === text[text.length - 1 - tail]) tail += 1;
   editor.dispatch({
     changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) },
     selection: { anchor: editor.hasFocus ? text.length - tail : from },
@@ -103,11 +107,11 @@ export function goToLine(container: Element | null, number: number): void {
 }
 
 /** Underlines the word at the problem's column, or its whole line. */
-function diagnostic(doc: Text, { line, column, message }: Problem): Diagnostic | [] {
+function diagnostic(doc: Text, { line, column, message, isWarning }: Mark): Diagnostic | [] {
   if (!line) return [];
   const { from, to, text } = doc.line(Math.min(line, doc.lines));
   const start = column ? [...text].slice(0, column - 1).join("").length : 0;
   const word = column ? /^("[^"]*"|[^\s,:\]}]+)/.exec(text.slice(start))?.[0] : undefined;
   const range = word ? { from: from + start, to: from + start + word.length } : { from, to };
-  return { ...range, severity: "error", message };
+  return { ...range, severity: isWarning ? "warning" : "error", message };
 }

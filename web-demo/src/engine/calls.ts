@@ -1,58 +1,58 @@
-/** A step with its data read: what the engine is asked, and what the exported scripts repeat. */
-import type { Cell } from "../read/grid.ts";
-import type { Table, TableReader } from "../read/tables.ts";
-import { sheetsOf, type Step, type StepOf, type Story, type Values } from "../story/story.ts";
+/** A step with its sheets looked through: what the engine is asked, and what the exported scripts repeat. */
+import type { Column, LoadCall } from "../../pkg/engine.js";
+import { isJson, parsesAsJson } from "../sql-types.ts";
+import { sheetsOf, type Mend, type Step, type Story, type Values } from "../story/story.ts";
 import { outline } from "./outline.ts";
+import type { Reading, SheetReader } from "./reading.ts";
 
 export interface Call {
   step: Step;
-  tables: Table[];
+  readings: Reading[];
 }
 
-export function prepareCalls(story: Story, readers: { loads: TableReader; existing: TableReader }): Call[] {
+export function prepareCalls(story: Story, readers: { loads: SheetReader; existing: SheetReader }): Call[] {
   const { key } = outline(story.spec);
   const loads = story.steps.filter((step) => step.kind === "load");
-  const sources = readers.loads.read(loads.flatMap(sheetsOf), story.types, key);
+  const readings = readers.loads.read(loads.flatMap(sheetsOf), story.types, key);
   return story.steps.map((step) => {
-    if (step.kind === "existing")
-      return { step, tables: readers.existing.read([step.sheet], step.types, key) };
-    return { step, tables: sources.splice(0, sheetsOf(step).length) };
+    if (step.kind === "existing") return { step, readings: readers.existing.read([step.sheet], step.types, key) };
+    return { step, readings: readings.splice(0, sheetsOf(step).length) };
   });
 }
 
-export function typesOf(tables: Table[]): Record<string, string> {
-  return Object.fromEntries(tables.flatMap((table) => table.columns.map(({ name, type }) => [name, type])));
-}
+const filledIn = <Options extends Record<string, string | undefined>>(options: Options) =>
+  Object.fromEntries(Object.entries(options).filter(([, value]) => value?.trim())) as Partial<Options>;
 
-export function recordsOf({ columns, rows }: Table): Record<string, Cell>[] {
-  return rows.map((row) => Object.fromEntries(columns.map(({ name }, at) => [name, row[at]])));
-}
-
-/** The options of a load that the user filled in. */
-export function loadOptions(step: Step): { asOf?: string; runId?: string; override?: string; spec?: string } {
+export function loadOptions(step: Step): Omit<LoadCall, "sources"> {
   if (step.kind !== "load") return {};
-  const options = {
-    asOf: step.asOf?.trim(),
-    runId: step.runId?.trim(),
-    override: step.override,
-    spec: step.spec,
-  };
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value?.trim()));
+  return filledIn({ asOf: step.asOf?.trim(), runId: step.runId?.trim(), override: step.override, spec: step.spec });
 }
 
-/** An empty field is NULL, as an empty cell is. */
-export const valuesOf = (values: Values): Record<string, Cell> =>
-  Object.fromEntries(values.map(([name, text]) => [name, text || null]));
-
-export const spanOf = ({ from, to }: StepOf<"correct">) => ({
-  from: from?.trim() || undefined,
-  to: to?.trim() || undefined,
+export const loadCall = ({ step, readings }: Call): LoadCall => ({
+  ...loadOptions(step),
+  sources: readings.map(({ source }) => source),
 });
 
-/** A reader gives the same table again for as long as nothing that it came from changes. */
+export const mendOptions = ({ from, to, runId }: Mend) =>
+  filledIn({ from: from?.trim(), to: to?.trim(), runId: runId?.trim() });
+
+export const isJsonColumn = (name: string, columns: Column[]) =>
+  columns.some((column) => column.name === name && isJson(column.type));
+
+/** A JSON object. An empty field is NULL, as an empty cell is, and a JSON column's is JSON if it can be. */
+export function jsonOf(values: Values, columns: Column[]): string {
+  const members = values.map(([name, text]) => {
+    const isRaw = isJsonColumn(name, columns) && parsesAsJson(text);
+    return `${JSON.stringify(name)}: ${isRaw ? text : JSON.stringify(text || null)}`;
+  });
+  return `{${members.join(", ")}}`;
+}
+
 export function isSameCall(a: Call, b: Call): boolean {
-  const settings = (step: Step) => JSON.stringify({ ...step, sheet: undefined, sheets: undefined });
-  const hasSameTables =
-    a.tables.length === b.tables.length && a.tables.every((table, at) => table === b.tables[at]);
-  return hasSameTables && settings(a.step) === settings(b.step);
+  const settings = ({ step, readings }: Call) =>
+    JSON.stringify([
+      { ...step, sheet: undefined, sheets: undefined },
+      readings.map(({ source, report }) => [source.name, source.proposed, report.problem]),
+    ]);
+  return settings(a) === settings(b) && a.readings.every(({ source }, at) => source.input === b.readings[at].source.input);
 }

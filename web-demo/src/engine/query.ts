@@ -1,27 +1,18 @@
 /** Which part of a step's table the page wants. Times are text, for the engine to read. */
-export interface Query {
-  page: number;
-  search: string;
-  changedOnly: boolean;
+import type { Cell, Filter } from "../../pkg/engine.js";
+
+export interface Query extends Filter {
   /** Only the versions that held then. */
   asOf?: string;
-  /** The page of each key's reasons. */
-  reasonPage: number;
+  /** An earlier step, to see the table as it was known then. */
+  knownAfter?: number;
+  /** The key to explain, and the pages of its reasons and its story. */
+  explained?: { key: Cell[]; reasonPage: number; storyPage: number };
   /** Two times to compare. With `to` empty, the second is the open versions. */
   between?: { from: string; to: string; page: number };
 }
 
-export const EVERYTHING: Query = { page: 0, search: "", changedOnly: false, reasonPage: 0 };
+export const EVERYTHING: Query = { page: 0, search: "", changedOnly: false };
 
-export interface Paged<Item> {
-  items: Item[];
-  page: number;
-  pages: number;
-  total: number;
-}
-
-export function paged<Item>(all: Item[], wanted: number, size: number): Paged<Item> {
-  const pages = Math.max(1, Math.ceil(all.length / size));
-  const page = Math.min(wanted, pages - 1);
-  return { items: all.slice(page * size, (page + 1) * size), page, pages, total: all.length };
-}
+export const isFiltered = ({ search, changedOnly, asOf, knownAfter }: Query) =>
+  Boolean(search.trim() || changedOnly || asOf?.trim()) || knownAfter !== undefined;

@@ -1,22 +1,20 @@
 /** Everything that the page asks of the worker: `read` a story, `advance` through it, and look at any step. */
-import { importSpec, validateSpec } from "scd2";
+import { importSpec, validateSpec } from "../../pkg/engine.js";
 import { toCommands } from "../export/command.ts";
 import { toCsv } from "../export/csv.ts";
 import type { Exported } from "../export/exported.ts";
 import { toJavaScript } from "../export/javascript.ts";
+import { scriptOf } from "../export/script.ts";
 import { toSql } from "../export/sql.ts";
-import { toProblem, type Problem } from "../problem.ts";
-import { TableReader, type Table } from "../read/tables.ts";
+import { attempt, type Answer, type Problem } from "../problem.ts";
 import type { Story } from "../story/story.ts";
 import { loadOptions, prepareCalls, type Call } from "./calls.ts";
-import type { Page as TablePage } from "./history.ts";
 import { outline } from "./outline.ts";
-import { pointedAt, type Outcome } from "./perform.ts";
-import type { Paged, Query } from "./query.ts";
-import { Questions, type Answer, type Difference } from "./questions.ts";
-import { Replay, type Played, type State } from "./replay.ts";
-
-export type SheetReport = Pick<Table, "columns" | "notes" | "problem"> & { rowCount: number };
+import type { Outcome } from "./perform.ts";
+import type { Query } from "./query.ts";
+import { SheetReader, type SheetReport } from "./reading.ts";
+import { Replay, type Played } from "./replay.ts";
+import { Viewer, type Page } from "./view.ts";
 
 export interface Report {
   specProblems: Problem[];
@@ -33,108 +31,79 @@ export interface Report {
   sources: string[];
 }
 
-export interface Page extends TablePage {
-  /** How many rows held at the query's `asOf`. */
-  asOf?: Answer<number>;
-  differences?: Answer<Paged<Difference>>;
-}
-
 export type ExportKind = "sql" | "command" | "javascript" | "csv";
 
 export class Session {
-  readonly #readers = { loads: new TableReader(), existing: new TableReader() };
-  readonly #questions = new WeakMap<State, Questions>();
+  readonly #readers = { loads: new SheetReader(), existing: new SheetReader() };
   readonly #replay: Replay;
+  readonly #viewer: Viewer;
   #spec = "";
   #calls: Call[] = [];
   #report: Report = { specProblems: [], sheets: [], isComplete: true, key: [], sources: [] };
 
   constructor(replay = new Replay()) {
     this.#replay = replay;
+    this.#viewer = new Viewer(replay);
   }
 
   read(story: Story): Report {
     this.#spec = story.spec;
     this.#calls = prepareCalls(story, this.#readers);
-    const sheets = this.#calls.map(({ tables }) =>
-      tables.map(({ columns, notes, problem, rows }) => ({ columns, notes, problem, rowCount: rows.length })),
-    );
+    const sheets = this.#calls.map(({ readings }) => readings.map(({ report }) => report));
     const { key, sources } = outline(story.spec);
     this.#report = { specProblems: validateSpec(story.spec), sheets, isComplete: true, key, sources };
     if (this.#report.specProblems.length > 0) return this.#report;
     this.#replay.follow(story.spec, this.#calls);
-    return this.#progress({ isComplete: false });
+    return this.#progress();
   }
 
   /** Runs one more step, until the report is complete. */
   advance(): Report {
-    const replay = this.#replay;
-    if (replay.isComplete) return this.#progress({ isComplete: true, undoable: replay.undoable() });
-    try {
-      replay.advance();
-    } catch (error) {
-      if (replay.played.length > 0) throw error;
-      return { ...this.#report, specProblems: [pointedAt(this.#calls[0].tables, error)] };
-    }
-    return this.#progress({ isComplete: false });
+    if (!this.#replay.isComplete) this.#replay.advance();
+    return this.#progress();
   }
 
   page(shown: number, query: Query): Page {
-    const { played } = this.#replay;
-    const state = this.#replay.stateAfter(shown);
-    const questions =
-      this.#questions.get(state) ??
-      new Questions(() => this.#replay.dimensionAfter(shown), state.table.columns);
-    this.#questions.set(state, questions);
+    return this.#viewer.page(shown, query);
+  }
 
-    const { timeZone, input } = outline(played[shown].spec);
-    const holdsSightings = input === "sightings";
-    const hasSpans = !holdsSightings && state.table.columns.length > 0;
-    const held = hasSpans && query.asOf?.trim() ? questions.asOf(query.asOf.trim()) : undefined;
-    const loadTimes = played.filter(succeeded).flatMap(({ step }) => loadOptions(step).asOf ?? []);
-    return {
-      ...state.history.page(query, { loadTimes, zone: timeZone, holdsSightings, inForce: held?.value?.has }),
-      asOf: held?.value ? { value: held.value.count } : held,
-      differences: hasSpans && query.between?.from.trim() ? questions.diff(query.between) : undefined,
-    };
+  /** The text of a sheet that is kept as bytes, if those can be decoded. */
+  preview(step: number, sheet: number): string | undefined {
+    return this.#calls[step]?.readings[sheet]?.preview?.lines.join("\n");
   }
 
   /** The table after a step, or a script of the steps that made it. */
   export(kind: ExportKind, shown: number): Exported {
-    if (!this.#replay.played[shown]) throw new Error("This step has not run yet.");
-    const { table } = this.#replay.stateAfter(shown);
-    if (kind === "csv") return toCsv(table);
-    const steps = this.#replay.played.slice(0, shown + 1).filter(succeeded);
+    const played = this.#replay.played[shown];
+    if (!played) throw new Error("This step has not run yet.");
+    if (kind === "csv") return toCsv(played.columns, this.#replay.stateAfter(shown).rows());
     const write = { sql: toSql, command: toCommands, javascript: toJavaScript }[kind];
-    return { text: write(this.#spec, steps, table.columns) };
+    return { text: write(scriptOf(this.#spec, this.#replay, shown)) };
   }
 
   firstRefusal(story: Story): number | undefined {
     const trial = new Session();
     let report = trial.read(story);
     while (!report.isComplete) report = trial.advance();
-    trial.#replay.free();
+    trial.#replay.forgetFrom(-1);
     const index = report.outcomes?.findIndex((outcome) => outcome.problem);
     return index === -1 ? undefined : index;
   }
 
   importSpec(tool: string, config: string): Answer<{ spec: string; hasOwnTimes: boolean }> {
-    try {
+    return attempt(() => {
       const spec = importSpec(tool, config);
-      return { value: { spec, hasOwnTimes: outline(spec).time !== undefined } };
-    } catch (error) {
-      return { problem: toProblem(error) };
-    }
+      return { spec, hasOwnTimes: outline(spec).time !== undefined };
+    });
   }
 
-  #progress(state: Pick<Report, "isComplete" | "undoable">): Report {
-    const { played } = this.#replay;
+  #progress(): Report {
+    const { played, isComplete } = this.#replay;
     const outcomes = played.map(({ outcome }) => outcome);
-    return { ...this.#report, ...state, outcomes, specProblems: locatedInSpec(played) };
+    const undoable = isComplete ? played.at(-1)?.undoable : undefined;
+    return { ...this.#report, isComplete, undoable, outcomes, specProblems: locatedInSpec(played) };
   }
 }
-
-const succeeded = ({ outcome }: Played) => !outcome.problem;
 
 /** The first refusal that points at a line of the story's own spec, such as a column that no source has. */
 function locatedInSpec(played: Played[]): Problem[] {

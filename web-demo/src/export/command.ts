@@ -1,65 +1,75 @@
 /** Writes the steps as a shell script of `scd2` calls, for a Postgres with no extension. */
-import { stringify } from "csv-stringify/browser/esm/sync";
 import { outline } from "../engine/outline.ts";
-import type { Played } from "../engine/replay.ts";
-import type { Column } from "../engine/snapshot.ts";
-import type { Table } from "../read/tables.ts";
-import { checkNames, operationOf } from "./postgres.ts";
+import { base64Of, bytesOf } from "../story/bytes.ts";
+import { flagWord, stated } from "../story/flags.ts";
+import type { Sheet } from "../story/story.ts";
+import { checkNames, NOTE, operationOf } from "./postgres.ts";
+import type { Script, Scripted } from "./script.ts";
 import { literal, nameParts, Tables } from "./tables.ts";
 
 const TARGET = "playground_dimension";
 
-export function toCommands(spec: string, steps: Played[], columns: Column[]): string {
-  checkNames(steps, columns);
+const DROP_EARLIER_RUN = `note='${NOTE}'
+if scd2 loads ${TARGET} --json >loads 2>&1; then
+  if grep -qv "\\"note\\":\\"$note\\"" loads; then
+    echo "${TARGET} has loads that are not the playground's. Rename it, or drop it with scd2 drop." >&2
+    exit 1
+  fi
+  scd2 drop ${TARGET} --yes >/dev/null
+fi`;
+
+export function toCommands(script: Script): string {
+  checkNames(script);
   const made = new Tables();
-  const psql = (statements: string[], played: Played) =>
-    withInput(
-      "psql --no-psqlrc --quiet --single-transaction --set ON_ERROR_STOP=1 --file -",
-      [`SET LOCAL TIME ZONE ${literal(outline(played.spec).timeZone)};`, ...statements].join("\n"),
-    );
-  const blocks = steps.map((played, at) => {
-    const { tables } = played;
-    const operation = operationOf(played, steps[at - 1], spec);
-    if (!operation) return [psql(made.fill(TARGET, tables[0]), played)];
+  const blocks = script.steps.map((played) => {
+    const operation = operationOf(played, script.spec);
+    if (!operation) return [psql(made.fill(TARGET, played.tables()[0]), played)];
 
     const lines: string[] = [];
     const words = ["scd2", operation.name, TARGET];
-    if (tables.some(({ name }) => name !== undefined)) {
-      const fills = tables.flatMap((table) => made.fill(nameParts(table.name ?? "").join("."), table));
+    const sheets = played.readings.map(({ sheet }) => sheet);
+    if (sheets.some(({ name }) => name !== undefined)) {
+      const fills = played.tables().flatMap((table) => made.fill(nameParts(table.name ?? "").join("."), table));
       lines.push(psql(fills, played));
-    } else if (tables.length > 0) {
-      const file = `step-${at + 1}.csv`;
-      lines.push(withInput(`cat >${file}`, csv(tables[0])));
+    } else if (sheets.length > 0) {
+      lines.push(writing(sheets[0]));
       words.push(
-        "--file",
-        file,
-        // Every row is data, however much it looks like totals, or a cell like more rows.
-        flag("skip-last", "0"),
-        flag("quote", '"'),
-        ...tables[0].columns.map(({ name, type }) => flag("type", `${name}=${type}`)),
+        flagWord("file", fileNameOf(sheets[0])),
+        ...stated(sheets[0].flags).map(([name, value]) => flagWord(name, value)),
+        ...played.outcome.sources[0].types.map(([name, type]) => flagWord("type", `${name}=${type}`)),
       );
     }
     for (const [name, text] of operation.args) {
       if (name === "spec") lines.unshift(withInput("cat >spec.yaml", text));
-      words.push(flag(name, name === "spec" ? "spec.yaml" : text));
+      words.push(flagWord(name, name === "spec" ? "spec.yaml" : text));
     }
-    return [...lines, words.join(" ")];
+    return [...lines, [...words, '--note="$note"'].join(" ")];
   });
   // The brackets keep the change of folder, and an exit on failure, from the shell that this is pasted into.
   return [
-    `# Builds the table ${TARGET} in the database that PGHOST, PGDATABASE and PGUSER name.\n(\nset -e\ncd "$(mktemp -d)"`,
+    `# Builds the table ${TARGET} in the database that PGHOST, PGDATABASE and PGUSER name,
+# in place of any that the playground built before.\n(\nset -e\ncd "$(mktemp -d)"`,
+    DROP_EARLIER_RUN,
     ...blocks.map((lines) => lines.join("\n")),
     ")\n",
   ].join("\n\n");
 }
 
-/** An empty cell is NULL, and `""` is empty text. */
-const csv = ({ columns, rows }: Table) =>
-  stringify([columns.map(({ name }) => name), ...rows], { quoted_match: /^$|^\s|\s$|[;|\t\r\n]/ });
+const psql = (statements: string[], { spec }: Scripted) =>
+  withInput(
+    "psql --no-psqlrc --quiet --single-transaction --set ON_ERROR_STOP=1 --file -",
+    [`SET LOCAL TIME ZONE ${literal(outline(spec).timeZone)};`, ...statements].join("\n"),
+  );
 
-function flag(name: string, text: string): string {
-  const word = /^[\w.:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-  return `--${name.replaceAll("_", "-")}=${word}`;
+/** Only a name's extension has a say in how the file is read. */
+const fileNameOf = ({ fileName = "" }: Sheet) => `rows${/\.[a-z]+(\.gz)?$/i.exec(fileName)?.[0] ?? ""}`;
+
+/** A terminal would act on a control character that is pasted into it, or complete a word at a tab. */
+function writing(sheet: Sheet): string {
+  const hasControls = /[^\P{Cc}\n]/u.test(sheet.text);
+  const base64 = sheet.base64 ?? (hasControls ? base64Of(bytesOf(sheet)) : undefined);
+  if (base64 === undefined) return withInput(`cat >${fileNameOf(sheet)}`, sheet.text);
+  return withInput(`base64 -d >${fileNameOf(sheet)}`, base64.replace(/.{76}/g, "$&\n"));
 }
 
 /** The shell expands nothing in a here-document whose end mark is quoted. */

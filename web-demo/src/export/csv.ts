@@ -1,11 +1,11 @@
 import { stringify, type Options } from "csv-stringify/browser/esm/sync";
-import type { Snapshot } from "../engine/snapshot.ts";
+import type { Cell, Column } from "../engine/view.ts";
 import { quoted } from "../problem.ts";
 import type { Exported } from "./exported.ts";
 
 const NEGATIVE_NUMBER = /^-\d+(\.\d+)?(e[-+]?\d+)?$/i;
 
-export function toCsv({ columns, rows }: Pick<Snapshot, "columns" | "rows">): Exported {
+export function toCsv(columns: Column[], rows: Cell[][]): Exported {
   const records = [columns.map(({ name }) => name), ...rows];
   const options: Options = {
     // Without the mark, Excel takes the file for a legacy code page.

@@ -1,32 +1,32 @@
 /** Writes the steps as a module that uses the npm package. */
-import { loadOptions, spanOf, typesOf, valuesOf, type Call } from "../engine/calls.ts";
-import type { Cell } from "../read/grid.ts";
-import type { Table } from "../read/tables.ts";
+import { isJsonColumn, loadOptions, mendOptions } from "../engine/calls.ts";
+import type { Cell, Column } from "../engine/view.ts";
 import { isBoolean, isInteger } from "../sql-types.ts";
+import type { Values } from "../story/story.ts";
+import type { Script, Scripted, Table } from "./script.ts";
 
-export function toJavaScript(spec: string, calls: Call[]): string {
-  const existing = calls.find(({ step }) => step.kind === "existing")?.tables;
-  const options = existing
-    ? `, {\n  tableColumns: ${texts(typesOf(existing))},\n  rows: ${rows(existing[0], "  ")},\n}`
-    : "";
-  const columns = texts(typesOf(calls.find(({ step }) => step.kind === "load")?.tables ?? []));
+export function toJavaScript({ spec, steps }: Script): string {
+  const tables = steps.map((played) => played.tables());
+  const first = (kind: string) => tables[steps.findIndex(({ step }) => step.kind === kind)];
+  const existing = first("existing");
+  const options = existing ? `, {\n  tableColumns: ${typesOf(existing)},\n  rows: ${rows(existing[0], "  ")},\n}` : "";
+  const columns = typesOf(first("load") ?? []);
   return [
     'import { Dimension } from "scd2";',
     `const spec = ${template(spec)};\nconst columns = ${columns};\nconst dimension = new Dimension(spec${options});`,
-    ...calls.flatMap((call) => statement(call, columns)),
+    ...steps.flatMap((played, at) => statement(played, tables[at], columns)),
     "console.table(dimension.rows());\n",
   ].join("\n\n");
 }
 
-function statement({ step, tables }: Call, usualColumns: string): string | [] {
+function statement({ step, before }: Scripted, tables: Table[], usualColumns: string): string | [] {
+  const record = (values: Values) => recordOf(values, before?.columns ?? []);
   switch (step.kind) {
     case "existing":
       return [];
     case "load": {
-      const columns = texts(typesOf(tables));
-      const options = Object.entries(loadOptions(step)).map(
-        ([name, text]) => `${name}: ${JSON.stringify(text)}`,
-      );
+      const columns = typesOf(tables);
+      const options = Object.entries(loadOptions(step)).map(([name, text]) => `${name}: ${JSON.stringify(text)}`);
       options.push(columns === usualColumns ? "columns" : `columns: ${columns}`);
       return `dimension.apply(${sources(tables)}, { ${options.join(", ")} });`;
     }
@@ -35,12 +35,23 @@ function statement({ step, tables }: Call, usualColumns: string): string | [] {
     case "repair":
       return "dimension.repair({ dryRun: false });";
     case "erase":
-      return `dimension.erase(${texts(Object.fromEntries(step.key))});`;
-    case "correct":
-      return `dimension.correct(${[valuesOf(step.key), valuesOf(step.values), spanOf(step)].map(texts).join(", ")});`;
+      return `dimension.erase(${record(step.key)});`;
     case "prune":
       return `dimension.prune(${JSON.stringify(step.before.trim())}, { versions: ${step.versions} });`;
+    default: {
+      const values = step.kind === "correct" ? [record(step.values)] : [];
+      return `dimension.${step.kind}(${[record(step.key), ...values, texts(mendOptions(step))].join(", ")});`;
+    }
   }
+}
+
+const typesOf = (tables: Table[]) =>
+  texts(Object.fromEntries(tables.flatMap(({ columns }) => columns.map(({ name, type }) => [name, type]))));
+
+function recordOf(values: Values, columns: Column[]): string {
+  const code = (name: string, text: string) =>
+    text && isJsonColumn(name, columns) ? `JSON.parse(${JSON.stringify(text)})` : JSON.stringify(text || null);
+  return object(values.map(([name, text]) => [name, code(name, text)]));
 }
 
 function sources(tables: Table[]): string {

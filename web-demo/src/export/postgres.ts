@@ -1,11 +1,14 @@
 /** The steps as Postgres is asked them, for a script of SQL or of commands. */
-import { loadOptions, spanOf, valuesOf } from "../engine/calls.ts";
-import type { Played } from "../engine/replay.ts";
-import type { Column } from "../engine/snapshot.ts";
+import { jsonOf, loadOptions, mendOptions } from "../engine/calls.ts";
 import { quoted } from "../problem.ts";
+import type { Step } from "../story/story.ts";
+import type { Script, Scripted } from "./script.ts";
+
+/** Each load has it, and each table as its comment, so that a script replaces only what one built before. */
+export const NOTE = "from the scd2 playground";
 
 export interface Operation {
-  name: "apply" | "undo" | "repair" | "erase" | "correct" | "prune";
+  name: "apply" | Exclude<Step["kind"], "load" | "existing">;
   /** By their names in SQL. */
   args: [string, string][];
 }
@@ -14,11 +17,11 @@ const SYSTEM_COLUMNS = ["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"];
 const MAX_NAME_BYTES = 63;
 
 /** Throws for a name that the engine in memory takes and a Postgres table does not. */
-export function checkNames(steps: Played[], columns: Column[]): void {
-  for (const { name } of [
-    ...steps.flatMap(({ tables }) => tables.flatMap((table) => table.columns)),
+export function checkNames({ steps }: Script): void {
+  for (const { name } of steps.flatMap(({ readings, columns }) => [
+    ...readings.flatMap(({ report }) => report.columns),
     ...columns,
-  ]) {
+  ])) {
     if (SYSTEM_COLUMNS.includes(name)) {
       throw new Error(`Postgres keeps the name ${quoted(name)} for a column of its own. Rename yours.`);
     }
@@ -30,18 +33,15 @@ export function checkNames(steps: Played[], columns: Column[]): void {
   }
 }
 
-/** `before` is the step before it, and `spec` the story's. */
-export function operationOf(
-  { step }: Played,
-  before: Played | undefined,
-  spec: string,
-): Operation | undefined {
+/** `spec` is the story's. */
+export function operationOf({ step, before }: Scripted, spec: string): Operation | undefined {
+  const columns = before?.columns ?? [];
   const unremembered = before?.isLoaded ? undefined : spec;
   const operation = (name: Operation["name"], args: Record<string, string | undefined>): Operation => ({
     name,
     args: Object.entries(args).filter((arg): arg is [string, string] => arg[1] !== undefined),
   });
-  if (unremembered !== undefined && ["erase", "correct", "prune"].includes(step.kind)) {
+  if (unremembered !== undefined && ("key" in step || step.kind === "prune")) {
     throw new Error(
       `Postgres can ${step.kind} only a table that it has loaded. Put a load before that step.`,
     );
@@ -58,13 +58,14 @@ export function operationOf(
     case "repair":
       return operation("repair", { spec: unremembered, dry_run: "false" });
     case "erase":
-      return operation("erase", { key: JSON.stringify(Object.fromEntries(step.key)) });
-    case "correct": {
-      const [key, new_values] = [step.key, step.values].map((values) => JSON.stringify(valuesOf(values)));
-      const { from, to } = spanOf(step);
-      return operation("correct", { key, new_values, valid_from: from, valid_to: to });
-    }
+      return operation("erase", { key: jsonOf(step.key, columns) });
     case "prune":
       return operation("prune", { before: step.before.trim(), versions: String(step.versions) });
+    default: {
+      const new_values = step.kind === "correct" ? jsonOf(step.values, columns) : undefined;
+      const { from, to, runId } = mendOptions(step);
+      const key = jsonOf(step.key, columns);
+      return operation(step.kind, { key, new_values, valid_from: from, valid_to: to, run_id: runId });
+    }
   }
 }

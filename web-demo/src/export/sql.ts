@@ -1,27 +1,35 @@
 /** Writes the steps as one Postgres script. It drops nothing of the user's, and runs whole or not at all. */
 import { outline } from "../engine/outline.ts";
-import type { Played } from "../engine/replay.ts";
-import type { Column } from "../engine/snapshot.ts";
-import type { Table } from "../read/tables.ts";
+import type { Column } from "../engine/view.ts";
 import { isText } from "../sql-types.ts";
-import { checkNames, operationOf } from "./postgres.ts";
-import { identifier, literal, nameParts, Tables } from "./tables.ts";
+import { checkNames, NOTE, operationOf } from "./postgres.ts";
+import type { Script, Table } from "./script.ts";
+import { block, identifier, literal, nameParts, Tables } from "./tables.ts";
 
 const SCHEMA = "scd2_playground";
 const TARGET = `${SCHEMA}.dimension`;
 const SOURCE = `${SCHEMA}.source`;
 
-export function toSql(spec: string, steps: Played[], columns: Column[]): string {
-  checkNames(steps, columns);
+const DROP_EARLIER_RUN = block(`IF EXISTS (SELECT FROM scd2_loads WHERE to_regclass(target) = to_regclass('${TARGET}') AND note IS DISTINCT FROM '${NOTE}') THEN
+    RAISE '${TARGET} has loads that are not the playground''s. Rename it, or drop it with scd2_drop.';
+  ELSIF EXISTS (SELECT FROM scd2_loads WHERE to_regclass(target) = to_regclass('${TARGET}')) THEN
+    PERFORM scd2_drop('${TARGET}');
+  ELSIF obj_description(to_regclass('${TARGET}'), 'pg_class') = '${NOTE}' THEN
+    DROP TABLE ${TARGET};
+  END IF;`);
+
+export function toSql(script: Script): string {
+  const { spec, steps, columns } = script;
+  checkNames(script);
   const made = new Tables();
-  const statements = steps.map((played, at) => {
-    const operation = operationOf(played, steps[at - 1], spec);
-    if (!operation) return made.fill(TARGET, played.tables[0]);
-    const source = played.tables.some(({ name }) => name === undefined) ? [["source", SOURCE]] : [];
+  const statements = steps.map((played) => {
+    const [operation, tables] = [operationOf(played, spec), played.tables()];
+    if (!operation) return made.fill(TARGET, tables[0]);
+    const source = tables.some(({ name }) => name === undefined) ? [["source", SOURCE]] : [];
     const args = [...source, ...operation.args].map(([name, text]) => `${name} => ${literal(text)}`);
     return [
-      ...(zoneOf(played.spec) === zoneOf(steps[at - 1]?.spec ?? spec) ? [] : [zoneOf(played.spec)]),
-      ...played.tables.flatMap((table) => made.fill(sourceName(table), table)),
+      ...(zoneOf(played.spec) === zoneOf(played.before?.spec ?? spec) ? [] : [zoneOf(played.spec)]),
+      ...tables.flatMap((table) => made.fill(sourceName(table), table)),
       `SELECT * FROM scd2_${operation.name}(${[literal(TARGET), ...args].join(", ")});`,
     ];
   });
@@ -29,11 +37,13 @@ export function toSql(spec: string, steps: Played[], columns: Column[]): string 
     ({ name, type }) => identifier(name) + (isText(type) ? ' COLLATE "C"' : ""),
   );
   return [
-    `-- Builds ${TARGET}. To run it again, first: DROP SCHEMA ${SCHEMA} CASCADE;
+    `-- Builds ${TARGET}, in place of any that the playground built before.
 BEGIN;
 ${zoneOf(spec)}
 CREATE EXTENSION IF NOT EXISTS scd2;
-CREATE SCHEMA ${SCHEMA};`,
+CREATE SCHEMA IF NOT EXISTS ${SCHEMA};
+SET LOCAL scd2.note = '${NOTE}';
+${DROP_EARLIER_RUN}`,
     ...statements.map((lines) => lines.join("\n")),
     `COMMIT;\n\nSELECT * FROM ${TARGET} ORDER BY ${orderBy.join(", ")};\n`,
   ].join("\n\n");

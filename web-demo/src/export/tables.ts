@@ -1,7 +1,8 @@
 /** SQL that puts the page's rows into tables. It drops nothing that it did not make. */
-import type { Cell } from "../read/grid.ts";
-import type { Table } from "../read/tables.ts";
+import type { Cell } from "../engine/view.ts";
 import { isBoolean, isNumber } from "../sql-types.ts";
+import { NOTE } from "./postgres.ts";
+import type { Table } from "./script.ts";
 
 export class Tables {
   /** The column definitions of each table made so far. */
@@ -12,7 +13,7 @@ export class Tables {
     const known = this.#definitions.get(name);
     this.#definitions.set(name, definition);
     const statements =
-      known === definition ? [`TRUNCATE ${name};`] : create(name, definition, known !== undefined);
+      known === definition ? [`TRUNCATE ${name};`] : create(name, definition);
     if (rows.length > 0) {
       const values = rows.map(
         (row) => `  (${row.map((cell, at) => value(cell, columns[at].type)).join(", ")})`,
@@ -30,10 +31,22 @@ export function nameParts(name: string): string[] {
   );
 }
 
-function create(name: string, definition: string, exists: boolean): string[] {
+function create(name: string, definition: string): string[] {
   const schema = /^"(?:[^"]|"")+"(?=\.)/.exec(name)?.[0];
-  const preparation = exists ? `DROP TABLE ${name};` : schema ? `CREATE SCHEMA IF NOT EXISTS ${schema};` : [];
-  return [preparation, `CREATE TABLE ${name} (${definition});`].flat();
+  const isOwn = `obj_description(to_regclass(${literal(name)}), 'pg_class') = ${literal(NOTE)}`;
+  return [
+    ...(schema ? [`CREATE SCHEMA IF NOT EXISTS ${schema};`] : []),
+    block(`IF ${isOwn} THEN DROP TABLE ${name}; END IF;`),
+    `CREATE TABLE ${name} (${definition});`,
+    `COMMENT ON TABLE ${name} IS ${literal(NOTE)};`,
+  ];
+}
+
+/** PL/pgSQL statements, as one of SQL. */
+export function block(statements: string): string {
+  let tag = "";
+  while (statements.includes(`$${tag}$`)) tag += "_";
+  return `DO $${tag}$ BEGIN\n  ${statements}\nEND $${tag}$;`;
 }
 
 function value(cell: Cell, type: string): string {

@@ -24,3 +24,8 @@ export function notifyError(error: unknown): void {
   if (error instanceof Cancelled) return;
   notify({ message: error instanceof Error ? error.message : String(error), isError: true });
 }
+
+/** An error is about what the user did last, and goes when they do something else. */
+export function dismissError(): void {
+  if (notice.value?.isError) notice.value = undefined;
+}

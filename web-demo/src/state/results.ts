@@ -1,7 +1,8 @@
 /** Keeps the worker's results in step with the story. One request runs at a time, and only the newest waits. */
 import { computed, effect, signal } from "@preact/signals";
 import type { Query } from "../engine/query.ts";
-import type { Page, Report } from "../engine/session.ts";
+import type { Report } from "../engine/session.ts";
+import type { Page } from "../engine/view.ts";
 import { stepName, type Story } from "../story/story.ts";
 import { ask, Cancelled, stop } from "./engine.ts";
 import { opened, query, shown, story } from "./story.ts";

@@ -1,13 +1,14 @@
 /** What the user wrote, and which part of it they are looking at. */
 import { batch, signal } from "@preact/signals";
 import { EVERYTHING, type Query } from "../engine/query.ts";
-import { withStep } from "../story/edit.ts";
+import type { Cell } from "../engine/view.ts";
+import { withSheet, withStep } from "../story/edit.ts";
 import { MAX_DATA_SIZE, TOO_MUCH_DATA } from "../story/limits.ts";
 import type { Revision } from "../story/revisions.ts";
 import { employees } from "../story/starters.ts";
-import { dataSize, type Step, type Story } from "../story/story.ts";
-import { notify } from "./notice.ts";
-import { Work } from "./work.ts";
+import { dataSize, type Sheet, type Step, type Story } from "../story/story.ts";
+import { dismissError, notify } from "./notice.ts";
+import { rememberStep, Work } from "./work.ts";
 
 export const work = signal(new Work(employees));
 export const story = signal(employees);
@@ -40,10 +41,15 @@ export function switchTo(next: Work, message: string, step?: number): void {
 export function edit(next: Story, field?: string): void {
   work.value.revisions.record({ story: story.value, step: shown.value }, field && `${shown.value} ${field}`);
   story.value = next;
+  dismissError();
   keep();
 }
 
 export const editStep = (step: Step, field?: string) => edit(withStep(story.value, shown.value, step), field);
+
+/** Changes one of the shown step's sheets. */
+export const editSheet = (at: number, change: Partial<Sheet>, field?: string) =>
+  edit(withSheet(story.value, shown.value, at, change), field);
 
 export const undoEdit = () => revert(work.value.revisions.undo(story.value));
 export const redoEdit = () => revert(work.value.revisions.redo(story.value));
@@ -65,13 +71,15 @@ export function show(step: number): void {
   batch(() => {
     shown.value = step;
     select(undefined);
+    if (query.value.knownAfter !== undefined) filter({ knownAfter: undefined });
   });
+  rememberStep(step);
 }
 
-export function select(row: string | undefined): void {
+export function select(row?: { id: string; key: Cell[] }): void {
   batch(() => {
-    selected.value = row;
-    if (query.value.reasonPage > 0) filter({ reasonPage: 0 });
+    selected.value = row?.id;
+    if (row || query.value.explained) filter({ explained: row && { key: row.key, reasonPage: 0, storyPage: 0 } });
   });
 }
 

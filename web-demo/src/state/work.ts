@@ -9,6 +9,18 @@ const OPEN_IN_THIS_TAB = "scd2-playground-work";
 
 export const lastOpenId = () => withStorage(() => sessionStorage.getItem(OPEN_IN_THIS_TAB));
 
+const STEP_IN_VIEW = "scd2-playground-step";
+
+export const rememberStep = (step: number) => withStorage(() => sessionStorage.setItem(STEP_IN_VIEW, String(step)));
+
+export function lastStep(): number | undefined {
+  const text = withStorage(() => sessionStorage.getItem(STEP_IN_VIEW));
+  return text ? Number(text) : undefined;
+}
+
+/** The newest revision that this tab wrote of each piece. It may have one open twice, by way of Go back. */
+const written = new Map<string, number>();
+
 let saving: Promise<void> = Promise.resolve();
 
 export const allSaved = () => saving;
@@ -44,7 +56,9 @@ export class Work {
     this.entry = entry;
     this.#saved = story;
     withStorage(() => sessionStorage.setItem(OPEN_IN_THIS_TAB, entry.id));
-    if (last && last.id !== entry.id) {
+    const isOwnDoing = last && (written.get(last.id) ?? 0) > last.revision;
+    written.set(entry.id, Math.max(entry.revision, written.get(entry.id) ?? 0));
+    if (last && last.id !== entry.id && !isOwnDoing) {
       notify({
         message: "Another tab changed this work, so yours goes on as a copy. Both are under My work.",
         stays: true,

@@ -1,15 +1,9 @@
 /** Edits of a story. Each returns a new one. */
-import { MAX_COPIED_SIZE } from "./limits.ts";
-import { dataSize, type ChosenTypes, type Load, type Sheet, type Step, type Story } from "./story.ts";
+import { parseDocument } from "yaml";
+import type { ChosenTypes, Load, Sheet, Step, Story } from "./story.ts";
 
-/** How one text wrote its dates and numbers says nothing of the next. */
-export const UNANSWERED: Partial<Sheet> = {
-  dateOrder: undefined,
-  decimalMark: undefined,
-  firstYear: undefined,
-  lastRow: undefined,
-  cellsSpanLines: undefined,
-};
+/** How one extract was written says nothing of the next. */
+export const FRESH: Partial<Sheet> = { base64: undefined, fileName: undefined, flags: undefined };
 
 export function withStep(story: Story, index: number, step: Step): Story {
   return { ...story, steps: story.steps.with(index, step) };
@@ -25,7 +19,7 @@ export function withSheet(story: Story, index: number, at: number, change: Parti
   return withStep(story, index, { ...step, sheets });
 }
 
-/** Sets a column's type for the existing table or for all loads. No type means "infer it". */
+/** Sets a column's type for the existing table or for all loads. No type means "propose one". */
 export function withType(story: Story, index: number, column: string, type: string): Story {
   const choose = (types: ChosenTypes): ChosenTypes => {
     const others = types.filter(([name]) => name !== column);
@@ -46,13 +40,18 @@ export function sheetsFor(sources: string[], sheets: Sheet[]): Sheet[] {
   );
 }
 
-/** A load to follow the last one: the same rows a month later, ready to be changed. */
+/** An empty load, a month after the last. */
 export function nextLoad(story: Story): Load {
-  const last = story.steps.findLast((step) => step.kind === "load");
+  const [last, earlier] = story.steps.filter((step) => step.kind === "load").toReversed();
   if (!last) return { kind: "load", sheets: [{ text: "" }] };
-  const sheets =
-    dataSize([last]) > MAX_COPIED_SIZE ? last.sheets.map(({ name }) => ({ name, text: "" })) : last.sheets;
-  return { kind: "load", sheets, asOf: later(last.asOf), runId: later(last.runId) };
+  const sheets = last.sheets.map(({ name }) => ({ name, text: "" }));
+  return { kind: "load", sheets, asOf: later(last.asOf, earlier?.asOf), runId: later(last.runId) };
+}
+
+export function withKey(story: Story, key: string[]): Story {
+  const spec = parseDocument(story.spec);
+  spec.set("key", key.length > 1 ? spec.createNode(key, { flow: true }) : key[0]);
+  return { ...story, spec: spec.toString({ flowCollectionPadding: false, lineWidth: 0 }) };
 }
 
 /** Rows that carry their own times need no as_of, and a preset one would only get in their way. */
@@ -61,12 +60,19 @@ export function withoutAsOf(story: Story): Story {
   return { ...story, steps };
 }
 
-function later(time: string | undefined): string | undefined {
-  if (time === undefined) return undefined;
-  if (/^\d+$/.test(time)) return String(BigInt(time) + 1n);
-  const match = /^(\d{4})-(\d\d)-(\d\d)(.*)$/.exec(time);
-  if (!match) return time;
-  const [, year, month, day, rest] = match;
-  const date = new Date(Date.UTC(Number(year), Number(month), Math.min(Number(day), 28)));
-  return date.toISOString().slice(0, 10) + rest;
+function later(time: string | undefined, earlier?: string): string | undefined {
+  if (time !== undefined && /^\d+$/.test(time)) return String(BigInt(time) + 1n);
+  const [last, before] = [time, earlier].map(dayOf);
+  if (!last) return time;
+  // After a month's end comes the next one's, unless the load before shows which day is meant.
+  const meant = before && !before.endsMonth && before.day >= last.day ? before.day : 31;
+  const day = Math.min(last.endsMonth ? meant : last.day, daysIn(last.year, last.month + 1));
+  return new Date(Date.UTC(last.year, last.month, day)).toISOString().slice(0, 10) + time?.slice(10);
+}
+
+const daysIn = (year: number, month: number) => new Date(Date.UTC(year, month, 0)).getUTCDate();
+
+function dayOf(time = "") {
+  const [year, month, day] = /^(\d{4})-(\d\d)-(\d\d)/.exec(time)?.slice(1).map(Number) ?? [];
+  return year ? { year, month, day, endsMonth: day === daysIn(year, month) } : undefined;
 }

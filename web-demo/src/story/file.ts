@@ -1,7 +1,8 @@
 /** A story in a file, for work that is too large for a link. */
 import * as v from "valibot";
 import { MAX_DATA_SIZE, TOO_MUCH_DATA } from "./limits.ts";
-import { dataSize, Story } from "./story.ts";
+import { isKnownVersion, parseStored, VERSION, type Stored } from "./stored.ts";
+import { dataSize, type Story } from "./story.ts";
 
 export const EXTENSION = ".scd2";
 
@@ -11,9 +12,9 @@ const Envelope = v.object({ format: v.literal(FORMAT), version: v.number(), stor
 // JSON spends up to six bytes on a character.
 const MAX_FILE_SIZE = 7 * MAX_DATA_SIZE;
 
-export const toFile = (story: Story): string => JSON.stringify({ format: FORMAT, version: 1, story });
+export const toFile = (story: Story): string => JSON.stringify({ format: FORMAT, version: VERSION, story });
 
-export async function fromFile(file: File): Promise<Story> {
+export async function fromFile(file: File): Promise<Stored> {
   if (file.size > MAX_FILE_SIZE) throw new Error(TOO_MUCH_DATA);
   const text = await file.text();
   const intact = <Value>(read: () => Value): Value => {
@@ -24,10 +25,10 @@ export async function fromFile(file: File): Promise<Story> {
     }
   };
   const envelope = intact(() => v.parse(Envelope, JSON.parse(text)));
-  if (envelope.version !== 1) {
+  if (!isKnownVersion(envelope.version)) {
     throw new Error(`${file.name} has format ${envelope.version}, which this playground is too old to read.`);
   }
-  const story = intact(() => v.parse(Story, envelope.story));
-  if (dataSize(story.steps) > MAX_DATA_SIZE) throw new Error(TOO_MUCH_DATA);
-  return story;
+  const stored = intact(() => parseStored(envelope.version, envelope.story));
+  if (dataSize(stored.story.steps) > MAX_DATA_SIZE) throw new Error(TOO_MUCH_DATA);
+  return stored;
 }

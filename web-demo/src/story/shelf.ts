@@ -1,13 +1,17 @@
 /** The pieces of work in this browser. They are in IndexedDB, since localStorage holds too little. */
 import { createStore, promisifyRequest as done } from "idb-keyval";
-import * as v from "valibot";
-import { Story } from "./story.ts";
+import { parseStored, VERSION, type Stored } from "./stored.ts";
+import { sheetsOf, type Story } from "./story.ts";
 
 /** What the list shows. The story is stored apart, since it may be large. */
 export interface Entry {
   id: string;
   title: string;
   savedAt: number;
+  /** Its story's format. The first had no number. */
+  version?: number;
+  /** The start of its data, which tells apart pieces of one name. */
+  opening?: string;
   /** Counts the saves, so that a tab can tell that another has written. */
   revision: number;
   removed?: boolean;
@@ -32,10 +36,16 @@ function writing<Result>(write: (store: IDBObjectStore) => Promise<Result>): Pro
 const entriesOf = (store: IDBObjectStore): Promise<Entry[]> =>
   done(store.getAll(IDBKeyRange.bound(entryKey(""), entryKey("~"))));
 
-function put(store: IDBObjectStore, story: Story, last?: Entry): Entry {
+function openingOf({ steps }: Story): string | undefined {
+  const [sheet] = steps.flatMap(sheetsOf);
+  return sheet?.fileName ?? sheet?.text.slice(0, 60).trim().replace(/\s*\n\s*/g, " / ");
+}
+
+function put(store: IDBObjectStore, story: Story, last?: Entry, version = VERSION): Entry {
   // `crypto.randomUUID` is absent on plain HTTP.
   const id = last?.id ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const entry = { id, title: story.title, savedAt: Date.now(), revision: (last?.revision ?? 0) + 1 };
+  const revision = (last?.revision ?? 0) + 1;
+  const entry = { id, title: story.title, savedAt: Date.now(), revision, version, opening: openingOf(story) };
   store.put(entry, entryKey(id));
   store.put(story, storyKey(id));
   return entry;
@@ -46,11 +56,11 @@ export async function list(): Promise<Entry[]> {
   return (await withStore("readonly", entriesOf)).sort((a, b) => b.savedAt - a.savedAt);
 }
 
-export function read(id: string): Promise<{ entry: Entry; story: Story }> {
+export function read(id: string): Promise<{ entry: Entry; stored: Stored }> {
   return withStore("readonly", async (store) => {
     const [entry, story] = await Promise.all([done(store.get(entryKey(id))), done(store.get(storyKey(id)))]);
     if (!entry) throw new Error("That work was deleted in another tab.");
-    return { entry, story: v.parse(Story, story) };
+    return { entry, stored: parseStored(entry.version ?? 1, story) };
   });
 }
 
@@ -59,6 +69,7 @@ export function add(story: Story): Promise<Entry> {
   return writing(async (store) => {
     for (const entry of await entriesOf(store)) {
       if (entry.revision > 1 || entry.removed || entry.title !== story.title) continue;
+      if (entry.version !== VERSION) continue;
       if (JSON.stringify(await done(store.get(storyKey(entry.id)))) === JSON.stringify(story)) return entry;
     }
     return put(store, story);
@@ -94,7 +105,7 @@ export function adoptSingleStory(): Promise<void> {
   return writing(async (store) => {
     const story: Story | undefined = await done(store.get(SINGLE_STORY));
     if (!story) return;
-    put(store, story);
+    put(store, story, undefined, 1);
     store.delete(SINGLE_STORY);
   });
 }

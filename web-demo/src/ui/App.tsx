@@ -14,6 +14,7 @@ export function App() {
   return (
     <>
       <Header />
+      <Toast />
       <main>
         <div class="intro">
           <h1>{nameOf(story.value)}</h1>
@@ -48,7 +49,6 @@ export function App() {
           <Result />
         </div>
       </main>
-      <Toast />
     </>
   );
 }

@@ -1,9 +1,8 @@
 import type { ComponentChildren } from "preact";
 import type { Problem } from "../problem.ts";
-import { onThePage } from "./hints.ts";
 
 interface Props {
-  tone: "error" | "warning" | "note";
+  tone: "error" | "question" | "warning" | "note";
   title?: string;
   problem?: Problem;
   children?: ComponentChildren;
@@ -11,7 +10,7 @@ interface Props {
 
 export function Callout({ tone, title, problem, children }: Props) {
   return (
-    <div class={`callout ${tone}`} role={tone === "error" ? "alert" : undefined}>
+    <div class={`callout ${tone}`} role={tone === "error" || tone === "question" ? "alert" : undefined}>
       {title && (
         <p class="callout-title">
           {title}
@@ -19,10 +18,10 @@ export function Callout({ tone, title, problem, children }: Props) {
         </p>
       )}
       {problem && <p>{problem.message}</p>}
-      {problem?.detail && <p>{problem.detail}</p>}
+      {problem?.detail && <p class="detail">{problem.detail}</p>}
       {problem?.hint && (
         <p>
-          <b>Hint:</b> {onThePage(problem.hint)}
+          <b>Hint:</b> {problem.hint}
         </p>
       )}
       {children}

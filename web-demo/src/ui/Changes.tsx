@@ -1,4 +1,4 @@
-import type { Change, Column } from "../engine/snapshot.ts";
+import type { Change, Column } from "../engine/view.ts";
 import { Value } from "./Value.tsx";
 import { ROLES } from "./words.ts";
 

@@ -1,5 +1,5 @@
 import type { Query } from "../engine/query.ts";
-import type { Page } from "../engine/session.ts";
+import type { Page } from "../engine/view.ts";
 import { filter, query } from "../state/story.ts";
 import { positionText } from "../time.ts";
 import { Callout } from "./Callout.tsx";

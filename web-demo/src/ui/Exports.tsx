@@ -1,8 +1,9 @@
+import { isFiltered } from "../engine/query.ts";
 import type { ExportKind } from "../engine/session.ts";
 import { ask } from "../state/engine.ts";
 import { notify, notifyError } from "../state/notice.ts";
 import { withProgress } from "../state/results.ts";
-import { shown } from "../state/story.ts";
+import { query, shown } from "../state/story.ts";
 import { copy } from "./clipboard.tsx";
 import { download } from "./download.ts";
 import { Icon } from "./Icon.tsx";
@@ -38,7 +39,7 @@ export function Exports() {
       ))}
       <button class="small" onClick={() => downloadCsv().catch(notifyError)}>
         <Icon name="download" />
-        Download CSV
+        {isFiltered(query.value) ? "Download all rows as CSV" : "Download CSV"}
       </button>
     </>
   );

@@ -40,7 +40,7 @@ export function Header() {
       </button>
       <span class="spacer" />
       <button class="quiet" onClick={once(() => switchTo(new Work(employees), "Opened the first example."))}>
-        <Icon name="reset" />
+        <Icon name="home" />
         <span class="wide-only">Reset</span>
       </button>
       <button

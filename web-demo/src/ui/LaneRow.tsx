@@ -1,5 +1,4 @@
-import type { Lane, Row } from "../engine/history.ts";
-import type { Column } from "../engine/snapshot.ts";
+import type { Column, Lane, Row } from "../engine/view.ts";
 import { filter, selected } from "../state/story.ts";
 import { position, shortTime } from "../time.ts";
 import { toggleRow } from "./Table.tsx";
@@ -39,6 +38,7 @@ export function LaneRow({ lane, columns, scale }: { lane: Lane; columns: Column[
             <Bar
               key={row.id}
               row={row}
+              lane={lane}
               label={label}
               style={{ ...span(row.from, row.to), "--tier": tiers[at] }}
             />,
@@ -49,7 +49,14 @@ export function LaneRow({ lane, columns, scale }: { lane: Lane; columns: Column[
   );
 }
 
-function Bar({ row, label, style }: { row: Row; label: string; style: Record<string, string | number> }) {
+interface BarProps {
+  row: Row;
+  lane: Lane;
+  label: string;
+  style: Record<string, string | number>;
+}
+
+function Bar({ row, lane, label, style }: BarProps) {
   const { mark, deleted, from, to, inForce, isSighting } = row;
   const kinds = [
     mark,
@@ -63,7 +70,7 @@ function Bar({ row, label, style }: { row: Row; label: string; style: Record<str
   const description = `${label || `Version ${row.number}`}: ${when}`;
   const select = () => {
     if (!inForce) filter({ asOf: undefined });
-    toggleRow(row);
+    toggleRow(row, lane);
   };
   return (
     <button

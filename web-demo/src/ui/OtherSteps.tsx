@@ -12,6 +12,8 @@ export function OtherSteps({ onClose }: { onClose: () => void }) {
   const tracked = columns.find(({ role }) => role === "track")?.name;
   const offers = [
     ["Correct", { kind: "correct", key, values: tracked ? [[tracked, ""]] : [] }],
+    ["Retract", { kind: "retract", key }],
+    ["Reinstate", { kind: "reinstate", key }],
     ["Prune", { kind: "prune", before: "", versions: true }],
     ["Erase", { kind: "erase", key }],
     ["Repair", { kind: "repair" }],

@@ -1,4 +1,4 @@
-import type { Paged } from "../engine/query.ts";
+import type { Paged } from "../engine/view.ts";
 import { Icon } from "./Icon.tsx";
 
 interface Props {

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Page } from "../engine/session.ts";
+import type { Page } from "../engine/view.ts";
 import { busy, current, progress, results, stopped, type Results } from "../state/results.ts";
 import { filter, query, shown } from "../state/story.ts";
 import { lacks, sheetsOf, stepName } from "../story/story.ts";
@@ -39,7 +39,7 @@ function Outcome({ results, isOutdated }: { results: Results; isOutdated: boolea
       {hasTable ? (
         <div class={isLive ? "stack" : "stack stale"} inert={!isLive}>
           <Timeline page={page} step={story.steps[shown]} />
-          <TableCard page={page} name={name} asOf={results.query.asOf} />
+          <TableCard page={page} name={name} results={results} />
           {!page.holdsSightings && <Comparison page={page} />}
         </div>
       ) : (
@@ -88,7 +88,8 @@ function Empty({ title, children }: { title: string; children?: ComponentChildre
   );
 }
 
-function TableCard({ page, name, asOf }: { page: Page; name: string; asOf?: string }) {
+function TableCard({ page, name, results }: { page: Page; name: string; results: Results }) {
+  const known = page.knownAfter?.value;
   const { search, changedOnly } = query.value;
   return (
     <section class="card" aria-label="Table">
@@ -96,8 +97,9 @@ function TableCard({ page, name, asOf }: { page: Page; name: string; asOf?: stri
         <h2>Table</h2>
         <span class="muted">
           {page.asOf?.value !== undefined
-            ? `${plural(page.asOf.value, "row")} as of ${asOf}`
+            ? `${plural(page.asOf.value, "row")} as of ${results.query.asOf}`
             : `${plural(page.totalRows, "row")} for ${plural(page.totalKeys, "key")}`}
+          {known !== undefined && `, as known after ${stepName(results.story.steps, known)}`}
         </span>
         <span class="spacer" />
         <label class="check">

@@ -2,10 +2,11 @@ import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { openSavedWork } from "../state/files.ts";
 import { notifyError } from "../state/notice.ts";
+import { fromShelf } from "../state/opening.ts";
 import { edit, open, story, work } from "../state/story.ts";
-import { allSaved, Work } from "../state/work.ts";
+import { allSaved } from "../state/work.ts";
 import { EXTENSION, toFile } from "../story/file.ts";
-import { deleteRemoved, list, read, setRemoved, type Entry } from "../story/shelf.ts";
+import { deleteRemoved, list, setRemoved, type Entry } from "../story/shelf.ts";
 import { Dialog } from "./Dialog.tsx";
 import { download } from "./download.ts";
 import { FileButton } from "./FileButton.tsx";
@@ -23,8 +24,7 @@ export function Shelf({ onClose }: { onClose: () => void }) {
 
   const openEntry = async ({ id }: Entry) => {
     await allSaved();
-    const saved = id === work.value.entry?.id ? undefined : await read(id);
-    if (saved) open(new Work(saved.story, saved.entry));
+    if (id !== work.value.entry?.id) open(await fromShelf(id));
     onClose();
   };
   const save = () =>
@@ -61,6 +61,7 @@ export function Shelf({ onClose }: { onClose: () => void }) {
                   onClick={() => openEntry(entry).catch(notifyError)}
                 >
                   <b>{nameOf(entry)}</b>
+                  <code>{entry.opening}</code>
                   <span>{isOpen ? "open now" : WHEN.format(entry.savedAt)}</span>
                 </button>
                 <button

@@ -1,6 +1,7 @@
-import type { Page } from "../engine/session.ts";
+import type { Page } from "../engine/view.ts";
 import { filter, query } from "../state/story.ts";
 import { position, positionText, shortTime, type Axis } from "../time.ts";
+import { KnownAfter } from "./KnownAfter.tsx";
 
 /** A drag that ends this near a version's start or end, as a share of the axis, stops on it. */
 const SNAP = 0.01;
@@ -64,6 +65,8 @@ export function Slider({ page, axis, resting }: { page: Page; axis: Axis; restin
           </button>
         )}
         {page.asOf?.problem && <span class="muted">{page.asOf.problem.message}</span>}
+        <KnownAfter />
+        {page.knownAfter?.problem && <span class="muted">{page.knownAfter.problem.message}</span>}
       </p>
       <label class="lane-key heading" for="as-of">
         As of

@@ -1,7 +1,7 @@
 /** The fields of the steps that have no rows. */
 import { results } from "../state/results.ts";
 import { editStep } from "../state/story.ts";
-import type { StepOf, Values } from "../story/story.ts";
+import type { Mend, StepOf, Values } from "../story/story.ts";
 import { Field } from "./Field.tsx";
 import { Icon } from "./Icon.tsx";
 
@@ -9,7 +9,7 @@ const SETTABLE_ROLES = ["track", "overwrite", "overwrite_current", "untracked", 
 
 const withValue = (values: Values, at: number, text: string) => values.with(at, [values[at][0], text]);
 
-export function KeyFields({ step }: { step: StepOf<"erase" | "correct"> }) {
+export function KeyFields({ step }: { step: Mend | StepOf<"erase"> }) {
   return (
     <fieldset>
       <legend>The key</legend>
@@ -18,6 +18,7 @@ export function KeyFields({ step }: { step: StepOf<"erase" | "correct"> }) {
           key={name}
           label={name}
           value={value}
+          placeholder={step.key.length > 1 ? "NULL" : undefined}
           onInput={(text) => editStep({ ...step, key: withValue(step.key, at, text) }, `key ${at}`)}
         />
       ))}
@@ -25,47 +26,12 @@ export function KeyFields({ step }: { step: StepOf<"erase" | "correct"> }) {
   );
 }
 
-export function CorrectionFields({ step }: { step: StepOf<"correct"> }) {
-  const { values } = step;
-  const unset = (results.value?.page?.columns ?? []).filter(
-    ({ name, role }) => SETTABLE_ROLES.includes(role) && !values.some(([other]) => other === name),
-  );
+export function MendFields({ step }: { step: Mend }) {
+  const recordsRuns = results.value?.page?.columns.some(({ role }) => role.endsWith("run_id"));
   return (
     <>
       <KeyFields step={step} />
-      <fieldset>
-        <legend>The right values</legend>
-        {values.map(([name, value], at) => (
-          <div class="toolbar" key={name}>
-            <Field
-              label={name}
-              value={value}
-              placeholder="NULL"
-              onInput={(text) => editStep({ ...step, values: withValue(values, at, text) }, `value ${at}`)}
-            />
-            <button
-              class="quiet small"
-              aria-label={`Leave ${name} alone`}
-              onClick={() => editStep({ ...step, values: values.toSpliced(at, 1) })}
-            >
-              <Icon name="close" />
-            </button>
-          </div>
-        ))}
-        <div class="toolbar">
-          {unset.map(({ name }) => (
-            <button
-              key={name}
-              class="quiet small"
-              aria-label={`Set ${name} too`}
-              onClick={() => editStep({ ...step, values: [...values, [name, ""]] })}
-            >
-              <Icon name="plus" />
-              {name}
-            </button>
-          ))}
-        </div>
-      </fieldset>
+      {step.kind === "correct" && <ValueFields step={step} />}
       <fieldset>
         <legend>The span</legend>
         <Field
@@ -80,8 +46,53 @@ export function CorrectionFields({ step }: { step: StepOf<"correct"> }) {
           placeholder="no end"
           onInput={(to) => editStep({ ...step, to }, "to")}
         />
+        {(recordsRuns || step.runId !== undefined) && (
+          <Field label="run_id" value={step.runId} onInput={(runId) => editStep({ ...step, runId }, "runId")} />
+        )}
       </fieldset>
     </>
+  );
+}
+
+function ValueFields({ step }: { step: StepOf<"correct"> }) {
+  const { values } = step;
+  const unset = (results.value?.page?.columns ?? []).filter(
+    ({ name, role }) => SETTABLE_ROLES.includes(role) && !values.some(([other]) => other === name),
+  );
+  return (
+    <fieldset>
+      <legend>The right values</legend>
+      {values.map(([name, value], at) => (
+        <div class="toolbar" key={name}>
+          <Field
+            label={name}
+            value={value}
+            placeholder="NULL"
+            onInput={(text) => editStep({ ...step, values: withValue(values, at, text) }, `value ${at}`)}
+          />
+          <button
+            class="quiet small"
+            aria-label={`Leave ${name} alone`}
+            onClick={() => editStep({ ...step, values: values.toSpliced(at, 1) })}
+          >
+            <Icon name="close" />
+          </button>
+        </div>
+      ))}
+      <div class="toolbar">
+        {unset.map(({ name }) => (
+          <button
+            key={name}
+            class="quiet small"
+            aria-label={`Set ${name} too`}
+            onClick={() => editStep({ ...step, values: [...values, [name, ""]] })}
+          >
+            <Icon name="plus" />
+            {name}
+          </button>
+        ))}
+      </div>
+    </fieldset>
   );
 }
 

@@ -3,13 +3,13 @@ import { Editor } from "../editor/Editor.tsx";
 import { current } from "../state/results.ts";
 import { editStep, removeShownStep, shown, story } from "../state/story.ts";
 import { sheetsFor } from "../story/edit.ts";
-import { sheetsOf, stepName, type Load, type Step } from "../story/story.ts";
+import { isMend, sheetsOf, stepName, type Load, type Step } from "../story/story.ts";
 import { Field } from "./Field.tsx";
 import { Icon } from "./Icon.tsx";
 import { once } from "./once.ts";
 import { SheetEditor } from "./SheetEditor.tsx";
 import { fitsSpec, language } from "./SpecPanel.tsx";
-import { CorrectionFields, KeyFields, PruningFields } from "./StepFields.tsx";
+import { KeyFields, MendFields, PruningFields } from "./StepFields.tsx";
 import { PURPOSES } from "./words.ts";
 
 export function StepPanel() {
@@ -32,7 +32,7 @@ export function StepPanel() {
         </button>
       </div>
       {step.kind !== "load" && <p class="card-text">{describe(step)}</p>}
-      {step.kind === "correct" && <CorrectionFields step={step} />}
+      {isMend(step) && <MendFields step={step} />}
       {step.kind === "prune" && <PruningFields step={step} />}
       {step.kind === "erase" && <KeyFields step={step} />}
       {step.kind === "load" && <SourceMismatch load={step} />}

@@ -1,11 +1,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { current, progress } from "../state/results.ts";
 import { addStep, opened, show, shown, story } from "../state/story.ts";
+import { isQuestion } from "../story/answers.ts";
 import { nextLoad } from "../story/edit.ts";
 import { MAX_STEPS } from "../story/limits.ts";
 import { lacks, stepName } from "../story/story.ts";
 import { shortTime } from "../time.ts";
 import { Icon } from "./Icon.tsx";
+import { once } from "./once.ts";
 import { OtherSteps } from "./OtherSteps.tsx";
 
 export function Steps() {
@@ -15,7 +17,9 @@ export function Steps() {
   const done = progress.value?.done ?? Infinity;
   const stateOf = (index: number) => {
     if (index >= done) return index === done ? "running" : "waiting";
-    return outcomes?.[index]?.problem && !lacks(steps[index]) ? "refused" : undefined;
+    const problem = outcomes?.[index]?.problem;
+    if (!problem || lacks(steps[index])) return undefined;
+    return isQuestion(problem) ? "asks" : "refused";
   };
   const nameAt = (index?: number) =>
     index !== undefined && steps[index] ? stepName(steps, index) : undefined;
@@ -40,6 +44,8 @@ export function Steps() {
     show(index);
     tab(index).focus();
   };
+  // The report is for the story before the last edit until the worker has answered.
+  const undone = current.value?.story === story.value ? nameAt(undoable) : undefined;
   const isFull = steps.length >= MAX_STEPS;
   return (
     <div class="steps">
@@ -60,12 +66,12 @@ export function Steps() {
           </button>
         ))}
       </div>
-      <button class="quiet" disabled={isFull} onClick={() => addStep(nextLoad(story.value))}>
+      <button class="quiet" disabled={isFull} onClick={once(() => addStep(nextLoad(story.value)))}>
         <Icon name="plus" />
         <span class="wide-only">Add a load</span>
       </button>
-      <button class="quiet" disabled={isFull || !nameAt(undoable)} onClick={() => addStep({ kind: "undo" })}>
-        <Icon name="reset" />
+      <button class="quiet" disabled={isFull || !nameAt(undoable)} onClick={once(() => undone && addStep({ kind: "undo" }))}>
+        <Icon name="rewind" />
         <span class="wide-only">
           {nameAt(undoable)
             ? `Undo ${nameAt(undoable)}`

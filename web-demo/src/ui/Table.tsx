@@ -1,6 +1,5 @@
 import { Fragment } from "preact";
-import type { Lane, Page, Row } from "../engine/history.ts";
-import type { Column } from "../engine/snapshot.ts";
+import type { Column, Lane, Page, Row } from "../engine/view.ts";
 import { isNumber } from "../sql-types.ts";
 import { select, selected } from "../state/story.ts";
 import { Icon } from "./Icon.tsx";
@@ -8,11 +7,12 @@ import { Value } from "./Value.tsx";
 import { Why } from "./Why.tsx";
 import { ROLES } from "./words.ts";
 
-export function toggleRow(row: Row): void {
-  select(selected.value === row.id ? undefined : row.id);
+export function toggleRow({ id }: Row, { key }: Lane): void {
+  select(selected.value === id ? undefined : { id, key });
 }
 
-export function Table({ page: { columns, lanes }, stepName }: { page: Page; stepName: string }) {
+export function Table({ page, stepName }: { page: Page; stepName: string }) {
+  const { columns, lanes } = page;
   const shown = lanes.items.filter((lane) => lane.rows.some((row) => row.inForce));
   return (
     <div class="table-scroll" tabIndex={0} role="group" aria-label="Rows">
@@ -41,7 +41,7 @@ export function Table({ page: { columns, lanes }, stepName }: { page: Page; step
                   {selected.value === row.id && (
                     <tr class="why-row">
                       <td colSpan={columns.length + 1}>
-                        <Why row={row} lane={lane} columns={columns} stepName={stepName} />
+                        <Why row={row} lane={lane} page={page} stepName={stepName} />
                       </td>
                     </tr>
                   )}
@@ -59,7 +59,7 @@ function TableRow({ row, lane, columns }: { row: Row; lane: Lane; columns: Colum
   const isSelected = selected.value === row.id;
   // A drag that selects some text is not a click on the row.
   const onClick = (event: MouseEvent) =>
-    (event.detail === 0 || getSelection()?.isCollapsed !== false) && toggleRow(row);
+    (event.detail === 0 || getSelection()?.isCollapsed !== false) && toggleRow(row, lane);
   return (
     <tr class={`version ${row.mark ?? ""} ${isSelected ? "selected" : ""}`} onClick={onClick}>
       <th scope="row">
@@ -75,7 +75,7 @@ function TableRow({ row, lane, columns }: { row: Row; lane: Lane; columns: Colum
         <td
           key={column.name}
           title={(isHash(column) && row.cells[at]) || undefined}
-          class={`${columnClass(column)} ${row.was?.has(at) ? changeClass(column) : ""}`}
+          class={`${columnClass(column)} ${row.was && row.was[at] !== row.cells[at] ? changeClass(column) : ""}`}
         >
           <Value cell={row.cells[at]} />
         </td>

@@ -1,7 +1,6 @@
 import { scaleLinear } from "d3-scale";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Lane } from "../engine/history.ts";
-import type { Page } from "../engine/session.ts";
+import type { Lane, Page } from "../engine/view.ts";
 import { query } from "../state/story.ts";
 import type { Step } from "../story/story.ts";
 import { position, type Axis } from "../time.ts";

@@ -1,4 +1,4 @@
-import type { Cell } from "../read/grid.ts";
+import type { Cell } from "../engine/view.ts";
 
 const SHOWN_LENGTH = 300;
 

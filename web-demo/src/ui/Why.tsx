@@ -1,22 +1,25 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Lane, Row } from "../engine/history.ts";
-import type { Column } from "../engine/snapshot.ts";
-import { filter } from "../state/story.ts";
+import type { Explanation, Lane, Page, Row } from "../engine/view.ts";
+import { filter, query } from "../state/story.ts";
 import { shortTime } from "../time.ts";
 import { Changes } from "./Changes.tsx";
+import { KeyStory } from "./KeyStory.tsx";
 import { Pager } from "./Pager.tsx";
 import { ACTIONS, ROLES } from "./words.ts";
 
 interface Props {
   row: Row;
   lane: Lane;
-  columns: Column[];
+  page: Page;
   stepName: string;
 }
 
-export function Why({ row, lane, columns, stepName }: Props) {
+export function Why({ row, lane, page, stepName }: Props) {
+  const { columns } = page;
+  const isForKey = ({ key }: Explanation) => JSON.stringify(key) === JSON.stringify(lane.key);
+  const explanation = page.explanation && isForKey(page.explanation) ? page.explanation : undefined;
   const ref = useRef<HTMLDivElement>(null);
-  useEffect(() => ref.current?.scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => ref.current?.scrollIntoView({ block: "nearest" }), [explanation !== undefined]);
 
   const { previous, cells, was } = row;
   const differences = columns.flatMap(({ name, role }, at) =>
@@ -24,9 +27,12 @@ export function Why({ row, lane, columns, stepName }: Props) {
       ? { column: name, old: previous.cells[at], new: cells[at] }
       : [],
   );
-  const rewritten = [...(was ?? [])]
-    .filter(([at]) => columns[at].role !== "row_hash")
-    .map(([at, old]) => ({ column: columns[at].name, old, new: cells[at] }));
+  const rewritten = columns.flatMap(({ name, role }, at) =>
+    was && role !== "row_hash" && was[at] !== cells[at] ? { column: name, old: was[at], new: cells[at] } : [],
+  );
+  const isOfThisStep = page.knownAfter?.value === undefined;
+  const turn = (to: { reasonPage: number } | { storyPage: number }) =>
+    filter({ explained: query.value.explained && { ...query.value.explained, ...to } });
   const told = [...differences, ...rewritten].map((change) => JSON.stringify(change));
   const isNews = (change: object) => !told.includes(JSON.stringify(change));
   return (
@@ -36,15 +42,17 @@ export function Why({ row, lane, columns, stepName }: Props) {
         <p>{origin(row, differences.length > 0)}</p>
         <Changes changes={differences} columns={columns} />
       </section>
-      <section>
-        <h3>{stepName}, on this row</h3>
-        <p>{EFFECTS[row.mark ?? "untouched"]}</p>
-        <Changes changes={rewritten} columns={columns} />
-      </section>
-      {lane.decisions.total > 0 && (
+      {isOfThisStep && (
+        <section>
+          <h3>{stepName}, on this row</h3>
+          <p>{EFFECTS[row.mark ?? "untouched"]}</p>
+          <Changes changes={rewritten} columns={columns} />
+        </section>
+      )}
+      {isOfThisStep && explanation && explanation.decisions.total > 0 && (
         <section>
           <h3>{stepName}, on this key</h3>
-          {lane.decisions.items.map(({ action, validFrom, changes }, at) => (
+          {explanation.decisions.items.map(({ action, validFrom, changes }, at) => (
             <div key={at}>
               <p>
                 {ACTIONS.get(action) ?? action}
@@ -53,9 +61,10 @@ export function Why({ row, lane, columns, stepName }: Props) {
               <Changes changes={changes.filter(isNews)} columns={columns} />
             </div>
           ))}
-          <Pager of={lane.decisions} noun="reasons" onTurn={(reasonPage) => filter({ reasonPage })} />
+          <Pager of={explanation.decisions} noun="reasons" onTurn={(reasonPage) => turn({ reasonPage })} />
         </section>
       )}
+      {explanation && <KeyStory told={explanation.story} columns={columns} onTurn={(storyPage) => turn({ storyPage })} />}
     </div>
   );
 }

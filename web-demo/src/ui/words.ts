@@ -11,6 +11,8 @@ export const TOOLS = new Map([
 export const PURPOSES = {
   existing: "A table that another tool built. The loads take it over as it stands.",
   correct: "Sets values of one key over a span of time, splitting its versions where need be.",
+  retract: "Says that one key did not exist over a span of time, which leaves a gap or a tombstone.",
+  reinstate: "Says that one key did exist over a span of time: its gaps there take the values before them.",
   prune: "Removes old history for good. Earlier steps can no longer be undone.",
   erase: "Removes every trace of one key, for good.",
   repair: "Mends what another tool left broken, such as overlaps and keys with several open rows.",
@@ -28,6 +30,7 @@ export const COUNTS = new Map([
 
 /** Shown only when they are not zero. */
 export const RARE_COUNTS = new Map([
+  ["rejected", "rows set aside"],
   ["held", "back by the watermark"],
   ["pruned", "logged rows"],
 ]);

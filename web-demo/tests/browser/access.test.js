@@ -78,3 +78,16 @@ test("the focus stays nearby when its control goes", async ({ app, page }) => {
   await expect(page.getByRole("tab")).toHaveCount(2);
   await expect(bin).toBeFocused();
 });
+
+test("Go back is a few presses from the button that offers it", async ({ app, page }) => {
+  await app.open();
+  await page.getByRole("button", { name: "Start blank" }).press("Enter");
+  for (let presses = 0; presses < 4; presses++) await page.keyboard.press("Tab");
+  await expect(page.getByRole("button", { name: "Go back" })).toBeFocused();
+});
+
+test("no two buttons that are only an icon on a phone have the same one", async ({ app, page }) => {
+  await app.open();
+  const icons = await page.locator(":is(header, .intro, .steps) button path").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
+  expect([...new Set(icons)]).toEqual(icons);
+});

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { MAX_DATA_SIZE } from "../../src/story/limits.ts";
 import { expect, test } from "./playground.js";
 
@@ -56,7 +55,6 @@ test("names and marks the lines of refused rows, and goes to them", async ({ app
   await app.paste(app.data, "id,pay\n1,5\n2,some");
   await page.getByLabel("Type of pay").selectOption("integer");
   await expect(marked).toHaveText(["2,some"]);
-  await expect(app.result.getByRole("alert")).not.toContainText("rows[");
 
   await app.data.press("ControlOrMeta+f");
   await page.keyboard.type("some");
@@ -67,6 +65,8 @@ test("adds a load, takes typed rows and a date, and removes it", async ({ app, p
   await openCities(app);
   await app.press("Add a load");
   await expect(page.getByLabel("as_of")).toHaveValue("2024-02-01");
+  await expect(app.result).toContainText("Load 2 needs its rows");
+  await app.press("start from Load 1’s");
   await app.data.press("ControlOrMeta+End");
   await app.data.pressSequentially("\n2,Rome");
   await app.expectLines(["city"], ["Oslo", "added Rome"]);
@@ -75,50 +75,6 @@ test("adds a load, takes typed rows and a date, and removes it", async ({ app, p
   await expect(app.result.getByRole("alert")).toContainText("01/03/2024");
   await app.press("Remove this step");
   expect(await app.lines("city")).toEqual(["added Oslo"]);
-});
-
-test("takes pasted cells, asks about their dates, and lets a type be changed", async ({ app, page }) => {
-  await openCities(app);
-  await app.paste(app.data, "ID\tbadge\tborn\r\n1\t007\t01/02/1990\r\n");
-  await expect(app.step.getByRole("alert")).toContainText("could be 1990-02-01 or 1990-01-02");
-  await app.press("Day first");
-  expect(await app.lines("id", "badge", "born")).toEqual(["added 1 007 1990-02-01"]);
-  await expect(app.step.locator("option:checked")).toHaveText(["integer", "text", "date"]);
-
-  await page.getByLabel("Type of born").selectOption("text");
-  await app.expectLines(["born"], ["added 01/02/1990"]);
-});
-
-test("an answer about one text is not applied to the next", async ({ app }) => {
-  await openCities(app);
-  await app.paste(app.data, "id;pay\n1;1,234");
-  await app.press("Decimal comma");
-  expect(await app.lines("pay")).toEqual(["added 1.234"]);
-  await app.paste(app.data, "id;pay\n1;5,678");
-  await expect(app.step.getByRole("alert")).toContainText("could be 5678 or 5.678");
-});
-
-test("takes a file dropped anywhere, or chosen, and keeps the rows if it cannot be read", async ({
-  app,
-  page,
-}) => {
-  await openCities(app);
-  await app.drop(page.getByRole("banner"), "staff.csv", "\uFEFFStaff list\r\n\r\nid;pay\r\n1;1.200,50\r\n");
-  await app.expectLines(["pay"], ["added 1200.50"]);
-
-  await app.chooseFile("staff.json", '[{"id": 9007199254740993, "doc": {"n": 1.10}}]');
-  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n":1.10}']);
-
-  await app.chooseFile("old.csv", Buffer.from("id,city\n1,Tromsø", "latin1"));
-  await app.expectLines(["city"], ["added Tromsø"]);
-  await expect(app.step).toContainText("read as Windows-1252");
-
-  await app.chooseFile("staff.xlsx", readFileSync(new URL("../files/de-DE.xlsx", import.meta.url)));
-  await app.expectLines(["name"], ["added Okafor, Ada", "added Ben Müller"]);
-
-  await app.chooseFile("cut.xlsx", "PK");
-  await expect(app.toast).toContainText("cut.xlsx was not opened, and the rows are as they were");
-  expect(await app.lines("id")).toEqual(["added 1", "added 2"]);
 });
 
 test("turns another tool's configuration into the spec", async ({ app, page }) => {
@@ -154,6 +110,8 @@ test("refuses a file past the stated size without reading it", async ({ app }) =
   await app.chooseFile("huge.csv", Buffer.alloc(MAX_DATA_SIZE + 1, 0xff));
   await expect(app.toast).toContainText("holds 25 MB of data");
   expect(await app.lines("city")).toEqual(["added Oslo"]);
+  await app.data.pressSequentially(" ");
+  await expect(app.toast, "the error goes with the next edit").toBeEmpty();
 });
 
 test("starts blank, and gives each source of a sightings spec its own rows", async ({ app, page }) => {

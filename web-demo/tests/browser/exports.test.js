@@ -7,6 +7,7 @@ import pg from "pg";
 import { rowHash } from "scd2";
 import { galleryScenarios } from "../../gallery/scenarios.ts";
 import { storyOf } from "../stories.js";
+import { UNTIDY } from "../untidy.js";
 import { expect, test } from "./playground.js";
 
 const AWKWARD = [
@@ -38,13 +39,16 @@ async function openAwkward(app) {
   ]);
 }
 
-const unusual = galleryScenarios().filter(
-  ({ existing, steps }) =>
-    existing || steps.some((step) => step.sources || step.run_id || step.correct || step.prune),
-);
+/** No step may be refused. */
+async function visit(app, spec, steps) {
+  await app.page.goto("about:blank");
+  await app.open(spec, steps);
+  await expect(app.page.getByRole("alert")).toHaveCount(0);
+  await expect(app.page.getByRole("tablist")).not.toContainText(/refused|asks/);
+}
 
-/** Visits the first example, it undone, awkward text, and the last step of each gallery example. */
-async function* tables(app, scenarios) {
+/** Visits the first example, it undone, awkward text, untidy files, and the last step of each gallery example. */
+async function* tables(app) {
   await app.open();
   yield "the first example";
   for (const load of [3, 2, 1]) await app.press(`Undo Load ${load}`);
@@ -60,7 +64,17 @@ async function* tables(app, scenarios) {
     ["2024-03-01", "id,city\n1,Bern"],
   ]);
   yield "an undo past a new spec";
-  for (const { title } of scenarios) {
+  await visit(app, "key: [id, part]\nnull_keys: allow", [
+    ["2024-01-01", '[{"id": 1, "part": null, "doc": {"a": 1}}, {"id": 1, "part": 2, "doc": {"a": 1}}]'],
+    { kind: "correct", key: [["id", "1"], ["part", "2"]], values: [["doc", '{"it\'s": 2}']] },
+    { kind: "erase", key: [["id", "1"], ["part", ""]] },
+  ]);
+  yield "a correction to JSON, and an erasure with a NULL";
+  for (const [title, [spec, ...sheets]] of Object.entries(UNTIDY)) {
+    await visit(app, spec, sheets.map((sheet, at) => [`2024-0${at + 1}-01`, sheet]));
+    yield title;
+  }
+  for (const { title } of galleryScenarios()) {
     await app.openExample(title);
     await app.page.getByRole("tab").last().click();
     await app.settled();
@@ -99,45 +113,58 @@ async function bothTables(client, app, result, title) {
 test.describe("in Postgres", () => {
   test.skip(!process.env.SCD2_TEST_URL, "SCD2_TEST_URL is not set: run under scripts/with-server");
 
-  test("the copied SQL builds the page's table", async ({ app }) => {
+  // One database has them all, so each script also meets what another left.
+  test("the copied SQL builds the page's table, twice running", async ({ app }) => {
     await withDatabase(async (client) => {
-      for await (const title of tables(app, galleryScenarios())) {
-        const result = (await client.query(await app.copied("Copy as SQL"))).at(-1);
-        const { actual, expected } = await bothTables(client, app, result, title);
-        expect(actual, title).toEqual(expected);
-        await client.query("DROP SCHEMA scd2_playground CASCADE; DISCARD TEMP");
+      for await (const title of tables(app)) {
+        const script = await app.copied("Copy as SQL");
+        for (const run of [1, 2]) {
+          const { actual, expected } = await bothTables(client, app, (await client.query(script)).at(-1), title);
+          expect(actual, `${title}, run ${run}`).toEqual(expected);
+        }
       }
     });
   });
 
-  test("the copied commands build it with no extension", async ({ app }) => {
-    const programs = fileURLToPath(new URL("../../../target/debug", import.meta.url));
-    test.skip(!existsSync(`${programs}/scd2`), "the command is not built: run scripts/suite first");
-    for await (const title of tables(app, unusual)) {
-      await withDatabase(async (client) => {
-        const {
-          host: PGHOST,
-          port: PGPORT,
-          user: PGUSER,
-          password: PGPASSWORD,
-          database: PGDATABASE,
-        } = client;
-        const env = {
-          PATH: `${programs}:${process.env.PATH}`,
-          PGHOST,
-          PGPORT,
-          PGUSER,
-          PGPASSWORD,
-          PGDATABASE,
-        };
-        execFileSync("sh", { input: await app.copied("Copy as command"), env, stdio: "pipe" });
-        const result = await client.query("TABLE playground_dimension");
-        const { actual, expected } = await bothTables(client, app, result, title);
-        expect(actual.sort(), title).toEqual(expected.sort());
-      });
-    }
+  test("the copied commands build it with no extension, twice running", async ({ app }) => {
+    test.skip(!existsSync(`${PROGRAMS}/scd2`), "the command is not built: run scripts/suite first");
+    await withDatabase(async (client) => {
+      for await (const title of tables(app)) {
+        const script = await app.copied("Copy as command");
+        for (const run of [1, 2]) {
+          shell(client, script);
+          const { actual, expected } = await bothTables(client, app, await client.query("TABLE playground_dimension"), title);
+          expect(actual.sort(), `${title}, run ${run}`).toEqual(expected.sort());
+        }
+      }
+    });
+  });
+
+  test("neither script drops a table that its user has loaded since", async ({ app }) => {
+    test.skip(!existsSync(`${PROGRAMS}/scd2`), "the command is not built: run scripts/suite first");
+    await app.open("key: id", [["2024-01-01", "id\n1"]]);
+    const [sql, commands] = [await app.copied("Copy as SQL"), await app.copied("Copy as command")];
+    await withDatabase(async (client) => {
+      await client.query(sql);
+      shell(client, commands);
+      for (const table of ["scd2_playground.dimension", "playground_dimension"]) {
+        shell(client, `printf 'id\\n2\\n' | scd2 apply ${table} --file -`);
+      }
+      expect(() => shell(client, commands)).toThrow("has loads that are not the playground's");
+      await expect(client.query(sql)).rejects.toThrow("has loads that are not the playground's");
+      await client.query("ROLLBACK");
+      const kept = await client.query("SELECT id FROM scd2_playground.dimension UNION ALL SELECT id FROM playground_dimension");
+      expect(kept.rows.map(({ id }) => id).sort()).toEqual(["1", "1", "2", "2"]);
+    });
   });
 });
+
+const PROGRAMS = fileURLToPath(new URL("../../../target/debug", import.meta.url));
+
+function shell({ host, port, user, password, database }, input) {
+  const connection = { PGHOST: host, PGPORT: port, PGUSER: user, PGPASSWORD: password, PGDATABASE: database };
+  execFileSync("sh", { input, env: { PATH: `${PROGRAMS}:${process.env.PATH}`, ...connection }, stdio: "pipe" });
+}
 
 async function withDatabase(use) {
   const url = new URL(process.env.SCD2_TEST_URL);
@@ -158,7 +185,7 @@ async function withDatabase(use) {
 }
 
 test("the copied JavaScript builds the page's table in Node", async ({ app }) => {
-  for await (const title of tables(app, unusual)) {
+  for await (const title of tables(app)) {
     const { columns, rows } = await shownTable(app);
     const input = `console.table = (rows) => console.log(JSON.stringify(rows));\n${await app.copied("Copy as JavaScript")}`;
     const printed = JSON.parse(
@@ -194,5 +221,5 @@ test("cell text is never markup in the page, nor a formula in the download", asy
 
 test("serves the licences of the engine, the worker's libraries and the fonts", async ({ request }) => {
   const notices = await (await request.get("THIRD-PARTY-NOTICES.txt")).text();
-  for (const text of ["wasm-bindgen", "csv-parse", "SIL OPEN FONT LICENSE"]) expect(notices).toContain(text);
+  for (const text of ["wasm-bindgen", "calamine", "csv-stringify", "SIL OPEN FONT LICENSE"]) expect(notices).toContain(text);
 });

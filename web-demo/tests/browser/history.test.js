@@ -121,15 +121,11 @@ test("compares two times", async ({ app, page }) => {
 });
 
 test("a correction and a pruning are steps", async ({ app, page }) => {
-  const add = async (name) => {
-    await app.press("Other steps");
-    await page.getByRole("dialog").getByText(name, { exact: true }).click();
-  };
   await app.open("key: id\nlayout: {time_type: date}", [
     ["2024-01-01", "id,city\n1,Oslo"],
     ["2024-05-01", "id,city\n1,Oslo"],
   ]);
-  await add("Correct");
+  await app.addStep("Correct");
   await expect(app.result).toContainText("Correction needs a key");
   const fields = { id: "1", city: "Rome", valid_from: "2024-03-01", valid_to: "2024-04-01" };
   for (const [name, text] of Object.entries(fields))
@@ -140,7 +136,7 @@ test("a correction and a pruning are steps", async ({ app, page }) => {
   );
   await expect(page.getByRole("button", { name: "Undo Correction" })).toBeEnabled();
 
-  await add("Prune");
+  await app.addStep("Prune");
   await app.step.getByLabel("before").fill("2024-03-15");
   await app.expectLines(["city"], ["Rome", "Oslo", "removed Oslo"]);
   await expect(page.getByRole("button", { name: "Nothing to undo" })).toBeDisabled();

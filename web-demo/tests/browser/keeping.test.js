@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { deflateRawSync } from "node:zlib";
 import { storyOf } from "../stories.js";
 import { expect, Playground, test } from "./playground.js";
 
@@ -68,7 +69,7 @@ test("a shared link opens the same table, and editing it leaves other work alone
   await hire(app, 4, "Dana");
   const table = await app.table();
   const link = await app.copied("Share");
-  expect(link).toMatch(/#v1\.[\w-]+$/);
+  expect(link).toMatch(/#v2\.[\w-]+$/);
   await hire(app, 5, "Emil");
 
   await page.goto("about:blank");
@@ -115,10 +116,11 @@ test("what release 0.1.0 saved opens", async ({ app, page }) => {
       transaction.objectStore("keyval").put(story, "scd2-playground-story-v1");
       await new Promise((resolve) => (transaction.oncomplete = resolve));
     },
-    storyOf("key: id", [["2024-01-01", "id,city\n1,Oslo"]]),
+    storyOf("key: id", [["2024-01-01", "id,City\n1,Oslo "]]),
   );
   await page.reload();
-  expect(await app.lines("city")).toEqual(["added Oslo"]);
+  expect((await app.table()).rows[0].cells[2]).toBe("Oslo");
+  expect(await app.lines("City")).toEqual(["added Oslo"]);
   await page.reload();
   expect(await app.shelf()).toEqual(["Test"]);
 });
@@ -155,5 +157,33 @@ test("shows the text to copy where the clipboard is withheld", async ({ app, pag
   await page.addInitScript(() => delete Navigator.prototype.clipboard);
   await app.open();
   await app.press("Share");
-  await expect(page.getByLabel("Text to copy")).toHaveValue(/#v1\./);
+  await expect(page.getByLabel("Text to copy")).toHaveValue(/#v2\./);
+});
+
+test("a link of format 1 opens with its table", async ({ app, page }) => {
+  const story = storyOf("key: id", [["2024-01-01", "id;Pay\n1 ; N/A\n2;5"]]);
+  await page.goto(`#v1.${deflateRawSync(JSON.stringify(story)).toString("base64url")}`);
+  await app.expectLines(["id", "Pay"], ["added 1 NULL", "added 2 5"]);
+});
+
+test("two blank starts are two pieces of work, which look different", async ({ app, page }) => {
+  await app.open();
+  await app.press("Start blank");
+  await app.press("Start blank");
+  await app.data.pressSequentially("id,first");
+  await expect.poll(() => savedText(page)).toContain("id,first");
+  await app.press("Go back");
+  await app.data.pressSequentially("id,second");
+  await expect.poll(() => savedText(page)).toContain("id,second");
+  await expect(app.toast).toBeEmpty();
+  await app.shelf();
+  await expect(page.getByRole("dialog").locator(".entry code")).toContainText(["id,second", "id,first"]);
+});
+
+test("a reload keeps the step in view", async ({ app, page }) => {
+  await app.open();
+  await expect.poll(() => savedText(page)).toContain(FIRST);
+  await app.showStep("Load 2");
+  await page.reload();
+  await expect(page.getByRole("tab", { selected: true })).toContainText("Load 2");
 });

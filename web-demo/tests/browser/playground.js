@@ -14,6 +14,7 @@ export class Playground {
     this.why = page.getByRole("group", { name: "Why" });
     this.spec = page.getByRole("textbox", { name: "Spec", exact: true });
     this.data = page.getByRole("textbox", { name: "Source rows" });
+    this.question = this.step.getByRole("alert");
     this.toast = page.getByRole("status");
   }
 
@@ -54,6 +55,14 @@ export class Playground {
     await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
     await editor.press("ControlOrMeta+a");
     await editor.press("ControlOrMeta+v");
+    await this.settled();
+  }
+
+  /** Adds one of the other steps, and fills in its fields. */
+  async addStep(name, fields = {}) {
+    await this.press("Other steps");
+    await this.page.getByRole("dialog").getByText(name, { exact: true }).click();
+    for (const [label, text] of Object.entries(fields)) await this.step.getByLabel(label, { exact: true }).fill(text);
     await this.settled();
   }
 

@@ -10,7 +10,6 @@ import {
   toSteps,
 } from "../../gallery/scenarios.ts";
 import { fromFragment, toFragment } from "../../src/story/link.ts";
-import { onThePage } from "../../src/ui/hints.ts";
 import { TOOLS } from "../../src/ui/words.ts";
 import { play } from "../stories.js";
 
@@ -23,13 +22,13 @@ test("the gallery has every group, and an example for every importer", () => {
   );
 });
 
-test("no hint of any scenario sends the reader to a function or a view", () => {
+test("no hint of any scenario sends the reader to a function, a flag or a view", () => {
   const stories = allScenarios().flatMap((scenario) => (scenario.import ? [] : toExample(scenario).story));
   const hints = stories
     .flatMap((story) => play(story).report.outcomes ?? [])
     .flatMap(({ problem }) => problem?.hint ?? []);
-  expect(hints.filter((hint) => /\w\(/.test(hint))).not.toEqual([]);
-  expect([...new Set(hints.map(onThePage))].filter((hint) => /scd2_|\w\(|\bview\b/.test(hint))).toEqual([]);
+  expect(hints.filter((hint) => hint.includes("under More options"))).not.toEqual([]);
+  expect([...new Set(hints)].filter((hint) => /scd2[_ ]|--|\w\(|\bview\b/.test(hint))).toEqual([]);
 });
 
 for (const scenario of scenarios) {
@@ -37,7 +36,7 @@ for (const scenario of scenarios) {
     const example = toExample(scenario).story;
     const { origin } = example;
     const spec = origin ? importSpec(origin.tool, origin.config) : example.spec;
-    const story = fromFragment(toFragment({ ...example, spec }));
+    const { story } = fromFragment(toFragment({ ...example, spec }));
     const played = play(story);
 
     let index = scenario.existing ? 1 : 0;

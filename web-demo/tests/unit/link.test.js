@@ -9,8 +9,8 @@ import { fromFragment, toFragment } from "../../src/story/link.ts";
 const FROZEN =
   "#v1.XZDBTsMwDIZfpcq5Q-uEhNSdQeKAduG2VVPaOMNqmhQnHStT34s7L4YN0zYm5RL79_fb_1ElTA5UqZ4ofIJXudJ1GBIXHvdAY2YRnMmCzWygTqesuGNJ7KFhRQtjmaHZyFQg3KFXJQNDcNw0deJyE7zFHX8Hj-8DbE8jaspVGnuIqlyvFf9zVct8UlXF-AS9dI6qRW94GA4YE_qdWL8B8HZsAwfZEk2-1w7N1lLoeJN_4EuHJ41OwPgpP2Nd0OL8i_zz87qTLD6g5vrZYdlgGje-WL4yKX5_nWArMkByqR5nFinKvQYa7LR70dRypwldp9XEJ-m4slxYzBf3s3nBj7U0-GdZ40Hi47AJjZg7RpdZbLG_SXqNpuL7zusP3gSWyBXCKa5aBL1GuhYD6QisZtIl80LyqKYf";
 
-test("a link of format 1 opens as it always has", () => {
-  expect(fromFragment(FROZEN)).toEqual({
+test("a link of format 1 opens with every field", () => {
+  expect(fromFragment(FROZEN).story).toEqual({
     title: "Frozen",
     about: "Every field of format 1.",
     spec: "key: id\n",
@@ -34,12 +34,12 @@ test("a link of format 1 opens as it always has", () => {
 });
 
 test("a story survives the trip", () => {
-  expect(fromFragment(toFragment(employees))).toEqual(employees);
+  expect(fromFragment(toFragment(employees))).toEqual({ version: 2, story: employees });
 });
 
 test("other fragments are not links, and bad links say why", () => {
   expect(fromFragment("#step")).toBeUndefined();
-  expect(() => fromFragment("#v2.abc")).toThrow("format 2");
+  expect(() => fromFragment("#v3.abc")).toThrow("format 3");
   expect(() => fromFragment(FROZEN.slice(0, -40))).toThrow("cut short");
   expect(() => fromFragment(toFragment({ ...employees, steps: [] }))).toThrow("damaged");
 });
@@ -62,14 +62,26 @@ const FROZEN_FILE = `{"format":"scd2-playground","version":1,"story":{"title":"F
 {"kind":"correct","key":[["id","1"]],"values":[["city","Oslo"]],"from":"2024-01-01","to":"2024-02-01"},
 {"kind":"prune","before":"2024-01-01","versions":true}]}}`;
 
-const opened = (text) => fromFile(new File([text], "work.scd2"));
+const opened = async (text) => (await fromFile(new File([text], "work.scd2"))).story;
 
-test("a file of format 1 opens with every field", async () => {
-  expect(await opened(FROZEN_FILE)).toEqual(JSON.parse(FROZEN_FILE).story);
+// Nor this.
+const FROZEN_FILE_2 = `{"format":"scd2-playground","version":2,"story":{"title":"Frozen","about":"","spec":"key: id","types":[],"steps":[
+{"kind":"load","sheets":[{"text":"","base64":"aWQKMQo=","fileName":"a.csv","flags":{"format":"csv","sheet":"A","encoding":"utf-8",
+"delimiter":";","quote":"none","escape":"^","skip_lines":1,"skip_last":0,"skip_totals":true,"columns":["id"],"line_column":"n",
+"null":"-","decimal_comma":false,"date_format":"%d/%m/%y","century_from":1950,"truncate_nanoseconds":true}}]},
+{"kind":"correct","key":[["id","1"]],"values":[["city","Oslo"]],"runId":"2"},
+{"kind":"retract","key":[["id","1"]],"from":"2024-01-01","to":"2024-02-01","runId":"3"},
+{"kind":"reinstate","key":[["id","1"]],"from":"2024-01-01","to":"2024-02-01","runId":"4"}]}}`;
+
+test("a file of either format opens with every field", async () => {
+  // This note was about a decoding that is over.
+  const first = FROZEN_FILE.replace(',"fileNote":"A note."', "");
+  expect(await opened(FROZEN_FILE)).toEqual(JSON.parse(first).story);
+  expect(await opened(FROZEN_FILE_2)).toEqual(JSON.parse(FROZEN_FILE_2).story);
   expect(await opened(`\uFEFF${toFile(employees)}`)).toEqual(employees);
 });
 
 test("bad files say why", async () => {
   await expect(opened(FROZEN_FILE.slice(0, -5))).rejects.toThrow("work.scd2 is damaged");
-  await expect(opened(FROZEN_FILE.replace('"version":1', '"version":2'))).rejects.toThrow("format 2");
+  await expect(opened(FROZEN_FILE.replace('"version":1', '"version":3'))).rejects.toThrow("format 3");
 });

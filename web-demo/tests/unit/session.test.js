@@ -1,7 +1,8 @@
+import { gzipSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
 import { Replay } from "../../src/engine/replay.ts";
 import { Session } from "../../src/engine/session.ts";
-import { withSheet } from "../../src/story/edit.ts";
+import { nextLoad, withKey, withSheet } from "../../src/story/edit.ts";
 import { employees } from "../../src/story/starters.ts";
 import { play, storyOf } from "../stories.js";
 
@@ -67,7 +68,7 @@ test("a key's reasons are all there, in order of time", () => {
   const rows = csv("id,at,n", 45, (n) => `1,${100 - n},${n}`);
   const { page } = play(storyOf("key: id\ninput: changes\ntime: at", [[undefined, rows]]));
   const reasons = [0, 1, 2, 3, 4].flatMap(
-    (reasonPage) => page({ reasonPage }).lanes.items[0].decisions.items,
+    (reasonPage) => page({ explained: { key: ["1"], reasonPage, storyPage: 0 } }).explanation.decisions.items,
   );
   expect(reasons.map(({ validFrom }) => Number(validFrom))).toEqual(
     Array.from({ length: 45 }, (_, at) => 55 + at),
@@ -89,4 +90,41 @@ test("a download says that text has gained an apostrophe, and only then", () => 
     play(storyOf("key: id", [["2024-01-01", `id,x\n1,${cell}`]])).session.export("csv", 0).note;
   expect(noteFor("+4712345678")).toContain("“+4712345678” has a ' before it");
   expect(noteFor("-5")).toBeUndefined();
+});
+
+test("a new load is a month later, and keeps to month ends", () => {
+  const following = (first) => {
+    const story = storyOf("key: id", [[first, "id"]]);
+    for (let added = 0; added < 3; added++) story.steps.push(nextLoad(story));
+    return story.steps.slice(1).map(({ asOf }) => asOf);
+  };
+  expect(following("2024-01-31")).toEqual(["2024-02-29", "2024-03-31", "2024-04-30"]);
+  expect(following("2024-01-30 08:00")).toEqual(["2024-02-29 08:00", "2024-03-30 08:00", "2024-04-30 08:00"]);
+  expect(following("2022-12-28")).toEqual(["2023-01-28", "2023-02-28", "2023-03-28"]);
+});
+
+test("a new key leaves the rest of the spec as it was typed", () => {
+  const { spec } = withKey(storyOf("key: id\ntrack: [a, b] # why\n", []), ["shop", "no"]);
+  expect(spec).toBe("key: [shop, no]\ntrack: [a, b] # why\n");
+});
+
+test("a load past the limits is refused", () => {
+  const refusal = (text) => play(storyOf("key: id", [["2024-01-01", text]])).report.outcomes[0].problem.message;
+  expect(refusal(csv("id", 200_001, (id) => id))).toContain("200,000 rows");
+  expect(refusal(csv("id", 200, (at) => `c${at}`).replaceAll("\n", ","))).toContain("200 columns");
+  const base64 = gzipSync(`id\n${"1\n".repeat(13_000_000)}`).toString("base64");
+  expect(refusal({ text: "", base64 })).toContain("25 MB");
+});
+
+test("an erased key is not known after any step", () => {
+  const steps = [["2024-01-01", "id\n1\n2"], ["2024-02-01", "id\n1\n2\n3"], { kind: "erase", key: [["id", "1"]] }];
+  const { page } = play(storyOf("key: id", steps));
+  expect(page({ knownAfter: 0 }).lanes.items.map(({ key }) => key[0])).toEqual(["2"]);
+});
+
+test("scripts with no file reader refuse a load whose bad cells were set aside", () => {
+  const story = storyOf("key: id\nmax_rejects: 1", [["2024-01-01", "id,n\n1,2\n2\n"]]);
+  const { session, report } = play(story);
+  expect(report.outcomes[0].rejects).toMatchObject([{ line: 3 }]);
+  for (const kind of ["sql", "javascript"]) expect(() => session.export(kind, 0)).toThrow("Copy as command");
 });

@@ -3,6 +3,7 @@
 mod compound;
 mod decimal;
 mod exact;
+mod loss;
 mod parse;
 
 use std::cmp::Ordering;

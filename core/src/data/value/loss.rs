@@ -1,10 +1,35 @@
-//! Quick tests of whether a type, in taking a cell, drops something of what it says.
+//! A file's cell that says more than its column can hold.
 
-use scd2_core::SqlType;
+use crate::data::error::excerpt;
+use crate::data::time::Zone;
+use crate::{Code, Error, Result, SqlType};
+
+impl SqlType {
+    /// False for most cells, which then need no [`SqlType::require_whole`].
+    #[inline]
+    pub fn may_lose(&self, text: &str) -> bool {
+        may_round(self, text) || drops_zeros(self, text)
+    }
+
+    /// Fails if a cell lost something as a value of this type, which its store prints as `stored`.
+    pub fn require_whole(&self, column: &str, text: &str, stored: &str, zone: &Zone) -> Result<()> {
+        if !drops_zeros(self, text) && self.keeps_all(text, stored, zone) {
+            return Ok(());
+        }
+        let change = format!(
+            "\"{}\" becomes {} as {self}",
+            excerpt(text),
+            excerpt(stored)
+        );
+        Err(Error::new(Code::InvalidValue, change).hint(format!(
+            "Give the column a type that holds it with `--type {column}=TYPE`, or pass `--type {column}={self}` to store it that way."
+        )))
+    }
+}
 
 /// False for most cells that lose nothing, and for none that does.
 #[inline]
-pub fn may_round(ty: &SqlType, text: &str) -> bool {
+fn may_round(ty: &SqlType, text: &str) -> bool {
     let decimals = || {
         let fraction = text.split_once('.').map_or("", |it| it.1);
         fraction.bytes().take_while(u8::is_ascii_digit).count() as i32
@@ -30,7 +55,7 @@ pub fn may_round(ty: &SqlType, text: &str) -> bool {
 
 /// Whether the text looks like a code, such as `00501`, and is about to become a number.
 #[inline]
-pub fn drops_zeros(ty: &SqlType, text: &str) -> bool {
+fn drops_zeros(ty: &SqlType, text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) && ty.is_number()
 }
 
