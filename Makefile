@@ -33,7 +33,6 @@ lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	cargo fmt --all --check
 	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
 	cargo clippy --workspace --exclude scd2 --test suite -- -D warnings
-	cargo clippy --package scd2-files --no-default-features --target wasm32-unknown-unknown -- -D warnings
 	scripts/extension clippy
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings

@@ -1,18 +1,44 @@
-/** Prints how long the built page takes to answer, with two files of 100,000 rows. RUNS sets the repeats. */
+/** Prints how long the built page takes to answer, with two files of 100,000 rows, beside the npm package. RUNS sets the repeats. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { chromium } from "@playwright/test";
+import { Dimension } from "scd2";
 import { preview } from "vite";
 import { chromiumOptions } from "../scripts/lib/browsers.js";
 
 const ROWS = 100_000;
 const RUNS = Number(process.env.RUNS ?? 3);
+const FOLDER = mkdtempSync(join(tmpdir(), "scd2-bench-"));
 
 /** With every `moved`th customer in a new city. */
+const customers = (moved) =>
+  Array.from({ length: ROWS }, (_, at) => ({
+    id: at + 1,
+    name: `Name ${at % 20011}`,
+    email: `user${at}@example.com`,
+    city: (at + 1) % moved ? `City ${at % 800}` : "Moved",
+    credit: (at / 100).toFixed(2),
+  }));
+
 function extract(moved) {
-  const row = (id) =>
-    `${id},Name ${id % 20011},user${id}@example.com,${id % moved ? `City ${id % 800}` : "Moved"},${(id / 100).toFixed(2)}`;
-  const rows = Array.from({ length: ROWS }, (_, at) => row(at + 1));
-  const buffer = Buffer.from(["id,name,email,city,credit", ...rows].join("\n"));
-  return { name: "customers.csv", mimeType: "text/csv", buffer };
+  const rows = customers(moved);
+  const lines = [Object.keys(rows[0]), ...rows.map(Object.values)].map((cells) => cells.join());
+  const path = join(FOLDER, `customers-${moved}.csv`);
+  writeFileSync(path, lines.join("\n"));
+  return path;
+}
+
+/** The same two loads, from rows that are parsed already. */
+function inNode(record) {
+  const dimension = new Dimension("key: id");
+  for (const [at, name] of ["first", "second"].entries()) {
+    const rows = JSON.parse(JSON.stringify(customers(at ? 100 : Infinity)));
+    const began = performance.now();
+    dimension.apply(rows, { asOf: `2024-0${at + 1}-01`, columns: { credit: "numeric" } });
+    record(`The npm package under Node: the ${name} load`, performance.now() - began);
+  }
+  dimension.free();
 }
 
 /** Milliseconds, on the page's clock, from the next such event to the first frame that shows its result. */
@@ -37,6 +63,7 @@ async function timed(page, type, act) {
 
 async function visit(page, record) {
   const press = (name) => page.getByRole("button", { name }).click();
+  // Given a buffer, Playwright would decode it in the page, and so freeze that.
   const open = (file) => page.locator("input[type=file]").setInputFiles(file);
   const rows = page.getByRole("textbox", { name: "Source rows" });
   const tab = (number) => page.getByRole("tab", { name: `Load ${number}` }).click();
@@ -45,33 +72,43 @@ async function visit(page, record) {
     return timed(page, "keydown", () => page.keyboard.press("1"));
   };
 
+  const [first, second] = [extract(Infinity), extract(100)];
+  await page.evaluate(() => {
+    window.freezes = [0];
+    const note = (list) => window.freezes.push(...list.getEntries().map(({ duration }) => duration));
+    new PerformanceObserver(note).observe({ type: "longtask" });
+  });
   await timed(page, "click", () => press("Start blank"));
-  record("Open the first file", await timed(page, "change", () => open(extract(Infinity))));
+  record("Open the first file", await timed(page, "change", () => open(first)));
   await timed(page, "click", () => press("Add a load"));
-  record("Open the second, 1% changed", await timed(page, "change", () => open(extract(100))));
+  record("Open the second, 1% changed", await timed(page, "change", () => open(second)));
   await page.getByText("101,000 rows for 100,000 keys").waitFor();
   for (const number of [1, 2, 1, 2]) record("Click on a step", await timed(page, "click", () => tab(number)));
   record("Turn the page", await timed(page, "click", () => press("Next page")));
   record("Edit the second file", await typed());
   await timed(page, "click", () => tab(1));
-  record("Edit the first file", await typed());
+  record("Edit the first file, which runs both", await typed());
+  record("The longest freeze, if over 50", Math.max(...(await page.evaluate(() => window.freezes))));
 }
 
 const server = await preview({ preview: { host: "127.0.0.1", port: 0 }, logLevel: "warn" });
 const browser = await chromium.launch(chromiumOptions());
 const times = new Map();
+const record = (name, time) => times.set(name, [...(times.get(name) ?? []), time]);
 try {
   for (let run = 0; run < RUNS; run++) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     page.setDefaultTimeout(120_000);
     await page.goto(server.resolvedUrls.local[0]);
     await page.getByRole("table").waitFor();
-    await visit(page, (name, time) => times.set(name, [...(times.get(name) ?? []), time]));
+    await visit(page, record);
     await page.close();
+    inNode(record);
   }
 } finally {
   await browser.close();
   await server.close();
+  rmSync(FOLDER, { recursive: true });
 }
 
 console.log(

@@ -26,7 +26,11 @@ export default defineConfig({
   projects: [
     {
       name: "chromium",
-      use: { launchOptions: chromiumOptions(), permissions: ["clipboard-read", "clipboard-write"], timezoneId: FAR_FROM_UTC },
+      use: {
+        launchOptions: chromiumOptions(),
+        permissions: ["clipboard-read", "clipboard-write"],
+        timezoneId: FAR_FROM_UTC,
+      },
     },
     {
       name: "firefox",

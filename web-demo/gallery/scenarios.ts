@@ -23,7 +23,13 @@ interface ScenarioStep extends Partial<ScenarioTable> {
   undo?: string;
   repair?: string;
   erase?: Record<string, string>;
-  correct?: { key: Record<string, string>; values?: Record<string, string>; exists?: string; from?: string; to?: string };
+  correct?: {
+    key: Record<string, string>;
+    values?: Record<string, string>;
+    exists?: string;
+    from?: string;
+    to?: string;
+  };
   prune?: { before: string; versions?: string };
 }
 

@@ -17,7 +17,8 @@ export const clock = (hours) => ({ attributes: 's="1"', content: `<v>${hours / 2
 export const elapsed = (hours) => ({ attributes: 's="2"', content: `<v>${hours / 24}</v>` });
 
 function cellXml(cell, place) {
-  const plain = typeof cell === "string" ? ['t="inlineStr"', `<is><t>${cell}</t></is>`] : ["", `<v>${cell}</v>`];
+  const plain =
+    typeof cell === "string" ? ['t="inlineStr"', `<is><t>${cell}</t></is>`] : ["", `<v>${cell}</v>`];
   const [attributes, content] = typeof cell === "object" ? [cell.attributes, cell.content] : plain;
   return `<c r="${place}" ${attributes}>${content}</c>`;
 }
@@ -30,17 +31,26 @@ export function workbook(...sheets) {
   const relations = (inner) =>
     `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">${inner}</Relationships>`;
   const parts = {
-    "_rels/.rels": relations(`<Relationship Id="r" Type="${RELATIONS}/officeDocument" Target="xl/workbook.xml"/>`),
+    "_rels/.rels": relations(
+      `<Relationship Id="r" Type="${RELATIONS}/officeDocument" Target="xl/workbook.xml"/>`,
+    ),
     "xl/workbook.xml": `<workbook xmlns="${MAIN}" xmlns:r="${RELATIONS}"><sheets>${each(sheets, ({ name, state = "visible" }, id) => `<sheet name="${name}" sheetId="${id}" state="${state}" r:id="r${id}"/>`)}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": relations(
-      each(sheets, (_, id) => `<Relationship Id="r${id}" Type="${RELATIONS}/worksheet" Target="worksheets/sheet${id}.xml"/>`),
+      each(
+        sheets,
+        (_, id) =>
+          `<Relationship Id="r${id}" Type="${RELATIONS}/worksheet" Target="worksheets/sheet${id}.xml"/>`,
+      ),
     ),
     "xl/styles.xml": `<styleSheet xmlns="${MAIN}"><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="20"/><xf numFmtId="164"/></cellXfs></styleSheet>`,
   };
   sheets.forEach(({ rows }, at) => {
-    parts[`xl/worksheets/sheet${at + 1}.xml`] = `<worksheet xmlns="${MAIN}"><sheetData>${each(rows, row)}</sheetData></worksheet>`;
+    parts[`xl/worksheets/sheet${at + 1}.xml`] =
+      `<worksheet xmlns="${MAIN}"><sheetData>${each(rows, row)}</sheetData></worksheet>`;
   });
-  return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))));
+  return Buffer.from(
+    zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))),
+  );
 }
 
 export const POLISH = Buffer.from("id,city\n1,\xa3\xf3d\x9f\n", "latin1");
@@ -49,7 +59,10 @@ const file = (fileName, bytes, flags) => ({ ...contentsOf(Buffer.from(bytes)), f
 
 /** Each is a spec and its loads' sheets. */
 export const UNTIDY = {
-  "a German export": ["key: id", file("de-DE.csv", saved("de-DE.csv"), { encoding: "windows-1252", century_from: 1950 })],
+  "a German export": [
+    "key: id",
+    file("de-DE.csv", saved("de-DE.csv"), { encoding: "windows-1252", century_from: 1950 }),
+  ],
   "an American export, then a workbook": [
     "key: id",
     file("en-US.csv", saved("en-US.csv"), { century_from: 1950 }),
@@ -59,11 +72,24 @@ export const UNTIDY = {
     "key: id",
     file(
       "shifts.xlsx",
-      workbook({ name: "Notes", rows: [["x"]] }, { name: "Ada's $shifts", rows: [["id", "starts"], [1, clock(8.5)]] }),
+      workbook(
+        { name: "Notes", rows: [["x"]] },
+        {
+          name: "Ada's $shifts",
+          rows: [
+            ["id", "starts"],
+            [1, clock(8.5)],
+          ],
+        },
+      ),
       { sheet: "Ada's $shifts" },
     ),
   ],
-  "capitals and spaces in names": ["key: Customer ID", "Customer ID,Full Name,ZIP\n1,Ada,00501", "customer_id,FULL-NAME,zip\n1,Ada O,00501"],
+  "capitals and spaces in names": [
+    "key: Customer ID",
+    "Customer ID,Full Name,ZIP\n1,Ada,00501",
+    "customer_id,FULL-NAME,zip\n1,Ada O,00501",
+  ],
   "totals, words for NULL and dates day first": [
     "key: id",
     {
@@ -72,8 +98,15 @@ export const UNTIDY = {
     },
   ],
   "pasted cells": ["key: id", 'id\tname\tnote\r\n1\t"""Big"" Al"\tOslo \r\n2\t""\t"a\nEND"\r\n'],
-  "no header, gzipped": ["key: id", file("a.csv.gz", gzipSync("1,Oslo\n2,Rome\n"), { columns: ["id", "city"] })],
-  "a column that widens, and one that starts empty": ["key: id", "id,n,on\n1,5,", "id,n,on\n1,5.5,2024-03-01"],
+  "no header, gzipped": [
+    "key: id",
+    file("a.csv.gz", gzipSync("1,Oslo\n2,Rome\n"), { columns: ["id", "city"] }),
+  ],
+  "a column that widens, and one that starts empty": [
+    "key: id",
+    "id,n,on\n1,5,",
+    "id,n,on\n1,5.5,2024-03-01",
+  ],
   "JSON Lines that leave fields out": ["key: id", '{"id": 1, "Tags": ["a"], "n": 1.10}', '{"id": 1, "n": 2}'],
   "a NULL key in a lone column": ["key: id\nnull_keys: allow", '[{"id": "a"}, {"id": null}]'],
 };

@@ -55,6 +55,8 @@ pub struct Tally {
     has_zone: bool,
     /// Written as dates are, but no day of the calendar.
     pub impossible_dates: u64,
+    /// Some date may as well be a version.
+    has_version: bool,
     /// The refusal of the first date whose year has two digits.
     no_century: Option<(Error, u64)>,
     /// For the types in [`OTHERS`].
@@ -196,6 +198,10 @@ impl Tally {
                     .get_or_insert_with(|| (error.clone(), number));
                 return true;
             }
+            (Reading::Bad(_), Some(DateShape::ShortYearOrVersion)) => {
+                self.has_version = true;
+                return true;
+            }
             (Reading::Bad(_), Some(DateShape::FullYear)) => {
                 self.impossible_dates += 1;
                 return true;
@@ -245,7 +251,9 @@ impl Tally {
                 },
             });
         }
-        if self.dates.is_whole() && 2 * self.impossible_dates < self.dates.fitting {
+        let are_versions = self.has_version && self.no_century.is_none();
+        if self.dates.is_whole() && !are_versions && 2 * self.impossible_dates < self.dates.fitting
+        {
             self.no_century.clone().map_or(Ok(()), Err)?;
             return Ok(Verdict {
                 ty: match (self.has_zone, self.has_time) {

@@ -236,9 +236,11 @@ pub fn write_time(text: &str, most_decimals: usize, out: &mut String) -> Option<
 pub enum DateShape {
     FullYear,
     ShortYear,
+    /// Such as `1.2.10`, which is likelier a version unless other cells are dates.
+    ShortYearOrVersion,
 }
 
-/// Whether a text is written as dates are, be it a day of the calendar or not. `1.2.10` is likelier a version.
+/// Whether a text is written as dates are, be it a day of the calendar or not.
 pub fn date_shape(text: &str) -> Option<DateShape> {
     let (days, time) = read_date(text, None)?;
     write_time(time, 0, &mut String::new())?;
@@ -246,9 +248,8 @@ pub fn date_shape(text: &str) -> Option<DateShape> {
         |(days, _): (Days, _)| !matches!(days, Days::Shown(None) | Days::ByOrder([None, None]));
     match days {
         Days::Shown(_) | Days::ByOrder(_) => Some(DateShape::FullYear),
-        _ if text.len() < 8 && !text.contains('/') => None,
-        _ => read_date(text, Some(2000))
-            .is_some_and(is_a_day)
-            .then_some(DateShape::ShortYear),
+        _ if !read_date(text, Some(2000)).is_some_and(is_a_day) => None,
+        _ if text.len() < 7 && !text.contains('/') => Some(DateShape::ShortYearOrVersion),
+        _ => Some(DateShape::ShortYear),
     }
 }

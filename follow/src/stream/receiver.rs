@@ -182,6 +182,8 @@ impl Worker {
             let is_due = match batch.transactions {
                 _ if *is_in_transaction => false,
                 0 => self.handed_at.unwrap_or(started_at).elapsed() >= BETWEEN_EMPTY_BATCHES,
+                // Nobody waits for the first rows of a stretch that has an end.
+                _ if self.gathering.until.is_some() => false,
                 _ => self
                     .handed_at
                     .is_none_or(|it| it.elapsed() >= BETWEEN_BATCHES),

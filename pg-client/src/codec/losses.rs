@@ -47,11 +47,14 @@ impl<'a> Losses<'a> {
         layout: &'a Layout,
     ) -> Self {
         let watch = |feed: &Feed| {
-            let source = columns.binding.columns[feed.column].source.as_ref();
+            let (binding, column) = (&columns.binding, feed.column);
+            let source = binding.columns[column].source.as_ref();
+            // Rounding these would join two keys, or hide a row under the mark.
+            let is_vital = binding.key.contains(&column) || binding.watermark == Some(column);
             match (source.map(|it| it.typing), rounding) {
                 _ if layout.writers.is_some() => Watch::Allow,
                 (Some(Typing::Chosen), Rounding::Meant) => Watch::Allow,
-                (Some(Typing::Chosen), Rounding::Reported) => Watch::Report {
+                (Some(Typing::Chosen), Rounding::Reported) if !is_vital => Watch::Report {
                     cells: 0,
                     first: None,
                 },

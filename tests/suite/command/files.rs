@@ -170,6 +170,21 @@ fn a_cell_that_its_column_cannot_hold_is_not_cut_silently() {
 }
 
 #[test]
+fn a_projects_types_round_with_a_warning_but_never_a_key() {
+    let it = Managed::new();
+    let types = "{id: 'numeric(4,1)', v: 'numeric(4,1)'}";
+    let project =
+        format!("dimensions: [{{target: t, file: t.csv, types: {types}, spec: {{key: id}}}}]");
+    it.shell.write("scd2.yaml", &project);
+    it.shell.write("t.csv", "id,v\n1.5,1.54\n");
+    it.shell
+        .fail("scd2 run", 0, &["\"1.54\" becomes 1.5", "1 added"]);
+    it.shell.write("t.csv", "id,v\n1.54,2\n");
+    it.shell
+        .fail("scd2 run", 1, &["column \"id\"", "\"1.54\" becomes 1.5"]);
+}
+
+#[test]
 fn long_headings_are_cut_as_sql_cuts_names() {
     let (it, long) = (Managed::new(), "å".repeat(40));
     let load = |header: &str| {

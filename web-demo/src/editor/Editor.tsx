@@ -58,7 +58,10 @@ export function Editor(props: Props) {
           const isPasted = transactions.some((change) => change.isUserEvent("input.paste"));
           let kept = startState.doc.length;
           changes.iterChangedRanges((from, to) => (kept -= to - from));
-          latest.current.onChange(text.current, { isPasted, isAllNew: state.doc.length === 0 || (isPasted && kept === 0) });
+          latest.current.onChange(text.current, {
+            isPasted,
+            isAllNew: state.doc.length === 0 || (isPasted && kept === 0),
+          });
         }),
         props.extensions ?? [],
       ],

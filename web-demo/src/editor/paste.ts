@@ -13,7 +13,8 @@ const quoteAsShown = (cells: string) =>
 export function tidied(text: string, html = ""): string {
   const [firstLine] = text.split("\n", 1);
   // A file of tabs that quotes its cells does so in its header too.
-  if (html.includes("<table") || (firstLine.includes("\t") && !firstLine.startsWith('"'))) return quoteAsShown(text);
+  if (html.includes("<table") || (firstLine.includes("\t") && !firstLine.startsWith('"')))
+    return quoteAsShown(text);
   // Text from a chat or a README comes between lines of backticks.
   return text.replace(/^\s*```.*\r?\n([^]*)```\s*$/, "$1");
 }

@@ -15,7 +15,8 @@ export function prepareCalls(story: Story, readers: { loads: SheetReader; existi
   const loads = story.steps.filter((step) => step.kind === "load");
   const readings = readers.loads.read(loads.flatMap(sheetsOf), story.types, key);
   return story.steps.map((step) => {
-    if (step.kind === "existing") return { step, readings: readers.existing.read([step.sheet], step.types, key) };
+    if (step.kind === "existing")
+      return { step, readings: readers.existing.read([step.sheet], step.types, key) };
     return { step, readings: readings.splice(0, sheetsOf(step).length) };
   });
 }
@@ -25,7 +26,12 @@ const filledIn = <Options extends Record<string, string | undefined>>(options: O
 
 export function loadOptions(step: Step): Omit<LoadCall, "sources"> {
   if (step.kind !== "load") return {};
-  return filledIn({ asOf: step.asOf?.trim(), runId: step.runId?.trim(), override: step.override, spec: step.spec });
+  return filledIn({
+    asOf: step.asOf?.trim(),
+    runId: step.runId?.trim(),
+    override: step.override,
+    spec: step.spec,
+  });
 }
 
 export const loadCall = ({ step, readings }: Call): LoadCall => ({
@@ -54,5 +60,8 @@ export function isSameCall(a: Call, b: Call): boolean {
       { ...step, sheet: undefined, sheets: undefined },
       readings.map(({ source, report }) => [source.name, source.proposed, report.problem]),
     ]);
-  return settings(a) === settings(b) && a.readings.every(({ source }, at) => source.input === b.readings[at].source.input);
+  return (
+    settings(a) === settings(b) &&
+    a.readings.every(({ source }, at) => source.input === b.readings[at].source.input)
+  );
 }

@@ -6,6 +6,7 @@ export interface Outline {
   time?: string;
   sources: string[];
   timeZone: string;
+  sequence?: string;
 }
 
 /** What reading files, drawing and writing SQL need to know of a spec, even one that is half typed. */
@@ -24,5 +25,6 @@ export function outline(spec: string): Outline {
     time: texts("time")[0],
     sources: texts("sources"),
     timeZone: texts("time_zone")[0] ?? "UTC",
+    sequence: document.getIn(["layout", "version_id", "sequence"])?.toString(),
   };
 }

@@ -26,7 +26,9 @@ export function perform(before: State, call: Call): Performed {
   const obstacle = obstacleTo(call, columns);
   if (obstacle) return unchanged(obstacle);
   const { value: state, problem } = attempt(() =>
-    call.step.kind === "existing" ? before.takeOver(call.readings[0].source) : before.after(engineCall(call, columns)),
+    call.step.kind === "existing"
+      ? before.takeOver(call.readings[0].source)
+      : before.after(engineCall(call, columns)),
   );
   return problem ? unchanged(problem) : { state, outcome: state.done() };
 }
@@ -39,7 +41,12 @@ function obstacleTo({ step, readings }: Call, columns: Column[]): Problem | unde
   }
   const values = step.kind === "correct" ? step.values : [];
   const wrong = values.find(([name, text]) => isJsonColumn(name, columns) && text && !parsesAsJson(text));
-  return wrong && { message: `${wrong[0]} holds JSON, and ${quoted(wrong[1])} is not JSON.`, hint: "Put text in double quotes." };
+  return (
+    wrong && {
+      message: `${wrong[0]} holds JSON, and ${quoted(wrong[1])} is not JSON.`,
+      hint: "Put text in double quotes.",
+    }
+  );
 }
 
 function engineCall(call: Call, columns: Column[]): EngineCall | undefined {

@@ -1,5 +1,13 @@
 /** Asks the engine what `scd2 init` would make of each sheet, and has them all agree on each column's type. */
-import { looseName, preview, survey, type Input, type Previewed, type Source, type Surveyed } from "../../pkg/engine.js";
+import {
+  looseName,
+  preview,
+  survey,
+  type Input,
+  type Previewed,
+  type Source,
+  type Surveyed,
+} from "../../pkg/engine.js";
 import { attempt, type Problem } from "../problem.ts";
 import { bytesOf } from "../story/bytes.ts";
 import { MAX_DATA_SIZE } from "../story/limits.ts";
@@ -83,7 +91,12 @@ function widest(type: string | undefined, others: string[]): string | undefined 
   return family?.findLast((wider) => others.includes(wider)) ?? type;
 }
 
-function readingOf(sheet: Sheet, { input, surveyed, preview }: Looked, proposals: Map<string, string[]>, key: string[]): Reading {
+function readingOf(
+  sheet: Sheet,
+  { input, surveyed, preview }: Looked,
+  proposals: Map<string, string[]>,
+  key: string[],
+): Reading {
   const columns = surveyed.columns.map(({ name, type, reason }) => {
     const others = proposals.get(looseName(name)) ?? [];
     const alike = input.chosen.filter(([other]) => looseName(other) === looseName(name));

@@ -69,7 +69,9 @@ export class Viewer {
     const picture = state.picture(known?.value ?? before, query, asOf?.problem ? undefined : time);
 
     // The loads' times stretch the axis, so that it holds still from step to step.
-    const loadTimes = played.flatMap(({ step, outcome }) => (!outcome.problem && loadOptions(step).asOf) || []);
+    const loadTimes = played.flatMap(
+      ({ step, outcome }) => (!outcome.problem && loadOptions(step).asOf) || [],
+    );
     const { times } = known?.value ? after.picture(before, query, undefined) : picture;
     const { from = "", to = "", page = 0 } = query.between ?? {};
     return {
@@ -82,7 +84,9 @@ export class Viewer {
       asOf,
       knownAfter: known?.value ? { value: knownAfter } : known,
       differences:
-        hasSpans && from.trim() ? attempt(() => state.differences(from.trim(), to.trim() || undefined, page)) : undefined,
+        hasSpans && from.trim()
+          ? attempt(() => state.differences(from.trim(), to.trim() || undefined, page))
+          : undefined,
       explanation: query.explained && this.#explain(after, query.explained),
     };
   }
@@ -98,7 +102,8 @@ export class Viewer {
   #explain(state: State, { key, reasonPage, storyPage }: NonNullable<Query["explained"]>): Explanation {
     const story = attempt(() => {
       const { items, ...paged } = state.story(key, storyPage);
-      const stepOf = ({ loadId }: Episode) => this.#replay.played.findIndex(({ outcome }) => outcome.loadId === loadId);
+      const stepOf = ({ loadId }: Episode) =>
+        this.#replay.played.findIndex(({ outcome }) => outcome.loadId === loadId);
       return { ...paged, items: items.map((episode) => ({ ...episode, step: stepOf(episode) })) };
     });
     return { key, decisions: state.decisions(key, reasonPage), story };

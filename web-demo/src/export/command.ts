@@ -4,8 +4,8 @@ import { base64Of, bytesOf } from "../story/bytes.ts";
 import { flagWord, stated } from "../story/flags.ts";
 import type { Sheet } from "../story/story.ts";
 import { checkNames, NOTE, operationOf } from "./postgres.ts";
-import type { Script, Scripted } from "./script.ts";
-import { literal, nameParts, Tables } from "./tables.ts";
+import type { Script } from "./script.ts";
+import { dropSequence, literal, nameParts, Tables } from "./tables.ts";
 
 const TARGET = "playground_dimension";
 
@@ -29,7 +29,9 @@ export function toCommands(script: Script): string {
     const words = ["scd2", operation.name, TARGET];
     const sheets = played.readings.map(({ sheet }) => sheet);
     if (sheets.some(({ name }) => name !== undefined)) {
-      const fills = played.tables().flatMap((table) => made.fill(nameParts(table.name ?? "").join("."), table));
+      const fills = played
+        .tables()
+        .flatMap((table) => made.fill(nameParts(table.name ?? "").join("."), table));
       lines.push(psql(fills, played));
     } else if (sheets.length > 0) {
       lines.push(writing(sheets[0]));
@@ -50,12 +52,13 @@ export function toCommands(script: Script): string {
     `# Builds the table ${TARGET} in the database that PGHOST, PGDATABASE and PGUSER name,
 # in place of any that the playground built before.\n(\nset -e\ncd "$(mktemp -d)"`,
     DROP_EARLIER_RUN,
+    ...dropSequence(script.spec, TARGET).map((statement) => psql([statement], script)),
     ...blocks.map((lines) => lines.join("\n")),
     ")\n",
   ].join("\n\n");
 }
 
-const psql = (statements: string[], { spec }: Scripted) =>
+const psql = (statements: string[], { spec }: { spec: string }) =>
   withInput(
     "psql --no-psqlrc --quiet --single-transaction --set ON_ERROR_STOP=1 --file -",
     [`SET LOCAL TIME ZONE ${literal(outline(spec).timeZone)};`, ...statements].join("\n"),

@@ -9,7 +9,9 @@ export function toJavaScript({ spec, steps }: Script): string {
   const tables = steps.map((played) => played.tables());
   const first = (kind: string) => tables[steps.findIndex(({ step }) => step.kind === kind)];
   const existing = first("existing");
-  const options = existing ? `, {\n  tableColumns: ${typesOf(existing)},\n  rows: ${rows(existing[0], "  ")},\n}` : "";
+  const options = existing
+    ? `, {\n  tableColumns: ${typesOf(existing)},\n  rows: ${rows(existing[0], "  ")},\n}`
+    : "";
   const columns = typesOf(first("load") ?? []);
   return [
     'import { Dimension } from "scd2";',
@@ -26,7 +28,9 @@ function statement({ step, before }: Scripted, tables: Table[], usualColumns: st
       return [];
     case "load": {
       const columns = typesOf(tables);
-      const options = Object.entries(loadOptions(step)).map(([name, text]) => `${name}: ${JSON.stringify(text)}`);
+      const options = Object.entries(loadOptions(step)).map(
+        ([name, text]) => `${name}: ${JSON.stringify(text)}`,
+      );
       options.push(columns === usualColumns ? "columns" : `columns: ${columns}`);
       return `dimension.apply(${sources(tables)}, { ${options.join(", ")} });`;
     }
@@ -50,7 +54,9 @@ const typesOf = (tables: Table[]) =>
 
 function recordOf(values: Values, columns: Column[]): string {
   const code = (name: string, text: string) =>
-    text && isJsonColumn(name, columns) ? `JSON.parse(${JSON.stringify(text)})` : JSON.stringify(text || null);
+    text && isJsonColumn(name, columns)
+      ? `JSON.parse(${JSON.stringify(text)})`
+      : JSON.stringify(text || null);
   return object(values.map(([name, text]) => [name, code(name, text)]));
 }
 

@@ -29,14 +29,24 @@ export function scriptOf(spec: string, replay: Replay, shown: number): Script {
     const { step, readings } = played[index];
     if (readings.length === 0) return [];
     const state = replay.stateAfter(index - 1);
-    const tables = step.kind === "load" ? state.parse(loadCall(played[index])) : [state.parseExisting(readings[0].source)];
+    const tables =
+      step.kind === "load" ? state.parse(loadCall(played[index])) : [state.parseExisting(readings[0].source)];
     if (tables.some(({ hasBadCells }) => hasBadCells)) {
-      const name = stepName(played.map(({ step }) => step), index);
-      throw new Error(`${name} has rows that only a file can hold, as they do not fit their columns. Mend them, or use Copy as command.`);
+      const name = stepName(
+        played.map(({ step }) => step),
+        index,
+      );
+      throw new Error(
+        `${name} has rows that only a file can hold, as they do not fit their columns. Mend them, or use Copy as command.`,
+      );
     }
     return tables.map((table, at) => ({ ...table, name: readings[at].sheet.name }));
   };
   const repeated = [...played.keys()].filter((index) => index <= shown && !played[index].outcome.problem);
-  const steps = repeated.map((index, at) => ({ ...played[index], before: played[repeated[at - 1]], tables: () => tablesOf(index) }));
+  const steps = repeated.map((index, at) => ({
+    ...played[index],
+    before: played[repeated[at - 1]],
+    tables: () => tablesOf(index),
+  }));
   return { spec, steps, columns: played[shown].columns };
 }

@@ -4,19 +4,28 @@ import type { Column } from "../engine/view.ts";
 import { isText } from "../sql-types.ts";
 import { checkNames, NOTE, operationOf } from "./postgres.ts";
 import type { Script, Table } from "./script.ts";
-import { block, identifier, literal, nameParts, Tables } from "./tables.ts";
+import { block, dropSequence, identifier, literal, nameParts, Tables } from "./tables.ts";
 
 const SCHEMA = "scd2_playground";
 const TARGET = `${SCHEMA}.dimension`;
 const SOURCE = `${SCHEMA}.source`;
 
-const DROP_EARLIER_RUN = block(`IF EXISTS (SELECT FROM scd2_loads WHERE to_regclass(target) = to_regclass('${TARGET}') AND note IS DISTINCT FROM '${NOTE}') THEN
+// Under `table_suffix` the target is a view, and the loads are its table's.
+const DROP_EARLIER_RUN = block(`
+DECLARE
+  earlier regclass := to_regclass(coalesce((
+    SELECT format('%I.%I', table_schema, table_name) FROM information_schema.view_table_usage
+    WHERE view_schema || '.' || view_name = '${TARGET}' LIMIT 1), '${TARGET}'));
+  notes text[] := ARRAY(SELECT DISTINCT note FROM scd2_loads WHERE to_regclass(target) = earlier);
+BEGIN
+  IF notes = '{${NOTE}}' THEN
+    PERFORM scd2_drop(earlier::text);
+  ELSIF notes <> '{}' THEN
     RAISE '${TARGET} has loads that are not the playground''s. Rename it, or drop it with scd2_drop.';
-  ELSIF EXISTS (SELECT FROM scd2_loads WHERE to_regclass(target) = to_regclass('${TARGET}')) THEN
-    PERFORM scd2_drop('${TARGET}');
-  ELSIF obj_description(to_regclass('${TARGET}'), 'pg_class') = '${NOTE}' THEN
+  ELSIF obj_description(earlier, 'pg_class') = '${NOTE}' THEN
     DROP TABLE ${TARGET};
-  END IF;`);
+  END IF;
+END`);
 
 export function toSql(script: Script): string {
   const { spec, steps, columns } = script;
@@ -43,7 +52,7 @@ ${zoneOf(spec)}
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA IF NOT EXISTS ${SCHEMA};
 SET LOCAL scd2.note = '${NOTE}';
-${DROP_EARLIER_RUN}`,
+${[DROP_EARLIER_RUN, ...dropSequence(spec, TARGET)].join("\n")}`,
     ...statements.map((lines) => lines.join("\n")),
     `COMMIT;\n\nSELECT * FROM ${TARGET} ORDER BY ${orderBy.join(", ")};\n`,
   ].join("\n\n");

@@ -1,4 +1,5 @@
 /** SQL that puts the page's rows into tables. It drops nothing that it did not make. */
+import { outline } from "../engine/outline.ts";
 import type { Cell } from "../engine/view.ts";
 import { isBoolean, isNumber } from "../sql-types.ts";
 import { NOTE } from "./postgres.ts";
@@ -12,8 +13,7 @@ export class Tables {
     const definition = columns.map((column) => `${identifier(column.name)} ${column.type}`).join(", ");
     const known = this.#definitions.get(name);
     this.#definitions.set(name, definition);
-    const statements =
-      known === definition ? [`TRUNCATE ${name};`] : create(name, definition);
+    const statements = known === definition ? [`TRUNCATE ${name};`] : create(name, definition);
     if (rows.length > 0) {
       const values = rows.map(
         (row) => `  (${row.map((cell, at) => value(cell, columns[at].type)).join(", ")})`,
@@ -36,17 +36,25 @@ function create(name: string, definition: string): string[] {
   const isOwn = `obj_description(to_regclass(${literal(name)}), 'pg_class') = ${literal(NOTE)}`;
   return [
     ...(schema ? [`CREATE SCHEMA IF NOT EXISTS ${schema};`] : []),
-    block(`IF ${isOwn} THEN DROP TABLE ${name}; END IF;`),
+    block(`BEGIN IF ${isOwn} THEN DROP TABLE ${name}; END IF; END`),
     `CREATE TABLE ${name} (${definition});`,
     `COMMENT ON TABLE ${name} IS ${literal(NOTE)};`,
   ];
 }
 
-/** PL/pgSQL statements, as one of SQL. */
+/** A sequence that the spec names outlasts its table. One that is named after the table is the script's own. */
+export function dropSequence(spec: string, target: string): string[] {
+  const { sequence = "" } = outline(spec);
+  const [table, ...schema] = target.split(".").toReversed();
+  if (!/^\w*\{table\}\w*$/.test(sequence)) return [];
+  return [`DROP SEQUENCE IF EXISTS ${[...schema, sequence.replace("{table}", table)].join(".")};`];
+}
+
+/** A block of PL/pgSQL, as a statement of SQL. */
 export function block(statements: string): string {
   let tag = "";
   while (statements.includes(`$${tag}$`)) tag += "_";
-  return `DO $${tag}$ BEGIN\n  ${statements}\nEND $${tag}$;`;
+  return `DO $${tag}$ ${statements} $${tag}$;`;
 }
 
 function value(cell: Cell, type: string): string {

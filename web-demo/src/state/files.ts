@@ -32,7 +32,8 @@ export async function openFiles(files: File[], at = 0): Promise<void> {
   if (isEmpty(read)) throw new Error(`${file.name} is empty, so the rows are as they were.`);
   if (!hasRoomFor(sizeOf(read) - replaced())) return;
 
-  const filled = (given: Story, index: number) => withSheet(given, index, at, { ...FRESH, ...read, fileName: file.name });
+  const filled = (given: Story, index: number) =>
+    withSheet(given, index, at, { ...FRESH, ...read, fileName: file.name });
   if (sheetsOf(story.value.steps[step]).length > 0) return edit(filled(story.value, step));
   if (story.value.steps.length >= MAX_STEPS) throw new Error(`A piece of work can have ${MAX_STEPS} steps.`);
   addStep(filled({ ...story.value, steps: [nextLoad(story.value)] }, 0).steps[0]);

@@ -79,7 +79,8 @@ export function show(step: number): void {
 export function select(row?: { id: string; key: Cell[] }): void {
   batch(() => {
     selected.value = row?.id;
-    if (row || query.value.explained) filter({ explained: row && { key: row.key, reasonPage: 0, storyPage: 0 } });
+    if (row || query.value.explained)
+      filter({ explained: row && { key: row.key, reasonPage: 0, storyPage: 0 } });
   });
 }
 

@@ -11,7 +11,8 @@ export const lastOpenId = () => withStorage(() => sessionStorage.getItem(OPEN_IN
 
 const STEP_IN_VIEW = "scd2-playground-step";
 
-export const rememberStep = (step: number) => withStorage(() => sessionStorage.setItem(STEP_IN_VIEW, String(step)));
+export const rememberStep = (step: number) =>
+  withStorage(() => sessionStorage.setItem(STEP_IN_VIEW, String(step)));
 
 export function lastStep(): number | undefined {
   const text = withStorage(() => sessionStorage.getItem(STEP_IN_VIEW));

@@ -24,12 +24,21 @@ export function answersTo(problem?: Problem): Answer[] {
       case "date_format":
         return { label: value.startsWith("%d") ? "Day first" : "Month first", flags: { date_format: value } };
       case "decimal_comma":
-        return { label: value === "true" ? "Decimal comma" : "Decimal point", flags: { decimal_comma: value === "true" } };
+        return {
+          label: value === "true" ? "Decimal comma" : "Decimal point",
+          flags: { decimal_comma: value === "true" },
+        };
       case "century_from":
-        return [1930, 1950, 2000].map((year) => ({ label: `${year} to ${year + 99}`, flags: { century_from: year } }));
+        return [1930, 1950, 2000].map((year) => ({
+          label: `${year} to ${year + 99}`,
+          flags: { century_from: year },
+        }));
       case "skip_last":
         if (value === "0") return { label: "It is data", flags: { skip_last: 0 } };
-        return { label: "Leave it out", flags: isAboutTotals ? { skip_totals: true } : { skip_last: Number(value) } };
+        return {
+          label: "Leave it out",
+          flags: isAboutTotals ? { skip_totals: true } : { skip_last: Number(value) },
+        };
       case "skip_lines":
         return { label: `The header is below line ${value}`, flags: { skip_lines: Number(value) } };
       case "quote":

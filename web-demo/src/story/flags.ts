@@ -27,8 +27,7 @@ export const Flags = v.object({
 export type Flags = v.InferOutput<typeof Flags>;
 
 /** Those that are set. */
-export const stated = (flags: Flags = {}) =>
-  Object.entries(flags).filter(([, value]) => value !== undefined);
+export const stated = (flags: Flags = {}) => Object.entries(flags).filter(([, value]) => value !== undefined);
 
 /** As a shell takes it. */
 export function flagWord(name: string, value: string | number | boolean | string[]): string {

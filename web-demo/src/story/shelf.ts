@@ -38,7 +38,13 @@ const entriesOf = (store: IDBObjectStore): Promise<Entry[]> =>
 
 function openingOf({ steps }: Story): string | undefined {
   const [sheet] = steps.flatMap(sheetsOf);
-  return sheet?.fileName ?? sheet?.text.slice(0, 60).trim().replace(/\s*\n\s*/g, " / ");
+  return (
+    sheet?.fileName ??
+    sheet?.text
+      .slice(0, 60)
+      .trim()
+      .replace(/\s*\n\s*/g, " / ")
+  );
 }
 
 function put(store: IDBObjectStore, story: Story, last?: Entry, version = VERSION): Entry {

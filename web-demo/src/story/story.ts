@@ -18,7 +18,12 @@ const Sheet = v.object({
   /** Empty if there are `base64` bytes. */
   text: v.string(),
   /** A file that is not UTF-8 text, such as a workbook. */
-  base64: v.optional(v.pipe(v.string(), v.check((text) => !/[^A-Za-z0-9+/=]/.test(text)))),
+  base64: v.optional(
+    v.pipe(
+      v.string(),
+      v.check((text) => !/[^A-Za-z0-9+/=]/.test(text)),
+    ),
+  ),
   fileName: v.optional(v.string()),
   flags: v.optional(Flags),
 });

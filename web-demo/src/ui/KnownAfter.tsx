@@ -9,7 +9,10 @@ export function KnownAfter() {
   return (
     <label class="field known-after">
       As known after
-      <select value={query.value.knownAfter ?? shown.value} onChange={(event) => choose(Number(event.currentTarget.value))}>
+      <select
+        value={query.value.knownAfter ?? shown.value}
+        onChange={(event) => choose(Number(event.currentTarget.value))}
+      >
         {steps.slice(0, shown.value + 1).map((_, step) => (
           <option key={step} value={step}>
             {stepName(steps, step)}

@@ -68,7 +68,13 @@ export function ReadingOptions({ sheet, at }: Props) {
       <fieldset>
         {sheet.base64 !== undefined && <EncodingPicker sheet={sheet} at={at} />}
         {namesOf(TEXTS).map((name) => (
-          <Field key={name} label={name} value={flags[name]} placeholder={TEXTS[name]} onInput={(text) => type(name, text || undefined)} />
+          <Field
+            key={name}
+            label={name}
+            value={flags[name]}
+            placeholder={TEXTS[name]}
+            onInput={(text) => type(name, text || undefined)}
+          />
         ))}
         {namesOf(COUNTS).map((name) => (
           <Field
@@ -89,7 +95,9 @@ export function ReadingOptions({ sheet, at }: Props) {
           <span>decimal_comma</span>
           <select
             value={String(flags.decimal_comma ?? "")}
-            onChange={({ currentTarget: { value } }) => setFlags(sheet, at, { decimal_comma: value ? value === "true" : undefined })}
+            onChange={({ currentTarget: { value } }) =>
+              setFlags(sheet, at, { decimal_comma: value ? value === "true" : undefined })
+            }
           >
             <option value="">by the cells</option>
             <option value="true">1.234,5</option>
@@ -98,7 +106,11 @@ export function ReadingOptions({ sheet, at }: Props) {
         </label>
         {check("skip_totals")}
         {check("truncate_nanoseconds")}
-        <button class="small" disabled={words.length === 0} onClick={() => editSheet(at, { flags: undefined })}>
+        <button
+          class="small"
+          disabled={words.length === 0}
+          onClick={() => editSheet(at, { flags: undefined })}
+        >
           Forget these answers
         </button>
       </fieldset>

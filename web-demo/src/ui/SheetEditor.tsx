@@ -56,7 +56,13 @@ export function SheetEditor({ sheet, at }: Props) {
       <div class="sheet-bar">
         <span class="muted">
           {read && <b>{plural(read.rows, "row")}. </b>}
-          {isFile ? <FileActions sheet={sheet} at={at} preview={preview} /> : isEmpty(sheet) ? <StartFrom at={at} /> : "Paste cells, CSV or JSON."}
+          {isFile ? (
+            <FileActions sheet={sheet} at={at} preview={preview} />
+          ) : isEmpty(sheet) ? (
+            <StartFrom at={at} />
+          ) : (
+            "Paste cells, CSV or JSON."
+          )}
         </span>
         <FileButton
           class="quiet small"
@@ -66,7 +72,9 @@ export function SheetEditor({ sheet, at }: Props) {
           Open a file
         </FileButton>
       </div>
-      {report?.sheets && <SheetPicker sheet={sheet} at={at} names={report.sheets.sheets} chosen={report.sheets.sheet} />}
+      {report?.sheets && (
+        <SheetPicker sheet={sheet} at={at} names={report.sheets.sheets} chosen={report.sheets.sheet} />
+      )}
       <Question sheet={sheet} at={at} problem={problem} />
       {report && <Notes report={report} isRefused={problem !== undefined} />}
       {report && <Types columns={report.columns} readAs={read?.columns} />}
@@ -82,7 +90,10 @@ function usePreview(sheet: Sheet, at: number): string | undefined {
   const isRead = sheet.base64 !== undefined && step !== undefined && sheetsOf(step)[at] === sheet;
   useEffect(() => {
     if (!isRead || preview?.of === sheet) return;
-    ask((engine) => engine.preview(shown.value, at)).then((text) => setPreview({ of: sheet, text }), notifyError);
+    ask((engine) => engine.preview(shown.value, at)).then(
+      (text) => setPreview({ of: sheet, text }),
+      notifyError,
+    );
   }, [sheet, isRead]);
   return preview?.of === sheet ? preview.text : undefined;
 }
@@ -116,7 +127,10 @@ function StartFrom({ at }: { at: number }) {
   return (
     <>
       Paste rows, or{" "}
-      <button class="link" onClick={() => hasRoomFor(sizeOf(sheet)) && editSheet(at, { text, base64, fileName, flags })}>
+      <button
+        class="link"
+        onClick={() => hasRoomFor(sizeOf(sheet)) && editSheet(at, { text, base64, fileName, flags })}
+      >
         start from {stepName(steps, earlier)}’s
       </button>
     </>
@@ -129,7 +143,9 @@ function marksOf(outcome: Outcome | undefined, sheet: number): Mark[] {
     return problem.rows.lines.slice(0, MARKED_LINES).map((line) => ({ message: problem.message, line }));
   }
   // A reject does not say which of several sources had it.
-  return sources.length === 1 ? rejects.slice(0, MARKED_LINES).map((reject) => ({ ...reject, isWarning: true })) : [];
+  return sources.length === 1
+    ? rejects.slice(0, MARKED_LINES).map((reject) => ({ ...reject, isWarning: true }))
+    : [];
 }
 
 function Notes({ report: { notes, likelyKey }, isRefused }: { report: SheetReport; isRefused: boolean }) {

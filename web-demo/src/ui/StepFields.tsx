@@ -47,7 +47,11 @@ export function MendFields({ step }: { step: Mend }) {
           onInput={(to) => editStep({ ...step, to }, "to")}
         />
         {(recordsRuns || step.runId !== undefined) && (
-          <Field label="run_id" value={step.runId} onInput={(runId) => editStep({ ...step, runId }, "runId")} />
+          <Field
+            label="run_id"
+            value={step.runId}
+            onInput={(runId) => editStep({ ...step, runId }, "runId")}
+          />
         )}
       </fieldset>
     </>

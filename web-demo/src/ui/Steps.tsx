@@ -70,7 +70,11 @@ export function Steps() {
         <Icon name="plus" />
         <span class="wide-only">Add a load</span>
       </button>
-      <button class="quiet" disabled={isFull || !nameAt(undoable)} onClick={once(() => undone && addStep({ kind: "undo" }))}>
+      <button
+        class="quiet"
+        disabled={isFull || !nameAt(undoable)}
+        onClick={once(() => undone && addStep({ kind: "undo" }))}
+      >
         <Icon name="rewind" />
         <span class="wide-only">
           {nameAt(undoable)

@@ -37,7 +37,11 @@ export function Summary({ name, outcome }: Props) {
           ))}
         </ul>
       )}
-      <List tone="warning" title={counts ? "Done, with a warning" : `${name} changed nothing`} items={warnings}>
+      <List
+        tone="warning"
+        title={counts ? "Done, with a warning" : `${name} changed nothing`}
+        items={warnings}
+      >
         <Rejects outcome={outcome} />
       </List>
       <List tone="note" title="Repaired" items={fixes} />

@@ -64,7 +64,9 @@ export function Why({ row, lane, page, stepName }: Props) {
           <Pager of={explanation.decisions} noun="reasons" onTurn={(reasonPage) => turn({ reasonPage })} />
         </section>
       )}
-      {explanation && <KeyStory told={explanation.story} columns={columns} onTurn={(storyPage) => turn({ storyPage })} />}
+      {explanation && (
+        <KeyStory told={explanation.story} columns={columns} onTurn={(storyPage) => turn({ storyPage })} />
+      )}
     </div>
   );
 }

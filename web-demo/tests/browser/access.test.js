@@ -88,6 +88,8 @@ test("Go back is a few presses from the button that offers it", async ({ app, pa
 
 test("no two buttons that are only an icon on a phone have the same one", async ({ app, page }) => {
   await app.open();
-  const icons = await page.locator(":is(header, .intro, .steps) button path").evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
+  const icons = await page
+    .locator(":is(header, .intro, .steps) button path")
+    .evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));
   expect([...new Set(icons)]).toEqual(icons);
 });

@@ -66,12 +66,29 @@ async function* tables(app) {
   yield "an undo past a new spec";
   await visit(app, "key: [id, part]\nnull_keys: allow", [
     ["2024-01-01", '[{"id": 1, "part": null, "doc": {"a": 1}}, {"id": 1, "part": 2, "doc": {"a": 1}}]'],
-    { kind: "correct", key: [["id", "1"], ["part", "2"]], values: [["doc", '{"it\'s": 2}']] },
-    { kind: "erase", key: [["id", "1"], ["part", ""]] },
+    {
+      kind: "correct",
+      key: [
+        ["id", "1"],
+        ["part", "2"],
+      ],
+      values: [["doc", '{"it\'s": 2}']],
+    },
+    {
+      kind: "erase",
+      key: [
+        ["id", "1"],
+        ["part", ""],
+      ],
+    },
   ]);
   yield "a correction to JSON, and an erasure with a NULL";
   for (const [title, [spec, ...sheets]] of Object.entries(UNTIDY)) {
-    await visit(app, spec, sheets.map((sheet, at) => [`2024-0${at + 1}-01`, sheet]));
+    await visit(
+      app,
+      spec,
+      sheets.map((sheet, at) => [`2024-0${at + 1}-01`, sheet]),
+    );
     yield title;
   }
   for (const { title } of galleryScenarios()) {
@@ -119,7 +136,12 @@ test.describe("in Postgres", () => {
       for await (const title of tables(app)) {
         const script = await app.copied("Copy as SQL");
         for (const run of [1, 2]) {
-          const { actual, expected } = await bothTables(client, app, (await client.query(script)).at(-1), title);
+          const { actual, expected } = await bothTables(
+            client,
+            app,
+            (await client.query(script)).at(-1),
+            title,
+          );
           expect(actual, `${title}, run ${run}`).toEqual(expected);
         }
       }
@@ -133,7 +155,12 @@ test.describe("in Postgres", () => {
         const script = await app.copied("Copy as command");
         for (const run of [1, 2]) {
           shell(client, script);
-          const { actual, expected } = await bothTables(client, app, await client.query("TABLE playground_dimension"), title);
+          const { actual, expected } = await bothTables(
+            client,
+            app,
+            await client.query("TABLE playground_dimension"),
+            title,
+          );
           expect(actual.sort(), `${title}, run ${run}`).toEqual(expected.sort());
         }
       }
@@ -153,7 +180,9 @@ test.describe("in Postgres", () => {
       expect(() => shell(client, commands)).toThrow("has loads that are not the playground's");
       await expect(client.query(sql)).rejects.toThrow("has loads that are not the playground's");
       await client.query("ROLLBACK");
-      const kept = await client.query("SELECT id FROM scd2_playground.dimension UNION ALL SELECT id FROM playground_dimension");
+      const kept = await client.query(
+        "SELECT id FROM scd2_playground.dimension UNION ALL SELECT id FROM playground_dimension",
+      );
       expect(kept.rows.map(({ id }) => id).sort()).toEqual(["1", "1", "2", "2"]);
     });
   });
@@ -163,7 +192,11 @@ const PROGRAMS = fileURLToPath(new URL("../../../target/debug", import.meta.url)
 
 function shell({ host, port, user, password, database }, input) {
   const connection = { PGHOST: host, PGPORT: port, PGUSER: user, PGPASSWORD: password, PGDATABASE: database };
-  execFileSync("sh", { input, env: { PATH: `${PROGRAMS}:${process.env.PATH}`, ...connection }, stdio: "pipe" });
+  execFileSync("sh", {
+    input,
+    env: { PATH: `${PROGRAMS}:${process.env.PATH}`, ...connection },
+    stdio: "pipe",
+  });
 }
 
 async function withDatabase(use) {
@@ -212,7 +245,7 @@ test("cell text is never markup in the page, nor a formula in the download", asy
   const [download] = await Promise.all([page.waitForEvent("download"), app.press("Download CSV")]);
   const csv = readFileSync(await download.path(), "utf8");
   const [header, ...rows] = parse(csv, { bom: true });
-  expect(header[3]).toBe("'=it's \"<b>\"");
+  expect(header[3]).toBe("'=it's_\"<b>\"");
   expect(rows.map((row) => row[3])).toEqual(AWKWARD.with(3, "'=1+1"));
   expect(rows[0][4]).toBe("-1.50");
   expect(csv).toContain(',"a;@b",');
@@ -221,5 +254,6 @@ test("cell text is never markup in the page, nor a formula in the download", asy
 
 test("serves the licences of the engine, the worker's libraries and the fonts", async ({ request }) => {
   const notices = await (await request.get("THIRD-PARTY-NOTICES.txt")).text();
-  for (const text of ["wasm-bindgen", "calamine", "csv-stringify", "SIL OPEN FONT LICENSE"]) expect(notices).toContain(text);
+  for (const text of ["wasm-bindgen", "calamine", "csv-stringify", "SIL OPEN FONT LICENSE"])
+    expect(notices).toContain(text);
 });

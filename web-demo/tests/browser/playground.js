@@ -62,7 +62,8 @@ export class Playground {
   async addStep(name, fields = {}) {
     await this.press("Other steps");
     await this.page.getByRole("dialog").getByText(name, { exact: true }).click();
-    for (const [label, text] of Object.entries(fields)) await this.step.getByLabel(label, { exact: true }).fill(text);
+    for (const [label, text] of Object.entries(fields))
+      await this.step.getByLabel(label, { exact: true }).fill(text);
     await this.settled();
   }
 

@@ -37,7 +37,7 @@ test("takes a file dropped anywhere, or chosen, and keeps the rows if it is empt
   await app.expectLines(["pay"], ["added 1200.50"]);
 
   await app.chooseFile("staff.json", '[{"id": 9007199254740993, "doc": {"n": 1.10}}]');
-  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n":1.10}']);
+  await app.expectLines(["id", "doc"], ['added 9007199254740993 {"n": 1.10}']);
 
   await app.chooseFile("nothing.csv", "");
   await expect(app.toast).toContainText("nothing.csv is empty, so the rows are as they were");
@@ -60,7 +60,8 @@ test("a workbook is shown, and can become text", async ({ app }) => {
 });
 
 test("a workbook's errors and unsaved formulas are bad cells", async ({ app }) => {
-  const pay = (...cells) => workbook({ name: "Pay", rows: [["id", "pay"], ...cells.map((cell, at) => [at + 1, cell])] });
+  const pay = (...cells) =>
+    workbook({ name: "Pay", rows: [["id", "pay"], ...cells.map((cell, at) => [at + 1, cell])] });
   await openCities(app);
   await app.chooseFile("a.xlsx", pay(5, 7));
   await app.expectLines(["pay"], ["added 5", "added 7"]);
@@ -79,12 +80,18 @@ test("a workbook opens on its first visible sheet, and its times are times", asy
     "shifts.xlsx",
     workbook(
       { name: "Old", state: "hidden", rows: [["id"], [9]] },
-      { name: "Shifts", rows: [["id", "starts", "week"], [1, clock(8.5), elapsed(37.5)]] },
+      {
+        name: "Shifts",
+        rows: [
+          ["id", "starts", "week"],
+          [1, clock(8.5), elapsed(37.5)],
+        ],
+      },
     ),
   );
   await app.expectLines(["starts", "week"], ["added 08:30:00 37:30:00"]);
   await expect(types(app)).toHaveText(["bigint", "time", "interval"]);
-  await page.getByLabel("Sheet", { exact: true }).selectOption("Old");
+  await page.getByRole("combobox", { name: "Sheet" }).selectOption("Old");
   await app.expectLines(["id"], ["added 9"]);
 });
 
@@ -129,9 +136,9 @@ test("asks about totals, however they are written", async ({ app }) => {
 
 test("a short date is a date, or a question", async ({ app }) => {
   await openCities(app);
-  await app.paste(app.data, "id,seen\n1,15.3.24");
+  await app.paste(app.data, "id,seen\n1,15.3.24\n2,1.4.24");
   await app.press("2000 to 2099");
-  expect(await app.lines("seen")).toEqual(["added 2024-03-15"]);
+  expect(await app.lines("seen")).toEqual(["added 2024-03-15", "added 2024-04-01"]);
   await app.paste(app.data, "id,seen\n1,15-03-24");
   await app.press("Day first");
   await app.press("2000 to 2099");

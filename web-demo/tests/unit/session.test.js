@@ -109,7 +109,8 @@ test("a new key leaves the rest of the spec as it was typed", () => {
 });
 
 test("a load past the limits is refused", () => {
-  const refusal = (text) => play(storyOf("key: id", [["2024-01-01", text]])).report.outcomes[0].problem.message;
+  const refusal = (text) =>
+    play(storyOf("key: id", [["2024-01-01", text]])).report.outcomes[0].problem.message;
   expect(refusal(csv("id", 200_001, (id) => id))).toContain("200,000 rows");
   expect(refusal(csv("id", 200, (at) => `c${at}`).replaceAll("\n", ","))).toContain("200 columns");
   const base64 = gzipSync(`id\n${"1\n".repeat(13_000_000)}`).toString("base64");
@@ -117,7 +118,11 @@ test("a load past the limits is refused", () => {
 });
 
 test("an erased key is not known after any step", () => {
-  const steps = [["2024-01-01", "id\n1\n2"], ["2024-02-01", "id\n1\n2\n3"], { kind: "erase", key: [["id", "1"]] }];
+  const steps = [
+    ["2024-01-01", "id\n1\n2"],
+    ["2024-02-01", "id\n1\n2\n3"],
+    { kind: "erase", key: [["id", "1"]] },
+  ];
   const { page } = play(storyOf("key: id", steps));
   expect(page({ knownAfter: 0 }).lanes.items.map(({ key }) => key[0])).toEqual(["2"]);
 });

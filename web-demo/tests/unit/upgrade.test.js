@@ -13,7 +13,9 @@ for (const { story, columns, rows } of shown) {
   test(`work of 0.2.0 gives the table that it gave: ${story.title}`, () => {
     const page = play(upgraded(story)).page({});
     expect(page.columns.map(({ name, type }) => `${name} ${type}`)).toEqual(columns);
-    expect(page.lanes.items.flatMap((lane) => lane.rows.map((row) => [row.mark ?? null, ...row.cells]))).toEqual(rows);
+    expect(
+      page.lanes.items.flatMap((lane) => lane.rows.map((row) => [row.mark ?? null, ...row.cells])),
+    ).toEqual(rows);
   });
 }
 

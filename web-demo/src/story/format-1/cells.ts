@@ -109,7 +109,8 @@ function endsInTotals(rows: Grid["rows"]): boolean {
       return total !== 0 && Math.abs(sum - total) <= Math.abs(total) * 1e-9;
     });
   if (!label) return last[0] === null && above.length > 1 && amounts.some(isSum);
-  if (/^(grand |sub)?(totals?|sum):?$/i.test(label) || above.every((row) => /\d/.test(row[filled[0]] ?? ""))) return true;
+  if (/^(grand |sub)?(totals?|sum):?$/i.test(label) || above.every((row) => /\d/.test(row[filled[0]] ?? "")))
+    return true;
   const hasOddGap = last.some((cell, at) => cell === null && above.every((row) => row[at] !== null));
   return hasOddGap ? amounts.some(isSum) : above.length > 2 && amounts.every(isSum);
 }

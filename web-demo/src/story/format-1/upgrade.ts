@@ -49,7 +49,8 @@ export function upgrade(story: FirstStory): Story {
 /** Then, a new column's first values went into the open versions. */
 function filling(load: Load, spec: string): Load {
   const override = parseDocument(load.override ?? "");
-  if (override.errors.length > 0 || `${load.spec ?? spec} ${load.override}`.includes("new_columns")) return load;
+  if (override.errors.length > 0 || `${load.spec ?? spec} ${load.override}`.includes("new_columns"))
+    return load;
   try {
     override.set("new_columns", "fill");
   } catch {
@@ -66,7 +67,11 @@ const typesOf = (tables: Column[][], chosen: ChosenTypes): ChosenTypes => [
 function tablesOf(sheets: FirstSheet[], chosen: ChosenTypes, key: string[]): Column[][] {
   const grids = sheets.map((sheet) => gridOf(sheet, key) ?? { header: [], rows: [], pointIsDecimal: true });
   const names = [...grids.flatMap(({ header }) => header), ...key];
-  const preferred = [...chosen.map(([name]) => name), ...names.filter((name) => name === foldName(name)), ...names];
+  const preferred = [
+    ...chosen.map(([name]) => name),
+    ...names.filter((name) => name === foldName(name)),
+    ...names,
+  ];
   const spellings = new Map(preferred.toReversed().map((name) => [foldName(name), name]));
   const written = grids.map(({ header, rows }) =>
     header.map((own, at) => {
@@ -95,7 +100,9 @@ function sheetOf(old: FirstSheet, columns: Column[], types: ChosenTypes, key: st
   const kept = { name, text, flags: flagsOf(old) };
   if (columns.length === 0 || columns.some(({ cells }) => !cells)) return kept;
   const rows = columns[0].cells!.map((_, row) => columns.map(({ cells }) => cells![row]));
-  const csv = stringify([columns.map(({ name }) => name), ...rows], { quoted_match: /^$|^\s|\s$|[;|\t\r\n]/ });
+  const csv = stringify([columns.map(({ name }) => name), ...rows], {
+    quoted_match: /^$|^\s|\s$|[;|\t\r\n]/,
+  });
   const member = (cell: Cell, at: number) => {
     const isRaw = cell !== null && isJson(columns[at].type) && parsesAsJson(cell);
     return `${JSON.stringify(columns[at].name)}: ${isRaw ? cell : JSON.stringify(cell)}`;

@@ -6,7 +6,12 @@ type Cell = string | null;
 type Reading = (text: string) => string | undefined;
 
 /** Each runs from narrow to wide. */
-const FAMILIES = [["integer", "bigint", "numeric"], ["date", "timestamp", "timestamptz"], ["boolean"], ["jsonb"]];
+const FAMILIES = [
+  ["integer", "bigint", "numeric"],
+  ["date", "timestamp", "timestamptz"],
+  ["boolean"],
+  ["jsonb"],
+];
 
 const isBlank = (text: string) => /^(|null|\\N|#?n\/?a)$/i.test(text);
 
@@ -43,7 +48,10 @@ export function valuesOf(written: Cell[], type: string, sheet: FirstSheet, point
   const cells = written.map((cell) => (cell === null || isBlank(cell) ? null : cell));
   if (isTime(type)) {
     const dayFirst = sheet.dateOrder ? [sheet.dateOrder === "day-first"] : [true, false];
-    return readOneWay(cells, dayFirst.map((order) => (text) => readDate(text, order, sheet.firstYear)));
+    return readOneWay(
+      cells,
+      dayFirst.map((order) => (text) => readDate(text, order, sheet.firstYear)),
+    );
   }
   if (!isNumber(type)) return cells;
   const amounts = cells.map((cell) => cell && withoutUnit(cell));
@@ -60,7 +68,9 @@ function readOneWay(cells: Cell[], readings: Reading[]): Cell[] | undefined {
     own.every((cell, row) => cell !== undefined || results.every((other) => other[row] === undefined)),
   );
   const [first, second = first] = fitting;
-  return first?.every((cell, row) => cell === second[row]) ? first.map((cell, row) => cell ?? cells[row]) : undefined;
+  return first?.every((cell, row) => cell === second[row])
+    ? first.map((cell, row) => cell ?? cells[row])
+    : undefined;
 }
 
 const numberBy = (pattern: RegExp) => (text: string) => {
@@ -78,10 +88,14 @@ const byComma = numberBy(/^([-−+]?)(\d*|[1-9]\d{0,2}(?:[.'’\s]\d{3})+)(?:,(\
 const withoutUnit = (text: string) => text.replace(/(?<=^[-−(]?)\p{Sc}\s?|\s?[\p{Sc}%]$/u, "");
 
 /** By a decimal point, and by a comma. */
-export const amountsIn = (cell: Cell) => [byPoint, byComma].map((read) => Number(read(withoutUnit(cell ?? "0"))));
+export const amountsIn = (cell: Cell) =>
+  [byPoint, byComma].map((read) => Number(read(withoutUnit(cell ?? "0"))));
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
-const TIME = /(?:t|,?\s+)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$/i;
+const MONTHS = "january february march april may june july august september october november december".split(
+  " ",
+);
+const TIME =
+  /(?:t|,?\s+)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)?\s*([ap]m)?\s*(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?$/i;
 const SHORT_YEAR = /^(\d\d?(?:\/\d\d?\/|-[a-z]{3}-)|\d\d\.\d\d\.)(\d\d)(?=,?\s|$)/i;
 const DATES = [
   /^(?<year>\d{4})([-/.])(?<month>\d\d?)\2(?<day>\d\d?)$/,
@@ -101,13 +115,16 @@ function readDate(written: string, isDayFirst: boolean, firstYear?: number): str
   const patterns = [...DATES, isDayFirst ? DAY_FIRST : MONTH_FIRST];
   const parts = patterns.map((pattern) => pattern.exec(text.slice(0, time?.index))?.groups).find(Boolean);
   if (!parts) return undefined;
-  const month = Number(parts.month) || MONTHS.findIndex((name) => name.startsWith(parts.month.toLowerCase())) + 1;
+  const month =
+    Number(parts.month) || MONTHS.findIndex((name) => name.startsWith(parts.month.toLowerCase())) + 1;
   const day = Number(parts.day);
   if (month < 1 || month > 12 || day < 1 || day > 31) return undefined;
   const date = `${parts.year}-${pad(month)}-${pad(day)}`;
   if (!time) return date;
   const [, hours, minutes, seconds = ":00", half, zone = ""] = time;
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
-  const offset = /^[a-z]/i.test(zone) ? "Z" : zone && `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
+  const offset = /^[a-z]/i.test(zone)
+    ? "Z"
+    : zone && `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
   return `${date}T${pad(hour)}:${minutes}${seconds.replace(",", ".")}${offset}`;
 }
