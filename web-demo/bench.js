@@ -1,9 +1,9 @@
 /** Prints how long the built page takes to answer, with two files of 100,000 rows, beside the npm package. RUNS sets the repeats. */
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { Dimension } from "scd2";
 import { preview } from "vite";
 import { chromiumOptions } from "../scripts/lib/browsers.js";
 
@@ -29,16 +29,23 @@ function extract(moved) {
   return path;
 }
 
-/** The same two loads, from rows that are parsed already. */
+/** The first load, from rows that are parsed already: in a new process, as the page is new, and then once more. */
 function inNode(record) {
-  const dimension = new Dimension("key: id");
-  for (const [at, name] of ["first", "second"].entries()) {
-    const rows = JSON.parse(JSON.stringify(customers(at ? 100 : Infinity)));
-    const began = performance.now();
-    dimension.apply(rows, { asOf: `2024-0${at + 1}-01`, columns: { credit: "numeric" } });
-    record(`The npm package under Node: the ${name} load`, performance.now() - began);
-  }
-  dimension.free();
+  const script = `
+    const { Dimension } = require("scd2");
+    const rows = JSON.parse(fs.readFileSync(0, "utf8"));
+    for (const run of [1, 2]) {
+      const [dimension, began] = [new Dimension("key: id"), performance.now()];
+      dimension.apply(rows, { asOf: "2024-01-01", columns: { credit: "numeric" } });
+      console.log(performance.now() - began);
+      dimension.free();
+    }`;
+  const printed = execFileSync(process.execPath, ["--eval", script], {
+    input: JSON.stringify(customers(Infinity)),
+  });
+  const [cold, warm] = String(printed).split("\n").map(parseFloat);
+  record("The npm package, in a new process", cold);
+  record("The npm package, a second time", warm);
 }
 
 /** Milliseconds, on the page's clock, from the next such event to the first frame that shows its result. */
@@ -80,6 +87,7 @@ async function visit(page, record) {
   });
   await timed(page, "click", () => press("Start blank"));
   record("Open the first file", await timed(page, "change", () => open(first)));
+  record("Edit a line of it", await typed());
   await timed(page, "click", () => press("Add a load"));
   record("Open the second, 1% changed", await timed(page, "change", () => open(second)));
   await page.getByText("101,000 rows for 100,000 keys").waitFor();

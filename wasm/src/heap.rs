@@ -29,7 +29,7 @@ fn with_headroom(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
 
 /// WebAssembly's memory never shrinks, so a freed block stays with the allocator.
 #[cold]
-fn reserve(bytes: usize) {
+pub fn reserve(bytes: usize) {
     let Ok(layout) = Layout::array::<u8>(bytes) else {
         return;
     };

@@ -68,6 +68,7 @@ impl<'a> Flag<'a> {
         match (self.name, self.value.and_then(|it| it.rsplit_once('='))) {
             ("type", None | Some((_, "TYPE"))) => TYPE_LIST.to_owned(),
             ("type", Some((column, ty))) => format!("{ty} as the type of {column}"),
+            ("sheet", None) => "the list of sheets".to_owned(),
             ("as-of", _) => setting,
             ("run-id", _) => format!("{setting} (among the step's fields, or under More options)"),
             ("override" | "spec", _) => format!("{setting} (under More options)"),

@@ -36,4 +36,4 @@ pub use crate::engine::Loaded;
 pub use dimension::{Dimension, Explained};
 pub use loading::LoadArguments;
 pub use source::{BadCells, FileOrigin, Table};
-pub use view::{KeyTimeline, Members, Span};
+pub use view::{Key, KeyTimeline, Members, Span};

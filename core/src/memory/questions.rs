@@ -4,7 +4,7 @@ use super::data::{Contents, Data, Ending};
 use super::dimension::Dimension;
 use super::shaped::Shaped;
 use super::source::Table;
-use super::view::KeyTimeline;
+use super::view::{Key, KeyTimeline, Span};
 use crate::binding::{Binding, Role};
 use crate::engine::{self, KnownAt, Rejects, Showing};
 use crate::results::{DiffRow, HistoryRow, PlanRow, Present, ViolationRow};
@@ -159,7 +159,20 @@ impl Dimension {
 
     /// Each key's versions as intervals, in the order of [`Dimension::table`].
     pub fn timelines(&self) -> Result<Vec<KeyTimeline>> {
-        self.read(|target, binding| target.timelines(binding))
+        let mut timelines = Vec::new();
+        self.each_timeline(|key, spans| {
+            let (key, versions) = (key.members(), spans.collect());
+            timelines.push(KeyTimeline { key, versions });
+        })?;
+        Ok(timelines)
+    }
+
+    /// The same, one key at a time.
+    pub fn each_timeline(
+        &self,
+        visit: impl FnMut(Key<'_>, &mut dyn Iterator<Item = Span>),
+    ) -> Result<()> {
+        self.read(|target, binding| target.each_timeline(binding, visit))
     }
 
     /// The positions in [`Dimension::table`] of the versions that hold at a time; or with none, of the open ones.
@@ -173,12 +186,9 @@ impl Dimension {
         })
     }
 
-    fn read<T>(
-        &self,
-        read: impl FnOnce(&Shaped, &Rc<Binding>) -> Result<Vec<T>>,
-    ) -> Result<Vec<T>> {
+    fn read<T: Default>(&self, read: impl FnOnce(&Shaped, &Rc<Binding>) -> Result<T>) -> Result<T> {
         let Some(target) = self.target() else {
-            return Ok(Vec::new());
+            return Ok(T::default());
         };
         let shape = self.ledger().head().remembered.state.shape.clone();
         let binding =

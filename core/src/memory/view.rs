@@ -32,19 +32,23 @@ pub struct Span {
     pub deleted: bool,
 }
 
-fn field(binding: &Binding, column: usize) -> Field {
-    Field::new(
-        &binding.columns[column].name,
-        binding.columns[column].ty.clone(),
-    )
+/// A timeline's key.
+pub struct Key<'a> {
+    binding: &'a Binding,
+    row: &'a [Value],
 }
 
-fn key_members(binding: &Binding, row: &[Value]) -> Members {
-    binding
-        .key
-        .iter()
-        .map(|&column| (field(binding, column), row[column].clone()))
-        .collect()
+impl Key<'_> {
+    pub fn members(&self) -> Members {
+        let member = |&position: &usize| {
+            let column = &self.binding.columns[position];
+            (
+                Field::new(&column.name, column.ty.clone()),
+                self.row[position].clone(),
+            )
+        };
+        self.binding.key.iter().map(member).collect()
+    }
 }
 
 impl Shaped {
@@ -124,21 +128,21 @@ impl Shaped {
         Ok(())
     }
 
-    pub fn timelines(&self, binding: &Rc<Binding>) -> Result<Vec<KeyTimeline>> {
-        let (mut timelines, time) = (Vec::new(), |time| Value::ticks(binding.axis.tag, time));
-        self.each_history(binding, |_, key, versions, positions| {
-            let spans = positions.iter().zip(versions).map(|(&row, version)| Span {
+    pub fn each_timeline(
+        &self,
+        binding: &Rc<Binding>,
+        mut visit: impl FnMut(Key<'_>, &mut dyn Iterator<Item = Span>),
+    ) -> Result<()> {
+        let time = |time| Value::ticks(binding.axis.tag, time);
+        self.each_history(binding, |_, row, versions, positions| {
+            let mut spans = positions.iter().zip(versions).map(|(&row, version)| Span {
                 row,
                 from: time(version.from),
                 to: version.to.map_or(Value::NULL, time),
                 deleted: version.deleted,
             });
-            timelines.push(KeyTimeline {
-                key: key_members(binding, key),
-                versions: spans.collect(),
-            });
-        })?;
-        Ok(timelines)
+            visit(Key { binding, row }, &mut spans);
+        })
     }
 
     pub fn held(&self, binding: &Rc<Binding>, time: Option<Time>) -> Result<Vec<usize>> {

@@ -12,7 +12,7 @@ use crate::{Result, SqlType};
 
 /// Turns cells of type `C` into the values of the caller's language.
 pub trait Present<C> {
-    type Value: Serialize;
+    type Value;
 
     fn cell(
         &self,

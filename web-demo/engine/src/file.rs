@@ -16,6 +16,9 @@ use crate::boundary::{self, give, take};
 use crate::problem::Problem;
 
 const MAX_COLUMNS: usize = 200;
+/// About what a load and its table take, for each byte of the file.
+#[cfg(target_arch = "wasm32")]
+const HEAP_PER_BYTE: usize = 24;
 
 #[derive(Deserialize, Tsify)]
 pub struct Input {
@@ -112,6 +115,9 @@ pub fn survey(
     key: Vec<String>,
 ) -> boundary::Result<JsValue> {
     let input: Input = take(input)?;
+    // One growth of the heap costs far less than many.
+    #[cfg(target_arch = "wasm32")]
+    crate::heap::reserve(input.bytes.length() as usize * HEAP_PER_BYTE);
     let file = input.open(&key)?;
     let untyped = Vec::from_iter(names(&file).map(|it| Proposed {
         name: snake_case(it),

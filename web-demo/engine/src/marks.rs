@@ -1,6 +1,8 @@
 //! Marks what differs between the table before a step and after it. The engine alone decides what changes.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::rc::Rc;
 
 use scd2_core::Value;
@@ -10,8 +12,7 @@ use scd2_core::memory::Span;
 use serde::Serialize;
 use tsify::Tsify;
 
-use crate::shown::Cell;
-use crate::snapshot::{Snapshot, Timeline};
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Tsify)]
 #[serde(rename_all = "snake_case")]
@@ -33,14 +34,48 @@ pub struct MarkedSpan {
 }
 
 pub struct MarkedTimeline {
-    pub key: Vec<Cell>,
-    pub spans: Vec<MarkedSpan>,
+    /// Among the marked spans.
+    pub spans: Range<usize>,
     pub is_changed: bool,
 }
+
+/// A row, as far as its key goes.
+struct Keyed<'a> {
+    row: &'a [Value],
+    key: &'a [usize],
+}
+
+impl<'a> Keyed<'a> {
+    fn of(table: &'a Snapshot, timeline: &Range<usize>) -> Self {
+        Self {
+            row: &table.rows[table.spans[timeline.start].row],
+            key: &table.key,
+        }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &[u8]> {
+        self.key.iter().map(|&it| self.row[it].canonical())
+    }
+}
+
+impl Hash for Keyed<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.parts().for_each(|it| state.write(it));
+    }
+}
+
+impl PartialEq for Keyed<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts().eq(other.parts())
+    }
+}
+
+impl Eq for Keyed<'_> {}
 
 pub struct Marked {
     pub before: Rc<Snapshot>,
     pub after: Rc<Snapshot>,
+    pub spans: Vec<MarkedSpan>,
     pub timelines: Vec<MarkedTimeline>,
 }
 
@@ -75,20 +110,26 @@ impl Identity {
 
 impl Marked {
     pub fn new(before: &Rc<Snapshot>, after: Rc<Snapshot>) -> Self {
+        let before = before.aligned_with(&after);
         let mut marked = Self {
-            before: before.aligned_with(&after),
-            after,
-            timelines: Vec::new(),
+            before: before.clone(),
+            after: after.clone(),
+            spans: Vec::with_capacity(after.spans.len()),
+            timelines: Vec::with_capacity(after.timelines.len()),
         };
-        let earlier = &marked.before.timelines;
-        let mut unseen: HashMap<_, _> = earlier.iter().map(|it| (&it.key, &it.spans[..])).collect();
-        let mut timelines = Vec::new();
-        for Timeline { key, spans } in &marked.after.timelines {
-            timelines.push(marked.timeline(key, spans, unseen.remove(key).unwrap_or_default()));
+        let earlier = before.timelines.iter();
+        let mut unseen: HashMap<_, _> = earlier
+            .map(|it| (Keyed::of(&before, it), it.clone()))
+            .collect();
+        for timeline in &after.timelines {
+            let old = unseen
+                .remove(&Keyed::of(&after, timeline))
+                .unwrap_or_default();
+            marked.add_timeline(&after.spans[timeline.clone()], &before.spans[old]);
         }
-        let gone = earlier.iter().filter(|it| unseen.contains_key(&it.key));
-        timelines.extend(gone.map(|it| marked.timeline(&it.key, &[], &it.spans)));
-        marked.timelines = timelines;
+        let mut gone = Vec::from_iter(unseen.into_values());
+        gone.sort_by_key(|it| it.start);
+        (gone.into_iter()).for_each(|it| marked.add_timeline(&[], &before.spans[it]));
         marked
     }
 
@@ -128,13 +169,13 @@ impl Marked {
         partners
     }
 
-    fn timeline(&self, key: &[Cell], now: &[Span], old: &[Span]) -> MarkedTimeline {
+    fn add_timeline(&mut self, now: &[Span], old: &[Span]) {
         let partners = self.partners(now, old);
         let (last_kept, mut is_kept) = (
             partners.iter().rposition(Option::is_some),
             vec![false; old.len()],
         );
-        let mut spans = Vec::with_capacity(now.len());
+        let start = self.spans.len();
         for (position, (span, partner)) in now.iter().zip(partners).enumerate() {
             partner.iter().for_each(|&it| is_kept[it] = true);
             let partner = partner.map(|it| &old[it]);
@@ -147,18 +188,17 @@ impl Marked {
                 Some(_) => Some(Mark::Ended),
             };
             let (span, was) = (span.clone(), mark.and(partner).map(|it| it.row));
-            spans.push(MarkedSpan { span, mark, was });
+            self.spans.push(MarkedSpan { span, mark, was });
         }
         let removed = old.iter().zip(is_kept).filter(|it| !it.1);
-        spans.extend(removed.map(|(span, _)| MarkedSpan {
+        self.spans.extend(removed.map(|(span, _)| MarkedSpan {
             span: span.clone(),
             mark: Some(Mark::Removed),
             was: None,
         }));
-        MarkedTimeline {
-            key: key.to_vec(),
-            is_changed: spans.iter().any(|it| it.mark.is_some()),
-            spans,
-        }
+        self.timelines.push(MarkedTimeline {
+            is_changed: self.spans[start..].iter().any(|it| it.mark.is_some()),
+            spans: start..self.spans.len(),
+        });
     }
 }

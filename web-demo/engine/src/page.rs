@@ -7,7 +7,7 @@ use scd2_core::binding::Role;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::marks::{Mark, Marked, MarkedSpan, MarkedTimeline};
+use crate::marks::{Mark, Marked, MarkedSpan};
 use crate::shown::{self, Cell};
 
 const LANES_PER_PAGE: usize = 12;
@@ -78,13 +78,13 @@ pub struct Lane {
 
 /// Some of one key's versions.
 struct Slice<'a> {
-    timeline: &'a MarkedTimeline,
+    spans: &'a [MarkedSpan],
     positions: Range<usize>,
 }
 
 impl Slice<'_> {
     fn has(&self, test: impl Fn(&MarkedSpan) -> bool) -> bool {
-        self.timeline.spans[self.positions.clone()].iter().any(test)
+        self.spans[self.positions.clone()].iter().any(test)
     }
 }
 
@@ -97,11 +97,12 @@ impl Marked {
         let wanted = filter.search.trim().to_lowercase();
         let timelines = (self.timelines.iter()).filter(|it| it.is_changed || !filter.changed_only);
         let slices = timelines.flat_map(|timeline| {
-            let (count, starts) = (timeline.spans.len(), (0..).step_by(VERSIONS_PER_LANE));
+            let spans = &self.spans[timeline.spans.clone()];
+            let (count, starts) = (spans.len(), (0..).step_by(VERSIONS_PER_LANE));
             starts
                 .take_while(move |&it| it < count)
                 .map(move |start| Slice {
-                    timeline,
+                    spans,
                     positions: start..count.min(start + VERSIONS_PER_LANE),
                 })
         });
@@ -112,7 +113,7 @@ impl Marked {
             slices.retain(|it| it.has(is_in_force));
         }
         Paged::of(&slices, filter.page, LANES_PER_PAGE, |slice| {
-            let spans = &slice.timeline.spans;
+            let spans = slice.spans;
             let row = |position: usize| {
                 let own = &spans[position];
                 let previous = position
@@ -127,7 +128,7 @@ impl Marked {
                 }
             };
             Lane {
-                key: slice.timeline.key.clone(),
+                key: self.after.key_cells(self.row(&spans[0])),
                 rows: slice.positions.clone().map(row).collect(),
             }
         })
@@ -156,9 +157,12 @@ impl Marked {
 
     /// The earliest and the latest starts and ends.
     pub fn times(&self) -> Vec<String> {
-        let spans = self.timelines.iter().flat_map(|it| &it.spans);
         let mut times = BTreeMap::new();
-        for time in spans.flat_map(|it| [&it.span.from, &it.span.to]) {
+        for time in self
+            .spans
+            .iter()
+            .flat_map(|it| [&it.span.from, &it.span.to])
+        {
             times.extend(time.time().map(|(_, ticks)| (ticks, time)));
         }
         let ends = times.values().take(TIMES_AT_EACH_END);

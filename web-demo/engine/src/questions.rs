@@ -11,7 +11,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::boundary::{Result, give, json, take};
 use crate::page::{Lane, Paged};
-use crate::shown::{self, AsText, Cell, Change, Shown};
+use crate::shown::{self, AsShown, Cell, Change, Shown};
 use crate::state::{Between, State};
 
 const DIFFERENCES_PER_PAGE: usize = 12;
@@ -100,7 +100,7 @@ impl State {
 
     /// What the integrity check finds.
     pub fn violations(&self) -> Result<Vec<String>> {
-        let found = self.dimension.check(&AsText)?;
+        let found = self.dimension.check(&AsShown::default())?;
         Ok(listed(
             found.iter().map(|it| (&it.key, &it.detail, it.rule)),
         ))
@@ -148,11 +148,11 @@ impl State {
     pub fn differences(&self, from: String, to: Option<String>, page: usize) -> Result<JsValue> {
         let all = self.differences.to(Between { from, to }, |it| {
             let (from, to) = (AsOf::Text(it.from.clone()), it.to.clone().map(AsOf::Text));
-            self.dimension.diff(&from, to.as_ref(), &AsText)
+            self.dimension.diff(&from, to.as_ref(), &AsShown::default())
         })?;
         Ok(give(&Paged::of(&all, page, DIFFERENCES_PER_PAGE, |it| {
             Difference {
-                key: it.key.cells().cloned().collect(),
+                key: it.key.cells().collect(),
                 action: it.action,
                 changes: it.changes.changes(),
             }
@@ -167,7 +167,11 @@ impl State {
         page: usize,
     ) -> Result<JsValue> {
         let key: Vec<Cell> = take(key)?;
-        let mut own = Vec::from_iter(self.plan.iter().filter(|it| it.key.cells().eq(&key)));
+        let mut own = Vec::from_iter(
+            self.plan
+                .iter()
+                .filter(|it| it.key.cells().eq(key.iter().cloned())),
+        );
         own.sort_by_key(|it| {
             (
                 it.valid_from.parse::<i64>().ok(),
@@ -195,9 +199,14 @@ impl State {
             Some(text) if field.ty.is_json() => Ok((field.name.clone(), json(&text)?)),
             cell => Ok((field.name.clone(), cell.into())),
         };
-        let members = table.key.iter().zip(key).map(member);
+        let members = table
+            .key
+            .iter()
+            .map(|&it| &table.fields[it])
+            .zip(key)
+            .map(member);
         let key = serde_json::Value::Object(members.collect::<Result<_>>()?);
-        let all = self.dimension.history(&key, &AsText)?;
+        let all = self.dimension.history(&key, &AsShown::default())?;
         Ok(give(&Paged::of(&all, page, DECISIONS_PER_PAGE, |it| {
             Episode {
                 load_id: it.load_id,

@@ -1,5 +1,6 @@
 //! The table at one moment, key by key.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use scd2_core::binding::{Role, find};
@@ -12,65 +13,58 @@ use crate::shown::{self, Cell};
 pub struct Snapshot {
     pub fields: Vec<Field>,
     pub roles: Vec<Role>,
-    /// In the spec's order.
-    pub key: Vec<Field>,
+    /// The key's columns, in the spec's order.
+    pub key: Vec<usize>,
     pub rows: Vec<Vec<Value>>,
-    pub timelines: Vec<Timeline>,
-}
-
-#[derive(Clone)]
-pub struct Timeline {
-    pub key: Vec<Cell>,
     pub spans: Vec<Span>,
+    /// Each key's, among the spans.
+    pub timelines: Vec<Range<usize>>,
 }
 
 impl Snapshot {
     pub fn of(dimension: &Dimension) -> Result<Self> {
         let (fields, roles): (Vec<Field>, _) = dimension.columns().into_iter().unzip();
-        let spec = Spec::parse(&dimension.spec())?;
-        let key = spec
-            .key
-            .iter()
-            .filter_map(|it| find(it, fields.iter().map(|it| it.name.as_str())).ok()?);
-        let mut snapshot = Self {
-            key: key.map(|it| fields[it].clone()).collect(),
+        let names = fields.iter().map(|it| it.name.as_str());
+        let key = Spec::parse(&dimension.spec())?.key;
+        let key = Vec::from_iter(key.iter().filter_map(|it| find(it, names.clone()).ok()?));
+        let rows = dimension.table().rows;
+        let (mut spans, mut timelines) = (Vec::with_capacity(rows.len()), Vec::new());
+        dimension.each_timeline(|_, own| {
+            let start = spans.len();
+            spans.extend(own);
+            timelines.extend(Some(start..spans.len()).filter(|it| !it.is_empty()));
+        })?;
+        // An "unknown member" belongs to no timeline, and is there at all times.
+        let mut is_placed = vec![false; rows.len()];
+        spans.iter().for_each(|it| is_placed[it.row] = true);
+        let first_timeless = spans.len();
+        spans.extend(
+            (0..rows.len())
+                .filter(|&row| !is_placed[row])
+                .map(|row| Span {
+                    row,
+                    from: Value::NULL,
+                    to: Value::NULL,
+                    deleted: false,
+                }),
+        );
+        timelines.splice(..0, (first_timeless..spans.len()).map(|it| it..it + 1));
+        Ok(Self {
             fields,
             roles,
-            rows: dimension.table().rows,
-            timelines: Vec::new(),
-        };
-        let (mut real, mut is_placed) = (dimension.timelines()?, vec![false; snapshot.rows.len()]);
-        real.retain(|it| !it.versions.is_empty());
-        (real.iter().flat_map(|it| &it.versions)).for_each(|it| is_placed[it.row] = true);
-        let placeholders = (0..is_placed.len()).filter(|&row| !is_placed[row]);
-        let real = real.into_iter().map(|it| Timeline {
-            key: Vec::from_iter(
-                it.key
-                    .iter()
-                    .map(|(field, value)| shown::cell(value, &field.ty)),
-            ),
-            spans: it.versions,
-        });
-        snapshot.timelines = placeholders
-            .map(|row| snapshot.timeless(row))
-            .chain(real)
-            .collect();
-        Ok(snapshot)
+            key,
+            rows,
+            spans,
+            timelines,
+        })
     }
 
-    /// An "unknown member" belongs to no timeline, and is there at all times.
-    fn timeless(&self, row: usize) -> Timeline {
-        let cells = shown::row(&self.rows[row], &self.fields).into_iter();
-        let key = cells.zip(&self.roles).filter(|it| *it.1 == Role::Key);
-        Timeline {
-            key: key.map(|it| it.0).collect(),
-            spans: vec![Span {
-                row,
-                from: Value::NULL,
-                to: Value::NULL,
-                deleted: false,
-            }],
-        }
+    pub fn key_cells(&self, row: &[Value]) -> Vec<Cell> {
+        let cells = self
+            .key
+            .iter()
+            .map(|&it| shown::cell(&row[it], &self.fields[it].ty));
+        cells.collect()
     }
 
     /// The same rows in another's columns, where those differ.
@@ -93,6 +87,7 @@ impl Snapshot {
             roles: other.roles.clone(),
             key: other.key.clone(),
             rows: self.rows.iter().map(aligned).collect(),
+            spans: self.spans.clone(),
             timelines: self.timelines.clone(),
         })
     }

@@ -14,7 +14,7 @@ use wasm_bindgen::prelude::*;
 use crate::boundary::{Result, Thrown, give, json, take};
 use crate::problem::{Lines, Problem};
 use crate::questions::listed;
-use crate::shown::AsText;
+use crate::shown::AsShown;
 use crate::source::{Opened, Parsed, Source};
 use crate::state::{AllCounts, Done, Rejected, SourceRead, State};
 
@@ -154,7 +154,7 @@ impl State {
                 return Ok(());
             }
             Call::Repair {} => {
-                let fixes = self.dimension.repair(false, now(), &AsText)?;
+                let fixes = self.dimension.repair(false, now(), &AsShown::default())?;
                 self.done.fixes = listed(fixes.iter().map(|it| (&it.key, &it.detail, it.rule)));
             }
             Call::Erase { key } => {
@@ -168,7 +168,9 @@ impl State {
                 }
             }
             Call::Mend(call) => {
-                let mended = self.dimension.correct(&call.request()?, now(), &AsText)?;
+                let mended =
+                    self.dimension
+                        .correct(&call.request()?, now(), &AsShown::default())?;
                 let recorded = self
                     .dimension
                     .loads()
@@ -204,7 +206,9 @@ impl State {
         let mut opened = self.read(&call.sources, &arguments)?;
         self.done.sources = opened.iter().map(source_read).collect();
         let tables = Vec::from_iter(opened.iter_mut().map(|it| std::mem::take(&mut it.table)));
-        let loaded = self.dimension.apply_explained(&tables, &arguments, &AsText);
+        let loaded = self
+            .dimension
+            .apply_explained(&tables, &arguments, &AsShown::default());
         let loaded = loaded.map_err(|error| in_rows(error, &tables))?;
         self.plan = loaded.steps;
         self.done = Done {

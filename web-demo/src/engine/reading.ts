@@ -43,6 +43,7 @@ export interface Reading {
 interface Looked {
   input: Input;
   surveyed: Surveyed;
+  likelyKey?: string[];
   preview?: Previewed;
 }
 
@@ -73,7 +74,7 @@ export class SheetReader {
     for (const { name, type } of all.flatMap(({ surveyed }) => surveyed.columns)) {
       if (type) proposals.set(looseName(name), [...(proposals.get(looseName(name)) ?? []), type]);
     }
-    return all.map((looked, at) => readingOf(sheets[at], looked, proposals, key));
+    return all.map((looked, at) => readingOf(sheets[at], looked, proposals));
   }
 }
 
@@ -82,7 +83,23 @@ function look(sheet: Sheet, chosen: ChosenTypes, key: string[]): Looked {
   // This also stops a small file that unpacks to a huge one.
   const previewed = sheet.base64 === undefined ? undefined : attempt(() => preview(input, MAX_DATA_SIZE));
   const { value, problem } = previewed?.problem ? previewed : attempt(() => survey(input, key));
-  return { input, surveyed: value ?? { columns: [], key: [], problem }, preview: previewed?.value };
+  const surveyed = value ?? { columns: [], key: [], problem };
+  return {
+    input,
+    surveyed,
+    likelyKey: previewed?.problem ? undefined : likelyKey(input, surveyed, key),
+    preview: previewed?.value,
+  };
+}
+
+function likelyKey(input: Input, surveyed: Surveyed, key: string[]): string[] | undefined {
+  const hasKey = ({ columns }: Surveyed) =>
+    key.every((part) => columns.some(({ name }) => looseName(name) === looseName(part)));
+  if (hasKey(surveyed)) return undefined;
+  // As `scd2 init` does, it looks for no key in the header, and leaves out totals.
+  const flags = { skip_totals: true, ...input.flags };
+  const guess = surveyed.problem ? attempt(() => survey({ ...input, flags }, [])).value : surveyed;
+  return guess?.key.length && !hasKey(guess) ? guess.key : undefined;
 }
 
 /** A later sheet may widen a column. One with a stray word in it does not turn the history into text. */
@@ -93,9 +110,8 @@ function widest(type: string | undefined, others: string[]): string | undefined 
 
 function readingOf(
   sheet: Sheet,
-  { input, surveyed, preview }: Looked,
+  { input, surveyed, likelyKey, preview }: Looked,
   proposals: Map<string, string[]>,
-  key: string[],
 ): Reading {
   const columns = surveyed.columns.map(({ name, type, reason }) => {
     const others = proposals.get(looseName(name)) ?? [];
@@ -104,20 +120,23 @@ function readingOf(
     const agreed = chosen?.[1] ?? widest(others[0], others);
     return {
       proposed: { name, type: widest(type ?? others[0], others) },
-      shown: { name: chosen?.[0] ?? name, type: agreed ?? "text", isChosen: chosen !== undefined },
+      shown: {
+        name: chosen?.[0] ?? name,
+        type: agreed ?? (surveyed.problem ? "unsettled" : "text"),
+        isChosen: chosen !== undefined,
+      },
       isTyped: agreed !== undefined,
       notes: reason && agreed === "text" ? [`${name} is text: ${reason}.`] : [],
     };
   });
   const { headerLine = 1 } = surveyed;
-  const isKeyed = String(surveyed.key.map(looseName)) === String(key.map(looseName));
   const report = {
     columns: columns.map(({ shown }) => shown),
     notes: [
       ...(headerLine > 1 ? [`Line ${headerLine} is the header. What stands above it is left out.`] : []),
       ...columns.flatMap(({ notes }) => notes),
     ],
-    likelyKey: isKeyed || surveyed.key.length === 0 ? undefined : surveyed.key,
+    likelyKey,
     sheets: preview?.sheet === undefined ? undefined : { sheets: preview.sheets, sheet: preview.sheet },
     // With every type known, the load itself finds whatever matters.
     problem: columns.length > 0 && columns.every(({ isTyped }) => isTyped) ? undefined : surveyed.problem,

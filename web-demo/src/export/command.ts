@@ -9,8 +9,9 @@ import { dropSequence, literal, nameParts, Tables } from "./tables.ts";
 
 const TARGET = "playground_dimension";
 
-const DROP_EARLIER_RUN = `note='${NOTE}'
-if scd2 loads ${TARGET} --json >loads 2>&1; then
+/** A table with no loads makes `scd2 drop` stop the script, unless that is about to replace it by psql. */
+const dropEarlierRun = ({ steps }: Script) => `note='${NOTE}'
+if scd2 loads ${TARGET} --json >loads 2>/dev/null${steps[0]?.step.kind === "existing" ? " && [ -s loads ]" : ""}; then
   if grep -qv "\\"note\\":\\"$note\\"" loads; then
     echo "${TARGET} has loads that are not the playground's. Rename it, or drop it with scd2 drop." >&2
     exit 1
@@ -51,7 +52,7 @@ export function toCommands(script: Script): string {
   return [
     `# Builds the table ${TARGET} in the database that PGHOST, PGDATABASE and PGUSER name,
 # in place of any that the playground built before.\n(\nset -e\ncd "$(mktemp -d)"`,
-    DROP_EARLIER_RUN,
+    dropEarlierRun(script),
     ...dropSequence(script.spec, TARGET).map((statement) => psql([statement], script)),
     ...blocks.map((lines) => lines.join("\n")),
     ")\n",

@@ -8,6 +8,9 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** Its message would only repeat the first of them. */
+const listsRows = ({ rows, detail }: Problem) => rows !== undefined && detail?.includes("\n");
+
 export function Callout({ tone, title, problem, children }: Props) {
   return (
     <div class={`callout ${tone}`} role={tone === "error" || tone === "question" ? "alert" : undefined}>
@@ -17,7 +20,7 @@ export function Callout({ tone, title, problem, children }: Props) {
           {problem?.code && <code>{problem.code}</code>}
         </p>
       )}
-      {problem && <p>{problem.message}</p>}
+      {problem && !listsRows(problem) && <p>{problem.message}</p>}
       {problem?.detail && <p class="detail">{problem.detail}</p>}
       {problem?.hint && (
         <p>

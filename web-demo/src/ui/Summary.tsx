@@ -14,6 +14,8 @@ interface Props {
 
 export function Summary({ name, outcome }: Props) {
   const { counts, problem, warnings, fixes, violations } = outcome;
+  // Below its first line, a warning lists the rejected rows, which have links here.
+  const headlines = warnings.map((warning) => warning.split("\n")[0]);
   if (isQuestion(problem)) {
     return (
       <Callout tone="note" title={`${name} awaits an answer`}>
@@ -40,7 +42,7 @@ export function Summary({ name, outcome }: Props) {
       <List
         tone="warning"
         title={counts ? "Done, with a warning" : `${name} changed nothing`}
-        items={warnings}
+        items={headlines}
       >
         <Rejects outcome={outcome} />
       </List>

@@ -156,12 +156,17 @@ test("pasted cells are as the spreadsheet shows them, and text as the command re
   expect(await names()).toEqual(["Oslo ", "", null]);
 });
 
-test("offers the key that scd2 init would guess", async ({ app }) => {
+test("offers the key that scd2 init would guess", async ({ app, page }) => {
   await app.open();
   await app.press("Start blank");
   await app.paste(app.data, "City,Staff No\nOslo,11\nOslo,12");
+  await expect(page.getByRole("button", { name: "Make staff_no the key" })).toBeVisible();
+  const rows = [["Staff"], ["Staff No", "Pay"], [11, 5], [12, 7], ["Total", 12]];
+  await app.chooseFile("staff.xlsx", workbook({ name: "Staff", rows }, { name: "Notes", rows: [["x"]] }));
+  await expect(app.data).toContainText("Total");
   await app.press("Make staff_no the key");
   await expect(app.spec).toContainText("key: staff_no");
+  await app.press("Leave it out");
   expect(await app.lines("staff_no")).toEqual(["added 11", "added 12"]);
 });
 
