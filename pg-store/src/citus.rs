@@ -4,7 +4,7 @@ use scd2_core::Result;
 use scd2_core::binding;
 
 use crate::columns::Columns;
-use crate::session::{Db, Relation};
+use crate::session::{Db, Kind, Relation};
 
 const SPREAD: &str = "
     SELECT column_to_column_name(logicalrelid, partkey), colocationid
@@ -18,6 +18,14 @@ pub fn is_installed(db: &Db) -> Result<bool> {
 pub fn is_distributed(db: &Db, relation: &Relation) -> Result<bool> {
     let sql = "SELECT true FROM pg_dist_partition WHERE logicalrelid = $1::oid";
     Ok(is_installed(db)? && db.value(sql, &[Some(&relation.oid.to_string())])?.is_some())
+}
+
+/// A view may stand on such a relation.
+pub fn may_be_remote(db: &Db, relation: &Relation) -> Result<bool> {
+    match relation.kind {
+        Kind::View => is_installed(db),
+        _ => is_distributed(db, relation),
+    }
 }
 
 /// How a table's rows are dealt out to the workers, by the hash of one column.

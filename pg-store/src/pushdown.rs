@@ -24,6 +24,10 @@ use crate::table::SqlTable;
 const SOURCE_ROW: i64 = -1;
 const VERSION: i64 = -2;
 
+/// Gives the value that it had.
+const SET_NESTED_LOOPS: &str = "SELECT was FROM current_setting('enable_nestloop') was
+    WHERE set_config('enable_nestloop', CASE WHEN was IS NOT NULL THEN $1 END, true) IS NOT NULL";
+
 /// In the statement, `s` is the source and `t` the live versions. Each calls a column `c` and its position.
 pub struct Pushdown<'a, C> {
     typed: &'a Typed<C>,
@@ -72,10 +76,7 @@ impl<'a, C: Codec> Pushdown<'a, C> {
     fn are_together(&self) -> Result<bool> {
         let (Typed { db, columns, .. }, source) = (self.typed, &self.source.relation);
         if !self.target.nature.is_remote {
-            return Ok(!match source.kind {
-                Kind::View => citus::is_installed(db)?,
-                _ => citus::is_distributed(db, source)?,
-            });
+            return Ok(!citus::may_be_remote(db, source)?);
         }
         let spreads = Spread::of(db, source)?.zip(Spread::of(db, &self.target.relation)?);
         let Some((of_source, of_target)) = spreads.filter(|_| !source.hides_rows) else {
@@ -93,10 +94,18 @@ impl<'a, C: Codec> Pushdown<'a, C> {
     ) -> Result<bool> {
         let mut params = Params::new(&self.typed.columns);
         let is_live = params.conditions(pairs.live, |column| self.target.column(column))?;
-        let sql = self.statement(&is_live, pairs.seeks_missing)?;
+        let is_shared = self.is_steady() && !self.target.nature.is_remote;
+        let query = match is_shared {
+            true => self.by_left_join(pairs.seeks_missing)?,
+            false => self.by_full_join(pairs.seeks_missing)?,
+        };
+        let sql = format!("WITH {}{query}", self.sides(&is_live));
         let items = self.feeds.iter().map(|it| Item::Column(it.column));
         let items = [Item::Number].into_iter().chain(items);
-        let mut has_rows = false;
+        // Stale statistics could make a nested loop of a left join, though never of a full one.
+        let db = &self.typed.db;
+        let loops = is_shared.then(|| db.value(SET_NESTED_LOOPS, &[Some("off")]));
+        let (loops, mut has_rows) = (loops.transpose()?.flatten(), false);
         self.target.stream(&sql, &params, items, |number, row| {
             has_rows = true;
             let pairing = match number {
@@ -106,10 +115,26 @@ impl<'a, C: Codec> Pushdown<'a, C> {
             };
             each(pairing, row).map(ControlFlow::Continue)
         })?;
+        if let Some(loops) = loops {
+            db.value(SET_NESTED_LOOPS, &[Some(&loops)])?;
+        }
         Ok(has_rows)
     }
 
-    fn statement(&self, is_live: &str, seeks_missing: bool) -> Result<String> {
+    /// A view or a policy might give other rows each time that it is read.
+    fn is_steady(&self) -> bool {
+        let relation = &self.source.relation;
+        matches!(relation.kind, Kind::Table | Kind::Partitioned) && !relation.hides_rows
+    }
+
+    /// The key's and the scope's columns, which are all that is needed of a version with no partner.
+    fn outline(&self) -> Vec<usize> {
+        let binding = &self.typed.columns.binding;
+        [&binding.key[..], &binding.scope].concat()
+    }
+
+    /// Defines `s` and `t`.
+    fn sides(&self, is_live: &str) -> String {
         let (columns, binding) = (&self.typed.columns, &self.typed.columns.binding);
         let cast_name = |column: usize| &columns.types[column].cast_name;
         let brought = self.feeds.iter().map(|&Feed { column, field, .. }| {
@@ -123,54 +148,68 @@ impl<'a, C: Codec> Pushdown<'a, C> {
                 false => format!("{} AS c{column}", self.source.value(field)),
             }
         });
-        let outline = [&binding.key[..], &binding.scope].concat();
-        let mut stored = [&outline[..], &binding.compared].concat();
+        let mut stored = [&self.outline()[..], &binding.compared].concat();
         stored.sort_unstable();
         stored.dedup();
         let stored = stored
             .iter()
             .map(|&it| format!("{} AS c{it}", self.target.column(it)));
-        // A view or a policy might give other rows each time that it is read.
-        let relation = &self.source.relation;
-        let is_steady =
-            matches!(relation.kind, Kind::Table | Kind::Partitioned) && !relation.hides_rows;
-        let sides = format!(
+        format!(
             "s AS {} MATERIALIZED (SELECT true AS is_there, {} FROM {} s),
              t AS NOT MATERIALIZED (SELECT {} FROM {} t WHERE {is_live})",
-            if is_steady { "NOT" } else { "" },
+            if self.is_steady() { "NOT" } else { "" },
             sql::list(brought),
-            relation.name.sql(),
+            self.source.relation.name.sql(),
             sql::list(stored),
             self.target.relation.name.sql(),
-        );
+        )
+    }
 
-        let listed = |value: &dyn Fn(usize) -> String| {
-            sql::list(self.feeds.iter().map(|it| value(it.column)))
+    /// A value for each column that the source feeds.
+    fn listed(&self, value: impl Fn(usize) -> String) -> String {
+        sql::list(self.feeds.iter().map(|it| value(it.column)))
+    }
+
+    /// These columns of one side, and NULL for the others.
+    fn only(&self, side: &str, columns: &[usize]) -> String {
+        self.listed(|it| match columns.contains(&it) {
+            true => format!("{side}.c{it}"),
+            false => format!("NULL::{}", self.typed.columns.types[it].cast_name),
+        })
+    }
+
+    /// How many source rows each scope has.
+    fn counts(&self) -> String {
+        let scope = &self.typed.columns.binding.scope;
+        let grouping = match sql::list(scope.iter().map(|it| format!("s.c{it}"))) {
+            none if none.is_empty() => none,
+            scope => format!("GROUP BY {scope}"),
         };
-        let counts = format!(
-            "SELECT pg_catalog.count(*), {} FROM s {}",
-            listed(&|it| match binding.scope.contains(&it) {
-                true => format!("s.c{it}"),
-                false => format!("NULL::{}", cast_name(it)),
-            }),
-            match sql::list(binding.scope.iter().map(|it| format!("s.c{it}"))) {
-                none if none.is_empty() => none,
-                scope => format!("GROUP BY {scope}"),
-            },
-        );
-        let same_key = binding
-            .key
-            .iter()
-            .map(|&it| Ok(format!("s.c{it} {} t.c{it}", columns.operator(it, "=")?)));
-        // A full join is never a nested loop, however few rows the planner expects. It takes the test to let few pass.
+        format!(
+            "SELECT pg_catalog.count(*) AS n, {} FROM s {grouping}",
+            self.only("s", scope)
+        )
+    }
+
+    fn same_key(&self) -> Result<String> {
+        let columns = &self.typed.columns;
+        let equal = |&it: &usize| Ok(format!("s.c{it} {} t.c{it}", columns.operator(it, "=")?));
+        let parts = columns.binding.key.iter().map(equal);
+        Ok(parts.collect::<Result<Vec<_>>>()?.join(" AND "))
+    }
+
+    /// For a source that can be read only once, and for Citus, whose workers each run the one join.
+    fn by_full_join(&self, seeks_missing: bool) -> Result<String> {
+        let (outline, counts) = (self.outline(), self.counts());
+        // It takes this form of the test to let few pass.
         let differences = format!(
             "SELECT CASE WHEN s.is_there THEN {SOURCE_ROW} ELSE {VERSION} END, {}
              FROM s FULL JOIN t ON {} WHERE CASE WHEN {} THEN true END IS NULL",
-            listed(&|it| match outline.contains(&it) {
+            self.listed(|it| match outline.contains(&it) {
                 true => format!("CASE WHEN s.is_there THEN s.c{it} ELSE t.c{it} END"),
                 false => format!("s.c{it}"),
             }),
-            same_key.collect::<Result<Vec<_>>>()?.join(" AND "),
+            self.same_key()?,
             match seeks_missing {
                 true => self.is_unchanged()?,
                 false => format!("s.is_there IS NULL OR {}", self.is_unchanged()?),
@@ -178,8 +217,44 @@ impl<'a, C: Codec> Pushdown<'a, C> {
         );
         let [in_source, in_target] = ["s", "t"].map(|side| self.repeated_keys(side));
         Ok(format!(
-            "WITH {sides} SELECT * FROM ({counts} UNION ALL {differences}) u
+            " SELECT * FROM ({counts} UNION ALL {differences}) u
              WHERE NOT EXISTS ({in_source}) AND NOT EXISTS ({in_target})"
+        ))
+    }
+
+    /// Parallel workers can share a left join. Its leftover versions are looked for only if the counts show some, and
+    /// if fewer are found than that, the others are some key's second.
+    fn by_left_join(&self, seeks_missing: bool) -> Result<String> {
+        let (same_key, key) = (self.same_key()?, self.typed.columns.binding.key[0]);
+        let all = self.listed(|it| format!("s.c{it}"));
+        let [plus, minus, below, equals] = ["+", "-", "<", "="].map(builtin);
+        let mut parts = format!(
+            ", counts AS MATERIALIZED ({}),
+             differing AS MATERIALIZED (SELECT t.c{key} IS NULL AS is_new, {all} FROM s LEFT JOIN t ON {same_key}
+                                        WHERE CASE WHEN {} THEN true END IS NULL)",
+            self.counts(),
+            self.is_unchanged()?,
+        );
+        let mut rows =
+            format!("TABLE counts UNION ALL SELECT {SOURCE_ROW}, {all} FROM differing s");
+        let mut is_target_sound = format!("NOT EXISTS ({})", self.repeated_keys("t"));
+        if seeks_missing {
+            parts += &format!(
+                ", spare AS MATERIALIZED (SELECT (SELECT pg_catalog.count(*) FROM t)
+                     {plus} (SELECT pg_catalog.count(*) FROM differing WHERE is_new)
+                     {minus} (SELECT coalesce(pg_catalog.sum(n)::bigint, 0) FROM counts)),
+                 missing AS MATERIALIZED (SELECT {VERSION}, {} FROM t
+                     WHERE 0 {below} (TABLE spare) AND NOT EXISTS (SELECT FROM s WHERE {same_key}))",
+                self.only("t", &self.outline()),
+            );
+            rows += " UNION ALL TABLE missing";
+            is_target_sound =
+                format!("(SELECT pg_catalog.count(*) FROM missing) {equals} (TABLE spare)");
+        }
+        // In this order, a repeated key stops the join before it can multiply.
+        Ok(format!(
+            "{parts} SELECT * FROM ({rows}) u WHERE CASE WHEN NOT EXISTS ({}) THEN {is_target_sound} END",
+            self.repeated_keys("s")
         ))
     }
 

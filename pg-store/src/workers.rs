@@ -78,11 +78,10 @@ impl SharedSift {
         };
         let values = Vec::from_iter(SiftHelper::new(sieve.clone()).columns().iter().map(value));
         // Citus could send the call to its own workers, which are on other machines.
-        let may_be_remote = match relation.kind {
-            Kind::View => citus::is_installed(db)?,
-            _ => citus::is_distributed(db, relation)?,
-        };
-        if may_be_remote || values.len() > MOST_VALUES || !feeds.iter().all(needs_no_cast) {
+        if citus::may_be_remote(db, relation)?
+            || values.len() > MOST_VALUES
+            || !feeds.iter().all(needs_no_cast)
+        {
             return Ok(None);
         }
         let Some(function) = db.value(FUNCTION, &[Some("scd2_sift")])? else {

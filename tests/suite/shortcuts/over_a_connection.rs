@@ -52,6 +52,10 @@ fn unchanged_rows_of_a_relation_stay_on_the_server() {
             "{key: id, missing: close, untracked: note, max_rejects: 1}",
         ),
         (
+            "source",
+            "{key: [region, id], missing: close, scope: region, untracked: note}",
+        ),
+        (
             "viewed",
             "{key: [region, id], missing: close, scope: region, untracked: note, deleted: {column: op, value: D}}",
         ),
@@ -88,4 +92,28 @@ fn a_file_of_ten_rows_has_its_keys_looked_up() {
     let (counts, bytes) = trial.load("--file ten.csv");
     assert_eq!(counts, "10|0|10|0|0");
     assert!(bytes < LITTLE, "{bytes} bytes came");
+}
+
+#[test]
+fn a_second_open_version_is_not_taken_for_a_missing_key() {
+    for missing in ["close", "keep"] {
+        let mut trial = Trial::new();
+        trial
+            .shell
+            .write("spec.yaml", format!("{{key: id, missing: {missing}}}"));
+        trial.load("--source source --spec spec.yaml");
+        trial.db.run(
+            "CREATE TEMP TABLE twin AS SELECT * FROM target WHERE id = 7;
+             UPDATE twin SET version_id = 9999, valid_from = valid_from + '1 hour';
+             DO $$ DECLARE name text; BEGIN
+                 FOR name IN SELECT indexrelid::regclass FROM pg_index WHERE indrelid = 'target'::regclass AND NOT indisprimary
+                 LOOP EXECUTE 'DROP INDEX ' || name; END LOOP;
+             END $$;
+             INSERT INTO target TABLE twin",
+        );
+        let load = "scd2 apply target --as-of 2024-03-01";
+        trial.shell.fail(load, 1, &["broken_history", "(id)=(7)"]);
+        trial.db.run("DELETE FROM source WHERE id = 8");
+        trial.shell.fail(load, 1, &["broken_history", "(id)=(7)"]);
+    }
 }
