@@ -2,11 +2,13 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo test test-postgres lint fuzz db db-stop install package try-package try-upgrade playground bench wasm clean
+.PHONY: help demo test test-slow test-postgres lint fuzz db db-stop install package try-package try-upgrade playground bench wasm clean
 
 POSTGRES ?= 16 17 18
 FUZZ ?= $(notdir $(wildcard fuzz/seeds/*))
 FUZZ_SECONDS ?= 60
+# The client tests that take longest, as parts of their names.
+SLOW := dbt:: properties:: model:: over_a_connection_beside migration:: follow::faults guarantees::growth guarantees::memory install::
 NODE_MODULES := node_modules/.package-lock.json
 SHELL_SCRIPTS := $(shell grep -rlE '^.(!/usr/bin/env | shellcheck shell=)bash' scripts .ci)
 
@@ -16,11 +18,15 @@ help: ## List the targets
 demo: ## Load a dimension for three days on a private server
 	@scripts/with-server scripts/demo
 
-test: lint ## Lint, check types and run every test
+test: lint ## Lint, check types and run all tests but the slow ones
 	cargo test
-	scripts/suite
+	scripts/suite $(addprefix --skip ,$(SLOW))
 	scripts/test-python
-	scripts/with-server npm test --workspaces
+	scripts/with-server npm test --workspace wasm
+
+test-slow: wasm ## Run the random, migration, dbt and browser tests
+	scripts/suite $(SLOW)
+	scripts/with-server npm test --workspace web-demo
 
 test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
 	set -e; for version in $(POSTGRES); do \
@@ -33,7 +39,7 @@ lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	cargo fmt --all --check
 	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
 	cargo clippy --workspace --exclude scd2 --test suite -- -D warnings
-	scripts/extension clippy
+	SCD2_PROFILE=quick scripts/extension clippy
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	scripts/tool shellcheck --external-sources $(SHELL_SCRIPTS)
@@ -68,8 +74,9 @@ package: wasm ## Write the extension's .deb and tarball, the command, the wheel 
 try-package: package ## Check each package, install it outside the checkout, and load with it: TRY="deb npm"
 	@scripts/try-package $(TRY)
 
-try-upgrade: wasm ## Upgrade a private server from release 0.1.0, and run that release's programs
-	@scripts/try-upgrade
+try-upgrade: wasm ## Upgrade a private server from each earlier release, and run that release's programs
+	@scripts/try-upgrade 0.1.0
+	@scripts/try-upgrade 0.2.0
 
 playground: wasm ## Serve the playground on localhost
 	npm run dev --workspace web-demo

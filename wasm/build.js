@@ -1,4 +1,4 @@
-/** Builds the package into dist/, by way of wasm-bindgen's output in pkg/. */
+/** Builds the package into dist/, by way of wasm-pack's output in pkg/. */
 import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -12,7 +12,7 @@ process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 mkdirSync("dist", { recursive: true });
 
 function compileEngine() {
-  compileCrate("scd2-wasm");
+  compileCrate(".");
   // TypeScript needs to know that these are ES modules.
   writeFileSync("pkg/package.json", '{ "type": "module" }\n');
 }

@@ -3,5 +3,5 @@ import { writeFileSync } from "node:fs";
 import { compileCrate, noticesOf } from "../scripts/lib/wasm.js";
 
 process.chdir(import.meta.dirname);
-compileCrate("scd2-playground");
+compileCrate("engine");
 writeFileSync("pkg/THIRD-PARTY-NOTICES.txt", noticesOf("scd2-playground"));

@@ -33,7 +33,7 @@ for (const page of pages) {
 }
 
 test("the reference has examples, and names every export and method", () => {
-  const page = "docs/javascript.md";
+  const page = "wasm/README.md";
   assert.notEqual(examplesIn(page).length, 0);
   const methods = Object.getOwnPropertyNames(scd2.Dimension.prototype).filter((it) => it !== "constructor");
   const isMissing = (name) => !new RegExp(`\`(new )?${name}\\(`).test(read(page));

@@ -1,10 +1,10 @@
--- Under 0.1.0: grants of every kind, and a dimension whose owner is no superuser.
+-- Under the old release: grants of every kind, and a dimension whose owner is no superuser.
 CREATE ROLE loader;
 CREATE ROLE analyst;
 GRANT USAGE ON SCHEMA mart TO analyst;
 GRANT SELECT ON ALL TABLES IN SCHEMA mart TO analyst;
-GRANT UPDATE (city) ON mart.plain TO analyst;
-REVOKE ALL ON FUNCTION scd2_apply, scd2_erase FROM PUBLIC;
+SELECT format('GRANT UPDATE (city) ON %s TO analyst', min(target)) FROM expected.dimensions \gexec
+REVOKE ALL ON FUNCTION scd2_apply, scd2_erase(text, jsonb) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION scd2_apply TO loader WITH GRANT OPTION;
 REVOKE ALL ON scd2_loads FROM PUBLIC;
 GRANT SELECT ON scd2_loads TO loader;

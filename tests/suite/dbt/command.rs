@@ -5,7 +5,7 @@ use crate::support::{Database, Shell, root};
 
 #[test]
 fn dimensions_load_between_staging_and_marts() {
-    let page = std::fs::read_to_string(root().join("docs/command.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/running.md")).unwrap();
     let recipe = page
         .lines()
         .skip_while(|it| *it != "```sh after-dbt")

@@ -5,7 +5,11 @@ use std::path::Path;
 use super::page::Page;
 use crate::support::root;
 
-const BESIDE_THE_MANUAL: [&str; 5] = [
+const BESIDE_THE_MANUAL: [&str; 9] = [
+    "DESIGN.md",
+    "pg-ext/dbt/README.md",
+    "tests/suite/guarantees/README.md",
+    "web-demo/README.md",
     "CHANGELOG.md",
     "CONTRIBUTING.md",
     "python/README.md",

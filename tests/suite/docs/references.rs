@@ -74,7 +74,7 @@ fn every_error_code_has_a_row_with_its_sqlstate() {
 fn every_fault_has_a_repair_rule() {
     let mut faults = BTreeSet::new();
     vocabulary(schemars::schema_for!(Rule).as_value(), &mut faults);
-    assert_rows(&Page::read("docs/repair.md"), &["rule"], faults);
+    assert_rows(&Page::read("docs/mending.md"), &["rule"], faults);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn every_function_has_a_row() {
 #[test]
 fn the_hash_page_shows_the_bytes_that_are_hashed() {
     let mut db = Database::create();
-    let vectors = Page::read("docs/hash.md").rows("Arguments");
+    let vectors = Page::read("docs/sql.md").rows("Arguments");
     assert!(!vectors.is_empty());
     for vector in vectors {
         let [arguments, bytes, shown] = <[String; 3]>::try_from(vector).unwrap();

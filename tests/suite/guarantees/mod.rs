@@ -23,7 +23,7 @@ use crate::support::{Background, Database, Session, contents, everything, root, 
 
 #[test]
 fn the_page_names_only_tests_that_exist() {
-    let page = std::fs::read_to_string(root().join("docs/guarantees.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("tests/suite/guarantees/README.md")).unwrap();
     let tests = run(Command::new(std::env::current_exe().unwrap()).arg("--list"));
     let last_cells = page
         .lines()

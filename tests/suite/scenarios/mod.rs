@@ -3,6 +3,8 @@
 mod file;
 
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -20,32 +22,39 @@ const GALLERIES: [&str; 5] = [
 
 #[test]
 fn on_core() {
-    run_all(None);
+    run_all(|| None);
 }
 
 #[test]
 fn on_postgres_beside_core() {
-    run_all(Some(&mut Database::create()));
+    run_all(|| Some(Database::create()));
 }
 
 #[test]
 fn over_a_connection_beside_core() {
-    run_all(Some(&mut Database::reached_by(Way::Connection)));
+    run_all(|| Some(Database::reached_by(Way::Connection)));
 }
 
-fn run_all(mut session: Option<&mut Session>) {
+/// Each thread has a database of its own.
+fn run_all(database: fn() -> Option<Database>) {
     let wanted = std::env::var("SCD2_SCENARIO").unwrap_or_default();
     let mut paths = file::all();
     paths.retain(|path| path.to_string_lossy().contains(&wanted));
     assert!(!paths.is_empty(), "no scenario matches {wanted:?}");
-    let mut failed = 0;
-    for path in &paths {
-        if let Err(error) = run(path, session.as_deref_mut()) {
-            let name = path.strip_prefix(root()).unwrap().display();
-            eprintln!("{name}: {error:#}\n");
-            failed += 1;
+    let (next, failed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        let mut database = database();
+        while let Some(path) = paths.get(next.fetch_add(1, Relaxed)) {
+            if let Err(error) = run(path, database.as_deref_mut()) {
+                let name = path.strip_prefix(root()).unwrap().display();
+                eprintln!("{name}: {error:#}\n");
+                failed.fetch_add(1, Relaxed);
+            }
         }
-    }
+    };
+    let threads = std::thread::available_parallelism().map_or(1, |it| it.get().min(8));
+    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+    let failed = failed.into_inner();
     assert!(failed == 0, "{failed} of {} scenarios failed", paths.len());
 }
 

@@ -1,4 +1,4 @@
--- Makes release 0.1.0 store each of its wrong results. A schema is named QUERY__FAULT, for the query in docs/upgrade.md
+-- Makes release 0.1.0 store each of its wrong results. A schema is named QUERY__FAULT, for the query in CHANGELOG.md
 -- that must find it.
 CREATE EXTENSION scd2;
 CREATE PROCEDURE start(name text) LANGUAGE plpgsql AS $$
