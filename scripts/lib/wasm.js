@@ -15,7 +15,7 @@ export function compileCrate(folder) {
   process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = `--remap-path-prefix=${crates}=`;
   const options = "--target web --profile wasm --mode no-install --no-opt --no-pack --out-name engine";
   const build = ["build", ...options.split(" "), "--out-dir", resolve("pkg"), folder];
-  run(join(scripts, "tool"), ["wasm-pack", "--quiet", ...build, "--", "--quiet"]);
+  run(join(scripts, "tool"), ["wasm-pack", "--quiet", ...build]);
 }
 
 export const noticesOf = (crate) => run(join(scripts, "notices"), [crate, TARGET]);

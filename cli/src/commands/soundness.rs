@@ -16,15 +16,27 @@ impl Runner<'_> {
     }
 
     pub fn repair(&mut self, target: &str, spec: Spec, dry_run: bool) -> Result<()> {
-        let count = self.findings(spec, |client, spec, show| {
-            client.repair(target, spec, dry_run, show)
+        let mut undecided = 0;
+        let found = self.findings(spec, |client, spec, show| {
+            client.repair(target, spec, dry_run, &mut |row| {
+                undecided += u64::from(row["action"] == "undecided");
+                show(row)
+            })
         })?;
+        let count = found - undecided;
         self.has_stored = !dry_run;
         let fixes = plural(count, "fix", "fixes");
-        self.printer.summary(&match (dry_run, count) {
+        let summary = match (dry_run, count) {
             (false, _) => format!("Made {fixes}."),
             (true, 0) => format!("It needs {fixes}."),
             (true, _) => format!("It needs {fixes}. To go ahead, pass --dry-run=false."),
+        };
+        self.printer.summary(&match undecided {
+            0 => summary,
+            _ => format!(
+                "{summary} That leaves {} for you to settle.",
+                plural(undecided, "fault", "faults")
+            ),
         })
     }
 
