@@ -12,7 +12,9 @@ export const run = (program, args) =>
 export function compileCrate(folder) {
   // Keeps the builder's home folder out of the engine's panic messages.
   const crates = join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src");
-  process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = `--remap-path-prefix=${crates}=`;
+  // Stripping would also drop the list of features, which wasm-bindgen and wasm-opt go by.
+  const keepFeatures = "-Clink-arg=--keep-section=target_features";
+  process.env.CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS = `--remap-path-prefix=${crates}= ${keepFeatures}`;
   const options = "--target web --profile wasm --mode no-install --no-opt --no-pack --out-name engine";
   const build = ["build", ...options.split(" "), "--out-dir", resolve("pkg"), folder];
   run(join(scripts, "tool"), ["wasm-pack", "--quiet", ...build]);
