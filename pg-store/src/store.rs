@@ -6,7 +6,7 @@ use scd2_core::binding::{Binding, Destination, NewName, Outside, SchemaChange};
 use scd2_core::revisions::Side;
 use scd2_core::spec::LinkSpec;
 use scd2_core::store::{
-    Access, Environment, FactStore, Facts, Head, Ledger, Names, Opening, Part, Store,
+    Access, Environment, FactStore, Facts, Ledger, Names, Opening, Part, Store,
 };
 use scd2_core::{Code, Error, Field, Result, Spec};
 
@@ -372,29 +372,5 @@ impl<D: Driver> FactStore for PgStore<D> {
         tables: &'t Self::Tables,
     ) -> Result<impl Facts<Self::Tables> + use<'t, D>> {
         PgFacts::open(tables, name, spec)
-    }
-
-    fn edit_other_heads(&self, edit: impl Fn(&mut Head)) -> Result<()> {
-        let (db, own) = (&self.db, self.relation.as_ref().map(|it| it.oid));
-        let edited = |ledger: &PgLedger| {
-            let mut head = ledger.head().clone();
-            edit(&mut head);
-            (head != *ledger.head()).then_some(head)
-        };
-        for (target, ledger) in PgLedger::all(db)? {
-            // What an older release remembered of its links is not relied on.
-            if Some(target.oid) == own || ledger.has_journal || edited(&ledger).is_none() {
-                continue;
-            }
-            // A call that is under way would save the head that it found.
-            db.lock_against_writers(target.oid)?;
-            db.reading_as(target.owner, || {
-                let Some(ledger) = PgLedger::find(db, target.oid)? else {
-                    return Ok(());
-                };
-                edited(&ledger).map_or(Ok(()), |head| ledger.save(&head))
-            })?;
-        }
-        Ok(())
     }
 }

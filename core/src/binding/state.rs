@@ -78,9 +78,9 @@ pub struct LastLink {
     /// That of the newest call at the time.
     #[serde(default)]
     pub batch: Option<i32>,
-    /// The fact's column, as its store knows it under any name.
+    /// The [`crate::store::Facts::clock`] as the link began.
     #[serde(default)]
-    pub column_id: String,
+    pub clock: Option<u64>,
     /// The files that held the facts.
     #[serde(default)]
     pub files: Vec<u32>,

@@ -17,13 +17,15 @@ use crate::rules::load::{Comparison, Condition, Counts};
 use crate::rules::members::{self, UNKNOWN};
 use crate::spec::{LinkSpec, NullKeys, Unmatched};
 use crate::store::{
-    Access, Calls, Carrier, CellOf, FactScope, FactStore, Facts, Head, Ledger, LoadKind, Opening,
-    Part, RowOf, Selection, SortReason, Store, Tables,
+    Access, Calls, Carrier, CellOf, FactCounts, FactScope, FactStore, Facts, Ledger, LoadKind,
+    Opening, Part, RowOf, Selection, SortReason, Store, Tables,
 };
 use crate::{Code, Error, Result};
 
 /// Past this many revisions, one look at every fact is cheaper than a list of keys.
 const MOST_REVISIONS: usize = 50_000;
+/// A row's transaction number has 32 bits, so it tells the row's age only this far back.
+const MOST_TRANSACTIONS: u64 = 1 << 30;
 const KEYS_NAMED: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -51,44 +53,34 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
     let (job, ledger) = (&edit.job, &edit.ledger);
     job.enter("linking");
     let facts = store.facts(fact, &spec, &job.tables)?;
-    let terms = facts.identity().map(|identity| {
-        let terms = serde_json::json!([identity, spec, bound.spec]).to_string();
-        format!("{:x}", xxh3_128(terms.as_bytes()))
-    });
+    let terms = serde_json::json!([facts.identity(), spec, bound.spec]).to_string();
+    let terms = format!("{:x}", xxh3_128(terms.as_bytes()));
+    let clock = facts.clock()?;
     let last = bound.head.remembered.state.links.get(&facts.name());
-    let last = match last.filter(|it| !rescan && Some(&it.terms) == terms.as_ref()) {
+    let last = match last.filter(|it| !rescan && it.terms == terms) {
         Some(last) if !facts.has_links_outside(&last.files)? => Some(last),
         _ => None,
     };
-    let mut head = bound.head.clone();
-    if last.is_none() {
-        // Only one link at a time may remember a column, since each overwrites what another left there.
-        let columns = facts.claim_column()?;
-        let forget = |head: &mut Head| {
-            let links = &mut head.remembered.state.links;
-            links.retain(|_, it| !columns.contains(&it.column_id));
-        };
-        forget(&mut head);
-        store.edit_other_heads(forget)?;
-    }
 
     let linked = job.batch(|batch| {
-        let edited = (last.and_then(|it| it.batch)).map(|it| edited_keys(batch, ledger, it));
-        let edited = edited.transpose()?.flatten();
-        let (unlinked, linked) = facts.count(edited.is_none())?;
-        let again = edited.as_ref().map(|keys| keys.len() as u64).or(linked);
-        facts.expect(unlinked + again.unwrap_or(0))?;
-        let mut scopes = match edited.as_deref() {
-            None => Vec::from_iter((linked != Some(0)).then_some(FactScope::Linked)),
-            Some(keys) => {
-                let of_keys = (!keys.is_empty()).then_some(FactScope::OfKeys(keys));
-                let has_unknown =
-                    job.binding.sequence_column().is_some() && has_unknown(batch, id)?;
-                (has_unknown.then_some(FactScope::Unknown).into_iter())
-                    .chain(of_keys)
-                    .collect()
-            }
-        };
+        let since = last.map(|it| since(batch, ledger, it, clock));
+        let since = since.transpose()?.flatten();
+        let suspects =
+            (since.as_ref()).map_or(FactScope::Linked, |it| FactScope::WrittenSince(it.clock));
+        let FactCounts { unlinked, in_scope } = facts.count(&suspects)?;
+        let edited = since.as_ref().map_or(0, |it| it.keys.len() as u64);
+        facts.expect(unlinked + in_scope + edited)?;
+        let mut scopes = Vec::new();
+        if since.is_some() && job.binding.sequence_column().is_some() {
+            scopes.push(FactScope::Unknown);
+        }
+        scopes.extend((in_scope > 0).then_some(suspects));
+        if let Some(Since { keys, clock }) = since.as_ref().filter(|_| edited > 0) {
+            scopes.push(FactScope::OfKeys {
+                keys,
+                before: *clock,
+            });
+        }
         scopes.extend((unlinked > 0).then_some(FactScope::Unlinked));
         let mut linked = Linked::default();
         match spec.unmatched {
@@ -122,17 +114,37 @@ pub fn link<S: FactStore>(store: &mut S, fact: &str, spec: &str, rescan: bool) -
         ));
     }
 
-    let batch = Some(ledger.extent()?.last_batch);
-    let this = terms.map(|terms| LastLink {
+    let this = LastLink {
         terms,
-        batch,
-        column_id: facts.column_id(),
+        batch: Some(ledger.extent()?.last_batch),
+        clock,
         files: facts.files(),
-    });
-    let links = &mut head.remembered.state.links;
-    links.remove(&facts.name());
-    links.extend(this.map(|it| (facts.name(), it)));
+    };
+    let mut head = bound.head.clone();
+    head.remembered.state.links.insert(facts.name(), this);
     ledger.save(&head).map(|()| linked)
+}
+
+/// What a repeat must look at again: the facts of these keys, and those that were written since this clock.
+struct Since<Key> {
+    keys: Vec<Key>,
+    clock: u64,
+}
+
+/// `None` if every fact must be looked at.
+fn since<'b, T: Tables>(
+    batch: &Batch<'_, 'b, T>,
+    ledger: &impl Ledger,
+    last: &LastLink,
+    now: Option<u64>,
+) -> Result<Option<Since<RowOf<'b, T>>>> {
+    let (Some(linked), Some(clock), Some(now)) = (last.batch, last.clock, now) else {
+        return Ok(None);
+    };
+    if !(clock..clock.saturating_add(MOST_TRANSACTIONS)).contains(&now) {
+        return Ok(None);
+    }
+    Ok(edited_keys(batch, ledger, linked)?.map(|keys| Since { keys, clock }))
 }
 
 /// Gives the surrogate key's column.

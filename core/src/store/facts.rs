@@ -1,7 +1,6 @@
 //! A table of facts, beside the dimension whose versions they point at.
 
 use super::catalog::Store;
-use super::ledger::Head;
 use super::tables::{CellOf, ScannedOf, Tables};
 use crate::Result;
 use crate::data::row::Row;
@@ -15,8 +14,15 @@ pub enum FactScope<'a, C> {
     Unknown,
     /// Anything but NULL.
     Linked,
-    /// A real version, where the fact's key is one of these.
-    OfKeys(&'a [Row<C>]),
+    /// A real version, where anyone may have written the fact since this [`Facts::clock`].
+    WrittenSince(u64),
+    /// A real version, where the fact is from before that clock, and its key is one of these.
+    OfKeys { keys: &'a [Row<C>], before: u64 },
+}
+
+pub struct FactCounts {
+    pub unlinked: u64,
+    pub in_scope: u64,
 }
 
 /// A fact is unmatched if the link's spec finds it no version. One that points into pruned history is in no scope.
@@ -24,16 +30,12 @@ pub trait Facts<T: Tables> {
     /// The table's and the column's name.
     fn name(&self) -> String;
 
-    /// Text that changes if either table, or a column that the link reads or writes, is replaced. `None` if the
-    /// facts' keys, times or links may move unseen.
-    fn identity(&self) -> Option<String>;
+    /// Text that changes if either table, or a column that the link reads or writes, is replaced.
+    fn identity(&self) -> String;
 
-    /// Tells the column from every other, whatever it and its table are called.
-    fn column_id(&self) -> String;
-
-    /// Waits for any other link that is taking the column over. Gives the [`Facts::column_id`] of each column
-    /// that shares rows with it: itself, and the same in its table's parents and partitions.
-    fn claim_column(&self) -> Result<Vec<String>>;
+    /// A count of transactions, which no write to the facts that is yet to be seen comes before. `None` if the store
+    /// cannot tell when a fact was written.
+    fn clock(&self) -> Result<Option<u64>>;
 
     /// The files that hold the facts. A table gets a new one when it is emptied or rewritten.
     fn files(&self) -> Vec<u32>;
@@ -41,8 +43,8 @@ pub trait Facts<T: Tables> {
     /// Whether a linked fact may be in some other file than these.
     fn has_links_outside(&self, files: &[u32]) -> Result<bool>;
 
-    /// How many are unlinked, and if asked, how many are linked.
-    fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)>;
+    /// How many are unlinked, and how many are in this scope of linked facts.
+    fn count(&self, scope: &FactScope<'_, CellOf<'_, T>>) -> Result<FactCounts>;
 
     /// Says about how many facts are to be looked at, by which the store chooses how to find their versions.
     fn expect(&self, facts: u64) -> Result<()>;
@@ -74,7 +76,4 @@ pub trait FactStore: Store {
         spec: &LinkSpec,
         tables: &'t Self::Tables,
     ) -> Result<impl Facts<Self::Tables> + use<'t, Self>>;
-
-    /// Offers the head of each other dimension that the caller owns, and saves those that `edit` changes.
-    fn edit_other_heads(&self, edit: impl Fn(&mut Head)) -> Result<()>;
 }

@@ -13,7 +13,7 @@ pub use crate::rules::kind::LoadKind;
 pub use carrier::{Carrier, Greatest, Scanned, SortReason, Sorter};
 pub use catalog::{Access, Names, Opening, SourceRelation, Store};
 pub use environment::{Environment, Limits};
-pub use facts::{FactScope, FactStore, Facts};
+pub use facts::{FactCounts, FactScope, FactStore, Facts};
 pub use ledger::{
     Calls, Head, KeptReject, Ledger, LoadListing, LoadRecord, Loads, RejectId, Rejected, Signature,
     Signatures, Slots, SuppressedKeys,

@@ -38,18 +38,6 @@ pub(super) fn stems(target: &Name) -> impl Iterator<Item = Name> {
     })
 }
 
-/// Whether a table seems to be a dimension, even one whose ledger the caller may not read.
-pub fn has_namesake_ledger(db: &Db, table: &Name) -> Result<bool> {
-    let ledger = stems(table)
-        .next()
-        .map(|stem| table.sibling(stem.name + LEDGER));
-    Ok(ledger
-        .map(|it| db.named(&it))
-        .transpose()?
-        .flatten()
-        .is_some())
-}
-
 impl Family {
     pub(super) fn new(db: &Db, stem: Name, owner: Oid) -> Self {
         Self {

@@ -19,7 +19,7 @@ mod search;
 mod succession;
 mod suppressed;
 
-pub use family::{Family, LEDGER, has_namesake_ledger};
+pub use family::Family;
 pub use format::ROW_NUMBER;
 pub use head::PgLedger;
 pub use log::index_log;

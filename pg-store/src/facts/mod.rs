@@ -11,8 +11,9 @@ use scd2_core::Result;
 use scd2_core::binding::Binding;
 use scd2_core::data::error::excerpt;
 use scd2_core::rules::members::UNKNOWN;
-use scd2_core::store::{FactScope, Facts};
+use scd2_core::store::{FactCounts, FactScope, Facts};
 
+use crate::citus;
 use crate::fact_column::FactColumn;
 use crate::intervals::{Instant, Intervals};
 use crate::session::{Codec, Item, Query, Relation};
@@ -36,7 +37,7 @@ pub struct PgFacts<'t, C: Codec> {
     takes_first: bool,
     search: Cell<Search>,
     /// See [`Facts::identity`].
-    identity: Option<String>,
+    identity: String,
 }
 
 impl<'t, C: Codec> PgFacts<'t, C> {
@@ -71,7 +72,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
 
     fn is_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> String {
         let mut all = Vec::from_iter(self.ways().iter().map(Way::finds_none));
-        if matches!(scope, FactScope::Linked | FactScope::OfKeys(_)) {
+        if !matches!(scope, FactScope::Unlinked | FactScope::Unknown) {
             all.push(format!("({} OR {})", self.is_recent(), self.is_unknown()));
         }
         all.join(" AND ")
@@ -82,6 +83,14 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             Some(_) => format!("({} {} ({UNKNOWN}))", self.pointer(), builtin("=")),
             None => "false".to_owned(),
         }
+    }
+
+    fn has_version(&self) -> String {
+        format!(
+            "{} IS NOT NULL AND NOT {}",
+            self.pointer(),
+            self.is_unknown()
+        )
     }
 
     /// Runs a statement, given the condition for the scope. Returns its row count.
@@ -97,7 +106,10 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             FactScope::Unlinked => format!("{pointer} IS NULL"),
             FactScope::Unknown => self.is_unknown(),
             FactScope::Linked => format!("{pointer} IS NOT NULL"),
-            FactScope::OfKeys(rows) => {
+            FactScope::WrittenSince(clock) => {
+                format!("{} AND {}", is_written_since(*clock), self.has_version())
+            }
+            FactScope::OfKeys { keys: rows, before } => {
                 let equals = |(&column, ours): (&usize, &String)| {
                     let theirs = params.cells(column, rows.iter().map(|row| &row[column]));
                     format!("{ours} {} {theirs}", self.intervals.operator(column, "="))
@@ -106,9 +118,10 @@ impl<'t, C: Codec> PgFacts<'t, C> {
                     self.binding().key.iter().zip(&self.key).map(equals),
                     " AND ",
                 );
-                let (keys, unknown) = (params.relation(), self.is_unknown());
+                let (keys, is_new) = (params.relation(), is_written_since(*before));
                 format!(
-                    "{pointer} IS NOT NULL AND NOT {unknown} AND EXISTS (SELECT FROM {keys} WHERE {equals})"
+                    "{} AND NOT {is_new} AND EXISTS (SELECT FROM {keys} WHERE {equals})",
+                    self.has_version()
                 )
             }
         };
@@ -136,21 +149,35 @@ impl<'t, C: Codec> PgFacts<'t, C> {
     }
 }
 
+/// An `xmin` is the low half of a clock. A very old row's may pass for new, which only costs a look.
+fn is_written_since(clock: u64) -> String {
+    format!(
+        "(pg_catalog.age(f.xmin) {} pg_catalog.age('{}'::pg_catalog.xid))",
+        builtin("<="),
+        clock as u32
+    )
+}
+
 impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     fn name(&self) -> String {
         format!("{}.{}", self.relation.name.sql(), quote(&self.column.name))
     }
 
-    fn identity(&self) -> Option<String> {
+    fn identity(&self) -> String {
         self.identity.clone()
     }
 
-    fn column_id(&self) -> String {
-        self.column.id.clone()
-    }
-
-    fn claim_column(&self) -> Result<Vec<String>> {
-        self.column.claim(&self.relation)
+    fn clock(&self) -> Result<Option<u64>> {
+        let db = &self.tables.typed.db;
+        // A policy can show a row that was hidden with no write to it, and each Citus worker has its own clock.
+        if self.relation.hides_rows
+            || citus::is_distributed(db, &self.relation)?
+            || !self.column.shows_writers()?
+        {
+            return Ok(None);
+        }
+        let oldest_running = db.value("SELECT pg_snapshot_xmin(pg_current_snapshot())", &[])?;
+        Ok(oldest_running.and_then(|it| it.parse().ok()))
     }
 
     fn files(&self) -> Vec<u32> {
@@ -181,21 +208,11 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
         Ok(!db.select(&any)?.is_empty())
     }
 
-    fn count(&self, with_linked: bool) -> Result<(u64, Option<u64>)> {
-        if !with_linked {
-            return Ok((self.count_where(&FactScope::Unlinked, "true")?, None));
-        }
-        let (pointer, fact) = (self.pointer(), self.relation.name.sql());
-        let counts =
-            format!("SELECT pg_catalog.count(*), pg_catalog.count({pointer}) FROM {fact} f");
-        let counts = self.tables.typed.db.select(&counts)?.concat();
-        let [all, linked] = [0, 1].map(|it| {
-            counts[it]
-                .as_ref()
-                .and_then(|text| text.parse().ok())
-                .unwrap_or(0)
-        });
-        Ok((all - linked, Some(linked)))
+    fn count(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<FactCounts> {
+        Ok(FactCounts {
+            unlinked: self.count_where(&FactScope::Unlinked, "true")?,
+            in_scope: self.count_where(scope, "true")?,
+        })
     }
 
     fn expect(&self, facts: u64) -> Result<()> {

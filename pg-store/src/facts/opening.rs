@@ -1,7 +1,7 @@
 //! Finds a fact table, and matches its columns to the dimension.
 
 use super::PgFacts;
-use crate::companion::{PgLedger, has_namesake_ledger};
+use crate::companion::PgLedger;
 use crate::fact_column::{FactColumn, column_id};
 use crate::intervals::{Instant, Intervals};
 use crate::session::{Attribute, Codec, Db, Item, Kind, Relation, TypeId};
@@ -85,7 +85,7 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             time.transpose()?,
             binding.marks.version_id.unwrap_or_default(),
         );
-        // Loads of a fact that is itself a dimension move its keys and times.
+        // A fact that is itself a dimension has columns that its own loads write.
         let ledger = db
             .acts_as(relation.owner)?
             .then(|| PgLedger::find(db, relation.oid));
@@ -115,16 +115,12 @@ impl<'t, C: Codec> PgFacts<'t, C> {
             )?,
         };
         let column = FactColumn::open(db, relation.oid, column)?;
-        let stays_put = ledger.is_none()
-            && !has_namesake_ledger(db, &relation.name)?
-            && !relation.hides_rows
-            && !column.has_rival(target.owner)?;
         let mut parts = vec![target.oid.to_string(), column.id.clone()];
         for name in read {
             parts.push(column_id(db, relation.oid, name)?);
         }
         Ok(Self {
-            identity: stays_put.then(|| parts.join(" ")),
+            identity: parts.join(" "),
             search: Default::default(),
             takes_first: spec.early == Early::First,
             tables,

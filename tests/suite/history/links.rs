@@ -14,6 +14,15 @@ fn with_sales(more_spec: &str) -> Database {
     db
 }
 
+/// Links again once every older transaction of the server has ended, so that no fact passes for newly written.
+fn age_the_facts(db: &mut Database, more_spec: &str) {
+    let now = db.value("SELECT pg_current_xact_id()");
+    db.run(&format!(
+        "DO $$ BEGIN WHILE pg_snapshot_xmin(pg_current_snapshot()) <= '{now}' LOOP PERFORM pg_sleep(0.02); END LOOP; END $$"
+    ));
+    assert!(link(db, more_spec).starts_with("0|0|"));
+}
+
 #[test]
 fn each_choice_for_facts_with_no_version() {
     for (spec, counts, expected) in [
@@ -114,12 +123,11 @@ fn a_refusal_names_its_cause_and_changes_nothing() {
 }
 
 #[test]
-fn a_repeat_looks_only_where_something_can_have_moved() {
+fn a_repeat_follows_late_loads_and_undos() {
     let mut db = with_sales("late: splice");
     db.run("UPDATE sale SET sold_on = '2024-01-20' WHERE id = 2");
     link(&mut db, "unmatched: unknown");
-    // Wrong by hand, and of a key that no load edits.
-    db.run("UPDATE sale SET version = 1 WHERE id = 2");
+    age_the_facts(&mut db, "unmatched: unknown");
     db.run(
         "UPDATE customer SET city = 'Molde'; INSERT INTO customer VALUES (2, 'Lund'), (9, 'Turku');
          SELECT scd2_apply('dim', as_of => '2024-01-15');
@@ -127,9 +135,7 @@ fn a_repeat_looks_only_where_something_can_have_moved() {
          UPDATE sale SET sold_on = '2024-01-16' WHERE id = 9",
     );
     assert_eq!(link(&mut db, "unmatched: unknown"), "1|2|2|0");
-    assert_eq!(pointers(&mut db).join(" "), "-1 4 3 3 1 5 -1");
-    let rescan = linking("unmatched: unknown").replace("}')", "}', rescan => true)");
-    assert_eq!(db.value(&rescan), "0|1|2|0");
+    assert_eq!(pointers(&mut db).join(" "), "-1 4 3 3 2 5 -1");
 
     db.run("SELECT scd2_undo('dim')");
     assert_eq!(link(&mut db, "unmatched: unknown"), "0|2|3|0");
@@ -271,6 +277,11 @@ fn a_link_does_not_trust_a_column_that_was_filled_since() {
         format!("SELECT scd2_link('{fact}', 'other', '{{time: sold_on, column: version}}')")
     };
     for change in [
+        "UPDATE sale SET id = 1".into(),
+        "UPDATE sale SET version = 1".into(),
+        "UPDATE sale SET version = -1".into(),
+        "INSERT INTO sale VALUES (2, '2024-01-16', 1)".into(),
+        format!("BEGIN; {}; SAVEPOINT s; UPDATE sale SET id = 1; COMMIT", linking("")),
         to_other("sale"),
         to_other("january"),
         format!("{}; DROP TABLE other, other__scd2_ledger, other__scd2_revisions", to_other("sale")),
@@ -283,6 +294,7 @@ fn a_link_does_not_trust_a_column_that_was_filled_since() {
          ALTER TABLE sale ATTACH PARTITION restored DEFAULT".into(),
     ] {
         let mut db = with_two_dimensions();
+        age_the_facts(&mut db, "");
         db.run(&change);
         assert_eq!(link(&mut db, ""), "0|1|0|0", "{change}");
     }
@@ -303,13 +315,41 @@ fn a_link_does_not_trust_a_column_that_another_role_can_link() {
 }
 
 #[test]
-fn a_new_partition_or_a_link_of_another_column_keeps_a_repeat_narrow() {
+fn a_repeat_sees_a_write_that_was_under_way_during_the_last_link() {
     let mut db = with_two_dimensions();
-    // Only a look at every fact would put the first right.
+    let mut writer = db.connect();
+    writer.run("BEGIN; SAVEPOINT s; INSERT INTO sale VALUES (2, '2024-01-16', 1)");
+    assert_eq!(link(&mut db, ""), "0|0|0|0");
+    writer.run("COMMIT");
+    assert_eq!(link(&mut db, ""), "0|1|0|0");
+}
+
+#[test]
+fn a_caller_with_a_grant_on_columns_alone_sees_an_edited_fact() {
+    let mut db = with_two_dimensions();
+    let role = db.create_role("loader");
+    db.run(&format!(
+        "GRANT CREATE ON SCHEMA public TO {role}; GRANT SELECT ON shop TO {role};
+         GRANT SELECT (id, sold_on, version), UPDATE (version) ON sale TO {role}"
+    ));
+    let (mut loader, link) = (db.connect_as(&role), linking("").replace("'dim'", "'own'"));
+    loader.run(&format!(
+        "SELECT scd2_apply('own', 'shop', 'key: id', '2024-01-01'); {link}"
+    ));
+    db.run("UPDATE sale SET id = 9");
+    assert_eq!(loader.value(&link), "0|1|1|0");
+}
+
+#[test]
+fn a_repeat_passes_over_old_facts_of_keys_that_no_load_edited() {
+    let mut db = with_two_dimensions();
+    age_the_facts(&mut db, "");
+    // Only a look at every fact would find that the first has lost its version.
     db.run(
-        "UPDATE sale SET version = 1;
-         CREATE TABLE later PARTITION OF sale DEFAULT; INSERT INTO sale VALUES (1, '2024-03-01');
-         SELECT scd2_link('sale', 'other', '{time: sold_on, column: shop}')",
+        "UPDATE dim SET valid_from = '2024-01-20' WHERE id = 2;
+         CREATE TABLE later PARTITION OF sale DEFAULT; INSERT INTO sale VALUES (1, '2024-03-01')",
     );
     assert_eq!(link(&mut db, ""), "1|0|0|0");
+    let rescan = linking("").replace("}')", "}', rescan => true)");
+    assert_eq!(db.value(&rescan), "0|1|1|0");
 }

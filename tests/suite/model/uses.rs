@@ -214,7 +214,9 @@ impl Chapter<'_> {
         warehouse.session().run(&format!(
             "CREATE TABLE IF NOT EXISTS fact AS
                  SELECT key, at FROM generate_series(0, {KEYS} - 1) key, generate_series({FIRST_VALID_FROM}, 300, 4) at;
-             ALTER TABLE fact ALTER key TYPE {key_type} USING key::{key_type}"
+             ALTER TABLE fact ALTER key TYPE {key_type} USING key::{key_type};
+             -- Some facts move in time, as a user's own UPDATE might have them do.
+             UPDATE fact SET at = 300 + {FIRST_VALID_FROM} - at WHERE at % 5 = 0"
         ));
         let spec = json!({
             "key": "key",
