@@ -16,6 +16,10 @@ BEGIN
     FROM expected.before_load
   LOOP
     BEGIN
+      -- Release 0.2.0 recorded its plans without the statement that stages their batch.
+      IF call.name = 'plan' AND to_regproc('expected.stage') IS NOT NULL THEN
+        PERFORM expected.stage(call.target, 'load');
+      END IF;
       FOREACH statement IN ARRAY string_to_array(call.sql, '; ') LOOP
         EXECUTE format('SELECT ARRAY(SELECT line::text COLLATE "C" FROM (%s) line ORDER BY 1)', statement) INTO printed;
       END LOOP;
