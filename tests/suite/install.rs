@@ -10,7 +10,9 @@ use crate::support::{Database, Server, run, script};
 /// Builds the packages in a temporary folder, and finds the one whose name ends so.
 fn package(ending: &str) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
-    run(script("package").arg(folder.path()));
+    run(script("package")
+        .arg(folder.path())
+        .env("SCD2_PROFILE", "quick"));
     let mut files = folder
         .path()
         .read_dir()
