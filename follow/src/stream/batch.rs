@@ -11,13 +11,16 @@ use scd2_pg_store::session::Oid;
 use super::pgoutput::{Datum, Lsn, Relation, Tuple};
 use super::spool::{Record, Spool};
 
-/// What a cell takes while its key is decided, with its copies. All of a batch's changes may be one key's.
+/// What a cell takes while its key is decided, with its copies.
 const BYTES_PER_CELL: usize = 160;
 const BOOKKEEPING_CELLS: usize = 8;
+/// Only one key need fit in memory, so a whole batch may be this much larger. More would only delay its commit.
+const KEYS_TO_A_BATCH: usize = 8;
 
 /// A batch takes no further transaction once it is past either.
 #[derive(Clone, Copy)]
 pub struct BatchLimits {
+    /// For any one key's changes.
     pub bytes: usize,
     pub transactions: u64,
 }
@@ -39,6 +42,27 @@ impl Segment {
     }
 }
 
+/// The bytes that a batch's changes take while they are decided.
+#[derive(Default)]
+struct Weight {
+    whole: usize,
+    /// The most that one key can have: a transaction leaves it one state, which may be that of its largest change.
+    of_one_key: usize,
+    largest_in_transaction: usize,
+}
+
+impl Weight {
+    fn add(&mut self, bytes: usize) {
+        self.whole += bytes;
+        self.of_one_key += bytes.saturating_sub(self.largest_in_transaction);
+        self.largest_in_transaction = self.largest_in_transaction.max(bytes);
+    }
+
+    fn reaches(&self, bytes: usize) -> bool {
+        self.of_one_key >= bytes || self.whole / KEYS_TO_A_BATCH >= bytes
+    }
+}
+
 #[derive(Default)]
 pub struct Batch {
     /// Each table's are in order.
@@ -50,7 +74,7 @@ pub struct Batch {
     pub transactions: u64,
     /// Of its last transaction.
     xid: u32,
-    bytes: usize,
+    weight: Weight,
     /// By table, the position of its last segment.
     newest: HashMap<Oid, usize>,
     omitted: Vec<usize>,
@@ -66,13 +90,14 @@ impl Batch {
     }
 
     pub fn is_full(&self, limits: BatchLimits) -> bool {
-        self.bytes >= limits.bytes || self.transactions >= limits.transactions
+        self.weight.reaches(limits.bytes) || self.transactions >= limits.transactions
     }
 
     pub fn begin(&mut self, committed_at: Time, xid: u32) {
         self.xid = xid;
         self.last_commit = Stream::instant_after(self.last_commit, committed_at);
         self.transactions += 1;
+        self.weight.largest_in_transaction = 0;
     }
 
     fn segment(&mut self, relation: &Arc<Relation>) -> usize {
@@ -117,7 +142,7 @@ impl Batch {
             segment.may_move_values |= !old.is_absent() && !omitted.is_empty();
         }
         let cells = relation.columns.len() + BOOKKEEPING_CELLS;
-        self.bytes += 4 * new.0.len() + BYTES_PER_CELL * cells;
+        self.weight.add(4 * new.0.len() + BYTES_PER_CELL * cells);
         segment.spool.add(record)
     }
 
@@ -126,6 +151,6 @@ impl Batch {
         self.segments[segment]
             .stream
             .add_truncation(self.last_commit);
-        self.bytes += BYTES_PER_CELL;
+        self.weight.add(BYTES_PER_CELL);
     }
 }

@@ -264,6 +264,28 @@ fn every_type_is_the_same_copied_or_streamed() {
 }
 
 #[test]
+fn a_batch_is_bounded_by_what_one_key_can_gain() {
+    let mut scene = Scene::apart();
+    scene.app.run(
+        "CREATE TABLE tally (id integer PRIMARY KEY, turn integer); INSERT INTO tally SELECT generate_series(1, 100), 0",
+    );
+    scene.follow("tally");
+    // As many changes each time, of which one batch could not hold all as one key's.
+    let batches = [(1000, 1), (10, 100)].map(|(transactions, rows)| {
+        let start = scene.history.value("SELECT max(version_id) FROM history.tally");
+        scene.app.run(&format!(
+            "DO $$ BEGIN FOR it IN 1..{transactions} LOOP UPDATE tally SET turn = turn + 1 WHERE id <= {rows}; COMMIT; END LOOP; END $$"
+        ));
+        scene.follow("--memory 1");
+        scene.history.value(&format!(
+            "SELECT count(*), count(DISTINCT xmin::text) > 1 FROM history.tally WHERE version_id > {start}"
+        ))
+    });
+    assert_eq!(batches, ["1000|t", "1000|f"]);
+    scene.assert_current("tally");
+}
+
+#[test]
 fn a_key_that_one_transaction_changes_without_end_fits_in_memory() {
     let mut scene = Scene::apart();
     scene.app.run(&format!(
