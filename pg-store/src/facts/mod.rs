@@ -135,18 +135,6 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         };
         self.tables.typed.codec.stream(query, &items, each)
     }
-
-    fn count_where(&self, scope: &FactScope<'_, C::Cell<'_>>, condition: &str) -> Result<u64> {
-        let query = |fact: &str, scope: &str| {
-            format!("SELECT pg_catalog.count(*) FROM {fact} f WHERE {scope} AND {condition}")
-        };
-        let mut count = 0;
-        self.run(scope, query, &[Item::Number], |number, _| {
-            count = number as u64;
-            Ok(())
-        })?;
-        Ok(count)
-    }
 }
 
 /// An `xmin` is the low half of a clock. A very old row's may pass for new, which only costs a look.
@@ -209,9 +197,23 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn count(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<FactCounts> {
+        let is_unlinked = format!("{} IS NULL", self.pointer());
+        // One scan counts both. A row has room for one number.
+        let query = |fact: &str, scope: &str| {
+            format!(
+                "SELECT pg_catalog.unnest(ARRAY[unlinked, in_scope]) FROM (
+                   SELECT pg_catalog.count(*) FILTER (WHERE {is_unlinked}) AS unlinked,
+                          pg_catalog.count(*) FILTER (WHERE {scope}) AS in_scope FROM {fact} f) counts"
+            )
+        };
+        let mut counts = Vec::new();
+        self.run(scope, query, &[Item::Number], |number, _| {
+            counts.push(number as u64);
+            Ok(())
+        })?;
         Ok(FactCounts {
-            unlinked: self.count_where(&FactScope::Unlinked, "true")?,
-            in_scope: self.count_where(scope, "true")?,
+            in_scope: counts.pop().unwrap_or_default(),
+            unlinked: counts.pop().unwrap_or_default(),
         })
     }
 
@@ -220,7 +222,15 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn count_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
-        self.count_where(scope, &self.is_unmatched(scope))
+        let (is_unmatched, mut count) = (self.is_unmatched(scope), 0);
+        let query = |fact: &str, scope: &str| {
+            format!("SELECT pg_catalog.count(*) FROM {fact} f WHERE {scope} AND {is_unmatched}")
+        };
+        self.run(scope, query, &[Item::Number], |number, _| {
+            count = number as u64;
+            Ok(())
+        })?;
+        Ok(count)
     }
 
     fn point(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
