@@ -150,11 +150,19 @@ class Connection:
         plan: Literal[False] = ...,
         as_of: Time | None = ...,
         run_id: int | None = ...,
+        override: str | Mapping[str, object] | None = ...,
         note: str | None = ...,
     ) -> list[Counts | Linked]: ...
 
     @overload
-    def run(self, file: str | PathLike[str] = ..., *, plan: Literal[True], as_of: Time | None = ...) -> list[Edit]: ...
+    def run(
+        self,
+        file: str | PathLike[str] = ...,
+        *,
+        plan: Literal[True],
+        as_of: Time | None = ...,
+        override: str | Mapping[str, object] | None = ...,
+    ) -> list[Edit]: ...
 
     def run(
         self,
@@ -163,10 +171,11 @@ class Connection:
         plan: bool = False,
         as_of: Time | None = None,
         run_id: int | None = None,
+        override: str | Mapping[str, object] | None = None,
         note: str | None = None,
     ) -> list[Counts | Linked] | list[Edit]:
         """Runs a project file's loads and links in one transaction, or with `plan` says what the loads would do."""
-        rows = self._writer(note).run(file, plan, occasion(as_of, run_id, None))
+        rows = self._writer(note).run(file, plan, occasion(as_of, run_id, override))
         if plan:
             return [Edit(**row) for row in rows]
         return [Linked(**timed(row)) if "fact" in row else Counts(**timed(row)) for row in rows]

@@ -20,6 +20,9 @@ pub struct Run {
     /// Your scheduler's number for the run
     #[arg(long, value_name = "NUMBER", allow_negative_numbers = true)]
     pub run_id: Option<i64>,
+    /// Spec keys for every load of this run only, such as 'max_rejects: 10'
+    #[arg(long = "override", value_name = "YAML")]
+    pub overrides: Option<String>,
 }
 
 #[derive(Args)]

@@ -65,7 +65,7 @@ impl Runner<'_> {
         let occasion = Occasion {
             as_of: flags.as_of,
             run_id: flags.run_id,
-            overrides: None,
+            overrides: flags.overrides,
         };
         if flags.plan {
             return self.edits("Plan", |client, show| project.plan(client, &occasion, show));

@@ -138,3 +138,21 @@ fn a_mistake_is_found_before_connecting() {
         shell.fail("scd2 validate", 1, &[mistake]);
     }
 }
+
+#[test]
+fn an_override_holds_for_one_run() {
+    let mut it = Managed::new();
+    it.shell.write("a.csv", "id,v\n1,a\n,b\n");
+    it.shell.write(
+        "scd2.yaml",
+        "dimensions: [{target: a, file: a.csv, spec: {key: id}}]",
+    );
+    it.shell.fail("scd2 run", 1, &["null_key"]);
+    it.shell.fail(
+        "scd2 run --override 'max_rejects: 1'",
+        0,
+        &["rejected 1 row"],
+    );
+    assert_eq!(it.sql.value("SELECT id, v FROM a"), "1|a");
+    it.shell.fail("scd2 run", 1, &["null_key"]);
+}
