@@ -110,6 +110,10 @@ impl Environment for Server {
         self.limits
     }
 
+    fn local_zone(&self) -> Option<String> {
+        self.executor.settings.borrow().own_value("TimeZone")
+    }
+
     fn show_progress(&self, phase: &str, rows: u64) {
         self.executor.observer.progress(Progress {
             phase,
@@ -253,6 +257,13 @@ impl Session for Server {
             self.relations.forget();
         }
         work();
+    }
+
+    /// Any function can undo `SET ROLE`.
+    fn would_empower(&self, owner: Oid) -> Result<bool> {
+        let outranks = "SELECT true FROM pg_roles login, pg_roles owner
+                        WHERE login.rolname = session_user AND login.rolsuper AND owner.oid = $1::oid AND NOT owner.rolsuper";
+        Ok(self.value(outranks, &[Some(&owner.to_string())])?.is_some())
     }
 
     fn as_owner(&self, owner: Oid, work: &mut dyn FnMut()) {

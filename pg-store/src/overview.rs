@@ -108,6 +108,7 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
     let db = driver.session(Mode::ReadOnly);
     let mut dimensions = listed(&db, PgLedger::all(&db)?)?;
     dimensions.retain(|it| it.ledger.head().remembered.spec.is_some());
+    let dimensions = without_empowered(&db, dimensions, &mut warn)?;
     if dimensions.is_empty() {
         warn("the audit checked nothing, since the caller owns no dimension that it can read");
     }
@@ -141,6 +142,28 @@ pub fn audit(driver: &(impl Driver + Clone), mut warn: impl FnMut(&str)) -> Resu
         }
     };
     Ok(dimensions.into_iter().map(audit).collect())
+}
+
+/// Unlike a ledger, a target may well have functions of its owner's, in its indexes or its columns' types.
+fn without_empowered(
+    db: &Db,
+    dimensions: Vec<Listed>,
+    mut warn: impl FnMut(&str),
+) -> Result<Vec<Listed>> {
+    let (mut kept, mut left_out) = (Vec::new(), Vec::new());
+    for it in dimensions {
+        match db.would_empower(it.target.owner)? {
+            true => left_out.push(it.name),
+            false => kept.push(it),
+        }
+    }
+    if !left_out.is_empty() {
+        warn(&format!(
+            "the audit left out {}, whose owner's functions could act as this superuser; connect as the owner",
+            some_of(&left_out)
+        ));
+    }
+    Ok(kept)
 }
 
 pub(crate) fn some_of(names: &[String]) -> String {

@@ -1,6 +1,6 @@
 //! What a load takes from its surroundings: sessions, the clock, indexes and edits by hand.
 
-use crate::support::Database;
+use crate::support::{Database, Shell};
 
 #[test]
 fn another_time_zone_and_date_style_write_nothing() {
@@ -221,4 +221,36 @@ fn an_edit_by_hand_blocks_undo_and_is_found_and_rehashed() {
     db.run("SELECT * FROM scd2_repair('target', dry_run => false)");
     assert_eq!(db.lines(check), [""; 0]);
     assert_eq!(db.value("SELECT versioned FROM scd2_apply('target')"), "1");
+}
+
+#[test]
+fn a_table_with_local_times_is_taken_over_only_in_a_stated_zone() {
+    let mut db = Database::create();
+    let shell = Shell::at(&db.url());
+    db.run(
+        "SET timezone = 'Pacific/Auckland';
+         CREATE TABLE source (id, v) AS VALUES (1, 'new');
+         CREATE TABLE old AS SELECT 1 AS version_id, 1 AS id, 'old' AS v, localtimestamp - interval '1 day' AS valid_from, NULL::timestamp AS valid_to",
+    );
+    for call in ["scd2_plan", "scd2_apply"] {
+        let error = db.error(&format!("SELECT {call}('old', 'source', 'key: id')"));
+        assert!(
+            error.message.contains("in Pacific/Auckland or in UTC"),
+            "{error:?}"
+        );
+    }
+    // London agrees with UTC only in winter.
+    shell.fail(
+        "PGTZ=Europe/London scd2 apply old --source source --key id",
+        1,
+        &["time_zone: Europe/London"],
+    );
+    shell.run("PGTZ=Etc/GMT scd2 plan old --source source --key id");
+
+    db.run("SELECT scd2_apply('old', 'source', '{key: id, time_zone: Pacific/Auckland}')");
+    assert_eq!(
+        db.value("SELECT v FROM old WHERE localtimestamp - valid_from BETWEEN '0' AND '1 hour'"),
+        "new"
+    );
+    db.run("SELECT scd2_apply('own', 'source', '{key: id, layout: {time_type: timestamp}}'); SELECT scd2_apply('own')");
 }

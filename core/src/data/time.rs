@@ -62,6 +62,11 @@ impl Zone {
         TimeZone::get(name).ok().map(Self)
     }
 
+    /// Whether its clocks agree with UTC in every season of the year before this instant.
+    pub fn keeps_utc(&self, now: Time) -> bool {
+        (0..12).all(|month| self.offset_at(now - month * 30 * DAY) == 0)
+    }
+
     /// After a time, Postgres takes a name for an abbreviation if it can, and those have no summer time. These
     /// are its default abbreviations that are also the names of zones, less the spellings of UTC, with their hours.
     pub const ABBREVIATIONS: [(&str, i8); 7] = [

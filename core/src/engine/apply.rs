@@ -13,7 +13,7 @@ use crate::revisions::Slot;
 use crate::rules::context::Context;
 use crate::rules::edits::Decision;
 use crate::rules::load::{
-    AuditValues, Key, Load, Outcome, Reject, SourceLabel, Step, resolve_as_of,
+    AuditValues, Key, Load, Outcome, Reject, SourceLabel, Step, require_stated_zone, resolve_as_of,
 };
 use crate::rules::undo;
 use crate::store::{
@@ -47,6 +47,7 @@ pub fn apply_explained<S: Store>(
     let is_new = store.fields().is_none();
     let job = prepare_tables(store, &bound)?;
     let (ledger, stored) = (store.provide_ledger()?, Stored::of(&job)?);
+    require_known_zone(&job, &bound, stored)?;
     if stored == Stored::Nothing {
         // With nothing older on record, a large load needs no revisions.
         retention::expire(&ledger, &job.binding.spec, started_at)?;
@@ -193,12 +194,14 @@ pub fn plan<S: Store>(
     reading(store, bind, |store, bound| {
         let mut load = start(store, &bound, request)?;
         let job = bound.open_to_preview(store)?;
+        let stored = Stored::of(&job)?;
+        require_known_zone(&job, &bound, stored)?;
         let groups = read::sources(&job, &mut load, &bound.sources)?;
         decide(
             &job,
             &mut load,
             Keys::Sorted(groups),
-            Stored::of(&job)?,
+            stored,
             Goal::Explain,
             |batch, _, steps| steps.into_iter().try_for_each(|step| show(&batch.cx, step)),
         )?;
@@ -267,6 +270,19 @@ impl Stored {
         let is_blank = job.tables.is_empty(Part::Target)? && job.tables.is_empty(Part::Log)?;
         Ok(if is_blank { Self::Nothing } else { Self::Rows })
     }
+}
+
+/// Only for the load that takes a table over, since after it the history has scd2's times too.
+fn require_known_zone<S: Store>(
+    job: &Job<S::Tables>,
+    bound: &Bound<S>,
+    stored: Stored,
+) -> Result<()> {
+    if stored == Stored::Nothing || bound.head.remembered.state.shape.is_some() {
+        return Ok(());
+    }
+    let (zone, now) = (job.environment.local_zone(), job.environment.clock());
+    require_stated_zone(&job.binding, zone.as_deref(), now)
 }
 
 /// The keys that a load is to decide, with their source rows.

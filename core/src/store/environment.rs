@@ -42,6 +42,11 @@ pub trait Environment {
 
     fn limits(&self) -> Limits;
 
+    /// The name of the zone in which the host's other programs tell the time, if it has one.
+    fn local_zone(&self) -> Option<String> {
+        None
+    }
+
     fn show_progress(&self, _phase: &str, _rows: u64) {}
 
     /// Called between small steps of work, to answer a cancel or a lack of memory.

@@ -92,6 +92,11 @@ impl Settings {
         self.pinned.clone()
     }
 
+    pub fn own_value(&self, name: &str) -> Option<String> {
+        let position = NAMES.iter().position(|it| *it == name)?;
+        self.own.get(position).cloned()
+    }
+
     /// After the end of a transaction, which takes every pin with it.
     pub fn forget_pins(&mut self) {
         self.pinned.clear();

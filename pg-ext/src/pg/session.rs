@@ -57,6 +57,11 @@ impl Environment for Spi {
         Limits::within(unsafe { pg_sys::maintenance_work_mem as usize * 1024 })
     }
 
+    fn local_zone(&self) -> Option<String> {
+        // SAFETY: a session always has a zone, whose name is terminated.
+        Some(unsafe { from_c(pg_sys::pg_get_timezone_name(pg_sys::session_timezone)) })
+    }
+
     fn show_progress(&self, phase: &str, rows: u64) {
         progress::show(&format!("/* scd2: {phase}, {rows} rows */ "));
     }
@@ -177,6 +182,10 @@ impl Session for Spi {
 
     fn as_owner(&self, owner: Oid, work: &mut dyn FnMut()) {
         scope::as_owner(owner.into(), work);
+    }
+
+    fn would_empower(&self, _: Oid) -> Result<bool> {
+        Ok(false)
     }
 
     fn least_for_workers(&self) -> Option<u64> {

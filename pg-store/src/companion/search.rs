@@ -25,27 +25,48 @@ const NAMED: &str = "
     WHERE relkind = 'r' AND right(relname, length($1)) = $1 AND NOT pg_is_other_temp_schema(relnamespace)
     ORDER BY oid";
 
-/// Tables whose names end so that the caller may read: its own, and others' that could run no code of their owner's.
+/// Tables whose names end so, that the caller may read. So may their owner, if the caller acts as that.
 const VISIBLE: &str = "
-    SELECT oid FROM pg_class c
+    SELECT oid FROM pg_class
     WHERE relkind = 'r' AND right(relname, length($1)) = $1 AND has_schema_privilege(relnamespace, 'USAGE')
       AND NOT pg_is_other_temp_schema(relnamespace) AND has_table_privilege(oid, 'SELECT')
-      AND CASE WHEN pg_has_role(relowner, 'USAGE')
-          THEN has_schema_privilege(relowner, relnamespace, 'USAGE') AND has_table_privilege(relowner, oid, 'SELECT')
-          ELSE NOT (relhasrules OR relhassubclass OR row_security_active(oid)) AND relchecks = 0
-           AND NOT EXISTS (SELECT FROM pg_statistic_ext WHERE stxrelid = c.oid)
-           AND NOT EXISTS (
-               SELECT FROM pg_index, pg_depend WHERE indrelid = c.oid AND (classid, objid) = (c.tableoid, indexrelid)
-               AND refclassid NOT IN (c.tableoid, 'pg_constraint'::regclass))
-           AND NOT EXISTS (
-               SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-               WHERE attrelid = c.oid AND (attgenerated <> '' OR typnamespace <> 'pg_catalog'::regnamespace)) END
+      AND (NOT pg_has_role(relowner, 'USAGE')
+           OR has_schema_privilege(relowner, relnamespace, 'USAGE') AND has_table_privilege(relowner, oid, 'SELECT'))
     ORDER BY oid";
+
+/// Whether reading a table can run no code of its owner's.
+const IS_INERT: &str = "
+    SELECT NOT (relhasrules OR relhassubclass OR relforcerowsecurity OR row_security_active(oid)) AND relchecks = 0
+       AND NOT EXISTS (SELECT FROM pg_statistic_ext WHERE stxrelid = c.oid)
+       AND NOT EXISTS (
+           SELECT FROM pg_index, pg_depend WHERE indrelid = c.oid AND (classid, objid) = (c.tableoid, indexrelid)
+           AND refclassid NOT IN (c.tableoid, 'pg_constraint'::regclass))
+       AND NOT EXISTS (
+           SELECT FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+           WHERE attrelid = c.oid AND (attgenerated <> '' OR typnamespace <> 'pg_catalog'::regnamespace))
+    FROM pg_class c WHERE oid = $1::oid";
+
+fn listings(db: &Db, oids: Vec<Oid>) -> Result<Vec<Listing>> {
+    let found = oids.into_iter().filter_map(|it| db.listing(it).transpose());
+    found.collect()
+}
+
+/// Those of the tables that can give their owner's code no rights but its own.
+fn harmless(db: &Db, oids: Vec<Oid>) -> Result<Vec<Listing>> {
+    let mut harmless = Vec::new();
+    for table in listings(db, oids)? {
+        if (db.acts_as(table.owner)? && !db.would_empower(table.owner)?)
+            || db.answer(IS_INERT, &[Some(&table.oid.to_string())])? == Some(true)
+        {
+            harmless.push(table);
+        }
+    }
+    Ok(harmless)
+}
 
 /// Each is to be read through [`Db::reading_as_owner_if_allowed`].
 pub fn visible(db: &Db, ending: &str) -> Result<Vec<Listing>> {
-    let oids = db.numbers(VISIBLE, &[Some(ending)])?.into_iter();
-    oids.filter_map(|oid| db.listing(oid).transpose()).collect()
+    harmless(db, db.numbers(VISIBLE, &[Some(ending)])?)
 }
 
 impl PgLedger {
@@ -103,9 +124,12 @@ impl PgLedger {
                 owner.map(|owner| owner.to_string()).as_deref(),
             ],
         )?;
-        Ok(oids
-            .into_iter()
-            .filter_map(move |oid| Self::of_table(db, db.listing(oid).ok()??)))
+        let tables = match owner {
+            // The caller has named a table of this owner's, and so trusts it.
+            Some(_) => listings(db, oids)?,
+            None => harmless(db, oids)?,
+        };
+        Ok((tables.into_iter()).filter_map(move |it| Self::of_table(db, it)))
     }
 
     /// Each dimension that the caller owns, with its ledger.

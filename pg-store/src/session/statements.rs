@@ -93,6 +93,9 @@ pub trait Session: Environment {
     /// Merely planning a query can run the owner's functions, from an index's expression for one.
     fn as_owner(&self, owner: Oid, work: &mut dyn FnMut());
 
+    /// Whether this owner's functions could become a superuser under [`Session::as_owner`].
+    fn would_empower(&self, owner: Oid) -> Result<bool>;
+
     /// The bytes of the smallest table that is worth parallel workers. `None` if none could share this
     /// process's memory.
     fn least_for_workers(&self) -> Option<u64> {

@@ -107,6 +107,29 @@ fn a_role_that_may_read_the_ledgers_can_monitor() {
 }
 
 #[test]
+fn a_superuser_who_names_no_dimension_runs_no_owners_code() {
+    let mut it = Hosted::new();
+    it.load("plain", "key: id", "id,v\n1,a\n");
+    it.load("indexed", "key: id", "id,v\n1,a\n");
+    it.owner.run(
+        "CREATE FUNCTION witness() RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN RAISE WARNING 'witnessed'; RETURN 1; END $$;
+         CREATE INDEX ON plain ((version_id + witness()));
+         CREATE INDEX ON indexed__scd2_ledger ((load_id + witness()))",
+    );
+    for (words, status, said) in [
+        ("status", 0, "left out: public.indexed__scd2_ledger"),
+        ("loads", 0, "plain"),
+        ("dimensions", 0, "plain"),
+        ("audit", 1, "the audit left out plain, whose"),
+    ] {
+        let line = format!("scd2 {words} --db {} >&2", it.db.url());
+        let printed = it.shell.fail(&line, status, &[said]);
+        assert!(!printed.contains("witnessed"), "{printed}");
+    }
+    it.shell.fail("scd2 audit", 0, &["witnessed"]);
+}
+
+#[test]
 fn a_dimension_is_dropped_with_all_that_it_has() {
     let mut it = Hosted::new();
     it.load(

@@ -20,6 +20,7 @@ mod seeding;
 mod sift;
 mod snapshots;
 mod streams;
+mod takeover;
 mod warnings;
 mod watermark;
 mod window;
@@ -34,6 +35,7 @@ pub use rejects::{Origin, Reject};
 pub use report::{Action, Counts, Step, recount};
 pub(crate) use reread::{digest, forget_digests};
 pub use sift::{Sieve, Sift, Sifted};
+pub use takeover::require_stated_zone;
 pub use window::LEAST_WINDOW;
 
 use crate::binding::Binding;
