@@ -2,13 +2,14 @@
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help demo test test-slow test-postgres lint fuzz db db-stop install package try-package try-upgrade playground bench wasm clean
+.PHONY: help demo test test-slow test-postgres lint lint-native lint-js fuzz db db-stop install package try-package try-upgrade playground bench wasm clean
 
 POSTGRES ?= 16 17 18
 FUZZ ?= $(notdir $(wildcard fuzz/seeds/*))
 FUZZ_SECONDS ?= 60
 # The client tests that take longest, as parts of their names.
-SLOW := dbt:: properties:: model:: over_a_connection_beside migration:: follow::faults guarantees::growth guarantees::memory install::
+SLOW := command::casts command::types::as_keys adventureworks:: dbt:: properties:: model:: over_a_connection_beside \
+  migration:: follow::faults guarantees::growth guarantees::memory install::
 NODE_MODULES := node_modules/.package-lock.json
 SHELL_SCRIPTS := $(shell grep -rlE '^.(!/usr/bin/env | shellcheck shell=)bash' scripts .ci)
 
@@ -18,23 +19,25 @@ help: ## List the targets
 demo: ## Load a dimension for three days on a private server
 	@scripts/with-server scripts/demo
 
-test: lint ## Lint, check types and run all tests but the slow ones
+test: lint-native ## Lint and test the Rust and the Python, but for the slow suites
 	cargo test
 	scripts/suite $(addprefix --skip ,$(SLOW))
 	scripts/test-python
-	scripts/with-server npm test --workspace wasm
 
-test-slow: wasm ## Run the random, migration, dbt and browser tests
+test-slow: lint-js ## Build and test the npm package and the playground, and run the slow suites
+	scripts/with-server npm test --workspace wasm
 	scripts/suite $(SLOW)
 	scripts/with-server npm test --workspace web-demo
 
-test-postgres: wasm ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
+test-postgres: ## Run the client tests on conda-forge's Postgres: POSTGRES="16 17 18"
 	set -e; for version in $(POSTGRES); do \
 	  config=$$(scripts/tool --path pg_config-$$version); \
 	  PG_CONFIG=$$config scripts/suite $(addprefix --skip ,on_core $(SKIP)); \
 	done
 
-lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
+lint: lint-native lint-js ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
+
+lint-native:
 	@{ cargo fmt --version && cargo clippy --version; } >/dev/null || rustup component add rustfmt clippy
 	cargo fmt --all --check
 	cargo clippy --workspace --exclude scd2 --all-targets -- -D warnings
@@ -46,6 +49,9 @@ lint: wasm ## Run rustfmt, clippy, shellcheck, ruff, mypy, eslint and tsc
 	scripts/tool ruff check
 	scripts/tool ruff format --check
 	scripts/tool mypy
+
+# The types that tsc checks against come from the optimised wasm builds, which take minutes.
+lint-js: wasm
 	npm run lint
 	npm run typecheck --workspaces
 
@@ -81,7 +87,7 @@ try-upgrade: wasm ## Upgrade a private server from each earlier release, and run
 playground: wasm ## Serve the playground on localhost
 	npm run dev --workspace web-demo
 
-bench: ## Time loads beside dbt, SQLMesh and plain SQL (options: docs/benchmark.md)
+bench: ## Time loads beside dbt, SQLMesh and plain SQL (options: tests/bench/README.md)
 	@scripts/bench
 
 wasm: $(NODE_MODULES) ## Build the npm package and the playground's engine
