@@ -1,4 +1,4 @@
--- An append-only table and a view of its intervals, as dataform-scd makes them: docs/migrating.md.
+-- An append-only table and a view of its intervals, as dataform-scd makes them: import/README.md.
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA dataform_example;
 SET search_path = dataform_example, public;

@@ -1,4 +1,4 @@
--- A record-tracking satellite over two stages, as datavault4dbt builds it: docs/migrating.md.
+-- A record-tracking satellite over two stages, as datavault4dbt builds it: import/README.md.
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA datavault_example;
 SET search_path = datavault_example, public;

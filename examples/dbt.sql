@@ -1,4 +1,4 @@
--- A dbt snapshot that records deletions: docs/migrating.md.
+-- A dbt snapshot that records deletions: import/README.md.
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA dbt_example;
 SET search_path = dbt_example, public;

@@ -1,4 +1,4 @@
--- Prepared versions, as the metadata-driven dimension loader takes them: docs/migrating.md.
+-- Prepared versions, as the metadata-driven dimension loader takes them: import/README.md.
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA dwlab_example;
 SET search_path = dwlab_example, public;

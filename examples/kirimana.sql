@@ -1,4 +1,4 @@
--- Each key's latest row, as Kirimana's kiri_scd2_dim takes it: docs/migrating.md.
+-- Each key's latest row, as Kirimana's kiri_scd2_dim takes it: import/README.md.
 CREATE EXTENSION IF NOT EXISTS scd2;
 CREATE SCHEMA kirimana_example;
 SET search_path = kirimana_example, public;

@@ -18,7 +18,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 fn debezium() -> Database {
     let mut db = Database::create();
-    db.run(&blocks("docs/change-feeds.md", "sql")[..2].concat());
+    db.run(&blocks("examples/debezium.md", "sql")[..2].concat());
     db
 }
 
@@ -168,7 +168,7 @@ fn a_changed_key_keeps_its_large_values_or_warns() {
 #[test]
 fn every_form_of_the_placeholder_means_as_before() {
     let mut db = debezium();
-    let markers = Page::read("docs/change-feeds.md").rows("Column");
+    let markers = Page::read("examples/debezium.md").rows("Column");
     let [numbers, uuids, pairs, map] = [0, 1, 2, 3].map(|it| &markers[it][1]);
     let spec = |pairs: &str| {
         literal(&format!(

@@ -5,7 +5,12 @@ use std::path::Path;
 use super::page::Page;
 use crate::support::root;
 
-const BESIDE_THE_MANUAL: [&str; 9] = [
+const BESIDE_THE_MANUAL: [&str; 14] = [
+    "tests/bench/README.md",
+    "core/ROW-HASH.md",
+    "examples/README.md",
+    "examples/scale-out.md",
+    "import/README.md",
     "DESIGN.md",
     "pg-ext/dbt/README.md",
     "tests/suite/guarantees/README.md",

@@ -31,13 +31,13 @@ impl Page {
         }
     }
 
-    /// The README, and then the pages under `docs/`.
+    /// The README, the pages under `docs/`, and the recipe whose SQL runs as theirs does.
     pub fn manual() -> Vec<Page> {
         let mut paths: Vec<String> = std::fs::read_dir(root().join("docs"))
             .unwrap()
             .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()))
             .filter(|path| path.ends_with(".md"))
-            .chain(["README.md".to_owned()])
+            .chain(["README.md", "examples/debezium.md"].map(str::to_owned))
             .collect();
         paths.sort();
         paths.iter().map(|path| Page::read(path)).collect()

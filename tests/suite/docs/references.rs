@@ -89,7 +89,7 @@ fn every_function_has_a_row() {
 #[test]
 fn the_hash_page_shows_the_bytes_that_are_hashed() {
     let mut db = Database::create();
-    let vectors = Page::read("docs/sql.md").rows("Arguments");
+    let vectors = Page::read("core/ROW-HASH.md").rows("Arguments");
     assert!(!vectors.is_empty());
     for vector in vectors {
         let [arguments, bytes, shown] = <[String; 3]>::try_from(vector).unwrap();
