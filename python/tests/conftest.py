@@ -1,9 +1,13 @@
 import os
 import secrets
+import signal
 
 import psycopg
 import pytest
 import scd2
+
+# A shell starts a background job with SIGINT ignored, and a test that waits for one would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
