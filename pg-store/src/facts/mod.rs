@@ -135,6 +135,23 @@ impl<'t, C: Codec> PgFacts<'t, C> {
         };
         self.tables.typed.codec.stream(query, &items, each)
     }
+
+    /// Runs a query that gives so many counts, one to a row.
+    fn counts<const N: usize>(
+        &self,
+        scope: &FactScope<'_, C::Cell<'_>>,
+        query: impl FnOnce(&str, &str) -> String,
+    ) -> Result<[u64; N]> {
+        let mut counts = [0; N];
+        let mut unset = counts.iter_mut();
+        self.run(scope, query, &[Item::Number], |number, _| {
+            if let Some(count) = unset.next() {
+                *count = number as u64;
+            }
+            Ok(())
+        })?;
+        Ok(counts)
+    }
 }
 
 /// An `xmin` is the low half of a clock. A very old row's may pass for new, which only costs a look.
@@ -206,15 +223,8 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
                           pg_catalog.count(*) FILTER (WHERE {scope}) AS in_scope FROM {fact} f) counts"
             )
         };
-        let mut counts = Vec::new();
-        self.run(scope, query, &[Item::Number], |number, _| {
-            counts.push(number as u64);
-            Ok(())
-        })?;
-        Ok(FactCounts {
-            in_scope: counts.pop().unwrap_or_default(),
-            unlinked: counts.pop().unwrap_or_default(),
-        })
+        let [unlinked, in_scope] = self.counts(scope, query)?;
+        Ok(FactCounts { unlinked, in_scope })
     }
 
     fn expect(&self, facts: u64) -> Result<()> {
@@ -222,15 +232,11 @@ impl<C: Codec> Facts<PgTables<C>> for PgFacts<'_, C> {
     }
 
     fn count_unmatched(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
-        let (is_unmatched, mut count) = (self.is_unmatched(scope), 0);
+        let is_unmatched = self.is_unmatched(scope);
         let query = |fact: &str, scope: &str| {
             format!("SELECT pg_catalog.count(*) FROM {fact} f WHERE {scope} AND {is_unmatched}")
         };
-        self.run(scope, query, &[Item::Number], |number, _| {
-            count = number as u64;
-            Ok(())
-        })?;
-        Ok(count)
+        self.counts(scope, query).map(|[count]| count)
     }
 
     fn point(&self, scope: &FactScope<'_, C::Cell<'_>>) -> Result<u64> {
