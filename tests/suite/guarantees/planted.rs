@@ -147,11 +147,13 @@ fn a_superusers_audit_runs_an_owners_code_only_as_that_owner() {
     let mut db = Database::create();
     let (role, mut owner) = ordinary_role(&mut db, "owner");
     owner.run(PENDING);
-    // The planner evaluates the constant parts of these for any query of the table. It would those of an index too,
-    // but may pass over a new one while another test has a transaction open.
+    // The planner evaluates the constant parts of these for any query of the table. It may pass over a new
+    // index while another test has a transaction open, but never over statistics.
     owner.run(
         "CREATE FUNCTION witness() RETURNS integer IMMUTABLE LANGUAGE plpgsql AS $$
            BEGIN RAISE NOTICE '%', current_user; RETURN 0; END $$;
+         CREATE INDEX ON target ((id + witness()));
+         CREATE INDEX ON target__scd2_ledger ((load_id + witness()));
          CREATE STATISTICS of_target ON (id + witness()) FROM target;
          CREATE STATISTICS of_ledger ON (load_id + witness()) FROM target__scd2_ledger",
     );
